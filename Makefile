@@ -1,0 +1,96 @@
+# `make` builds the tools into build/bin. `make help` lists the other targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CORPUS ?= ../shared/corpus
+PACKAGES := sqlite3 jansson libzstd zlib libarchive
+
+# `make deps check` has to install before it compiles, even under -j.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+            -Wno-missing-field-initializers
+# Counting bits is the inner step of every id lookup. Every x86-64 CPU since 2008 can.
+ARCH_FLAGS := $(if $(filter x86_64,$(shell uname -m)),-mpopcnt)
+# These use `=`, so that pkg-config runs only after `deps` has installed it.
+COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -pthread $(ARCH_FLAGS) \
+                $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
+LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
+
+TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
+CORE_SOURCES := $(filter-out $(TOOL_SOURCES),$(wildcard src/*/*.c))
+TEST_SOURCES := $(wildcard tests/*.c tests/*/*.c)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+TOOLS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
+CORE := $(BUILD)/obj/core.a
+UNIT_TESTS := $(BUILD)/tests/unit
+
+.PHONY: all help deps demo check check-corpus check-jvms lint format bench clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(TOOLS) ## build the tools
+
+help: ## list the targets
+	@awk -F ':.*## ' 'NF == 2 { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+
+deps: ## install what is missing to build and test (Debian, Ubuntu)
+	@scripts/install-deps
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# Files that EMBED_TEXT includes.
+$(call objects,src/db/database.c): src/db/schema.sql
+$(call objects,src/report/output_html.c): src/report/page.css
+
+$(CORE): $(call objects,$(CORE_SOURCES))
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(call objects,$(TEST_SOURCES)) $(UNIT_TESTS): private PACKAGES += check
+$(call objects,$(TEST_SOURCES)): private WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Itests
+$(UNIT_TESTS): $(call objects,$(TEST_SOURCES)) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+demo: all ## dump a Java program, import the dump and print the top
+	@scripts/demo $(BUILD)
+
+check: all $(UNIT_TESTS) ## run the tests; needs one JDK
+	$(UNIT_TESTS)
+	tests/e2e/run $(BUILD) cli jvm
+
+check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
+	$(UNIT_TESTS) $(CORPUS)
+
+check-jvms: all ## compare sizes with JDK 8 to 25 in every layout; installs the JDKs
+	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm
+
+C_FILES = $(wildcard src/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
+
+lint: ## run clang-format, clang-tidy and shellcheck, and check the layers
+	clang-format --dry-run --Werror $(C_FILES)
+	scripts/check-layers
+	shellcheck -x .ci/run bench/run scripts/* tests/e2e/run tests/e2e/*.sh
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) -Itests -w
+
+format: ## format the C sources
+	clang-format -i $(C_FILES)
+
+bench: all ## measure the speed and memory targets; takes a few minutes and 5 GB of disk
+	@bench/run $(BUILD)
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

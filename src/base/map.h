@@ -1,0 +1,33 @@
+/* A hash map from any 64-bit key to an index. It starts zeroed. */
+#pragma once
+
+#include "base/error.h"
+
+#define MAP_MISSING UINT32_MAX
+
+struct map_slot {
+    uint64_t key;
+    uint32_t value_plus_one; /* 0 marks an empty slot */
+};
+
+struct map {
+    struct map_slot *slots;
+    size_t mask, count;
+};
+
+static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key) {
+    uint64_t hash = key * 0x9E3779B97F4A7C15u;
+    hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15u;
+    size_t at = (hash >> 32 | hash << 32) & map->mask;
+    while (map->slots[at].value_plus_one && map->slots[at].key != key)
+        at = (at + 1) & map->mask;
+    return &map->slots[at];
+}
+
+static inline uint32_t map_get(const struct map *map, uint64_t key) {
+    return map->slots ? map_slot_for(map, key)->value_plus_one - 1 : MAP_MISSING;
+}
+
+/* Adds or replaces. */
+bool map_put(struct map *map, uint64_t key, size_t value, struct error *err);
+void map_free(struct map *map); /* leaves it empty and usable */

@@ -1,0 +1,58 @@
+#include "base/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void *os_pages_map(size_t bytes) {
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    madvise(pages, bytes, MADV_HUGEPAGE); /* graph walks are bound by TLB misses otherwise */
+    return pages;
+}
+
+void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes) {
+    void *moved = mremap(pages, old_bytes, new_bytes, MREMAP_MAYMOVE);
+    return moved == MAP_FAILED ? NULL : moved;
+}
+
+void os_pages_unmap(void *pages, size_t bytes) {
+    munmap(pages, bytes);
+}
+
+int os_cpu_count(void) {
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        return CPU_COUNT(&cpus);
+    return (int)sysconf(_SC_NPROCESSORS_ONLN); /* more CPUs than a cpu_set_t holds */
+}
+
+int64_t os_modified_ns(const struct stat *status) {
+    return (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 +
+                     (uint64_t)status->st_mtim.tv_nsec);
+}
+
+void os_start_writeback(int fd) {
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+int os_rename_new(const char *from, const char *to) {
+    int result = renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    return result != 0 && (errno == EINVAL || errno == ENOSYS) ? rename(from, to) : result;
+}
+
+int os_terminal_columns(int fd) {
+    struct winsize size;
+    if (ioctl(fd, TIOCGWINSZ, &size) != 0)
+        return 0;
+    const char *setting = getenv("COLUMNS");
+    long columns = setting ? strtol(setting, NULL, 10) : 0;
+    if (columns > 0 && columns < 10000)
+        return (int)columns;
+    return size.ws_col ? size.ws_col : 80;
+}

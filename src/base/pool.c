@@ -1,0 +1,128 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8, RANGE_ITEMS = 1 << 18 };
+
+struct task {
+    task_fn *run;
+    void *arg;
+    struct task_group *group;
+};
+
+struct pool {
+    pthread_mutex_t lock;
+    pthread_cond_t changed; /* a task was queued, a group finished, or the pool is closing */
+    struct task queue[MAX_THREADS * QUEUED_PER_THREAD];
+    size_t head, queued;
+    pthread_t threads[MAX_THREADS];
+    size_t thread_count;
+    bool closing;
+};
+
+/* The lock is held on entry and on return. */
+static void run_task(struct pool *pool, struct task task) {
+    pthread_mutex_unlock(&pool->lock);
+    struct error err = {0};
+    task.run(task.arg, &err);
+    pthread_mutex_lock(&pool->lock);
+    error_forward(&task.group->error, &err);
+    if (--task.group->pending == 0)
+        pthread_cond_broadcast(&pool->changed);
+}
+
+static void run_next_or_sleep(struct pool *pool) {
+    if (pool->queued == 0) {
+        pthread_cond_wait(&pool->changed, &pool->lock);
+        return;
+    }
+    struct task task = pool->queue[pool->head];
+    pool->head = (pool->head + 1) % COUNT_OF(pool->queue);
+    pool->queued--;
+    run_task(pool, task);
+}
+
+static void *work(void *arg) {
+    struct pool *pool = arg;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing)
+        run_next_or_sleep(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+struct pool *pool_new(int jobs, struct error *err) {
+    struct pool *pool = allocate(sizeof *pool, err);
+    if (!pool)
+        return NULL;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->changed, NULL);
+    while ((int)pool->thread_count < jobs - 1 && pool->thread_count < MAX_THREADS &&
+           pthread_create(&pool->threads[pool->thread_count], NULL, work, pool) == 0)
+        pool->thread_count++;
+    return pool;
+}
+
+void pool_free(struct pool *pool) {
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->thread_count; i++)
+        pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->changed);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+bool pool_submit(struct pool *pool, struct task_group *group, task_fn *run, void *arg) {
+    struct task task = {run, arg, group};
+    pthread_mutex_lock(&pool->lock);
+    group->pending++;
+    if (pool->queued < pool->thread_count * QUEUED_PER_THREAD) {
+        pool->queue[(pool->head + pool->queued++) % COUNT_OF(pool->queue)] = task;
+        pthread_cond_signal(&pool->changed);
+    } else {
+        run_task(pool, task);
+    }
+    bool ok = !error_is_set(&group->error);
+    pthread_mutex_unlock(&pool->lock);
+    return ok;
+}
+
+bool pool_wait(struct pool *pool, struct task_group *group, struct error *err) {
+    pthread_mutex_lock(&pool->lock);
+    while (group->pending)
+        run_next_or_sleep(pool);
+    bool ok = error_forward(err, &group->error);
+    pthread_mutex_unlock(&pool->lock);
+    return ok;
+}
+
+struct ranges {
+    range_fn *run;
+    void *arg;
+    size_t count;
+    atomic_size_t next;
+};
+
+static bool take_ranges(void *arg, struct error *err UNUSED) {
+    struct ranges *ranges = arg;
+    size_t begin;
+    while ((begin = atomic_fetch_add(&ranges->next, RANGE_ITEMS)) < ranges->count)
+        ranges->run(ranges->arg, begin, min_u64(begin + RANGE_ITEMS, ranges->count));
+    return true;
+}
+
+void pool_for(struct pool *pool, size_t count, range_fn *run, void *arg) {
+    struct ranges ranges = {.run = run, .arg = arg, .count = count};
+    struct task_group group = {0};
+    struct error none = {0};
+    for (size_t i = 0; i < min_u64(pool->thread_count, count / RANGE_ITEMS); i++)
+        pool_submit(pool, &group, take_ranges, &ranges);
+    take_ranges(&ranges, &none);
+    pool_wait(pool, &group, &none);
+}

@@ -1,0 +1,26 @@
+/* Worker threads. A caller that would have to wait runs tasks itself, so one job means no threads,
+ * the queue bounds memory, and tasks may submit tasks. */
+#pragma once
+
+#include "base/error.h"
+
+struct pool;
+typedef bool task_fn(void *arg, struct error *err);
+
+/* Tasks that are waited for together. Starts zeroed; only the pool touches it. */
+struct task_group {
+    int pending;
+    struct error error;
+};
+
+/* `jobs` counts the calling thread. Fewer threads start if the system refuses more. */
+struct pool *pool_new(int jobs, struct error *err);
+void pool_free(struct pool *pool); /* accepts NULL; every group must have been waited for */
+
+/* Always runs the task. False if a task of the group has failed so far. */
+bool pool_submit(struct pool *pool, struct task_group *group, task_fn *run, void *arg);
+bool pool_wait(struct pool *pool, struct task_group *group, struct error *err);
+
+/* Calls `run` on ranges that together cover 0 to `count`, in parallel, and waits. */
+typedef void range_fn(void *arg, size_t begin, size_t end);
+void pool_for(struct pool *pool, size_t count, range_fn *run, void *arg);

@@ -1,0 +1,14 @@
+/* Text that is safe to show on a terminal. Widths need a UTF-8 locale, which terminal_init sets. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/common.h"
+
+void terminal_init(void);
+/* Writes controls, direction overrides and malformed bytes as visible escapes. */
+void terminal_print(FILE *file, const char *text);
+/* The columns that terminal_print takes. */
+int terminal_width(const char *text);
+/* Prints at most `width` columns, with an ellipsis for the middle if need be. Returns how many. */
+int terminal_print_within(FILE *file, const char *text, int width);

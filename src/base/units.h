@@ -1,0 +1,12 @@
+/* Numbers as people read them. The same in every locale. */
+#pragma once
+
+#include "base/common.h"
+
+/* Returned by value, so that `units_bytes(n).text` can go straight into a printf. */
+struct short_text {
+    char text[40];
+};
+
+struct short_text units_bytes(int64_t bytes); /* "512 B", "1.5 MiB" */
+struct short_text units_count(int64_t count); /* "1,234,567" */

@@ -1,0 +1,130 @@
+#include "format/names.h"
+
+#include <string.h>
+
+#include "format/tags.h"
+
+enum { REPLACEMENT = 0xFFFD, MAX_BYTES_PER_INPUT_BYTE = 3 };
+
+struct chars {
+    const uint8_t *at, *end;
+};
+/* Takes one UTF-16 unit, or a whole supplementary character. There is at least one byte. */
+typedef uint32_t next_fn(struct chars *chars);
+
+static uint32_t next_latin1(struct chars *chars) {
+    return *chars->at++;
+}
+
+static uint32_t next_utf16_big(struct chars *chars) {
+    uint32_t high = *chars->at++;
+    return chars->at < chars->end ? high << 8 | *chars->at++ : REPLACEMENT;
+}
+
+static uint32_t next_utf16_little(struct chars *chars) {
+    uint32_t low = *chars->at++;
+    return chars->at < chars->end ? (uint32_t)*chars->at++ << 8 | low : REPLACEMENT;
+}
+
+static uint32_t next_utf8(struct chars *chars) {
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    uint32_t lead = *chars->at++;
+    if (lead < 0x80)
+        return lead;
+    if (lead < 0xC0 || lead > 0xF4)
+        return REPLACEMENT;
+    unsigned more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
+    uint32_t code = lead & (0x3Fu >> more);
+    for (unsigned i = 0; i < more; i++) {
+        if (chars->at == chars->end || (*chars->at & 0xC0) != 0x80)
+            return REPLACEMENT;
+        code = code << 6 | (*chars->at++ & 0x3Fu);
+    }
+    return code < smallest[more] || code > 0x10FFFF ? REPLACEMENT : code;
+}
+
+static uint32_t next_character(struct chars *chars, next_fn *next) {
+    uint32_t code = next(chars);
+    if (code >= 0xD800 && code < 0xDC00 && chars->at < chars->end) {
+        struct chars ahead = *chars;
+        uint32_t low = next(&ahead);
+        if (low >= 0xDC00 && low < 0xE000) {
+            *chars = ahead;
+            return 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
+        }
+    }
+    return code == 0 || (code >= 0xD800 && code < 0xE000) ? REPLACEMENT : code;
+}
+
+static char *put_utf8(char *out, uint32_t code) {
+    static const uint8_t lead[] = {0, 0xC0, 0xE0, 0xF0};
+    unsigned more = code >= 0x10000 ? 3 : code >= 0x800 ? 2 : code >= 0x80;
+    *out++ = (char)(lead[more] | code >> 6 * more);
+    while (more--)
+        *out++ = (char)(0x80 | (code >> 6 * more & 0x3F));
+    return out;
+}
+
+static char *decode(const uint8_t *bytes, size_t count, next_fn *next, struct error *err) {
+    char *text = allocate(count * MAX_BYTES_PER_INPUT_BYTE + 1, err);
+    if (!text || count == 0)
+        return text;
+    struct chars chars = {bytes, bytes + count};
+    for (char *out = text; chars.at < chars.end;)
+        out = put_utf8(out, next_character(&chars, next));
+    return text;
+}
+
+char *text_from_utf8(const uint8_t *bytes, size_t count, struct error *err) {
+    return decode(bytes, count, next_utf8, err);
+}
+
+char *text_from_chars(const uint8_t *bytes, size_t count, enum char_encoding encoding,
+                      struct error *err) {
+    static next_fn *const decoders[] = {
+        [LATIN1] = next_latin1, [UTF16_BIG] = next_utf16_big, [UTF16_LITTLE] = next_utf16_little};
+    return decode(bytes, count, decoders[encoding], err);
+}
+
+const char *type_name(unsigned type) {
+    static const char *const names[TYPE_LIMIT] = {NULL,      NULL,    "object", NULL,
+                                                  "boolean", "char",  "float",  "double",
+                                                  "byte",    "short", "int",    "long"};
+    return type < TYPE_LIMIT ? names[type] : NULL;
+}
+
+/* The element of an array descriptor, or NULL if it is malformed. */
+static const char *element_name(const char *descriptor, size_t *length) {
+    static const char letters[] = "ZCFDBSIJ"; /* in the order of enum value_type */
+    *length = strlen(descriptor);
+    if (*length > 2 && descriptor[0] == 'L' && descriptor[*length - 1] == ';') {
+        *length -= 2;
+        return descriptor + 1;
+    }
+    const char *letter = *length == 1 ? strchr(letters, descriptor[0]) : NULL;
+    const char *name = letter ? type_name(TYPE_BOOLEAN + (unsigned)(letter - letters)) : NULL;
+    *length = name ? strlen(name) : 0;
+    return name;
+}
+
+char *class_name_to_source(const char *name, struct error *err) {
+    size_t dimensions = strspn(name, "["), length = 0;
+    const char *element = dimensions ? element_name(name + dimensions, &length) : NULL;
+    if (!element) {
+        element = name;
+        length = strlen(name);
+        dimensions = 0;
+    }
+    char *source = allocate(length + 2 * dimensions + 1, err);
+    if (!source)
+        return NULL;
+    for (size_t i = 0; i < length; i++)
+        source[i] = (char)(element[i] == '/' ? '.' : element[i]);
+    for (size_t i = 0; i < 2 * dimensions; i++)
+        source[length + i] = "[]"[i % 2];
+    /* Class.getName(), stack traces and jcmd all spell a hidden class "Name/0x…". */
+    char *suffix = strstr(source, "+0x");
+    if (suffix)
+        *suffix = '/';
+    return source;
+}

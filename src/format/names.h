@@ -1,0 +1,19 @@
+/* Names as the file spells them, turned into valid UTF-8 spelled as in Java source. Functions that
+ * take `err` return a string to free, or NULL. */
+#pragma once
+
+#include "base/error.h"
+
+/* Decodes modified or standard UTF-8. NUL and anything malformed become U+FFFD. */
+char *text_from_utf8(const uint8_t *bytes, size_t count, struct error *err);
+
+enum char_encoding { LATIN1, UTF16_BIG, UTF16_LITTLE };
+/* Decodes the content of a Java String, with the same replacement. */
+char *text_from_chars(const uint8_t *bytes, size_t count, enum char_encoding encoding,
+                      struct error *err);
+
+/* "[Ljava/lang/String;" gives "java.lang.String[]". Source-style names pass through. */
+char *class_name_to_source(const char *name, struct error *err);
+
+/* "int", or "object" for a reference; NULL for an illegal type. */
+const char *type_name(unsigned type);

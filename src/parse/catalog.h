@@ -1,0 +1,77 @@
+/* Everything in a file but the heap: strings, class names, stacks, threads and profiles. Writers
+ * use ids and serials before defining them, or never define them, so nothing is resolved until it
+ * is asked for. It starts zeroed. */
+#pragma once
+
+#include "base/big.h"
+#include "base/map.h"
+
+struct loaded_class {
+    uint32_t serial;
+    uint64_t id, name_id;
+};
+
+struct frame {
+    uint64_t id, name_id, signature_id, source_id;
+    uint32_t class_serial;
+    int32_t line;
+};
+
+struct trace {
+    uint32_t serial, thread, depth;
+    size_t first_frame; /* in `trace_frames`, innermost first */
+};
+
+struct started_thread {
+    uint32_t serial, trace;
+    uint64_t object_id, name_id, group_id, parent_group_id;
+};
+
+struct sample {
+    uint32_t trace, count;
+};
+
+struct site {
+    uint8_t element_type; /* 0 unless the class is an array class */
+    uint32_t class_serial, trace;
+    uint64_t live_bytes, live_objects, allocated_bytes, allocated_objects;
+};
+
+struct string_span {
+    size_t start, length;
+};
+
+struct catalog {
+    byte_vec string_bytes;
+    VEC(struct string_span) strings;
+    VEC(struct loaded_class) classes;
+    VEC(struct frame) frames;
+    VEC(struct trace) traces;
+    u64_vec trace_frames;
+    VEC(struct started_thread) threads;
+    u32_vec ended_threads;
+    VEC(struct sample) samples; /* of every CPU SAMPLES record: they add up */
+    VEC(struct site) sites;     /* of the last ALLOC SITES record: they are cumulative */
+    struct site site_totals;    /* these include the rows that the writer cut off */
+    struct map string_by_id, class_by_serial, class_by_id, frame_by_id;
+    bool class_ids_final; /* the chosen snapshot is over, and a later one may reuse its ids */
+    bool has_samples, has_sites, has_settings;
+};
+
+bool catalog_add_string(struct catalog *catalog, uint64_t id, const uint8_t *bytes, size_t count,
+                        struct error *err);
+bool catalog_add_class(struct catalog *catalog, struct loaded_class loaded, struct error *err);
+
+/* Compares the raw bytes; false if `id` is undefined. */
+bool catalog_string_is(const struct catalog *catalog, uint64_t id, const char *text);
+bool catalog_string_starts(const struct catalog *catalog, uint64_t id, const char *prefix);
+/* These return UTF-8 to free; NULL if it is undefined, or on failure with `err` set. */
+char *catalog_text(const struct catalog *catalog, uint64_t id, struct error *err);
+char *catalog_class_name(const struct catalog *catalog, const struct loaded_class *loaded,
+                         struct error *err); /* accepts NULL */
+
+/* NULL if undefined. */
+const struct loaded_class *catalog_class_by_serial(const struct catalog *catalog, uint32_t serial);
+const struct loaded_class *catalog_class_by_id(const struct catalog *catalog, uint64_t id);
+
+void catalog_free(struct catalog *catalog);

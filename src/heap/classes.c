@@ -1,0 +1,278 @@
+#include "heap/classes.h"
+
+#include <inttypes.h>
+
+#include "format/names.h"
+
+/* Real hierarchies are a few dozen deep. The limits keep a garbled one cheap. */
+enum { MAX_ANCESTORS = 256, MAX_SLOTS = 1 << 17 };
+
+/* Primitive array records name no class, so the first indexes are stand-ins: one for each type,
+ * then one more for each for the arrays that Android's dumper invents. */
+enum { PRIMITIVE_TYPES = TYPE_LIMIT - TYPE_BOOLEAN, STAND_INS = 2 * PRIMITIVE_TYPES };
+
+static uint32_t add_class(struct classes *classes, uint64_t id, struct error *err) {
+    uint32_t index = (uint32_t)classes->all.count;
+    struct heap_class cls = {.record.id = id,
+                             .length_offset = -1,
+                             .shown_as = index,
+                             .strength = REACH_STRONG,
+                             .super = NO_CLASS};
+    return VEC_PUSH(classes->all, err, cls) ? index : NO_CLASS;
+}
+
+static bool is_named(const struct classes *classes, uint64_t id, const char *raw_name) {
+    const struct loaded_class *loaded = catalog_class_by_id(classes->catalog, id);
+    return loaded && catalog_string_is(classes->catalog, loaded->name_id, raw_name);
+}
+
+static uint32_t class_with_id(struct classes *classes, uint64_t id, struct error *err) {
+    uint32_t index = map_get(&classes->by_id, id);
+    if (index != NO_CLASS)
+        return index;
+    index = add_class(classes, id, err);
+    if (index == NO_CLASS || !map_put(&classes->by_id, id, index, err))
+        return NO_CLASS;
+    classes->all.items[index].is_string =
+        classes->android && is_named(classes, id, "java.lang.String");
+    return index;
+}
+
+bool classes_start(struct classes *classes, const struct catalog *catalog, unsigned id_size,
+                   bool android, struct error *err) {
+    classes_free(classes);
+    *classes = (struct classes){.catalog = catalog, .id_size = id_size, .android = android};
+    for (unsigned i = 0; i < STAND_INS; i++) {
+        if (add_class(classes, 0, err) == NO_CLASS)
+            return false;
+        classes->all.items[i].element_type = (uint8_t)(TYPE_BOOLEAN + i % PRIMITIVE_TYPES);
+        classes->all.items[i].in_string = i >= PRIMITIVE_TYPES;
+    }
+    return VEC_RESERVE(classes->members, 1, err); /* so that a class without any has a place */
+}
+
+void classes_free(struct classes *classes) {
+    for (size_t i = 0; i < classes->all.count; i++)
+        free(classes->all.items[i].name);
+    VEC_FREE(classes->all);
+    VEC_FREE(classes->members);
+    VEC_FREE(classes->references);
+    map_free(&classes->by_id);
+}
+
+bool classes_add_dump(struct classes *classes, const struct class_record *record,
+                      struct error *err) {
+    uint32_t index = class_with_id(classes, record->id, err);
+    if (index == NO_CLASS)
+        return false;
+    struct heap_class *cls = &classes->all.items[index];
+    if (cls->dumped)
+        return true;
+    cls->dumped = true;
+    cls->record = *record;
+    cls->record.members = NULL;
+    cls->first_member = classes->members.count;
+    classes->dump_count++;
+    for (size_t i = 0; i < record->constant_count + record->static_count + record->field_count; i++)
+        if (!VEC_PUSH(classes->members, err, record->members[i]))
+            return false;
+    return !record->super_id || class_with_id(classes, record->super_id, err) != NO_CLASS;
+}
+
+/* Works before classes_finish, when chains may still be endless. */
+static const struct heap_class *declared_super(const struct classes *classes,
+                                               const struct heap_class *cls) {
+    uint64_t id = cls->record.super_id;
+    return id ? &classes->all.items[map_get(&classes->by_id, id)] : NULL;
+}
+
+static bool ancestors_are_dumped(const struct classes *classes, const struct heap_class *cls) {
+    for (int depth = 0; cls && cls->dumped && depth < MAX_ANCESTORS; depth++)
+        cls = declared_super(classes, cls);
+    return !cls;
+}
+
+bool classes_force_decodable(struct classes *classes, uint32_t index, struct error *err) {
+    struct heap_class *cls = &classes->all.items[index];
+    if (cls->decodable)
+        return true;
+    bool is_stack_chunk = is_named(classes, cls->record.id, "jdk/internal/vm/StackChunk");
+    cls->first_reference = (uint32_t)classes->references.count;
+    struct reference_field next = {0};
+    const struct heap_class *owner = cls;
+    for (int depth = 0; owner && depth < MAX_ANCESTORS && next.slot < MAX_SLOTS; depth++) {
+        const struct field *field = class_fields(classes, owner);
+        for (uint32_t i = 0; i < owner->record.field_count; i++, field++, next.slot++) {
+            if (field->type == TYPE_OBJECT && !VEC_PUSH(classes->references, err, next))
+                return false;
+            if (is_stack_chunk && catalog_string_is(classes->catalog, field->name_id, "size"))
+                cls->length_offset = (int32_t)next.offset;
+            next.offset += type_width(field->type, classes->id_size);
+        }
+        owner = declared_super(classes, owner);
+    }
+    cls->reference_count = (uint32_t)classes->references.count - cls->first_reference;
+    cls->decodable = true;
+    return true;
+}
+
+static bool try_decodable(struct classes *classes, uint32_t index, uint32_t value_bytes,
+                          struct error *err) {
+    struct heap_class *cls = &classes->all.items[index];
+    cls->value_bytes = value_bytes;
+    if (cls->tried_at == classes->dump_count + 1)
+        return true;
+    cls->tried_at = classes->dump_count + 1;
+    return !ancestors_are_dumped(classes, cls) || classes_force_decodable(classes, index, err);
+}
+
+/* ART shows a string's characters as an array that starts inside the string. Both Android dumpers
+ * show a class's overhead as an array at an address that no object can have. */
+static bool is_invented(const struct classes *classes, uint64_t array_id) {
+    return classes->android && (array_id % 8 != 0 || array_id - classes->last_string_id <= 16);
+}
+
+uint32_t classes_classify(struct classes *classes, const struct object_record *record,
+                          struct error *err) {
+    if (record->element_type > TYPE_OBJECT)
+        return record->element_type - TYPE_BOOLEAN +
+               (is_invented(classes, record->id) ? PRIMITIVE_TYPES : 0u);
+    uint32_t index = class_with_id(classes, record->class_id, err);
+    if (index == NO_CLASS)
+        return NO_CLASS;
+    struct heap_class *cls = &classes->all.items[index];
+    if (record->element_type)
+        cls->element_type = TYPE_OBJECT;
+    else if (!cls->decodable && !try_decodable(classes, index, record->length, err))
+        return NO_CLASS;
+    if (cls->is_string)
+        classes->last_string_id = record->id;
+    return index;
+}
+
+uint32_t classes_find(const struct classes *classes, const char *name) {
+    uint32_t found = NO_CLASS;
+    for (uint32_t i = STAND_INS; i < classes->all.count; i++) {
+        if (strcmp(classes->all.items[i].name, name) != 0)
+            continue;
+        if (classes->all.items[i].record.loader_id == 0)
+            return i;
+        found = i;
+    }
+    return found;
+}
+
+uint32_t classes_require(struct classes *classes, const char *name, struct error *err) {
+    uint32_t index = classes_find(classes, name);
+    if (index != NO_CLASS)
+        return index;
+    index = add_class(classes, 0, err);
+    if (index == NO_CLASS)
+        return NO_CLASS;
+    classes->all.items[index].name = allocate_text(err, "%s", name);
+    return classes->all.items[index].name ? index : NO_CLASS;
+}
+
+static bool name_class(const struct classes *classes, struct heap_class *cls, struct error *err) {
+    uint64_t id = cls->record.id;
+    if (cls->element_type > TYPE_OBJECT)
+        cls->name = allocate_text(err, "%s[]", type_name(cls->element_type));
+    else
+        cls->name =
+            catalog_class_name(classes->catalog, catalog_class_by_id(classes->catalog, id), err);
+    if (!cls->name)
+        cls->name = allocate_text(err, "<unknown class 0x%" PRIx64 ">%s", id,
+                                  cls->element_type ? "[]" : "");
+    return !error_is_set(err);
+}
+
+static void link_super(const struct classes *classes, struct heap_class *cls) {
+    const struct heap_class *ancestor = cls;
+    for (int depth = 0; ancestor && depth < MAX_ANCESTORS; depth++)
+        ancestor = declared_super(classes, ancestor);
+    if (!ancestor && cls->record.super_id)
+        cls->super = map_get(&classes->by_id, cls->record.super_id);
+}
+
+static uint8_t strength_of(const char *class_name) {
+    static const struct {
+        const char *name;
+        uint8_t strength;
+    } kinds[] = {
+        {"java.lang.ref.SoftReference", REACH_SOFT},
+        {"java.lang.ref.WeakReference", REACH_WEAK},
+        {"java.lang.ref.FinalReference", REACH_FINALIZER},
+        {"java.lang.ref.FinalizerReference", REACH_FINALIZER}, /* Android */
+        {"java.lang.ref.PhantomReference", REACH_PHANTOM},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (strcmp(class_name, kinds[i].name) == 0)
+            return kinds[i].strength;
+    return REACH_STRONG;
+}
+
+/* Only Reference's own `referent` is special; a subclass may have a field of that name too. */
+static void find_referent(const struct classes *classes, struct heap_class *cls) {
+    uint8_t strength = REACH_STRONG;
+    uint32_t slot = 0;
+    const struct heap_class *owner = cls;
+    for (; owner && strcmp(owner->name, "java.lang.ref.Reference") != 0;
+         owner = class_super(classes, owner)) {
+        strength = strength_of(owner->name); /* the last is Reference's direct subclass */
+        slot += owner->record.field_count;
+    }
+    for (uint32_t i = 0; owner && i < owner->record.field_count; i++) {
+        if (catalog_string_is(classes->catalog, class_fields(classes, owner)[i].name_id,
+                              "referent")) {
+            cls->strength = strength;
+            cls->referent_slot = slot + i;
+        }
+    }
+}
+
+static void resolve_stand_ins(struct classes *classes) {
+    for (uint32_t i = 0; i < PRIMITIVE_TYPES; i++) {
+        struct heap_class *stand_in = &classes->all.items[i];
+        uint32_t real = classes_find(classes, stand_in->name);
+        if (real != NO_CLASS) {
+            stand_in->shown_as = real;
+            classes->all.items[real].element_type = stand_in->element_type;
+        }
+        stand_in[PRIMITIVE_TYPES].shown_as = stand_in->shown_as;
+    }
+}
+
+bool classes_finish(struct classes *classes, struct error *err) {
+    /* A class that was loaded but not dumped, as in a cut file, still gives its arrays their id. */
+    for (size_t i = 0; i < classes->catalog->classes.count; i++) {
+        uint64_t id = classes->catalog->classes.items[i].id;
+        if (id && class_with_id(classes, id, err) == NO_CLASS)
+            return false;
+    }
+    for (size_t i = 0; i < classes->all.count; i++) {
+        if (!name_class(classes, &classes->all.items[i], err))
+            return false;
+        link_super(classes, &classes->all.items[i]);
+    }
+    for (size_t i = 0; i < classes->all.count; i++)
+        find_referent(classes, &classes->all.items[i]);
+    resolve_stand_ins(classes);
+    classes->class_class = classes_require(classes, "java.lang.Class", err);
+    return classes->class_class != NO_CLASS;
+}
+
+const struct field *class_field_in_slot(const struct classes *classes, const struct heap_class *cls,
+                                        uint32_t slot) {
+    for (; cls && slot >= cls->record.field_count; cls = class_super(classes, cls))
+        slot -= cls->record.field_count;
+    return cls ? &class_fields(classes, cls)[slot] : NULL;
+}
+
+const struct field *class_static_named(const struct classes *classes, const struct heap_class *cls,
+                                       const char *name) {
+    const struct field *statics = class_statics(classes, cls);
+    for (uint32_t i = 0; i < cls->record.static_count; i++)
+        if (catalog_string_is(classes->catalog, statics[i].name_id, name))
+            return &statics[i];
+    return NULL;
+}

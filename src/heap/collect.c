@@ -1,0 +1,200 @@
+/* Builds nodes and references from the records, in the one pass over the file. */
+#include "heap/heap.h"
+
+#include "heap/mat.h"
+
+static ALWAYS_INLINE bool start_edges(struct heap *heap, struct error *err) {
+    uint64_t start = heap->target_ids.count;
+    if (UNLIKELY(start >> 32 > heap->edge_carries.count) &&
+        !VEC_PUSH(heap->edge_carries, err, (uint32_t)heap->edge_starts.count))
+        return false;
+    return VEC_PUSH(heap->edge_starts, err, (uint32_t)start);
+}
+
+static ALWAYS_INLINE bool add_node(struct heap *heap, const struct object_record *record,
+                                   uint32_t cls, uint32_t length, struct error *err) {
+    if (UNLIKELY(heap->nodes == MAX_NODES))
+        return error_set(err, ERROR_INPUT, "it has more than %u objects, which is the limit",
+                         MAX_NODES - 1);
+    heap->nodes++;
+    int_stream_push(heap->streams.ids, record->id);
+    int_stream_push(heap->streams.offsets, record->offset);
+    int_stream_push(heap->streams.traces, record->trace);
+    return VEC_PUSH(heap->ids, err, record->id) && VEC_PUSH(heap->class_of, err, cls) &&
+           VEC_PUSH(heap->size, err, length) && start_edges(heap, err);
+}
+
+static bool reserve_edges(struct heap *heap, size_t count, struct error *err) {
+    return VEC_RESERVE(heap->target_ids, count, err) && VEC_RESERVE(heap->edge_via, count, err);
+}
+
+/* Adds a reference from the newest node, into reserved room. */
+static ALWAYS_INLINE void add_edge(struct heap *heap, uint64_t id, uint32_t slot) {
+    heap->target_ids.items[heap->target_ids.count++] = id;
+    heap->edge_via.items[heap->edge_via.count++] = (uint16_t)min_u64(slot, VIA_FAR_SLOT);
+    int_stream_push(heap->streams.slots, slot);
+}
+
+static ALWAYS_INLINE bool add_instance(struct heap *heap, const struct object_record *record,
+                                       uint32_t index, struct error *err) {
+    const struct heap_class *cls = &heap->classes.all.items[index];
+    if (!add_node(heap, record, index, class_object_length(cls, record), err) ||
+        !reserve_edges(heap, cls->reference_count, err))
+        return false;
+    unsigned id_size = heap->classes.id_size;
+    for (uint32_t i = 0; i < cls->reference_count; i++) {
+        struct reference_field field = heap->classes.references.items[cls->first_reference + i];
+        if (UNLIKELY(field.offset + id_size > record->length))
+            break;
+        uint64_t id = load_id(record->data + field.offset, id_size);
+        if (id)
+            add_edge(heap, id, field.slot);
+    }
+    return true;
+}
+
+/* In `waiting`, each of these is followed by the instance's values. */
+struct waiting_instance {
+    struct object_record record;
+    uint32_t cls;
+};
+
+static bool add_waiting_instances(struct heap *heap, struct error *err) {
+    for (size_t at = 0; at < heap->waiting.count;) {
+        struct waiting_instance instance;
+        memcpy(&instance, heap->waiting.items + at, sizeof instance);
+        instance.record.data = heap->waiting.items + at + sizeof instance;
+        at += sizeof instance + instance.record.length;
+        if (!classes_force_decodable(&heap->classes, instance.cls, err) ||
+            !add_instance(heap, &instance.record, instance.cls, err))
+            return false;
+    }
+    VEC_FREE(heap->waiting);
+    return true;
+}
+
+static bool on_object(void *self, const struct object_record *record, struct error *err) {
+    struct heap *heap = self;
+    uint32_t cls = classes_classify(&heap->classes, record, err);
+    if (cls == NO_CLASS)
+        return false;
+    evidence_note_object(&heap->evidence, record);
+    if (record->element_type)
+        return add_node(heap, record, cls, record->length, err);
+    if (heap->classes.all.items[cls].decodable)
+        return add_instance(heap, record, cls, err);
+    struct waiting_instance instance = {*record, cls};
+    return bytes_append(&heap->waiting, &instance, sizeof instance, err) &&
+           bytes_append(&heap->waiting, record->data, record->length, err);
+}
+
+static bool on_elements(void *self, uint32_t first, const uint8_t *ids, uint32_t count,
+                        struct error *err) {
+    struct heap *heap = self;
+    if (!reserve_edges(heap, count, err))
+        return false;
+    unsigned id_size = heap->classes.id_size;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t id = load_id(ids + (size_t)i * id_size, id_size);
+        if (id)
+            add_edge(heap, id, first + i);
+    }
+    return true;
+}
+
+static bool on_class(void *self, const struct class_record *record, struct error *err) {
+    struct heap *heap = self;
+    evidence_note_id(&heap->evidence, record->id);
+    return classes_add_dump(&heap->classes, record, err);
+}
+
+static bool on_root(void *self, const struct root_record *record, struct error *err) {
+    struct heap *heap = self;
+    return VEC_PUSH(heap->roots, err, *record);
+}
+
+static bool on_heap_switch(void *self, uint64_t offset, uint64_t name_id, struct error *err) {
+    struct heap *heap = self;
+    return VEC_PUSH(heap->android_heaps, err, (struct android_heap){offset, name_id});
+}
+
+static bool on_begin(void *self, unsigned id_size, struct error *err) {
+    struct heap *heap = self;
+    if (heap->nodes) {
+        struct heap_streams to = heap->streams;
+        struct int_stream *streams[] = {to.ids, to.offsets, to.traces, to.slots};
+        for (size_t i = 0; i < COUNT_OF(streams); i++)
+            streams[i]->restart(streams[i]);
+        heap_free(heap);
+    }
+    return classes_start(&heap->classes, &heap->scan->catalog, id_size, scan_is_android(heap->scan),
+                         err) &&
+           add_node(heap, &(struct object_record){0}, 0, 0, err);
+}
+
+const struct heap_visitor heap_visitor = {.begin = on_begin,
+                                          .class_dump = on_class,
+                                          .object = on_object,
+                                          .elements = on_elements,
+                                          .root = on_root,
+                                          .heap_switch = on_heap_switch};
+
+static void add_edge_unless_null(struct heap *heap, uint64_t id, uint32_t slot) {
+    if (id)
+        add_edge(heap, id, slot);
+}
+
+static bool add_class_edges(struct heap *heap, const struct heap_class *cls, struct error *err) {
+    const struct class_record *record = &cls->record;
+    if (!reserve_edges(heap, SLOT_FIRST_STATIC + record->constant_count + record->static_count,
+                       err))
+        return false;
+    add_edge_unless_null(heap, record->super_id, SLOT_SUPER);
+    if (heap->options.like_mat) {
+        add_edge(heap, record->loader_id, SLOT_LOADER); /* 0 is the id of MAT's boot loader */
+    } else {
+        add_edge_unless_null(heap, record->loader_id, SLOT_LOADER);
+        add_edge_unless_null(heap, record->signers_id, SLOT_SIGNERS);
+        add_edge_unless_null(heap, record->domain_id, SLOT_DOMAIN);
+        const struct field *constants = class_constants(&heap->classes, cls);
+        for (uint32_t i = 0; i < record->constant_count; i++)
+            if (constants[i].type == TYPE_OBJECT)
+                add_edge_unless_null(heap, constants[i].value, SLOT_CONSTANT);
+    }
+    const struct field *statics = class_statics(&heap->classes, cls);
+    for (uint32_t i = 0; i < record->static_count; i++)
+        if (statics[i].type == TYPE_OBJECT)
+            add_edge_unless_null(heap, statics[i].value, SLOT_FIRST_STATIC + i);
+    return true;
+}
+
+static bool add_class_objects(struct heap *heap, struct error *err) {
+    heap->first_class_node = (uint32_t)heap->nodes;
+    for (uint32_t i = 0; i < heap->classes.all.count; i++) {
+        struct heap_class *cls = &heap->classes.all.items[i];
+        if (!cls->dumped)
+            continue;
+        cls->node = (uint32_t)heap->nodes;
+        struct object_record record = {.id = cls->record.id, .offset = cls->record.offset};
+        if (!VEC_PUSH(heap->described_class, err, i) ||
+            !add_node(heap, &record, heap->classes.class_class, 0, err) ||
+            !add_class_edges(heap, cls, err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_mat_objects(struct heap *heap, struct error *err) {
+    uint32_t loader_class = classes_require(&heap->classes, "java.lang.ClassLoader", err);
+    return loader_class != NO_CLASS &&
+           add_node(heap, &(struct object_record){0}, loader_class, 0, err) &&
+           mat_invent_classes(heap, err);
+}
+
+bool heap_finish_reading(struct heap *heap, struct error *err) {
+    if (!add_waiting_instances(heap, err) || !classes_finish(&heap->classes, err) ||
+        (heap->options.like_mat && !add_mat_objects(heap, err)) || !add_class_objects(heap, err))
+        return false;
+    heap->reference_count = heap->target_ids.count;
+    return start_edges(heap, err);
+}

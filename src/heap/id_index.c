@@ -1,0 +1,64 @@
+#include "heap/id_index.h"
+
+#include "base/sort.h"
+
+static struct id_page *page_for(struct id_index *index, uint64_t key, struct error *err) {
+    uint32_t at = map_get(&index->page_by_key, key);
+    if (at != MAP_MISSING)
+        return &index->pages.items[at];
+    if (!map_put(&index->page_by_key, key, index->pages.count, err) ||
+        !VEC_PUSH(index->pages, err, (struct id_page){.key = key}))
+        return NULL;
+    return &index->pages.items[index->pages.count - 1];
+}
+
+static bool set_bits(struct id_index *index, const uint64_t *ids, size_t nodes, struct error *err) {
+    struct id_page *page = NULL;
+    for (size_t node = 1; node < nodes; node++) {
+        uint64_t bit = ids[node] >> index->shift;
+        if (!page || page->key != bit >> ID_PAGE_SHIFT)
+            page = page_for(index, bit >> ID_PAGE_SHIFT, err);
+        if (!page)
+            return false;
+        page->bits[bit / 64 % ID_PAGE_WORDS] |= (uint64_t)1 << bit % 64;
+    }
+    return true;
+}
+
+static int compare_pages(const void *a, const void *b) {
+    return compare_u64(((const struct id_page *)a)->key, ((const struct id_page *)b)->key);
+}
+
+static void rank_pages(struct id_index *index) {
+    VEC_SORT(index->pages, compare_pages);
+    for (size_t i = 0; i < index->pages.count; i++) {
+        struct id_page *page = &index->pages.items[i];
+        map_slot_for(&index->page_by_key, page->key)->value_plus_one = (uint32_t)i + 1;
+        for (size_t word = 0; word < ID_PAGE_WORDS; word++) {
+            page->rank[word] = index->count;
+            index->count += (uint32_t)__builtin_popcountll(page->bits[word]);
+        }
+    }
+}
+
+bool id_index_build(struct id_index *index, const uint64_t *ids, size_t nodes, struct error *err) {
+    uint64_t any_bits = 0;
+    for (size_t node = 1; node < nodes; node++)
+        any_bits |= ids[node];
+    index->shift = any_bits ? (unsigned)__builtin_ctzll(any_bits) : 0;
+    if (!set_bits(index, ids, nodes, err))
+        return false;
+    rank_pages(index);
+    if (!BIG_NEW(index->node_by_rank, index->count, err))
+        return false;
+    const struct id_page *hint = NULL;
+    for (size_t node = nodes - 1; node > 0; node--)
+        index->node_by_rank[id_index_rank(index, ids[node], &hint)] = (uint32_t)node;
+    return true;
+}
+
+void id_index_free(struct id_index *index) {
+    VEC_FREE(index->pages);
+    map_free(&index->page_by_key);
+    BIG_FREE(index->node_by_rank);
+}

@@ -1,0 +1,17 @@
+/* Turns "the key of each item" into "the items of each key": the index behind lookups by class, by
+ * dominator and by the target of a reference. */
+#pragma once
+
+#include "base/error.h"
+#include "base/int_stream.h"
+
+struct inversion {
+    const uint32_t *keys; /* each below `key_count` */
+    uint64_t item_count, key_count;
+    struct int_stream *items;  /* gets every item's position in `keys`, by key, then ascending */
+    struct int_stream *starts; /* gets where each key's items start, and then `item_count` */
+};
+
+/* Reads `keys` in order a few times. Extra memory is a fraction of theirs, unless one key is very
+ * common. */
+bool invert(const struct inversion *inversion, struct error *err);

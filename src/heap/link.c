@@ -1,0 +1,130 @@
+/* Turns the ids in references and roots into nodes, and adds the edges that the file implies. */
+#include "heap/heap.h"
+
+#include <stdatomic.h>
+
+#include "base/sort.h"
+
+struct resolving {
+    struct heap *heap;
+    atomic_uint_fast64_t dangling;
+};
+
+/* Two loops, so that the cache misses of the second overlap. */
+static void resolve_references(void *arg, size_t begin, size_t end) {
+    struct resolving *resolving = arg;
+    const struct id_index *index = &resolving->heap->index;
+    const uint64_t *ids = resolving->heap->target_ids.items;
+    uint32_t *targets = resolving->heap->targets;
+    const struct id_page *hint = NULL;
+    uint64_t dangling = 0;
+    for (size_t i = begin; i < end; i++)
+        targets[i] = id_index_rank(index, ids[i], &hint);
+    for (size_t i = begin; i < end; i++) {
+        dangling += targets[i] == NO_RANK;
+        targets[i] = targets[i] == NO_RANK ? NO_NODE : index->node_by_rank[targets[i]];
+    }
+    atomic_fetch_add(&resolving->dangling, dangling);
+}
+
+static bool imply(struct heap *heap, uint32_t from, uint32_t to, uint16_t via, struct error *err) {
+    if (to == NO_NODE)
+        return true;
+    struct heap_class *described = node_described_class(heap, to);
+    if (from != NO_NODE)
+        node_class(heap, from)->has_implied_edges = true;
+    else if (described)
+        described->is_root = true;
+    return VEC_PUSH(heap->implied, err, (struct implied_edge){from, to, via});
+}
+
+static bool note_thread(struct map *threads, const struct heap *heap,
+                        const struct root_record *root, struct error *err) {
+    return root->tag != SUB_ROOT_THREAD ||
+           map_put(threads, root->thread, id_index_node(&heap->index, root->id), err);
+}
+
+static bool add_root(struct heap *heap, const struct map *threads, const struct root_record *root,
+                     struct error *err) {
+    uint32_t node = id_index_node(&heap->index, root->id);
+    bool is_local = root->has_thread && root->tag != SUB_ROOT_THREAD;
+    uint32_t thread = is_local ? map_get(threads, root->thread) : MAP_MISSING;
+    if (thread == MAP_MISSING || thread == NO_NODE)
+        return imply(heap, NO_NODE, node, VIA_ROOT, err);
+    return imply(heap, thread, node, VIA_LOCAL, err);
+}
+
+/* MAT knows a thread only from its own root on; we know them all from the start. */
+static bool add_roots(struct heap *heap, struct error *err) {
+    CLEANUP(map_free) struct map threads = {0};
+    bool like_mat = heap->options.like_mat;
+    for (size_t i = 0; i < heap->roots.count && !like_mat; i++)
+        if (!note_thread(&threads, heap, &heap->roots.items[i], err))
+            return false;
+    for (size_t i = 0; i < heap->roots.count; i++)
+        if ((like_mat && !note_thread(&threads, heap, &heap->roots.items[i], err)) ||
+            !add_root(heap, &threads, &heap->roots.items[i], err))
+            return false;
+    return true;
+}
+
+static uint32_t loader_node(const struct heap *heap, const struct heap_class *cls) {
+    return cls->record.loader_id ? id_index_node(&heap->index, cls->record.loader_id) : NO_NODE;
+}
+
+/* A class lives as long as its loader. The boot loader never dies, and one that is missing from a
+ * cut file has to be taken as alive. */
+static bool add_class_holders(struct heap *heap, struct error *err) {
+    for (uint32_t node = heap->first_class_node; node < heap->nodes; node++) {
+        uint32_t loader = loader_node(heap, node_described_class(heap, node));
+        if (!imply(heap, loader, node, loader ? VIA_DEFINED : VIA_ROOT, err))
+            return false;
+    }
+    return true;
+}
+
+static bool is_array_class(const struct heap_class *cls) {
+    size_t length = strlen(cls->name);
+    return length && cls->name[length - 1] == ']';
+}
+
+static bool add_mat_class_holders(struct heap *heap, struct error *err) {
+    bool has_sticky_roots = false, has_boot_classes = false;
+    for (size_t i = 0; i < heap->roots.count; i++)
+        has_sticky_roots |= heap->roots.items[i].tag == SUB_ROOT_STICKY_CLASS;
+    for (uint32_t node = heap->first_class_node; node < heap->nodes; node++) {
+        const struct heap_class *cls = node_described_class(heap, node);
+        bool is_boot = cls->record.loader_id == 0;
+        has_boot_classes |= is_boot && cls->record.offset; /* invented ones do not count */
+        if (is_boot && !has_sticky_roots && !is_array_class(cls) &&
+            !imply(heap, NO_NODE, node, VIA_ROOT, err))
+            return false;
+    }
+    for (uint32_t node = heap->first_class_node; node < heap->nodes && !has_boot_classes; node++) {
+        uint32_t loader = loader_node(heap, node_described_class(heap, node));
+        if (loader && !imply(heap, loader, node, VIA_DEFINED, err))
+            return false;
+    }
+    return true;
+}
+
+static int compare_implied(const void *left, const void *right) {
+    const struct implied_edge *a = left, *b = right;
+    int order = compare_u64((uint64_t)a->from << 32 | a->to, (uint64_t)b->from << 32 | b->to);
+    return order ? order : compare_u64(a->via, b->via);
+}
+
+bool heap_link(struct heap *heap, struct error *err) {
+    progress_phase(heap->progress, "Linking references", PROGRESS_OBJECTS, 0);
+    if (!BIG_NEW(heap->targets, heap->reference_count, err))
+        return false;
+    struct resolving resolving = {.heap = heap};
+    pool_for(heap->pool, heap->reference_count, resolve_references, &resolving);
+    heap->dangling_count = resolving.dangling;
+    VEC_FREE(heap->target_ids);
+    if (!add_roots(heap, err) ||
+        !(heap->options.like_mat ? add_mat_class_holders(heap, err) : add_class_holders(heap, err)))
+        return false;
+    VEC_SORT(heap->implied, compare_implied);
+    return true;
+}

@@ -1,0 +1,39 @@
+/* The vocabulary of the object graph. These numbers are stored in databases: never change one. */
+#pragma once
+
+#include "base/common.h"
+
+/* Objects are nodes, numbered from 1 in the order of the file. Instances that precede their class
+ * come after the others, and class objects last. Node 0 is "no object" as a target and "the roots"
+ * as a holder, so a zeroed array needs no initialising. */
+enum { NO_NODE = 0 };
+#define MAX_NODES (UINT32_MAX - 1)
+
+/* The weakest link on an object's best path from a root. */
+enum reachability {
+    REACH_UNREACHABLE,
+    REACH_STRONG,
+    REACH_SOFT,
+    REACH_WEAK,
+    REACH_FINALIZER,
+    REACH_PHANTOM,
+    REACH_LIMIT,
+};
+
+static inline const char *reachability_name(unsigned reachability) {
+    static const char *const names[REACH_LIMIT] = {"unreachable", "strong",    "soft",
+                                                   "weak",        "finalizer", "phantom"};
+    return reachability < REACH_LIMIT ? names[reachability] : NULL;
+}
+
+/* A reference's slot says where in its holder it lies. In an array it is the index. In an instance
+ * it counts the fields of any type: the class's own, then its superclass's, and so on. In a class
+ * object it is one of these, with the statics counted from SLOT_FIRST_STATIC. */
+enum class_slot {
+    SLOT_SUPER,
+    SLOT_LOADER,
+    SLOT_SIGNERS,
+    SLOT_DOMAIN,
+    SLOT_CONSTANT,
+    SLOT_FIRST_STATIC,
+};

@@ -1,0 +1,154 @@
+#include "heap/outline.h"
+
+enum {
+    SINGLE_SHARE = 100, /* an object that retains 1/100 of the heap gets its own row */
+    MAX_DEPTH = 64,
+    MAX_PERIOD = 8, /* of a chain that runs through several classes */
+    SHOWN_PERIODS = 3,
+};
+
+struct builder {
+    struct outline *outline;
+    const struct heap *heap;
+    struct map groups;
+    uint64_t single_bytes;
+    struct error *err;
+};
+
+static bool same_step(const struct outline_row *a, const struct outline_row *b) {
+    return a->cls == b->cls && a->via == b->via;
+}
+
+/* Whether the path down to `row` has gone round the same steps several times, and starts again. */
+static bool repeats(const struct outline *outline, const struct outline_row *row) {
+    const struct outline_row *path[MAX_PERIOD * SHOWN_PERIODS + 1] = {row};
+    size_t length = 1;
+    for (; length < COUNT_OF(path) && path[length - 1]->parent; length++)
+        path[length] = &outline->rows.items[path[length - 1]->parent];
+    for (size_t period = 1; period * SHOWN_PERIODS < length; period++) {
+        size_t i = 0;
+        while (i <= period * (SHOWN_PERIODS - 1) && same_step(path[i], path[i + period]))
+            i++;
+        if (i > period * (SHOWN_PERIODS - 1))
+            return true;
+    }
+    return false;
+}
+
+/* These return a row's index, or 0 on failure. */
+static uint32_t add_row(struct builder *builder, struct outline_row row) {
+    struct outline *outline = builder->outline;
+    row.depth = (uint8_t)(outline->rows.items[row.parent].depth + 1);
+    row.holds_all = row.depth == MAX_DEPTH || repeats(outline, &row);
+    return VEC_PUSH(outline->rows, builder->err, row) ? (uint32_t)outline->rows.count - 1 : 0;
+}
+
+static uint32_t group_row(struct builder *builder, struct outline_row wanted) {
+    /* The three parts need more than 64 bits, so a key that is taken is passed over. */
+    uint64_t key = (uint64_t)wanted.parent << 32 ^ (uint64_t)wanted.cls << 16 ^ wanted.via;
+    for (uint32_t index; (index = map_get(&builder->groups, key)) != MAP_MISSING; key++) {
+        const struct outline_row *row = &builder->outline->rows.items[index];
+        if (row->parent == wanted.parent && same_step(row, &wanted))
+            return index;
+    }
+    uint32_t index = add_row(builder, wanted);
+    return index && map_put(&builder->groups, key, index, builder->err) ? index : 0;
+}
+
+/* A slot names the same field for all of a row's members only if they are instances. */
+static uint16_t shared_via(const struct heap *heap, const struct outline_row *parent,
+                           uint16_t via) {
+    if (via > VIA_FAR_SLOT)
+        return via;
+    if (heap->classes.all.items[parent->cls].element_type)
+        return VIA_ELEMENT;
+    return parent->cls == heap->classes.class_class && !parent->single ? VIA_STATIC : via;
+}
+
+static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_index) {
+    const struct heap *heap = builder->heap;
+    struct outline_row *parent = &builder->outline->rows.items[parent_index];
+    uint32_t cls = heap->class_of.items[node];
+    uint64_t retained = heap->retained[node];
+    if (parent->holds_all || (cls == parent->cls && cls != heap->classes.class_class)) {
+        parent->folded++;
+        parent->bytes += node_bytes(heap, node);
+        return parent_index;
+    }
+    struct outline_row wanted = {.parent = parent_index,
+                                 .cls = cls,
+                                 .node = node,
+                                 .single = retained >= builder->single_bytes};
+    if (parent_index)
+        wanted.via = shared_via(heap, parent, heap->via[node]);
+    uint32_t index = wanted.single ? add_row(builder, wanted) : group_row(builder, wanted);
+    struct outline_row *row = &builder->outline->rows.items[index];
+    row->objects++;
+    row->bytes += node_bytes(heap, node);
+    row->retained_bytes += retained;
+    if (retained > heap->retained[row->node])
+        row->node = node;
+    return index;
+}
+
+bool outline_build(struct outline *outline, const struct heap *heap, struct error *err) {
+    progress_phase(heap->progress, "Grouping the tree", PROGRESS_OBJECTS, heap->order.count);
+    struct builder builder = {.outline = outline,
+                              .heap = heap,
+                              .single_bytes = heap->retained[NO_NODE] / SINGLE_SHARE + 1,
+                              .err = err};
+    AUTO_BIG uint32_t *row_of = NULL;
+    bool ok = BIG_NEW(row_of, heap->nodes, err) &&
+              VEC_PUSH(outline->rows, err, (struct outline_row){.cls = NO_CLASS});
+    for (size_t i = 1; ok && i < heap->order.count; i++) {
+        uint32_t node = heap->order.items[i];
+        row_of[node] = place(&builder, node, row_of[heap->dominator[node]]);
+        ok = row_of[node] != 0;
+        progress_tick(heap->progress, i);
+    }
+    map_free(&builder.groups);
+    return ok;
+}
+
+void outline_free(struct outline *outline) {
+    VEC_FREE(outline->rows);
+}
+
+static const char *fixed_name(uint16_t via, bool in_class_object) {
+    static const char *const class_slots[SLOT_FIRST_STATIC] = {"<super>", "<loader>", "<signers>",
+                                                               "<protection domain>", "<constant>"};
+    switch (via) {
+    case VIA_LOCAL:
+        return "<local>";
+    case VIA_DEFINED:
+        return "<defined>";
+    case VIA_CLASS:
+        return "<class>";
+    case VIA_ELEMENT:
+        return "[]";
+    case VIA_STATIC:
+        return "<static>";
+    case VIA_SEVERAL:
+        return "<shared>";
+    default:
+        return in_class_object && via < SLOT_FIRST_STATIC ? class_slots[via] : NULL;
+    }
+}
+
+char *outline_field_name(const struct outline *outline, const struct heap *heap,
+                         const struct outline_row *row, struct error *err) {
+    if (!row->parent || row->via == VIA_FAR_SLOT)
+        return NULL;
+    const struct classes *classes = &heap->classes;
+    const struct outline_row *parent = &outline->rows.items[row->parent];
+    const struct heap_class *described = node_described_class(heap, parent->node);
+    const char *fixed = fixed_name(row->via, described != NULL);
+    if (fixed)
+        return allocate_text(err, "%s", fixed);
+    const struct field *field = NULL;
+    if (!described)
+        field = class_field_in_slot(classes, &classes->all.items[parent->cls], row->via);
+    else if ((uint32_t)row->via - SLOT_FIRST_STATIC < described->record.static_count)
+        field = &class_statics(classes, described)[row->via - SLOT_FIRST_STATIC];
+    return field ? catalog_text(classes->catalog, field->name_id, err) : NULL;
+}

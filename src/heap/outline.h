@@ -1,0 +1,33 @@
+/* The dominator tree made readable. The real one may be a million deep and a million wide, so here
+ * siblings of one class that are held through the same field share a row, and a chain is folded
+ * into the row of its head. An object that retains a large share has a row of its own. */
+#pragma once
+
+#include "heap/heap.h"
+
+struct outline_row {
+    uint32_t parent; /* row 0 stands for the roots */
+    uint32_t cls;
+    uint32_t node;    /* the member that retains most */
+    uint32_t objects; /* members, without what was folded into them */
+    uint32_t folded;
+    uint16_t via;
+    uint8_t depth;           /* 1 at the top */
+    bool single;             /* set apart for its size */
+    bool holds_all;          /* everything below is folded in, whatever its class */
+    uint64_t bytes;          /* of the members and the folded objects */
+    uint64_t retained_bytes; /* by the members */
+};
+
+struct outline {
+    VEC(struct outline_row) rows; /* each after its parent */
+};
+
+/* Needs heap_retain, and only reads `heap`. `outline` starts zeroed. */
+bool outline_build(struct outline *outline, const struct heap *heap, struct error *err);
+void outline_free(struct outline *outline);
+
+/* The name of the field through which a row's members are held, to free; NULL if there is none,
+ * or on failure with `err` set. */
+char *outline_field_name(const struct outline *outline, const struct heap *heap,
+                         const struct outline_row *row, struct error *err);

@@ -1,0 +1,72 @@
+/* Reachability and shortest paths: a breadth-first search for each strength, strongest first. */
+#include "heap/edges.h"
+
+enum { LOOK_AHEAD = 16 };
+
+struct search {
+    struct heap *heap;
+    uint32_t *queue; /* every node enters once, so it never wraps */
+    size_t head, tail;
+    uint8_t strength;
+    VEC(struct implied_edge) referents[REACH_LIMIT]; /* edges that wait for a weaker search */
+    struct error *err;
+};
+
+static ALWAYS_INLINE bool visit(void *context, uint32_t from, uint32_t to, uint16_t via,
+                                uint8_t strength) {
+    struct search *search = context;
+    struct heap *heap = search->heap;
+    if (heap->reachability[to] != REACH_UNREACHABLE)
+        return true;
+    if (UNLIKELY(strength > search->strength))
+        return VEC_PUSH(search->referents[strength], search->err,
+                        (struct implied_edge){from, to, via});
+    heap->reachability[to] = search->strength;
+    heap->path_parent[to] = from;
+    heap->via[to] = via;
+    search->queue[search->tail++] = to;
+    return true;
+}
+
+/* The queue jumps about the heap, but it says early where to. */
+static ALWAYS_INLINE void look_ahead(const struct search *search) {
+    const struct heap *heap = search->heap;
+    if (search->head + (size_t)2 * LOOK_AHEAD >= search->tail)
+        return;
+    uint32_t far = search->queue[search->head + (size_t)2 * LOOK_AHEAD];
+    PREFETCH(&heap->edge_starts.items[far]);
+    PREFETCH(&heap->class_of.items[far]);
+    uint64_t near_edge = edges_start(heap, search->queue[search->head + LOOK_AHEAD]);
+    PREFETCH(&heap->targets[near_edge]);
+    PREFETCH(&heap->edge_via.items[near_edge]);
+}
+
+static bool search_at_strength(struct search *search) {
+    for (size_t i = 0; i < search->referents[search->strength].count; i++) {
+        struct implied_edge edge = search->referents[search->strength].items[i];
+        visit(search, edge.from, edge.to, edge.via, REACH_STRONG);
+    }
+    for (; search->head < search->tail; search->head++) {
+        look_ahead(search);
+        progress_tick(search->heap->progress, search->head);
+        if (!for_each_edge(search->heap, search->queue[search->head], visit, search))
+            return false;
+    }
+    return true;
+}
+
+bool heap_reach(struct heap *heap, struct error *err) {
+    progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
+    struct search search = {.heap = heap, .tail = 1, .err = err}; /* node 0 is queued */
+    bool ok = BIG_NEW(heap->reachability, heap->nodes, err) &&
+              BIG_NEW(heap->path_parent, heap->nodes, err) &&
+              BIG_NEW(heap->via, heap->nodes, err) && BIG_NEW(search.queue, heap->nodes, err);
+    if (ok)
+        heap->reachability[NO_NODE] = REACH_STRONG;
+    for (search.strength = REACH_STRONG; search.strength < REACH_LIMIT; search.strength++) {
+        ok = ok && search_at_strength(&search);
+        VEC_FREE(search.referents[search.strength]);
+    }
+    big_free(search.queue);
+    return ok;
+}

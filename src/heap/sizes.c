@@ -1,0 +1,243 @@
+#include "heap/sizes.h"
+
+enum { CONTENDED_PADDING = 128 };
+
+unsigned evidence_alignment(const struct size_evidence *evidence) {
+    uint64_t lowest_bit = evidence->differing_bits & (~evidence->differing_bits + 1);
+    return (unsigned)min_u64(max_u64(lowest_bit, 8), 256);
+}
+
+void evidence_free(struct size_evidence *evidence) {
+    VEC_FREE(evidence->gaps);
+    VEC_FREE(evidence->samples);
+    *evidence = (struct size_evidence){0};
+}
+
+static const struct heap_class *find(const struct classes *classes, const char *name) {
+    uint32_t index = classes_find(classes, name);
+    return index == NO_CLASS ? NULL : &classes->all.items[index];
+}
+
+static const struct layout *layout_named(const char *name) {
+    const struct layout *layout = known_layouts;
+    while (strcmp(layout->name, name) != 0)
+        layout++;
+    return layout;
+}
+
+/* HotSpot gives Object the size 0. The VMs that record true sizes give it that of a header. */
+static const struct layout *by_dialect(const struct classes *classes) {
+    const struct heap_class *object = find(classes, "java.lang.Object");
+    if (!classes->android && (!object || object->record.instance_size == 0))
+        return NULL;
+    if (classes->id_size == 8)
+        return layout_named("graalvm");
+    return layout_named(object && object->record.field_count == 0 ? "dalvik" : "art");
+}
+
+static const struct layout *by_constants(const struct classes *classes, const char *class_name,
+                                         bool is_64_bit) {
+    const struct heap_class *unsafe = find(classes, class_name);
+    if (!unsafe)
+        return NULL;
+    const struct field *scale = class_static_named(classes, unsafe, "ARRAY_OBJECT_INDEX_SCALE");
+    const struct field *base = class_static_named(classes, unsafe, "ARRAY_BYTE_BASE_OFFSET");
+    for (const struct layout *layout = known_layouts; layout->model == MODEL_HOTSPOT; layout++)
+        if (scale && base && layout->reference == scale->value && layout->array_base == base->value)
+            return layout->header == 8 && !is_64_bit ? layout_named("32-bit") : layout;
+    return NULL;
+}
+
+/* Fills in what the table of layouts leaves open. */
+static struct layout completed(const struct layout *known, const struct classes *classes,
+                               const struct size_evidence *evidence) {
+    struct layout layout = *known;
+    if (!layout.alignment)
+        layout.alignment = evidence_alignment(evidence);
+    /* Every JVM loads this class, which came in the same release as the new field layout. */
+    layout.fills_holes = find(classes, "jdk.internal.loader.NativeLibraries") != NULL;
+    return layout;
+}
+
+static void apply_formulas(const struct layout *layout, struct classes *classes) {
+    for (size_t i = 0; i < classes->all.count; i++)
+        classes->all.items[i].rule = layout_size_rule(layout, classes, &classes->all.items[i]);
+}
+
+/* How many sampled objects end exactly where the next begins, by the classes' current rules. */
+static size_t count_adjacent(const struct classes *classes, const struct size_evidence *evidence,
+                             unsigned alignment) {
+    size_t adjacent = 0;
+    for (size_t i = 0; i < evidence->samples.count; i++) {
+        struct gap_sample sample = evidence->samples.items[i];
+        struct size_rule rule = classes->all.items[sample.cls].rule;
+        adjacent += size_by_rule(rule, sample.length, alignment) == sample.gap;
+    }
+    return adjacent;
+}
+
+static const struct layout *by_vote(struct classes *classes, const struct size_evidence *evidence) {
+    const struct layout *winner = NULL;
+    size_t most = evidence->samples.count / 4; /* fewer matches than this are chance */
+    for (const struct layout *known = known_layouts; known->model == MODEL_HOTSPOT; known++) {
+        if ((classes->id_size == 4) != (known == layout_named("32-bit")))
+            continue;
+        struct layout layout = completed(known, classes, evidence);
+        apply_formulas(&layout, classes);
+        size_t votes = count_adjacent(classes, evidence, layout.alignment);
+        if (votes > most) {
+            most = votes;
+            winner = known;
+        }
+    }
+    return winner;
+}
+
+static struct sizing detect(struct classes *classes, const struct size_evidence *evidence) {
+    bool addresses = (evidence->differing_bits | evidence->first_id) % 8 == 0;
+    bool is_64_bit = classes->id_size == 8;
+    const char *basis = "dialect";
+    const struct layout *known = by_dialect(classes);
+    if (!known) {
+        basis = "constants";
+        known = by_constants(classes, "jdk.internal.misc.Unsafe", is_64_bit);
+    }
+    if (!known)
+        known = by_constants(classes, "sun.misc.Unsafe", is_64_bit);
+    if (!known && addresses) {
+        basis = "addresses";
+        known = by_vote(classes, evidence);
+    }
+    if (!known) {
+        basis = "assumed";
+        known = layout_named(is_64_bit ? "compressed" : "32-bit");
+        addresses = false;
+    }
+    struct layout layout = completed(known, classes, evidence);
+    if (!addresses)
+        layout.alignment = 8;
+    return (struct sizing){layout, basis, addresses && layout.model == MODEL_HOTSPOT};
+}
+
+/* HotSpot adds fields that no dump shows, or @Contended padding, to these and their subclasses.
+ * How much varies with the release, so it is measured; `usual` serves where nothing can be. */
+static const struct padded_family {
+    const char *name;
+    uint32_t usual, most;
+} padded_families[] = {
+    {"java.lang.Class", 40, 64},
+    {"java.lang.ClassLoader", 8, 16},
+    {"java.lang.InternalError", 0, 8},
+    {"java.lang.Module", 8, 16},
+    {"java.lang.StackFrameInfo", 0, 8},
+    {"java.lang.Thread", 0, 272},
+    {"java.lang.invoke.CallSite", 0, 16},
+    {"java.lang.invoke.MemberName", 8, 24},
+    {"java.lang.invoke.MethodHandleNatives$CallSiteContext", 16, 24},
+    {"java.lang.invoke.ResolvedMethodName", 8, 16},
+    {"java.util.concurrent.ConcurrentHashMap$CounterCell", 256, 272},
+    {"java.util.concurrent.Exchanger$Node", 0, 272},
+    {"java.util.concurrent.Exchanger$Slot", 256, 272},
+    {"java.util.concurrent.ForkJoinPool", 256, 272},
+    {"java.util.concurrent.ForkJoinPool$WorkQueue", 256, 400},
+    {"java.util.concurrent.SubmissionPublisher$BufferedSubscription", 384, 400},
+    {"java.util.concurrent.atomic.Striped64$Cell", 256, 272},
+    {"jdk.internal.vm.StackChunk", 16, 24},
+};
+
+static struct class_gaps gaps_of(const struct size_evidence *evidence, size_t cls) {
+    return cls < evidence->gaps.count ? evidence->gaps.items[cls] : (struct class_gaps){0};
+}
+
+static bool descends_from(const struct classes *classes, const struct heap_class *cls,
+                          const struct heap_class *ancestor) {
+    while (cls && cls != ancestor)
+        cls = class_super(classes, cls);
+    return cls != NULL;
+}
+
+/* The bytes by which a class's smallest gap exceeds its formula, or UINT64_MAX if unknown. */
+static uint64_t slack(const struct classes *classes, const struct size_evidence *evidence,
+                      size_t cls, unsigned alignment) {
+    struct size_rule rule = classes->all.items[cls].rule;
+    uint64_t gap = gaps_of(evidence, cls).smallest, size = size_by_rule(rule, 0, alignment);
+    return gap >= size && !rule.element ? gap - size : UINT64_MAX;
+}
+
+static void pad_family(const struct padded_family *family, struct classes *classes,
+                       const struct size_evidence *evidence, unsigned alignment) {
+    const struct heap_class *head = find(classes, family->name);
+    uint64_t least = UINT64_MAX, most = round_up(family->most, alignment);
+    for (size_t i = 0; head && i < classes->all.count; i++)
+        if (descends_from(classes, &classes->all.items[i], head))
+            least = min_u64(least, slack(classes, evidence, i, alignment));
+    if (least > most)
+        least = family->usual;
+    for (size_t i = 0; head && i < classes->all.count; i++) {
+        struct heap_class *cls = &classes->all.items[i];
+        if (cls->element_type || !descends_from(classes, cls, head))
+            continue;
+        /* Rounding moves a subclass's slack by one unit. More than that is a hole in the heap. */
+        uint64_t own = slack(classes, evidence, i, alignment);
+        cls->rule.base =
+            round_up(cls->rule.base, alignment) + (own <= least + alignment ? own : least);
+    }
+}
+
+static void correct_by_gaps(struct classes *classes, const struct size_evidence *evidence,
+                            unsigned alignment) {
+    bool dense = count_adjacent(classes, evidence, alignment) * 10 >= evidence->samples.count * 9;
+    for (size_t i = 0; i < COUNT_OF(padded_families); i++)
+        pad_family(&padded_families[i], classes, evidence, alignment);
+    for (size_t i = 0; i < classes->all.count; i++) {
+        struct size_rule *rule = &classes->all.items[i].rule;
+        struct class_gaps gaps = gaps_of(evidence, i);
+        if (rule->element || !gaps.smallest)
+            continue;
+        /* An application's own @Contended shows as the same wide gap after every instance. */
+        bool contended = dense && gaps.count >= 8 && gaps.at_smallest * 10 >= gaps.count * 9 &&
+                         gaps.smallest >= rule->base + 2 * (uint64_t)CONTENDED_PADDING;
+        if (contended || gaps.smallest < rule->base)
+            rule->base = gaps.smallest;
+    }
+}
+
+static struct layout mat_layout(const struct classes *classes,
+                                const struct size_evidence *evidence) {
+    unsigned reference = evidence->arrays_overlap ? 4 : classes->id_size;
+    return (struct layout){.name = "mat",
+                           .model = MODEL_MAT,
+                           .header = classes->id_size + reference,
+                           .reference = reference,
+                           .array_base = classes->id_size + reference + 4,
+                           .alignment = evidence_alignment(evidence)};
+}
+
+static bool same_sizes(const struct layout *a, const struct layout *b) {
+    return a->model == b->model && a->header == b->header && a->reference == b->reference &&
+           a->array_base == b->array_base && a->alignment == b->alignment;
+}
+
+struct sizing sizes_decide(struct classes *classes, const struct size_evidence *evidence,
+                           const struct size_options *options) {
+    struct sizing sizing = detect(classes, evidence);
+    if (options->like_mat || options->layout) {
+        struct layout chosen = options->like_mat ? mat_layout(classes, evidence)
+                                                 : completed(options->layout, classes, evidence);
+        sizing = (struct sizing){chosen, "option",
+                                 sizing.gaps_bound_sizes && same_sizes(&chosen, &sizing.layout)};
+    }
+    apply_formulas(&sizing.layout, classes);
+    if (sizing.gaps_bound_sizes)
+        correct_by_gaps(classes, evidence, sizing.layout.alignment);
+    return sizing;
+}
+
+uint64_t sizes_of_class_object(const struct sizing *sizing, const struct classes *classes,
+                               const struct heap_class *cls, uint64_t gap) {
+    struct size_rule rule = classes->all.items[classes->class_class].rule;
+    uint64_t bytes = layout_class_object_bytes(&sizing->layout, classes, cls,
+                                               size_by_rule(rule, 0, sizing->layout.alignment));
+    /* Up to JDK 6 the statics lie elsewhere, which only the gap tells. */
+    return sizing->gaps_bound_sizes && gap ? min_u64(bytes, gap) : bytes;
+}

@@ -1,0 +1,22 @@
+/* Making, recognising and opening our databases. */
+#pragma once
+
+#include "db/sql.h"
+
+enum {
+    DATABASE_APPLICATION_ID = 0x48505246, /* "HPRF" */
+    DATABASE_VERSION = 1,
+};
+
+/* Gives the empty file at `path` our tables, inside a transaction without a journal: until
+ * database_complete, it is good for nothing. With NULL, the database has no name. */
+sqlite3 *database_create(const char *path, struct error *err);
+bool database_complete(sqlite3 *db, struct error *err);
+
+/* By the file's header alone. False for anything but a regular file, which it does not touch. */
+bool database_is_ours(const char *path);
+/* Read-only. Refuses another version. NULL on failure. */
+sqlite3 *database_open(const char *path, struct error *err);
+/* The name of the newest of our databases in the current folder, to free. NULL if there is none,
+ * or on failure with `err` set. */
+char *database_find_newest(struct error *err);

@@ -1,0 +1,185 @@
+#include "db/import.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/os.h"
+#include "db/analyse.h"
+#include "db/database.h"
+#include "db/draft.h"
+#include "db/tables.h"
+#include "format/names.h"
+#include "heap/census.h"
+
+struct import {
+    const char *dump;
+    const struct import_options *options;
+    struct layout layout;
+    struct size_options sizes;
+    char *identity;
+    struct input *input;
+    struct scan scan;
+};
+
+char *import_options_text(const struct import_options *options, struct error *err) {
+    char snapshot[32] = "";
+    if (options->snapshot)
+        snprintf(snapshot, sizeof snapshot, " --snapshot=%u", options->snapshot);
+    AUTO_FREE char *flags =
+        allocate_text(err, "%s%s%s%s%s%s", options->like_mat ? " --like-mat" : "", snapshot,
+                      options->layout ? " --layout=" : "", options->layout ? options->layout : "",
+                      options->member ? " --member=" : "", options->member ? options->member : "");
+    const char *text = flags && flags[0] ? flags + 1 : "";
+    return flags ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
+}
+
+/* NULL for a pipe, which is never the same twice. */
+static char *identity_of(const char *dump, struct error *err) {
+    struct stat status;
+    if (strcmp(dump, "-") == 0 || stat(dump, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    AUTO_FREE char *path = realpath(dump, NULL);
+    return path ? allocate_text(err, "%" PRId64 " %" PRId64 " %s", (int64_t)status.st_size,
+                                os_modified_ns(&status), path)
+                : NULL;
+}
+
+bool import_is_current(const char *dump, const struct import_options *options, const char *path) {
+    struct error err = {0};
+    AUTO_FREE char *identity = identity_of(dump, &err);
+    AUTO_FREE char *flags = import_options_text(options, &err);
+    AUTO_DB sqlite3 *db = identity && database_is_ours(path) ? database_open(path, &err) : NULL;
+    if (!db)
+        return false;
+    AUTO_STMT sqlite3_stmt *match = sql_prepare(
+        db, "SELECT 1 FROM source WHERE _identity = ? AND options = ? AND imported_by = ?", &err);
+    return SQL_FIND(match, &err, sql_blob(identity, strlen(identity)), sql_text(flags),
+                    sql_text(TOOLKIT_VERSION));
+}
+
+/* NULL for an empty string. */
+static char *as_utf8(const char *text, struct error *err) {
+    return text[0] ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
+}
+
+static bool write_source(sqlite3 *db, const struct import *import, struct error *err) {
+    const struct scan *scan = &import->scan;
+    AUTO_FREE char *file = as_utf8(import->dump, err);
+    AUTO_FREE char *member = as_utf8(scan->input.member, err);
+    AUTO_FREE char *other_member = as_utf8(scan->input.other_member, err);
+    AUTO_FREE char *damage = as_utf8(scan->damage.message, err);
+    AUTO_FREE char *flags = import_options_text(import->options, err);
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(db, "INSERT INTO source VALUES (?,?,?,'binary',?,?,?,?,?,?,?,?,?,?,?,?)", err);
+    return SQL_RUN(
+        insert, err, sql_text(file), sql_text(member), sql_text(other_member),
+        sql_text(scan->version), sql_int(scan->id_size), sql_id(scan->time_ms),
+        sql_int(scan->input.file_bytes), sql_int(scan->input.dump_bytes),
+        sql_int(error_is_set(&scan->damage)), sql_text(damage), sql_int(scan->snapshot_count),
+        sql_int(scan->unknown_records), sql_text(flags), sql_text(TOOLKIT_VERSION),
+        import->identity ? sql_blob(import->identity, strlen(import->identity)) : SQL_NULL);
+}
+
+/* Comes before any file is made, so that a wrong input leaves no trace. */
+static bool open_import(struct import *import, struct error *err) {
+    const struct import_options *options = import->options;
+    if (options->layout && options->like_mat)
+        return error_set(err, ERROR_INPUT, "--like-mat has its own sizes, so it takes no --layout");
+    if (options->layout && !layout_parse(options->layout, &import->layout, err))
+        return false;
+    import->sizes =
+        (struct size_options){options->like_mat, options->layout ? &import->layout : NULL};
+    import->identity = identity_of(import->dump, err);
+    import->input = input_open(import->dump, options->member, options->progress, err);
+    return !error_is_set(err);
+}
+
+static void close_import(struct import *import) {
+    progress_clear(import->options->progress);
+    input_close(import->input);
+    catalog_free(&import->scan.catalog);
+    free(import->identity);
+}
+
+static bool scan(struct import *import, const struct heap_visitor *visitor, void *self,
+                 struct error *err) {
+    struct scan_request request = {visitor, self, import->options->snapshot};
+    return scan_input(import->input, &request, &import->scan, err);
+}
+
+static bool fill_quickly(sqlite3 *db, struct import *import, struct error *err) {
+    CLEANUP(census_free) struct census census = {.scan = &import->scan};
+    if (!scan(import, &census_visitor, &census, err) || !write_source(db, import, err))
+        return false;
+    return !import->scan.snapshot || (census_finish(&census, &import->sizes, err) &&
+                                      write_classes(db, &census.classes, false, err) &&
+                                      write_heap_row(db, &import->scan, &census.sizing, err));
+}
+
+static bool write_tables(sqlite3 *db, const struct import *import, const struct heap *heap,
+                         const struct outline *outline, struct error *err) {
+    const struct scan *scan = &import->scan;
+    progress_phase(heap->progress, "Writing the tables", PROGRESS_OBJECTS, 0);
+    if (!write_source(db, import, err))
+        return false;
+    if (!scan->snapshot)
+        return write_catalog(db, &scan->catalog, err);
+    return write_classes(db, &heap->classes, true, err) &&
+           write_heap_row(db, scan, &heap->sizing, err) && write_catalog(db, &scan->catalog, err) &&
+           write_graph_tables(db, heap, outline, err);
+}
+
+static bool fill_with(sqlite3 *db, struct import *import, struct pool *pool,
+                      struct chunk_writer *writer, struct error *err) {
+    CLEANUP(outline_free) struct outline outline = {0};
+    CLEANUP(heap_free)
+    struct heap heap = {.scan = &import->scan,
+                        .options = import->sizes,
+                        .streams = analysis_streams(writer),
+                        .pool = pool,
+                        .progress = import->options->progress};
+    reader_tap(input_reader(import->input), chunk_writer_input, writer);
+    if (!scan(import, &heap_visitor, &heap, err))
+        return false;
+    chunk_writer_close(writer, COLUMN_INPUT);
+    return (!import->scan.snapshot || analyse_heap(&heap, writer, &outline, err)) &&
+           chunk_writer_wait(writer, err) && write_tables(db, import, &heap, &outline, err);
+}
+
+static bool fill(sqlite3 *db, int fd, struct import *import, struct error *err) {
+    int jobs = import->options->jobs;
+    struct pool *pool = pool_new(jobs ? jobs : os_cpu_count(), err);
+    struct chunk_writer *writer = pool ? chunk_writer_new(db, fd, pool, err) : NULL;
+    bool ok = writer && fill_with(db, import, pool, writer, err);
+    chunk_writer_free(writer);
+    pool_free(pool);
+    return ok;
+}
+
+static bool fill_draft(const struct draft *draft, struct import *import, struct error *err) {
+    AUTO_DB sqlite3 *db = database_create(draft->path, err);
+    return db && fill(db, draft->fd, import, err) && database_complete(db, err);
+}
+
+bool import_to_file(const char *dump, const struct import_options *options, const char *path,
+                    bool replace, struct error *err) {
+    CLEANUP(close_import) struct import import = {.dump = dump, .options = options};
+    CLEANUP(draft_discard) struct draft draft = {.fd = -1};
+    if (!open_import(&import, err) || !draft_create(&draft, path, err) ||
+        !fill_draft(&draft, &import, err))
+        return false;
+    return (!replace && import_is_current(dump, options, path)) ||
+           draft_publish(&draft, path, replace, err);
+}
+
+sqlite3 *import_temporary(const char *dump, const struct import_options *options, bool quick,
+                          struct error *err) {
+    CLEANUP(close_import) struct import import = {.dump = dump, .options = options};
+    sqlite3 *db = open_import(&import, err) ? database_create(NULL, err) : NULL;
+    if (db && (quick ? fill_quickly(db, &import, err) : fill(db, -1, &import, err)) &&
+        database_complete(db, err))
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}

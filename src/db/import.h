@@ -1,0 +1,32 @@
+/* From a dump to a database. */
+#pragma once
+
+#include "base/progress.h"
+#include "db/sql.h"
+
+struct import_options {
+    /* These change the result. */
+    const char *member; /* may be NULL */
+    const char *layout; /* as layout_parse takes it; may be NULL */
+    uint32_t snapshot;  /* 0 for the last */
+    bool like_mat;
+
+    int jobs;                  /* 0 for every CPU */
+    struct progress *progress; /* may be NULL */
+};
+
+/* `dump` is a path, or "-" for stdin. A damaged dump is no failure: `source.partial` tells. */
+
+/* The database appears at `path` only once it is whole. An existing file is an error unless
+ * `replace`, or unless another process has just made the same database. */
+bool import_to_file(const char *dump, const struct import_options *options, const char *path,
+                    bool replace, struct error *err);
+/* A database without a name, which vanishes when it is closed. With `quick` it has class counts and
+ * shallow sizes only, which take one pass and little memory. NULL on failure. */
+sqlite3 *import_temporary(const char *dump, const struct import_options *options, bool quick,
+                          struct error *err);
+
+/* Whether the database at `path` was made from this very file with these options. */
+bool import_is_current(const char *dump, const struct import_options *options, const char *path);
+/* The options that change the result, as flags: source.options. To free; NULL on failure. */
+char *import_options_text(const struct import_options *options, struct error *err);

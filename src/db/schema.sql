@@ -1,0 +1,174 @@
+-- The tables of a database. SQLite keeps the comments, so `.schema` in its shell shows them.
+-- Ids are the file's own; a negative one was made up for something that has none. Names that start
+-- with an underscore are private, and may change with the database's version.
+
+CREATE TABLE source ( -- one row: the file that was imported
+    file TEXT NOT NULL,            -- as it was named; '-' for stdin
+    member TEXT,                   -- the dump's name inside an archive
+    other_member TEXT,             -- a second dump in that archive, which was passed over
+    format TEXT NOT NULL,          -- 'binary'
+    version TEXT NOT NULL,         -- '1.0.2'
+    id_size INTEGER NOT NULL,
+    captured_ms INTEGER,           -- when the file was started, since 1970
+    file_bytes INTEGER NOT NULL,   -- as stored
+    dump_bytes INTEGER NOT NULL,   -- uncompressed
+    partial INTEGER NOT NULL,      -- 1 if the file is damaged, and so everything here is partial
+    damage TEXT,                   -- what is wrong with it, and where
+    snapshots INTEGER NOT NULL,    -- heap snapshots in the file
+    unknown_records INTEGER NOT NULL, -- skipped, because their kind is unknown
+    options TEXT NOT NULL,         -- the import's flags that change results
+    imported_by TEXT NOT NULL,     -- the toolkit's version
+    _identity BLOB                 -- path, size and time of the file
+);
+
+CREATE TABLE heap ( -- one row for the snapshot that was analysed, if there is one
+    snapshot INTEGER NOT NULL,     -- counted from 1
+    objects INTEGER NOT NULL,      -- class objects too
+    bytes INTEGER NOT NULL,        -- their shallow sizes
+    record_bytes INTEGER NOT NULL, -- what their records take in the file
+    reference_count INTEGER,
+    dangling_references INTEGER,   -- those that name no object
+    layout TEXT NOT NULL,
+    layout_basis TEXT NOT NULL,    -- constants, addresses, dialect, assumed or option
+    header_bytes INTEGER NOT NULL,
+    reference_bytes INTEGER NOT NULL,
+    array_base_bytes INTEGER NOT NULL,
+    alignment_bytes INTEGER NOT NULL,
+    _id_count INTEGER,             -- distinct ids
+    _dominator_rows INTEGER        -- before all but the largest were left out
+);
+
+CREATE TABLE reachability ( -- the heap, by the weakest link on each object's best path
+    name TEXT PRIMARY KEY,         -- strong, soft, weak, finalizer, phantom or unreachable
+    objects INTEGER NOT NULL,
+    bytes INTEGER NOT NULL
+);
+
+CREATE TABLE class (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,            -- as in Java source; several loaders may define one name
+    super_id INTEGER,
+    loader_id INTEGER,             -- NULL for the boot loader
+    objects INTEGER NOT NULL DEFAULT 0, -- reachable or not; class objects are java.lang.Class's
+    bytes INTEGER NOT NULL DEFAULT 0,
+    reachable_objects INTEGER DEFAULT 0,
+    reachable_bytes INTEGER DEFAULT 0,
+    retained_bytes INTEGER DEFAULT 0, -- by its objects; one below another is counted once
+    _index INTEGER,                -- stands for it in the chunks
+    _value_bytes INTEGER           -- of its own fields in an instance's record
+);
+CREATE INDEX class_by_name ON class (name);
+
+CREATE TABLE field ( -- the fields that each class declares
+    class_id INTEGER NOT NULL,
+    is_static INTEGER NOT NULL,
+    position INTEGER NOT NULL,     -- in the file's order, from 0
+    name TEXT,
+    type TEXT NOT NULL,            -- object, boolean, char, float, double, byte, short, int or long
+    value,                         -- of a static; an id for an object
+    _offset INTEGER,               -- among the class's own values in an instance's record
+    PRIMARY KEY (class_id, is_static, position)
+) WITHOUT ROWID;
+
+CREATE TABLE root ( -- the garbage collector's roots, as the file lists them
+    object_id INTEGER,
+    kind TEXT NOT NULL,
+    thread_serial INTEGER,
+    frame_depth INTEGER            -- in that thread's trace
+);
+
+CREATE TABLE dominator ( -- the largest rows of the dominator tree, grouped and folded
+    rank INTEGER PRIMARY KEY,      -- by retained size, from 1; a parent ranks before its children
+    parent_rank INTEGER,
+    position INTEGER NOT NULL,     -- in the order of an indented listing
+    depth INTEGER NOT NULL,        -- 0 at the top
+    id INTEGER NOT NULL,           -- the object, or the one that retains most in a group
+    class_id INTEGER NOT NULL,
+    field TEXT,                    -- through which the parent holds it
+    objects INTEGER NOT NULL,      -- siblings of this class and field
+    folded_objects INTEGER NOT NULL, -- the rest of the chains that they head
+    bytes INTEGER NOT NULL,        -- shallow, of both
+    retained_bytes INTEGER NOT NULL
+);
+
+CREATE TABLE thread (
+    serial INTEGER PRIMARY KEY,
+    name TEXT,
+    group_name TEXT,
+    parent_group_name TEXT,
+    object_id INTEGER,
+    trace_serial INTEGER,          -- its stack in the snapshot, or else where it started
+    daemon INTEGER,
+    ended INTEGER NOT NULL DEFAULT 0,
+    retained_bytes INTEGER         -- by its Thread object, which holds its frames' locals
+);
+
+CREATE TABLE method (
+    id INTEGER PRIMARY KEY,
+    full_name TEXT NOT NULL,       -- 'com.shop.Cart.total'
+    class_id INTEGER,
+    class_name TEXT NOT NULL,
+    name TEXT NOT NULL,
+    signature TEXT NOT NULL,       -- '(I)J', or empty
+    source_file TEXT NOT NULL,     -- or empty
+    UNIQUE (full_name, signature, source_file, class_id)
+);
+
+CREATE TABLE frame (
+    id INTEGER PRIMARY KEY,
+    method_id INTEGER NOT NULL,
+    line INTEGER,                  -- NULL if unknown
+    is_native INTEGER NOT NULL
+);
+
+CREATE TABLE trace (
+    serial INTEGER PRIMARY KEY,
+    thread_serial INTEGER          -- NULL where the writer does not tell threads apart
+);
+
+CREATE TABLE trace_frame (
+    trace_serial INTEGER NOT NULL,
+    depth INTEGER NOT NULL,        -- 0 is the innermost frame
+    frame_id INTEGER NOT NULL,
+    PRIMARY KEY (trace_serial, depth)
+) WITHOUT ROWID;
+
+CREATE VIEW stack AS -- every trace's frames with their names
+SELECT trace_serial, depth, full_name AS method, class_name,
+       nullif(source_file, '') AS source_file, line,
+       full_name || '(' || CASE WHEN is_native THEN 'Native Method'
+                                WHEN source_file = '' THEN 'Unknown Source'
+                                ELSE source_file || coalesce(':' || line, '') END || ')' AS text
+FROM trace_frame JOIN frame ON frame.id = frame_id JOIN method ON method.id = method_id;
+
+CREATE TABLE sample ( -- CPU samples, summed over the file
+    trace_serial INTEGER PRIMARY KEY,
+    samples INTEGER NOT NULL
+);
+
+CREATE TABLE site ( -- allocation sites, from the file's last table of them
+    class_id INTEGER,
+    class_name TEXT NOT NULL,
+    trace_serial INTEGER NOT NULL,
+    live_bytes INTEGER NOT NULL,
+    live_objects INTEGER NOT NULL,
+    allocated_bytes INTEGER NOT NULL,
+    allocated_objects INTEGER NOT NULL
+);
+
+CREATE TABLE site_total ( -- one row if there are sites; it includes those that the writer left out
+    live_bytes INTEGER NOT NULL,
+    live_objects INTEGER NOT NULL,
+    allocated_bytes INTEGER NOT NULL,
+    allocated_objects INTEGER NOT NULL
+);
+
+CREATE TABLE _android_heap ( -- the records from `file_offset` on belong to this heap
+    file_offset INTEGER PRIMARY KEY,
+    name TEXT
+);
+
+CREATE TABLE _chunk ( -- the input's bytes and the values of each object: see src/db/chunks.h
+    key INTEGER PRIMARY KEY,
+    data BLOB NOT NULL
+);

@@ -1,0 +1,166 @@
+/* The tables of stacks, started threads and profiles. */
+#include "db/tables.h"
+#include "format/names.h"
+
+#define UNKNOWN_CLASS "<unknown class>"
+
+/* Some profilers give every class the id 0. These made-up ids stay clear of the heap's. */
+static struct sql_value class_id(const struct loaded_class *loaded) {
+    if (!loaded)
+        return SQL_NULL;
+    return sql_int(loaded->id ? loaded->id : ~((uint64_t)1 << 32 | loaded->serial));
+}
+
+static bool write_loaded_classes(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(db, "INSERT OR IGNORE INTO class (id, name) VALUES (?, ?)", err);
+    for (size_t i = 0; i < catalog->classes.count; i++) {
+        const struct loaded_class *loaded = &catalog->classes.items[i];
+        AUTO_FREE char *name = catalog_class_name(catalog, loaded, err);
+        if (!SQL_RUN(insert, err, class_id(loaded), sql_text(name ? name : UNKNOWN_CLASS)))
+            return false;
+    }
+    return !error_is_set(err);
+}
+
+struct frame_writer {
+    const struct catalog *catalog;
+    sqlite3_stmt *method, *frame;
+};
+
+static bool write_frame(const struct frame_writer *writer, const struct frame *frame,
+                        const struct loaded_class *loaded, struct error *err) {
+    AUTO_FREE char *class_name = catalog_class_name(writer->catalog, loaded, err);
+    AUTO_FREE char *name = catalog_text(writer->catalog, frame->name_id, err);
+    AUTO_FREE char *signature = catalog_text(writer->catalog, frame->signature_id, err);
+    AUTO_FREE char *source = catalog_text(writer->catalog, frame->source_id, err);
+    bool has_source = source && source[0] != '<'; /* the agent writes "<Unknown Source>" */
+    if (!SQL_FIND(writer->method, err, class_id(loaded),
+                  sql_text(class_name ? class_name : UNKNOWN_CLASS),
+                  sql_text(name ? name : "<unknown method>"), sql_text(signature ? signature : ""),
+                  sql_text(has_source ? source : "")))
+        return false;
+    uint64_t method_id = sql_column_u64(writer->method, 0);
+    sqlite3_reset(writer->method);
+    return SQL_RUN(writer->frame, err, sql_int(frame->id), sql_int(method_id),
+                   sql_int_if(frame->line > 0, (uint64_t)frame->line),
+                   sql_int(frame->line == LINE_NATIVE));
+}
+
+static bool write_frames(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+    AUTO_STMT sqlite3_stmt *method =
+        sql_prepare(db,
+                    "INSERT INTO method VALUES (NULL, ?2 || '.' || ?3, ?1, ?2, ?3, ?4, ?5)"
+                    " ON CONFLICT DO UPDATE SET name = name RETURNING id",
+                    err);
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(db, "INSERT OR REPLACE INTO frame VALUES (?,?,?,?)", err);
+    struct frame_writer writer = {catalog, method, insert};
+    for (size_t i = 0; i < catalog->frames.count; i++) {
+        const struct frame *frame = &catalog->frames.items[i];
+        if (!write_frame(&writer, frame, catalog_class_by_serial(catalog, frame->class_serial),
+                         err))
+            return false;
+    }
+    /* A frame that is used but never defined keeps its place in the stack. */
+    CLEANUP(map_free) struct map undefined = {0};
+    for (size_t i = 0; i < catalog->trace_frames.count; i++) {
+        uint64_t id = catalog->trace_frames.items[i];
+        if (map_get(&catalog->frame_by_id, id) == MAP_MISSING &&
+            map_get(&undefined, id) == MAP_MISSING &&
+            !(map_put(&undefined, id, 0, err) &&
+              write_frame(&writer, &(struct frame){.id = id}, NULL, err)))
+            return false;
+    }
+    return !error_is_set(err);
+}
+
+static bool write_traces(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+    AUTO_STMT sqlite3_stmt *insert_trace =
+        sql_prepare(db, "INSERT OR IGNORE INTO trace VALUES (?, ?)", err);
+    AUTO_STMT sqlite3_stmt *insert_frame =
+        sql_prepare(db, "INSERT INTO trace_frame VALUES (?, ?, ?)", err);
+    for (size_t i = 0; i < catalog->traces.count; i++) {
+        const struct trace *trace = &catalog->traces.items[i];
+        if (!SQL_RUN(insert_trace, err, sql_int(trace->serial), sql_id(trace->thread)))
+            return false;
+        uint32_t depth = sqlite3_changes(db) ? trace->depth : 0; /* the first definition wins */
+        for (uint32_t d = 0; d < depth; d++)
+            if (!SQL_RUN(insert_frame, err, sql_int(trace->serial), sql_int(d),
+                         sql_int(catalog->trace_frames.items[trace->first_frame + d])))
+                return false;
+    }
+    return !error_is_set(err);
+}
+
+static bool write_threads(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+    AUTO_STMT sqlite3_stmt *start = sql_prepare(
+        db,
+        "INSERT OR REPLACE INTO thread (serial, name, group_name, parent_group_name, object_id,"
+        " trace_serial) VALUES (?, ?, nullif(?, ''), nullif(?, ''), ?, ?)",
+        err);
+    AUTO_STMT sqlite3_stmt *end =
+        sql_prepare(db, "UPDATE thread SET ended = 1 WHERE serial = ?", err);
+    for (size_t i = 0; i < catalog->threads.count; i++) {
+        const struct started_thread *thread = &catalog->threads.items[i];
+        AUTO_FREE char *name = catalog_text(catalog, thread->name_id, err);
+        AUTO_FREE char *group = catalog_text(catalog, thread->group_id, err);
+        AUTO_FREE char *parent = catalog_text(catalog, thread->parent_group_id, err);
+        if (!SQL_RUN(start, err, sql_int(thread->serial), sql_text(name), sql_text(group),
+                     sql_text(parent), sql_id(thread->object_id), sql_int(thread->trace)))
+            return false;
+    }
+    for (size_t i = 0; i < catalog->ended_threads.count; i++)
+        if (!SQL_RUN(end, err, sql_int(catalog->ended_threads.items[i])))
+            return false;
+    return !error_is_set(err);
+}
+
+static bool write_samples(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+    AUTO_STMT sqlite3_stmt *add = sql_prepare(
+        db, "INSERT INTO sample VALUES (?1, ?2) ON CONFLICT DO UPDATE SET samples = samples + ?2",
+        err);
+    for (size_t i = 0; i < catalog->samples.count; i++) {
+        struct sample sample = catalog->samples.items[i];
+        if (sample.count && !SQL_RUN(add, err, sql_int(sample.trace), sql_int(sample.count)))
+            return false;
+    }
+    return !error_is_set(err);
+}
+
+/* The agent leaves some array classes undefined, but a site says what kind of array it is. */
+static char *site_class_name(const struct catalog *catalog, const struct loaded_class *loaded,
+                             uint8_t element_type, struct error *err) {
+    char *name = catalog_class_name(catalog, loaded, err);
+    if (name)
+        return name;
+    return allocate_text(err, "%s%s",
+                         type_width(element_type, 0) ? type_name(element_type) : UNKNOWN_CLASS,
+                         element_type ? "[]" : "");
+}
+
+#define SITE_COUNTS(site)                                                                          \
+    sql_int((site)->live_bytes), sql_int((site)->live_objects), sql_int((site)->allocated_bytes),  \
+        sql_int((site)->allocated_objects)
+
+static bool write_sites(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(db, "INSERT INTO site VALUES (?,?,?,?,?,?,?)", err);
+    AUTO_STMT sqlite3_stmt *total = sql_prepare(db, "INSERT INTO site_total VALUES (?,?,?,?)", err);
+    for (size_t i = 0; i < catalog->sites.count; i++) {
+        const struct site *site = &catalog->sites.items[i];
+        const struct loaded_class *loaded = catalog_class_by_serial(catalog, site->class_serial);
+        AUTO_FREE char *name = site_class_name(catalog, loaded, site->element_type, err);
+        if (!SQL_RUN(insert, err, class_id(loaded), sql_text(name), sql_int(site->trace),
+                     SITE_COUNTS(site)))
+            return false;
+    }
+    return catalog->has_sites ? SQL_RUN(total, err, SITE_COUNTS(&catalog->site_totals))
+                              : !error_is_set(err);
+}
+
+bool write_catalog(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+    return write_loaded_classes(db, catalog, err) && write_frames(db, catalog, err) &&
+           write_traces(db, catalog, err) && write_threads(db, catalog, err) &&
+           write_samples(db, catalog, err) && write_sites(db, catalog, err);
+}

@@ -1,0 +1,54 @@
+/* The small tables that describe the object graph. */
+#include "db/tables.h"
+
+static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outline *outline,
+                         struct error *err) {
+    AUTO_STMT sqlite3_stmt *update =
+        sql_prepare(db,
+                    "UPDATE heap SET reference_count = ?, dangling_references = ?,"
+                    " _id_count = ?, _dominator_rows = ?",
+                    err);
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(db, "INSERT INTO reachability VALUES (?,?,?)", err);
+    for (unsigned i = 0; i < REACH_LIMIT; i++)
+        if (!SQL_RUN(insert, err, sql_text(reachability_name(i)),
+                     sql_int(heap->by_reachability[i].objects),
+                     sql_int(heap->by_reachability[i].bytes)))
+            return false;
+    return SQL_RUN(update, err, sql_int(heap->reference_count), sql_int(heap->dangling_count),
+                   sql_int(heap->index.count), sql_int(outline->rows.count - 1));
+}
+
+static bool write_roots(sqlite3 *db, const struct heap *heap, struct error *err) {
+    AUTO_STMT sqlite3_stmt *insert = sql_prepare(db, "INSERT INTO root VALUES (?,?,?,?)", err);
+    for (size_t i = 0; i < heap->roots.count; i++) {
+        const struct root_record *root = &heap->roots.items[i];
+        if (!SQL_RUN(insert, err, sql_id(root->id), sql_text(root_kind_name(root->tag)),
+                     sql_int_if(root->has_thread, root->thread),
+                     sql_int_if(root->frame >= 0, (uint64_t)root->frame)))
+            return false;
+    }
+    return !error_is_set(err);
+}
+
+static bool write_android_heaps(sqlite3 *db, const struct heap *heap, struct error *err) {
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(db, "INSERT OR REPLACE INTO _android_heap VALUES (?, ?)", err);
+    for (size_t i = 0; i < heap->android_heaps.count; i++) {
+        const struct android_heap *change = &heap->android_heaps.items[i];
+        AUTO_FREE char *name = catalog_text(heap->classes.catalog, change->name_id, err);
+        if (!SQL_RUN(insert, err, sql_int(change->offset), sql_text(name)))
+            return false;
+    }
+    return !error_is_set(err);
+}
+
+bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outline *outline,
+                        struct error *err) {
+    if (!write_counts(db, heap, outline, err) || !write_roots(db, heap, err) ||
+        !write_android_heaps(db, heap, err))
+        return false;
+    AUTO_STORE struct store *store = store_open(db, err);
+    return store && write_heap_threads(db, store, heap, err) &&
+           write_dominators(db, store, heap, outline, err);
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "report/report.h"
+
+extern const struct report dominators_report, histogram_report;

@@ -1,0 +1,59 @@
+#include "report/output.h"
+
+#include <string.h>
+
+#include "base/units.h"
+
+const struct output_format *output_format_named(const char *name, struct error *err) {
+    const struct output_format *formats[] = {&text_format, &json_format, &ndjson_format,
+                                             &csv_format, &html_format};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+    error_record(err, ERROR_INPUT, "unknown format '%s'; choose from text, json, ndjson, csv, html",
+                 name);
+    return NULL;
+}
+
+const char *output_damage(const struct output *out) {
+    return json_string_value(json_object_get(out->source, "damage"));
+}
+
+void output_hold_row(struct output *out, json_t *row) {
+    json_array_append(out->held_rows, row);
+}
+
+bool output_shows(const struct output *out, const struct column *column) {
+    if (!column->heading || (out->brief && out->report->is_list && !(column->flags & BRIEF)))
+        return false;
+    for (size_t i = 0; i < json_array_size(out->held_rows); i++) {
+        const json_t *value = json_object_get(json_array_get(out->held_rows, i), column->name);
+        if (json_is_array(value) ? json_array_size(value) > 0 : !json_is_null(value))
+            return true;
+    }
+    return false;
+}
+
+const char *output_cell(const struct column *column, const json_t *row, struct short_text *buffer) {
+    const json_t *value = json_object_get(row, column->name);
+    if (json_is_string(value))
+        return json_string_value(value);
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "no";
+    if (!json_is_number(value))
+        return "";
+    if (column->type == COL_BYTES)
+        *buffer = units_bytes(json_integer_value(value));
+    else if (column->type == COL_COUNT)
+        *buffer = units_count(json_integer_value(value));
+    else if (column->type == COL_PERCENT)
+        snprintf(buffer->text, sizeof buffer->text, "%.1f%%", json_number_value(value));
+    else
+        snprintf(buffer->text, sizeof buffer->text, "%lld", json_integer_value(value));
+    return buffer->text;
+}
+
+int output_depth(const struct output *out, const json_t *row) {
+    json_int_t depth = out->is_tree ? json_integer_value(json_object_get(row, "depth")) : 0;
+    return depth > 0 && depth < 1000 ? (int)depth : 0;
+}

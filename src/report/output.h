@@ -1,0 +1,57 @@
+/* Output formats. They see columns and rows, and know nothing of heaps. A row is a JSON object with
+ * a value for each column, in base units and valid UTF-8; each format does its own escaping. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "report/report.h"
+
+struct output_format;
+
+struct output {
+    const struct output_format *format;
+    FILE *file;
+    int width;           /* of the terminal; 0 for no limit */
+    bool brief;          /* for the overview */
+    size_t text_frames;  /* of each stack, in text; 0 for all */
+    size_t table_count;  /* that will be written */
+    size_t tables_begun; /* the current one too */
+    json_t *source;      /* the file: "file", "partial" and "damage" at least */
+
+    /* The current table. */
+    const struct report *report;
+    bool is_tree;
+    size_t rows_written;
+    json_t *held_rows; /* by a format that must see them all first */
+};
+
+/* Any may be NULL. Failed writes show in ferror(file). */
+struct output_format {
+    const char *name;
+    bool for_people;
+    void (*begin)(struct output *out);
+    void (*begin_table)(struct output *out);
+    void (*row)(struct output *out, json_t *row);
+    /* `remark` says why there are no rows, or is NULL. */
+    void (*end_table)(struct output *out, int64_t omitted, const char *remark);
+    void (*end)(struct output *out);
+};
+
+extern const struct output_format text_format, json_format, ndjson_format, csv_format, html_format;
+
+/* The error lists the formats. */
+const struct output_format *output_format_named(const char *name, struct error *err);
+
+/* Why the results are partial, or NULL if they are not. */
+const char *output_damage(const struct output *out);
+/* Keeps a row in `held_rows`: a `row` function. */
+void output_hold_row(struct output *out, json_t *row);
+/* Whether a column is for people, and has a value in some held row. */
+bool output_shows(const struct output *out, const struct column *column);
+/* A value as people read it, unescaped; "" for null. It lasts until `buffer` or the row changes. */
+struct short_text;
+const char *output_cell(const struct column *column, const json_t *row, struct short_text *buffer);
+/* A row's depth in a tree, or 0. */
+int output_depth(const struct output *out, const json_t *row);

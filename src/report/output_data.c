@@ -1,0 +1,122 @@
+/* JSON, NDJSON and CSV: the formats for programs. They stream. */
+#include <string.h>
+
+#include "base/terminal.h"
+#include "report/output.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+#define JSON_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(10))
+
+/* Jansson escapes the C0 controls only, and a terminal obeys DEL and the C1 ones too. */
+static int put_json(const char *text, size_t size, void *file) {
+    for (size_t i = 0; i < size; i++) {
+        uint8_t byte = (uint8_t)text[i];
+        if (byte == 0xC2 && i + 1 < size && (uint8_t)text[i + 1] < 0xA0)
+            fprintf(file, "\\u%04X", (uint8_t)text[++i]);
+        else if (byte == 0x7F)
+            fputs("\\u007F", file);
+        else
+            putc_unlocked(byte, (FILE *)file);
+    }
+    return 0;
+}
+
+static void write_json(const struct output *out, const json_t *value) {
+    json_dump_callback(value, put_json, out->file, JSON_FLAGS);
+}
+
+static void json_begin(struct output *out) {
+    fprintf(out->file, "{\n  \"format_version\": %d,\n  \"source\": ", JSON_FORMAT_VERSION);
+    write_json(out, out->source);
+}
+
+static void json_begin_table(struct output *out) {
+    fprintf(out->file, ",\n  \"%s\": {\"rows\": [", out->report->name);
+}
+
+static void json_row(struct output *out, json_t *row) {
+    fputs(out->rows_written ? ",\n    " : "\n    ", out->file);
+    write_json(out, row);
+}
+
+static void json_end_table(struct output *out, int64_t omitted, const char *remark UNUSED) {
+    fprintf(out->file, "%s], \"omitted\": %lld}", out->rows_written ? "\n  " : "",
+            (long long)omitted);
+}
+
+static void json_end(struct output *out) {
+    fputs("\n}\n", out->file);
+}
+
+const struct output_format json_format = {.name = "json",
+                                          .begin = json_begin,
+                                          .begin_table = json_begin_table,
+                                          .row = json_row,
+                                          .end_table = json_end_table,
+                                          .end = json_end};
+
+/* Bare rows have no other place to say where they belong, or that they are partial. */
+static void ndjson_row(struct output *out, json_t *row) {
+    if (out->table_count > 1)
+        json_object_set_new(row, "report", json_string(out->report->name));
+    if (output_damage(out))
+        json_object_set_new(row, "partial", json_true());
+    write_json(out, row);
+    fputc('\n', out->file);
+}
+
+const struct output_format ndjson_format = {.name = "ndjson", .row = ndjson_row};
+
+static void csv_begin_table(struct output *out) {
+    const char *separator = out->tables_begun > 1 ? "\n" : "";
+    for (const struct column *column = out->report->columns; column->type; column++) {
+        if (column_is_data(column)) {
+            fprintf(out->file, "%s%s", separator, column->name);
+            separator = ",";
+        }
+    }
+    fputs(output_damage(out) ? ",partial\n" : "\n", out->file);
+}
+
+/* `value` is a string, or a list of them. */
+static void csv_text(const struct output *out, const json_t *value) {
+    size_t count = json_is_array(value) ? json_array_size(value) : 1;
+    AUTO_FREE char *cell = NULL;
+    size_t size = 0;
+    FILE *joined = open_memstream(&cell, &size);
+    for (size_t i = 0; joined && i < count; i++) {
+        fputs(i ? ";" : "", joined);
+        terminal_print(joined,
+                       json_string_value(json_is_array(value) ? json_array_get(value, i) : value));
+    }
+    if (!joined || fclose(joined) != 0)
+        return;
+    const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
+    /* A spreadsheet would run a cell that opens like a formula. */
+    fprintf(out->file, "%s%s", quote, size > 1 && strchr("=+-@", cell[0]) ? "'" : "");
+    for (const char *c = cell; *c; c++) {
+        if (*c == '"')
+            fputc('"', out->file);
+        fputc(*c, out->file);
+    }
+    fputs(quote, out->file);
+}
+
+static void csv_row(struct output *out, json_t *row) {
+    const char *separator = "";
+    for (const struct column *column = out->report->columns; column->type; column++) {
+        if (!column_is_data(column))
+            continue;
+        const json_t *value = json_object_get(row, column->name);
+        fputs(separator, out->file);
+        separator = ",";
+        if (json_is_string(value) || json_is_array(value))
+            csv_text(out, value);
+        else if (!json_is_null(value))
+            write_json(out, value);
+    }
+    fputs(output_damage(out) ? ",true\n" : "\n", out->file);
+}
+
+const struct output_format csv_format = {
+    .name = "csv", .begin_table = csv_begin_table, .row = csv_row};

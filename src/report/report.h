@@ -1,0 +1,69 @@
+/* A report is one entry in a table: a name, columns and a query. The entry gives it its flag, its
+ * help, sorting, filters and every output format. */
+#pragma once
+
+#include "base/common.h"
+
+enum column_type {
+    COL_END,
+    COL_TEXT,
+    COL_NAME,   /* the text that a row is about: it is indented in a tree, and shortened to fit */
+    COL_NOTE,   /* in a list, text that follows the value before it */
+    COL_COUNT,  /* "1,234" for people */
+    COL_NUMBER, /* a serial or the like */
+    COL_BYTES,  /* "1.5 MiB" for people */
+    COL_PERCENT,
+    COL_ID, /* "0x…" */
+    COL_BOOL,
+    COL_FRAMES, /* the query gives a trace's serial, and the row its frames as a list of strings */
+};
+
+enum column_flag {
+    FOR_PEOPLE = 1, /* in text and HTML only */
+    OPTIONAL = 2,   /* left out where the terminal is narrow */
+    BRIEF = 4,      /* a list's line that the overview shows too */
+};
+
+struct column {
+    const char *name; /* the key, and the query's name for it */
+    enum column_type type;
+    const char *heading; /* NULL for a column that text and HTML leave out */
+    unsigned flags;
+};
+
+struct report {
+    const char *name, *title, *help;
+    const char *argument; /* what its flag takes, if anything; the query gets it as :argument */
+    const struct column *columns;
+
+    /* The filters arrive as :class, :method and :thread, and are NULL unless given. The function
+     * matches(pattern, text) is true for a NULL pattern. */
+    const char *sql;
+    const char *order;        /* must leave no ties */
+    const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */
+    const char *unlisted_sql; /* counts rows that the database left out, or NULL */
+
+    const char *present_sql; /* whether the file has data for it; NULL for always */
+    const char *absent;      /* what to say if it has not */
+    bool is_list;            /* one row, which people see as a list of headings and values */
+    bool in_overview;
+    bool is_quick; /* works without the graph */
+};
+
+extern const struct report *const reports[];
+extern const size_t report_count;
+
+enum filter { FILTER_CLASS, FILTER_METHOD, FILTER_THREAD, FILTER_LIMIT };
+extern const char *const filter_names[FILTER_LIMIT];
+
+bool report_takes_filter(const struct report *report, enum filter filter);
+/* NULL unless rows can be sorted by a column of that name. */
+const struct column *report_sort_column(const struct report *report, const char *name);
+
+static inline bool column_is_text(const struct column *column) {
+    return column->type == COL_TEXT || column->type == COL_NAME || column->type == COL_NOTE;
+}
+
+static inline bool column_is_data(const struct column *column) {
+    return !(column->flags & FOR_PEOPLE);
+}

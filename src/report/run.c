@@ -1,0 +1,207 @@
+#include "report/run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "format/names.h"
+#include "report/pattern.h"
+
+struct runner {
+    sqlite3 *db;
+    const struct report_request *request;
+    struct output *out;
+    sqlite3_stmt *frames;
+    struct error *err;
+};
+
+static void sql_matches(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    const char *pattern = (const char *)sqlite3_value_text(args[0]);
+    const char *text = pattern ? (const char *)sqlite3_value_text(args[1]) : NULL;
+    sqlite3_result_int(context, !pattern || (text && pattern_matches(pattern, text)));
+}
+
+/* Someone may have edited the database, so its text is checked again. */
+static json_t *text_value(const char *text, struct error *err) {
+    AUTO_FREE char *valid = text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
+    return json_string(valid ? valid : "");
+}
+
+static json_t *frames_of(const struct runner *runner, uint64_t trace) {
+    json_t *frames = json_array();
+    for (bool more = SQL_FIND(runner->frames, runner->err, sql_int(trace)); more;
+         more = sql_next(runner->frames, runner->err))
+        json_array_append_new(frames, text_value(sql_column_text(runner->frames, 0), runner->err));
+    return frames;
+}
+
+static json_t *value_of(const struct runner *runner, const struct column *column,
+                        sqlite3_stmt *stmt, int index) {
+    if (sqlite3_column_type(stmt, index) == SQLITE_NULL)
+        return column->type == COL_FRAMES ? json_array() : json_null();
+    if (column_is_text(column))
+        return text_value(sql_column_text(stmt, index), runner->err);
+    switch (column->type) {
+    case COL_FRAMES:
+        return frames_of(runner, sql_column_u64(stmt, index));
+    case COL_PERCENT:
+        return json_real(sqlite3_column_double(stmt, index));
+    case COL_ID:
+        return json_sprintf("0x%" PRIx64, sql_column_u64(stmt, index));
+    case COL_BOOL:
+        return json_boolean(sqlite3_column_int(stmt, index));
+    default:
+        return json_integer(sqlite3_column_int64(stmt, index));
+    }
+}
+
+/* `stmt` gives the columns in order. NULL on failure. */
+static json_t *row_of(const struct runner *runner, const struct column *columns,
+                      sqlite3_stmt *stmt) {
+    json_t *row = json_object();
+    for (int i = 0; columns[i].type; i++)
+        if ((column_is_data(&columns[i]) || runner->out->format->for_people) &&
+            json_object_set_new(row, columns[i].name, value_of(runner, &columns[i], stmt, i)) != 0)
+            error_no_memory(runner->err);
+    if (!error_is_set(runner->err))
+        return row;
+    json_decref(row);
+    return NULL;
+}
+
+static void append_columns(sqlite3_str *sql, const struct column *columns) {
+    for (const struct column *column = columns; column->type; column++)
+        sqlite3_str_appendf(sql, column->type == COL_PERCENT ? "%sround(\"%w\", 3)" : "%s\"%w\"",
+                            column == columns ? "SELECT " : ", ", column->name);
+}
+
+static const struct column *sort_column(const struct runner *runner, const struct report *report) {
+    return runner->request->sort ? report_sort_column(report, runner->request->sort) : NULL;
+}
+
+static sqlite3_str *rows_sql(const struct runner *runner, const struct report *report) {
+    const struct report_request *request = runner->request;
+    const struct column *sort = sort_column(runner, report);
+    sqlite3_str *order = sqlite3_str_new(NULL), *sql = sqlite3_str_new(NULL);
+    if (sort) {
+        bool ascends =
+            request->direction == NATURAL ? column_is_text(sort) : request->direction == ASCENDING;
+        sqlite3_str_appendf(order, "\"%w\" %s NULLS LAST, ", sort->name, ascends ? "ASC" : "DESC");
+    }
+    sqlite3_str_appendall(order, report->order);
+    const char *chosen_by = sqlite3_str_value(order);
+    append_columns(sql, report->columns);
+    sqlite3_str_appendf(sql, " FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %lld) ORDER BY %s",
+                        report->sql, chosen_by, request->limit ? (long long)request->limit : -1,
+                        runner->out->is_tree ? report->tree_order : chosen_by);
+    sqlite3_free(sqlite3_str_finish(order));
+    return sql;
+}
+
+/* Takes `text`. Parameters that the query lacks are passed over. */
+static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, const char *argument) {
+    char *sql = sqlite3_str_finish(text);
+    sqlite3_stmt *stmt = sql ? sql_prepare(runner->db, sql, runner->err) : NULL;
+    sqlite3_free(sql);
+    if (!stmt) {
+        error_no_memory(runner->err);
+        return NULL;
+    }
+    for (int i = 1; i <= sqlite3_bind_parameter_count(stmt); i++) {
+        const char *name = sqlite3_bind_parameter_name(stmt, i) + 1, *value = argument;
+        for (int filter = 0; filter < FILTER_LIMIT; filter++)
+            if (strcmp(name, filter_names[filter]) == 0)
+                value = runner->request->filters[filter];
+        sqlite3_bind_text(stmt, i, value, -1, SQLITE_STATIC);
+    }
+    return stmt;
+}
+
+static int64_t count_omitted(const struct runner *runner, const struct report *report,
+                             const char *argument) {
+    int64_t written = (int64_t)runner->out->rows_written;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "SELECT (%s)", report->unlisted_sql ? report->unlisted_sql : "0");
+    if (written && written == runner->request->limit)
+        sqlite3_str_appendf(sql, " + count(*) - %lld FROM (%s)", (long long)written, report->sql);
+    AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, argument);
+    return stmt && sql_next(stmt, runner->err) ? sqlite3_column_int64(stmt, 0) : 0;
+}
+
+bool report_is_present(sqlite3 *db, const struct report *report, struct error *err) {
+    int64_t present = 1;
+    return !report->present_sql ||
+           (sql_read_int(db, report->present_sql, &present, err) && present);
+}
+
+static bool run_report(const struct runner *runner, const struct report *report,
+                       const char *argument) {
+    struct output *out = runner->out;
+    out->report = report;
+    out->is_tree = report->tree_order && !sort_column(runner, report);
+    out->rows_written = 0;
+    out->tables_begun++;
+    json_array_clear(out->held_rows);
+    AUTO_STMT sqlite3_stmt *rows = prepare(runner, rows_sql(runner, report), argument);
+    if (!rows)
+        return false;
+    if (out->format->begin_table)
+        out->format->begin_table(out);
+    for (; !ferror(out->file) && sql_next(rows, runner->err); out->rows_written++) {
+        json_auto_t *row = row_of(runner, report->columns, rows);
+        if (!row)
+            return false;
+        out->format->row(out, row);
+    }
+    int64_t omitted = count_omitted(runner, report, argument);
+    const char *remark = NULL;
+    if (!out->rows_written)
+        remark = report_is_present(runner->db, report, runner->err) ? "No rows." : report->absent;
+    if (!error_is_set(runner->err) && out->format->end_table)
+        out->format->end_table(out, omitted, remark);
+    return !error_is_set(runner->err);
+}
+
+static json_t *read_source(const struct runner *runner) {
+    static const struct column columns[] = {{"file", COL_TEXT},
+                                            {"partial", COL_BOOL},
+                                            {"damage", COL_TEXT},
+                                            {"member", COL_TEXT},
+                                            {"format", COL_TEXT},
+                                            {"version", COL_TEXT},
+                                            {"file_bytes", COL_BYTES},
+                                            {"dump_bytes", COL_BYTES},
+                                            {"captured_ms", COL_NUMBER},
+                                            {"options", COL_TEXT},
+                                            {COL_END}};
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    append_columns(sql, columns);
+    sqlite3_str_appendall(sql, " FROM source");
+    AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, NULL);
+    if (stmt && sql_next(stmt, runner->err))
+        return row_of(runner, columns, stmt);
+    error_record(runner->err, ERROR_INPUT, "the database is damaged: it names no source");
+    return NULL;
+}
+
+bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
+                 struct error *err) {
+    if (sqlite3_create_function(db, "matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                                sql_matches, NULL, NULL) != SQLITE_OK)
+        return sql_failed(db, err);
+    AUTO_STMT sqlite3_stmt *frames =
+        sql_prepare(db, "SELECT text FROM stack WHERE trace_serial = ? ORDER BY depth", err);
+    struct runner runner = {db, request, out, frames, err};
+    json_auto_t *source = out->source = frames ? read_source(&runner) : NULL;
+    json_auto_t *held_rows = out->held_rows = json_array();
+    if (!source || !held_rows)
+        return error_no_memory(err);
+    out->table_count = request->count;
+    if (out->format->begin)
+        out->format->begin(out);
+    for (size_t i = 0; i < request->count; i++)
+        if (!run_report(&runner, request->chosen[i].report, request->chosen[i].argument))
+            return false;
+    if (out->format->end)
+        out->format->end(out);
+    return true;
+}

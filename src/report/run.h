@@ -1,0 +1,26 @@
+/* Runs reports on a database and feeds their rows to an output format. */
+#pragma once
+
+#include "db/sql.h"
+#include "report/output.h"
+
+enum { MAX_CHOSEN_REPORTS = 32 };
+enum direction { NATURAL, ASCENDING, DESCENDING }; /* natural: text ascends, numbers descend */
+
+struct report_request {
+    struct {
+        const struct report *report;
+        const char *argument;
+    } chosen[MAX_CHOSEN_REPORTS];
+    size_t count;
+    const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
+    const char *sort;                  /* a column, or NULL; reports without it keep their order */
+    enum direction direction;
+    int64_t limit; /* rows of each report; 0 for all */
+};
+
+/* Whether the file has data for the report. */
+bool report_is_present(sqlite3 *db, const struct report *report, struct error *err);
+/* The caller sets the fields of `out` up to `text_frames`. */
+bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
+                 struct error *err);

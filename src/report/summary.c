@@ -1,0 +1,117 @@
+/* What the file holds. Its sizes add up:
+ *     dump_bytes - metadata_bytes - encoding_bytes = heap_bytes = strong_bytes + … +
+ * unreachable_bytes
+ */
+#include "report/summary.h"
+
+#define SHARE_COLUMNS(name, heading, flags)                                                        \
+    {name "_bytes", COL_BYTES, heading, flags},                                                    \
+        {name "_note", COL_NOTE, "", FOR_PEOPLE | (flags)}, {                                      \
+        name "_objects", COL_COUNT                                                                 \
+    }
+
+static const struct column columns[] = {
+    {"file", COL_TEXT, "File", BRIEF},
+    {"member", COL_TEXT, "Member", BRIEF},
+    {"version", COL_TEXT},
+    {"id_size", COL_NUMBER},
+    {"format_note", COL_TEXT, "Format", FOR_PEOPLE},
+    {"captured_at", COL_TEXT, "Captured", BRIEF},
+    {"snapshot", COL_NUMBER},
+    {"snapshots", COL_NUMBER},
+    {"snapshot_note", COL_TEXT, "Snapshot", FOR_PEOPLE | BRIEF},
+    {"layout", COL_TEXT},
+    {"layout_basis", COL_TEXT},
+    {"header_bytes", COL_BYTES},
+    {"reference_bytes", COL_BYTES},
+    {"array_base_bytes", COL_BYTES},
+    {"alignment_bytes", COL_BYTES},
+    {"layout_note", COL_TEXT, "Layout", FOR_PEOPLE},
+    {"layout_sizes", COL_TEXT, "", FOR_PEOPLE},
+    {"file_bytes", COL_BYTES},
+    {"packed_bytes", COL_BYTES, "Packed file", FOR_PEOPLE},
+    {"dump_bytes", COL_BYTES, "Dump"},
+    {"metadata_bytes", COL_BYTES, "- metadata"},
+    {"metadata_note", COL_NOTE, "", FOR_PEOPLE},
+    {"encoding_bytes", COL_BYTES, "- encoding"},
+    {"encoding_note", COL_NOTE, "", FOR_PEOPLE},
+    {"heap_bytes", COL_BYTES, "Heap", BRIEF},
+    {"heap_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
+    {"objects", COL_COUNT},
+    SHARE_COLUMNS("strong", "  strong", BRIEF),
+    SHARE_COLUMNS("soft", "  soft", 0),
+    SHARE_COLUMNS("weak", "  weak", 0),
+    SHARE_COLUMNS("finalizer", "  finalizer", 0),
+    SHARE_COLUMNS("phantom", "  phantom", 0),
+    SHARE_COLUMNS("unreachable", "  unreachable", 0),
+    {"references", COL_COUNT, "References"},
+    {"references_note", COL_NOTE, "", FOR_PEOPLE},
+    {"dangling_references", COL_COUNT},
+    {"roots", COL_COUNT, "GC roots"},
+    {"classes", COL_COUNT, "Classes"},
+    {"threads", COL_COUNT, "Threads"},
+    {"cpu_samples", COL_COUNT, "CPU samples", BRIEF},
+    {"sites", COL_COUNT, "Allocation sites"},
+    {"allocated_bytes", COL_BYTES, "Allocated", BRIEF},
+    {"allocated_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
+    {"allocated_objects", COL_COUNT},
+    {COL_END},
+};
+
+#define SHARE_SQL(name)                                                                            \
+    "(SELECT bytes FROM share WHERE name = '" name "') AS " name "_bytes,"                         \
+    "(SELECT objects FROM share WHERE name = '" name "') AS " name "_objects,"                     \
+    "(SELECT note FROM share WHERE name = '" name "') AS " name "_note,"
+
+// clang-format off
+static const char sql[] =
+    "WITH share AS ("
+    "  SELECT name, r.objects, r.bytes, format('%5.1f%%  %,d object%s',"
+    "         100.0 * r.bytes / max(heap.bytes, 1), r.objects, iif(r.objects = 1, '', 's')) AS note"
+    "  FROM reachability AS r, heap)"
+    "SELECT file, member, version, id_size, snapshot, snapshots, file_bytes, dump_bytes,"
+    "  format('%s hprof %s, %d-byte ids', format, version, id_size) AS format_note,"
+    "  strftime('%Y-%m-%dT%H:%M:%SZ', captured_ms / 1000, 'unixepoch') AS captured_at,"
+    "  iif(snapshots > 1, snapshot || ' of ' || snapshots, NULL) AS snapshot_note,"
+    "  layout, layout_basis, header_bytes, reference_bytes, array_base_bytes, alignment_bytes,"
+    "  layout || ', ' || CASE layout_basis"
+    "    WHEN 'constants' THEN 'read from the JVM''s constants'"
+    "    WHEN 'addresses' THEN 'inferred from addresses'"
+    "    WHEN 'dialect' THEN 'known from the kind of file'"
+    "    WHEN 'option' THEN 'as asked'"
+    "    ELSE 'assumed (see --layout)' END AS layout_note,"
+    "  'header ' || header_bytes || ', reference ' || reference_bytes || ', array base ' ||"
+    "    array_base_bytes || ', alignment ' || alignment_bytes AS layout_sizes,"
+    "  nullif(file_bytes, dump_bytes) AS packed_bytes,"
+    "  dump_bytes - record_bytes AS metadata_bytes,"
+    "  'names, stacks, roots' || iif(snapshots > 1, ', other snapshots', '') AS metadata_note,"
+    "  record_bytes - heap.bytes AS encoding_bytes,"
+    "  'the records'' size less the objects'' true size' AS encoding_note,"
+    "  heap.bytes AS heap_bytes, heap.objects,"
+    "  format('%5.1f%%  %,d objects', 100, heap.objects) AS heap_note,"
+    SHARE_SQL("strong") SHARE_SQL("soft") SHARE_SQL("weak") SHARE_SQL("finalizer")
+    SHARE_SQL("phantom") SHARE_SQL("unreachable")
+    "  reference_count AS \"references\", dangling_references,"
+    "  iif(dangling_references, format('%,d name no object', dangling_references), NULL)"
+    "    AS references_note,"
+    "  (SELECT nullif(count(*), 0) FROM root) AS roots,"
+    "  (SELECT count(*) FROM class) AS classes,"
+    "  (SELECT nullif(count(*), 0) FROM thread) AS threads,"
+    "  (SELECT sum(samples) FROM sample) AS cpu_samples,"
+    "  (SELECT nullif(count(*), 0) FROM site) AS sites,"
+    "  allocated_bytes, allocated_objects,"
+    "  format('%,d objects', allocated_objects) AS allocated_note "
+    "FROM source LEFT JOIN heap LEFT JOIN site_total";
+// clang-format on
+
+const struct report summary_report = {
+    .name = "summary",
+    .title = "Summary",
+    .help = "what the file holds, and where its bytes go",
+    .columns = columns,
+    .sql = sql,
+    .order = "file",
+    .is_list = true,
+    .in_overview = true,
+    .is_quick = true,
+};

@@ -1,0 +1,139 @@
+#include "cli/choose.h"
+
+#include <string.h>
+
+#include "cli/cli.h"
+
+enum { DEFAULT_ROWS = 20 };
+
+void add_report_flags(struct command *command, struct report_flags *flags) {
+    command_add(command,
+                (struct flag){.help = "Reports (with none, all that the file has data for)"});
+    for (size_t i = 0; i < report_count; i++)
+        command_add(command, (struct flag){reports[i]->name, reports[i]->argument, reports[i]->help,
+                                           &flags->reports[i]});
+    const struct flag table[] = {
+        {.help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"},
+        {"top", "N",
+         "rows of each report (default 20; 0 for all);\nwith no report named, a one-screen overview",
+         &flags->top, .optional_number = true},
+        {"sort", "COLUMN", "order by a JSON key; :asc or :desc may follow", &flags->sort},
+        {"class", "PATTERN", "only these classes", &flags->filters[FILTER_CLASS]},
+        {"method", "PATTERN", "only these methods, or the stacks that have them",
+         &flags->filters[FILTER_METHOD]},
+        {"thread", "PATTERN", "only these threads", &flags->filters[FILTER_THREAD]},
+        {"quick", NULL,
+         "--histogram straight from a dump: one pass, little\nmemory, no database, no "
+         "retained sizes",
+         &flags->quick},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        command_add(command, table[i]);
+}
+
+static void choose(struct report_request *request, const struct report *report,
+                   const char *argument) {
+    request->chosen[request->count].report = report;
+    request->chosen[request->count++].argument = argument;
+}
+
+static bool strip_suffix(char *text, const char *suffix) {
+    char *colon = strrchr(text, ':');
+    if (!colon || strcmp(colon, suffix) != 0)
+        return false;
+    *colon = '\0';
+    return true;
+}
+
+static void list_sort_columns(const struct report *report, char *names, size_t size) {
+    for (const struct column *column = report->columns; column->type; column++) {
+        char entry[64];
+        snprintf(entry, sizeof entry, " %s,", column->name);
+        if (report_sort_column(report, column->name) && !strstr(names, entry))
+            strncat(names, entry, size - strlen(names) - 1);
+    }
+}
+
+static void set_sort(struct report_request *request, const char *text) {
+    char name[64], names[1024] = "";
+    snprintf(name, sizeof name, "%s", text);
+    if (strip_suffix(name, ":asc"))
+        request->direction = ASCENDING;
+    else if (strip_suffix(name, ":desc"))
+        request->direction = DESCENDING;
+    for (size_t i = 0; i < (request->count ? request->count : report_count); i++) {
+        const struct report *report = request->count ? request->chosen[i].report : reports[i];
+        const struct column *column = report_sort_column(report, name);
+        if (column) {
+            request->sort = column->name;
+            return;
+        }
+        list_sort_columns(report, names, sizeof names);
+    }
+    if (!names[0])
+        cli_usage_error("--sort needs a report with rows");
+    cli_usage_error("cannot sort by '%s'; the columns are%.*s", text, (int)strlen(names) - 1,
+                    names);
+}
+
+static void check_filter(const struct report_request *request, enum filter filter) {
+    for (size_t i = 0; i < request->count; i++)
+        if (report_takes_filter(request->chosen[i].report, filter))
+            return;
+    if (request->count)
+        cli_usage_error("--%s does not apply to --%s", filter_names[filter],
+                        request->chosen[0].report->name);
+}
+
+struct report_request request_from(const struct report_flags *flags) {
+    struct report_request request = {.limit = DEFAULT_ROWS};
+    for (size_t i = 0; i < report_count; i++) {
+        if (!flags->reports[i])
+            continue;
+        if (flags->quick && !reports[i]->is_quick)
+            cli_usage_error("--%s needs a full import, so it cannot be --quick", reports[i]->name);
+        choose(&request, reports[i], flags->reports[i]);
+    }
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++) {
+        request.filters[filter] = flags->filters[filter];
+        if (flags->filters[filter])
+            check_filter(&request, filter);
+    }
+    if (flags->top && flags->top[0])
+        request.limit = flag_number("top", flags->top, 0, INT64_MAX);
+    if (flags->sort)
+        set_sort(&request, flags->sort);
+    return request;
+}
+
+static bool has_filter(const struct report_request *request) {
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
+        if (request->filters[filter])
+            return true;
+    return false;
+}
+
+static bool takes_filters(const struct report_request *request, const struct report *report) {
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
+        if (request->filters[filter] && !report_takes_filter(report, filter))
+            return false;
+    return true;
+}
+
+bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
+                            struct report_request *request) {
+    if (request->count)
+        return false;
+    bool overview = flags->top && !has_filter(request);
+    struct error err = {0};
+    for (size_t i = 0; i < report_count; i++) {
+        const struct report *report = reports[i];
+        bool suits = !report->argument && (report->in_overview || !overview) &&
+                     (report->is_quick || !flags->quick) && takes_filters(request, report);
+        if (report->is_list || (suits && report_is_present(db, report, &err)))
+            choose(request, report, NULL);
+    }
+    if (error_is_set(&err))
+        cli_fail(sqlite3_db_filename(db, "main"), &err);
+    return overview;
+}

@@ -1,0 +1,18 @@
+/* Turns hprof-report's flags into a request. These exit on wrong usage. */
+#pragma once
+
+#include "cli/flags.h"
+#include "report/run.h"
+
+struct report_flags {
+    const char *reports[MAX_CHOSEN_REPORTS]; /* in the order of `reports` */
+    const char *filters[FILTER_LIMIT];
+    const char *top, *sort, *quick;
+};
+
+void add_report_flags(struct command *command, struct report_flags *flags);
+/* The reports that were named. Checks all it can, so that no import is wasted on a typing error. */
+struct report_request request_from(const struct report_flags *flags);
+/* Where none was named, adds those that suit the file. True if that makes the overview. */
+bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
+                            struct report_request *request);

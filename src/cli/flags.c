@@ -1,0 +1,125 @@
+#include "cli/flags.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+enum { HELP_COLUMN = 24 };
+
+void command_add(struct command *command, struct flag flag) {
+    assert(command->flag_count < MAX_FLAGS);
+    command->flags[command->flag_count++] = flag;
+}
+
+static void print_flag(const struct flag *flag) {
+    int used = flag->letter ? printf("  -%c, --%s", flag->letter, flag->name)
+                            : printf("  --%s", flag->name);
+    if (flag->argument)
+        used += printf(flag->optional_number ? " [%s]" : " %s", flag->argument);
+    for (const char *line = flag->help; *line; used = 0) {
+        int length = (int)strcspn(line, "\n");
+        printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
+static _Noreturn void print_help(const struct command *command) {
+    printf("Usage: %s %s\n\n%s\n", cli_tool(), command->usage, command->about);
+    for (size_t i = 0; i < command->flag_count; i++) {
+        if (command->flags[i].name)
+            print_flag(&command->flags[i]);
+        else
+            printf("\n%s:\n", command->flags[i].help);
+    }
+    print_flag(&(struct flag){.name = "help", .letter = 'h', .help = "show this help"});
+    print_flag(&(struct flag){.name = "version", .help = "show the version"});
+    printf("\nExamples:\n%s\n"
+           "Exit status: 0 done; 2 wrong usage or not hprof; 3 damaged input, so the result\n"
+           "is partial; 4 out of disk or memory.\n",
+           command->examples);
+    cli_close_output(stdout, "the help");
+    exit(STATUS_DONE);
+}
+
+static _Noreturn void unknown_flag(const struct command *command, const char *word) {
+    char names[2048] = "";
+    for (size_t i = 0, used = 0; i < command->flag_count && used < sizeof names; i++)
+        if (command->flags[i].name)
+            used += (size_t)snprintf(names + used, sizeof names - used, "--%s, ",
+                                     command->flags[i].name);
+    cli_usage_error("unknown flag %s; the flags are %s--help", word, names);
+}
+
+/* Sets `attached` to the argument within the word, as in --top=5 and -oFILE, or to NULL. */
+static const struct flag *find_flag(const struct command *command, const char *word,
+                                    const char **attached) {
+    bool is_long = word[1] == '-';
+    size_t length = strcspn(word + 2, "=");
+    for (size_t i = 0; i < command->flag_count; i++) {
+        const struct flag *flag = &command->flags[i];
+        if (!is_long && flag->letter == word[1]) {
+            *attached = word[2] ? word + 2 : NULL;
+            return flag;
+        }
+        if (is_long && flag->name && strlen(flag->name) == length &&
+            memcmp(flag->name, word + 2, length) == 0) {
+            *attached = word[2 + length] ? word + 3 + length : NULL;
+            return flag;
+        }
+    }
+    unknown_flag(command, word);
+}
+
+static bool is_digits(const char *text) {
+    return text && text[0] && text[strspn(text, "0123456789")] == '\0';
+}
+
+/* Returns how many words it took. */
+static int take_flag(const struct command *command, char **words) {
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
+        print_help(command);
+    if (strcmp(words[0], "--version") == 0) {
+        printf("%s %s\n", cli_tool(), TOOLKIT_VERSION);
+        cli_close_output(stdout, "the version");
+        exit(STATUS_DONE);
+    }
+    const char *value = NULL;
+    const struct flag *flag = find_flag(command, words[0], &value);
+    if (value && !flag->argument)
+        cli_usage_error("--%s takes no value", flag->name);
+    bool takes_next = !value && flag->argument && (!flag->optional_number || is_digits(words[1]));
+    if (takes_next)
+        value = words[1];
+    if (value ? !value[0] : takes_next)
+        cli_usage_error("--%s needs a value: %s", flag->name, flag->argument);
+    *flag->value = value ? value : "";
+    return 1 + takes_next;
+}
+
+int command_parse(const struct command *command, int argc, char **argv) {
+    int operands = 0;
+    bool flags_ended = false;
+    for (int i = 1; i < argc;) {
+        if (flags_ended || argv[i][0] != '-' || !argv[i][1]) {
+            argv[operands++] = argv[i++];
+        } else if (strcmp(argv[i], "--") == 0) {
+            flags_ended = true;
+            i++;
+        } else {
+            i += take_flag(command, argv + i);
+        }
+    }
+    return operands;
+}
+
+int64_t flag_number(const char *name, const char *text, int64_t least, int64_t most) {
+    errno = 0;
+    int64_t number = strtoll(text, NULL, 10);
+    if (!is_digits(text) || errno || number < least || number > most)
+        cli_usage_error("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", name,
+                        least, most, text);
+    return number;
+}

@@ -1,0 +1,29 @@
+/* Command-line flags from a table, which also gives the help. getopt_long is no use here: it
+ * accepts abbreviations, so a new flag could break a script. */
+#pragma once
+
+#include "base/common.h"
+
+struct flag {
+    const char *name;     /* without dashes; NULL for a heading in the help */
+    const char *argument; /* its name in the help; NULL if there is none */
+    const char *help;
+    const char **value;   /* gets the argument, or "" where there is none */
+    char letter;          /* a short form, or 0 */
+    bool optional_number; /* the next word is the argument only if it is all digits */
+};
+
+enum { MAX_FLAGS = 96 };
+
+struct command {
+    const char *usage, *about, *examples;
+    struct flag flags[MAX_FLAGS];
+    size_t flag_count;
+};
+
+void command_add(struct command *command, struct flag flag);
+/* Moves the operands to the start of `argv` and returns their number. Handles --help and --version,
+ * and exits on wrong usage. */
+int command_parse(const struct command *command, int argc, char **argv);
+/* Exits unless `text` is a whole number within the bounds. */
+int64_t flag_number(const char *name, const char *text, int64_t least, int64_t most);

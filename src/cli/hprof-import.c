@@ -1,0 +1,61 @@
+#include <sys/stat.h>
+
+#include "cli/open.h"
+#include "db/database.h"
+
+static void check_target(const char *dump, const char *path, bool force) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return;
+    if (cli_same_file(dump, path))
+        cli_usage_error("%s is the dump itself; choose another name with -o", path);
+    if (!S_ISREG(status.st_mode))
+        cli_usage_error("%s is not a regular file; -o takes the database's own name", path);
+    if (!force)
+        cli_usage_error("%s exists, and is %s; replace it with --force, or choose a name with -o",
+                        path,
+                        database_is_ours(path) ? "from another dump or other options"
+                                               : "not one of our databases");
+}
+
+int main(int argc, char **argv) {
+    cli_start("hprof-import");
+    struct command command = {
+        .usage = "[FLAG...] FILE",
+        .about = "Imports a binary hprof file into one SQLite database, and prints its path.\n"
+                 "FILE may be compressed or archived (gzip, zstd, xz, zip, tar); - is stdin.",
+        .examples = "  hprof-import dump.hprof && hprof-report --top\n"
+                    "  ssh server cat dump.hprof.gz | hprof-import - -o server.db\n"};
+    const char *output = NULL, *force = NULL;
+    struct import_flags flags = {0};
+    command_add(&command, (struct flag){.help = "Flags"});
+    command_add(&command,
+                (struct flag){"output", "DB", "the database (default: ./FILE.db)", &output, 'o'});
+    command_add(&command, (struct flag){"force", NULL, "replace whatever is there", &force});
+    add_import_flags(&command, &flags);
+    if (command_parse(&command, argc, argv) != 1)
+        cli_usage_error("name one dump, or - for stdin; see --help");
+    const char *dump = argv[0];
+    if (is_stream(dump) && !output)
+        cli_usage_error("a dump from a pipe needs -o DB");
+    if (output && output[0] == '-' && !output[1])
+        cli_usage_error("a database cannot go to stdout; give -o a file's name");
+
+    struct import_options options = import_options_from(&flags);
+    AUTO_FREE char *default_path = database_name_for(dump, 1);
+    const char *path = output ? output : default_path;
+    struct error err = {0};
+    if (force || !import_is_current(dump, &options, path)) {
+        check_target(dump, path, force != NULL);
+        if (!import_to_file(dump, &options, path, force != NULL, &err))
+            cli_fail(dump, &err);
+    }
+    progress_free(options.progress);
+
+    AUTO_DB sqlite3 *db = database_open(path, &err);
+    if (!db)
+        cli_fail(path, &err);
+    puts(path);
+    cli_close_output(stdout, "the path");
+    return (int)tell_about_source(db);
+}

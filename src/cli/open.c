@@ -1,0 +1,142 @@
+#include "cli/open.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "db/database.h"
+#include "heap/layout.h"
+
+enum { MAX_JOBS = 1024 };
+
+void add_import_flags(struct command *command, struct import_flags *flags) {
+    const struct flag table[] = {
+        {"like-mat", NULL, "use Eclipse MAT's graph and sizes, to compare with it",
+         &flags->like_mat},
+        {"layout", "NAME",
+         "override the object layout: compressed, compact,\nno-compressed-oops, uncompressed, "
+         "32-bit and more",
+         &flags->layout},
+        {"snapshot", "N", "analyse the file's Nth heap snapshot, not its last", &flags->snapshot},
+        {"member", "NAME", "which dump to take from an archive with several", &flags->member},
+        {"jobs", "N", "threads to use (default: every CPU)", &flags->jobs, 'j'},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        command_add(command, table[i]);
+}
+
+struct import_options import_options_from(const struct import_flags *flags) {
+    struct import_options options = {
+        .like_mat = flags->like_mat != NULL, .layout = flags->layout, .member = flags->member};
+    struct error err = {0};
+    if (flags->layout && !layout_parse(flags->layout, &(struct layout){0}, &err))
+        cli_fail(NULL, &err);
+    if (flags->snapshot)
+        options.snapshot = (uint32_t)flag_number("snapshot", flags->snapshot, 1, UINT32_MAX);
+    if (flags->jobs)
+        options.jobs = (int)flag_number("jobs", flags->jobs, 1, MAX_JOBS);
+    options.progress = progress_new();
+    return options;
+}
+
+bool is_stream(const char *dump) {
+    struct stat status;
+    if (strcmp(dump, "-") != 0)
+        return stat(dump, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    if (isatty(STDIN_FILENO))
+        cli_usage_error("stdin is a terminal; pipe a dump into it, or name a file");
+    return true;
+}
+
+char *database_name_for(const char *dump, int choice) {
+    const char *slash = strrchr(dump, '/');
+    const char *name = slash ? slash + 1 : dump;
+    struct error err = {0};
+    char *path = choice == 1 ? allocate_text(&err, "./%s.db", name)
+                             : allocate_text(&err, "./%s.%d.db", name, choice);
+    if (!path)
+        cli_fail(NULL, &err);
+    return path;
+}
+
+char *default_input(void) {
+    struct error err = {0};
+    const char *setting = getenv("HPROF_DB");
+    bool is_set = setting && setting[0];
+    char *path = is_set ? allocate_text(&err, "%s", setting) : database_find_newest(&err);
+    if (error_is_set(&err))
+        cli_fail(NULL, &err);
+    if (!path)
+        cli_usage_error("there is no database in this folder; name a dump or a database, or run "
+                        "hprof-import first");
+    cli_say("using %s%s", path, is_set ? " from $HPROF_DB" : "");
+    return path;
+}
+
+/* Takes the first name that is free, unless one before it has this dump's database. */
+static char *import_if_needed(const char *dump, const struct import_options *options) {
+    for (int choice = 1;; choice++) {
+        char *path = database_name_for(dump, choice);
+        struct stat status;
+        struct error err = {0};
+        if (import_is_current(dump, options, path))
+            return path;
+        if (lstat(path, &status) == 0) {
+            free(path);
+            continue;
+        }
+        if (!import_to_file(dump, options, path, false, &err))
+            cli_fail(dump, &err);
+        AUTO_FREE char *usual = database_name_for(dump, 1);
+        if (choice > 1)
+            cli_say("imported to %s, since %s is from another dump or other options", path, usual);
+        return path;
+    }
+}
+
+/* Flags that would have changed the import must not be ignored in silence. */
+static bool check_options(sqlite3 *db, const struct import_options *options, struct error *err) {
+    AUTO_FREE char *wanted = import_options_text(options, err);
+    if (!wanted || !wanted[0])
+        return wanted != NULL;
+    AUTO_STMT sqlite3_stmt *same = sql_prepare(db, "SELECT 1 FROM source WHERE options = ?", err);
+    return SQL_FIND(same, err, sql_text(wanted)) ||
+           error_set(err, ERROR_INPUT, "it was not imported with %s; name the dump itself instead",
+                     wanted);
+}
+
+sqlite3 *open_input(const char *file, const struct import_options *options) {
+    struct error err = {0};
+    sqlite3 *db = NULL;
+    if (is_stream(file)) {
+        db = import_temporary(file, options, false, &err);
+    } else {
+        AUTO_FREE char *imported = database_is_ours(file) ? NULL : import_if_needed(file, options);
+        db = database_open(imported ? imported : file, &err);
+    }
+    if (!db || !check_options(db, options, &err))
+        cli_fail(file, &err);
+    return db;
+}
+
+enum exit_status tell_about_source(sqlite3 *db) {
+    struct error err = {0};
+    AUTO_STMT sqlite3_stmt *source = sql_prepare(
+        db,
+        "SELECT file, damage, iif(options LIKE '%--member=%', NULL, other_member), member,"
+        " unknown_records FROM source",
+        &err);
+    if (!source || !sql_next(source, &err)) {
+        error_record(&err, ERROR_INPUT, "the database is damaged: it names no source");
+        cli_fail(sqlite3_db_filename(db, "main"), &err);
+    }
+    const char *file = sql_column_text(source, 0), *damage = sql_column_text(source, 1);
+    if (sql_column_text(source, 2))
+        cli_say("%s: read %s, but it also holds %s; choose with --member", file,
+                sql_column_text(source, 3), sql_column_text(source, 2));
+    if (sql_column_u64(source, 4))
+        cli_say("%s: records of unknown kind were skipped: %s", file, sql_column_text(source, 4));
+    if (damage)
+        cli_say("%s: %s; the results are partial", file, damage);
+    return damage ? STATUS_PARTIAL : STATUS_DONE;
+}

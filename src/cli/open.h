@@ -1,0 +1,27 @@
+/* How the tools get from a file's name to a database. These exit on failure. */
+#pragma once
+
+#include "cli/cli.h"
+#include "cli/flags.h"
+#include "db/import.h"
+
+/* The values of the flags that steer an import. */
+struct import_flags {
+    const char *like_mat, *layout, *snapshot, *member, *jobs;
+};
+
+void add_import_flags(struct command *command, struct import_flags *flags);
+/* Free `progress` afterwards. */
+struct import_options import_options_from(const struct import_flags *flags);
+
+/* Whether `dump` can be read only once, like stdin or a pipe. */
+bool is_stream(const char *dump);
+/* "./dump.hprof.db" for choice 1, then "./dump.hprof.2.db" and so on. To free. */
+char *database_name_for(const char *dump, int choice);
+
+/* $HPROF_DB, or else the newest database here. To free. */
+char *default_input(void);
+/* Opens a database. A dump is imported first, unless that has been done. */
+sqlite3 *open_input(const char *file, const struct import_options *options);
+/* Warns of anything amiss with the database's source, and returns the exit status for it. */
+enum exit_status tell_about_source(sqlite3 *db);

@@ -80,7 +80,7 @@ C_FILES = $(wildcard src/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
 lint: ## run clang-format, clang-tidy and shellcheck, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
-	shellcheck -x .ci/run bench/run scripts/* tests/e2e/run tests/e2e/*.sh
+	shellcheck -x -s bash .ci/run bench/* scripts/* tests/e2e/run tests/e2e/*.sh
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) -Itests -w
 

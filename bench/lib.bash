@@ -1,0 +1,68 @@
+# What the parts of the benchmark share. They run in BUILD/bench, where inputs are kept.
+
+held=0 missed=0
+
+calc() {
+    awk "BEGIN { print $1 }"
+}
+
+# Reads numbers, one a line.
+median() {
+    sort -g | awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
+}
+
+# Runs COMMAND once, and prints its wall seconds and peak resident megabytes.
+time_once() {
+    local start=${EPOCHREALTIME/,/.}
+    command time -f %M -o peak.txt "$@" >/dev/null 2>errors.txt || { cat errors.txt >&2 && return 1; }
+    echo "$(calc "${EPOCHREALTIME/,/.} - $start") $(calc "$(<peak.txt) * 1024 / 1e6")"
+}
+
+# Sets `seconds` to the median and `megabytes` to the highest peak of $RUNS runs of COMMAND.
+# The file $fresh, if that is set, is removed before each.
+measure() {
+    local run
+    for ((run = 0; run < ${RUNS:-3}; run++)); do
+        rm -f "${fresh:-}"
+        time_once "$@"
+    done >runs.txt
+    # shellcheck disable=SC2034
+    seconds=$(cut -d ' ' -f 1 runs.txt | median) megabytes=$(cut -d ' ' -f 2 runs.txt | sort -g | tail -n 1)
+}
+
+# Sets `z`, the unit of time for FILE.
+measure_z() {
+    measure zstd -1 -T1 -c "$1"
+    # shellcheck disable=SC2034
+    z=$seconds
+    figure "Z: zstd -1 -T1" "$seconds" s
+}
+
+heading() {
+    printf '\n%s\n' "$1"
+}
+
+# WHAT EXPRESSION UNIT
+figure() {
+    LC_ALL=C printf '  %-48s %9.3f %s\n' "$1" "$(calc "$2")" "$3"
+}
+
+# WHAT EXPRESSION UNIT COMPARISON LIMIT
+target() {
+    local verdict=held
+    if (($(calc "(($2) $4 $5)"))); then held=$((held + 1)); else missed=$((missed + 1)) verdict=MISSED; fi
+    figure "$1" "$2" "$(printf '%-6s target %-2s %-6s %s' "$3" "$4" "$5" "$verdict")"
+}
+
+has_peer() {
+    command -v "$1" >/dev/null || { echo "  $1 is not on PATH, so it is not compared" && false; }
+}
+
+# FILE CLASS SIZE: dumps a workload, unless that has been done.
+make_dump() {
+    [[ -f $1 ]] || { rm -f new.hprof && java -Xmx2g -cp classes "$2" "$3" new.hprof && mv new.hprof "$1"; }
+}
+
+size_of() {
+    stat -c %s "$1"
+}

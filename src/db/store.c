@@ -6,7 +6,7 @@
 
 #include "heap/model.h"
 
-enum { CACHE_BITS = 7 };
+enum { SET_BITS = 4, SET_SIZE = 8 };
 
 struct cached_chunk {
     uint64_t key_plus_one;
@@ -21,7 +21,7 @@ struct store {
     sqlite3_stmt *select;
     ZSTD_DCtx *decompressor;
     uint64_t id_count, dump_bytes;
-    struct cached_chunk *cache[1 << CACHE_BITS]; /* each key has one place */
+    struct cached_chunk *cache[SET_SIZE << SET_BITS]; /* each key belongs to one set */
     uint8_t varints[INT_STREAM_BATCH * MAX_VARINT_BYTES];
 };
 
@@ -48,13 +48,26 @@ static bool unpack(struct store *store, enum column_id column, uint64_t key,
     return true;
 }
 
+/* Moves the key's chunk to the front of its set, or else the one that was used longest ago. With
+ * one place for each key, two columns that are read together could evict each other every time. */
+static struct cached_chunk **place_for(struct store *store, uint64_t key) {
+    struct cached_chunk **set =
+        &store->cache[(key * 0x9E3779B97F4A7C15u >> (64 - SET_BITS)) * SET_SIZE];
+    for (size_t i = 1; i < SET_SIZE && set[0] && set[0]->key_plus_one != key + 1; i++) {
+        struct cached_chunk *newer = set[0];
+        set[0] = set[i];
+        set[i] = newer;
+    }
+    return set;
+}
+
 /* The chunk, if it has at least `needed` items. */
 static const struct cached_chunk *load(struct store *store, enum column_id column, uint64_t number,
                                        size_t needed, struct error *err) {
     if (error_is_set(err))
         return NULL;
     uint64_t key = chunk_key(column, number);
-    struct cached_chunk **place = &store->cache[key * 0x9E3779B97F4A7C15u >> (64 - CACHE_BITS)];
+    struct cached_chunk **place = place_for(store, key);
     if (!*place)
         *place = allocate(sizeof **place, err);
     if (!*place || ((*place)->key_plus_one != key + 1 && !unpack(store, column, key, *place, err)))

@@ -38,9 +38,10 @@ static bool imply(struct heap *heap, uint32_t from, uint32_t to, uint16_t via, s
     return VEC_PUSH(heap->implied, err, (struct implied_edge){from, to, via});
 }
 
+/* The agent writes a thread with id 0. Its locals are roots, even where 0 is MAT's boot loader. */
 static bool note_thread(struct map *threads, const struct heap *heap,
                         const struct root_record *root, struct error *err) {
-    return root->tag != SUB_ROOT_THREAD ||
+    return root->tag != SUB_ROOT_THREAD || root->id == 0 ||
            map_put(threads, root->thread, id_index_node(&heap->index, root->id), err);
 }
 

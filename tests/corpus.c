@@ -1,0 +1,154 @@
+/* Real files against answers from other readers. The folder holds the dumps, expected/totals.json,
+ * and expected/NAME.SNAPSHOT.mat.tsv.gz for the objects that Eclipse MAT finds in NAME.*. */
+#include <glob.h>
+#include <jansson.h>
+#include <limits.h>
+#include <zlib.h>
+
+#include "db/import.h"
+#include "format/tags.h"
+#include "query.h"
+
+static const char *corpus;
+static glob_t dumps, mat_listings;
+
+static const char *base_name(const char *path) {
+    return strrchr(path, '/') + 1;
+}
+
+/* zlib reads plain files too. A text profile has a comma where the NUL is. */
+static bool is_binary_hprof(const char *path) {
+    char header[sizeof "JAVA PROFILE 1.0.1"];
+    gzFile file = gzopen(path, "rb");
+    bool whole = file && gzread(file, header, sizeof header) == sizeof header;
+    gzclose(file);
+    return whole && memcmp(header, "JAVA PROFILE ", 13) == 0 && header[sizeof header - 1] == '\0';
+}
+
+static sqlite3 *import_whole(const char *path, struct import_options options, bool quick) {
+    struct error err = {0};
+    sqlite3 *db = import_temporary(path, &options, quick, &err);
+    REQUIRE(db, "%s: %s", path, err.message);
+    ASSERT_ROWS(db, "SELECT damage, unknown_records FROM source", "NULL|0");
+    return db;
+}
+
+static int64_t count_instances_and_arrays(sqlite3 *db) {
+    AUTO_STORE struct store *store = open_store(db);
+    struct error err = {0};
+    int64_t count = 0;
+    for (int64_t node = query_int(db, "SELECT objects FROM heap"); node > 0; node--) {
+        uint8_t tag = 0;
+        store_read_input(store, stored_value(store, COLUMN_OFFSET, node), &tag, 1, &err);
+        count += tag != SUB_CLASS;
+    }
+    REQUIRE_OK(&err);
+    return count;
+}
+
+static int64_t measure(sqlite3 *db, const char *total) {
+    static const char *const queries[][2] = {
+        {"site_rows", "SELECT count(*) FROM site"},
+        {"site_live_bytes", "SELECT sum(live_bytes) FROM site"},
+        {"site_allocated_objects", "SELECT sum(allocated_objects) FROM site"},
+        {"cpu_samples", "SELECT sum(samples) FROM sample"},
+    };
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        if (strcmp(total, queries[i][0]) == 0)
+            return query_int(db, queries[i][1]);
+    ck_assert_str_eq(total, "instances_and_arrays");
+    return count_instances_and_arrays(db);
+}
+
+START_TEST(corpus_has_files) {
+    ck_assert_msg(dumps.gl_pathc && mat_listings.gl_pathc, "%s holds no corpus", corpus);
+}
+
+START_TEST(totals_match) {
+    const char *path = dumps.gl_pathv[_i], *name;
+    json_auto_t *all = json_load_file(format("%s/expected/totals.json", corpus), 0, NULL);
+    json_t *totals = json_object_get(all, base_name(path)), *expected;
+    ck_assert_msg(json_object_size(totals), "no totals for %s", path);
+    AUTO_DB sqlite3 *db = import_whole(path, (struct import_options){0}, false);
+    json_object_foreach(totals, name, expected) {
+        long long found = measure(db, name);
+        ck_assert_msg(found == json_integer_value(expected), "%s is %lld, not %lld", name, found,
+                      json_integer_value(expected));
+    }
+}
+
+/* Sizes may differ: the few that are measured from address gaps need the ids in order. */
+START_TEST(quick_import_counts_the_same_objects) {
+    const char *sql = "SELECT name, objects FROM class WHERE objects ORDER BY id";
+    AUTO_DB sqlite3 *full = import_whole(dumps.gl_pathv[_i], (struct import_options){0}, false);
+    AUTO_DB sqlite3 *quick = import_whole(dumps.gl_pathv[_i], (struct import_options){0}, true);
+    ck_assert(strcmp(query_rows(quick, sql), query_rows(full, sql)) == 0);
+}
+
+static sqlite3 *import_like_mat(const char *listing) {
+    const char *name = base_name(listing);
+    size_t length = strcspn(name, ".");
+    struct import_options options = {.like_mat = true,
+                                     .snapshot = strtoul(name + length + 1, NULL, 10)};
+    for (size_t i = 0; i < dumps.gl_pathc; i++)
+        if (strncmp(base_name(dumps.gl_pathv[i]), name, length + 1) == 0)
+            return import_whole(dumps.gl_pathv[i], options, false);
+    ck_abort_msg("no dump for %s", listing);
+}
+
+/* A line is: address, shallow size, retained size, dominator or "root", class. */
+static void check_mat_line(struct store *store, const char *line) {
+    struct object object = stored_object(store, strtoull(line, NULL, 16));
+    char dominator[24] = "root", ours[96];
+    if (object.dominator_node != NO_NODE)
+        snprintf(dominator, sizeof dominator, "0x%" PRIx64, object.dominator_id);
+    int length = snprintf(ours, sizeof ours, "0x%" PRIx64 "\t%" PRIu64 "\t%" PRIu64 "\t%s\t",
+                          object.id, object.bytes, object.retained_bytes, dominator);
+    REQUIRE(object.reachability != REACH_UNREACHABLE, "we do not reach %s", line);
+    REQUIRE(strncmp(line, ours, length) == 0, "\n ours: %s\n  MAT: %s", ours, line);
+}
+
+START_TEST(every_object_matches_mat) {
+    AUTO_DB sqlite3 *db = import_like_mat(mat_listings.gl_pathv[_i]);
+    AUTO_STORE struct store *store = open_store(db);
+    gzFile listing = gzopen(mat_listings.gl_pathv[_i], "rb");
+    char line[4096];
+    ck_assert(listing && gzgets(listing, line, sizeof line)); /* the heading */
+    int64_t objects = 0;
+    for (; gzgets(listing, line, sizeof line); objects++)
+        check_mat_line(store, line);
+    gzclose(listing);
+    ck_assert_int_eq(query_int(db, "SELECT sum(reachable_objects) FROM class"), objects);
+}
+
+static void find_files(const char *pattern, glob_t *found) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", corpus, pattern);
+    glob(path, 0, NULL, found);
+}
+
+/* A case for each file, so that a failure names it. */
+static TCase *add_case(Suite *suite, const char *name) {
+    TCase *tests = test_case_new(name);
+    suite_add_tcase(suite, tests);
+    return tests;
+}
+
+Suite *corpus_suite(const char *folder) {
+    corpus = folder;
+    find_files("*", &dumps);
+    find_files("expected/*.mat.tsv.gz", &mat_listings);
+    Suite *suite = suite_create("corpus");
+    tcase_add_test(add_case(suite, "folder"), corpus_has_files);
+    for (int i = 0; i < (int)dumps.gl_pathc; i++) {
+        if (!is_binary_hprof(dumps.gl_pathv[i]))
+            continue;
+        TCase *tests = add_case(suite, base_name(dumps.gl_pathv[i]));
+        tcase_add_loop_test(tests, totals_match, i, i + 1);
+        tcase_add_loop_test(tests, quick_import_counts_the_same_objects, i, i + 1);
+    }
+    for (int i = 0; i < (int)mat_listings.gl_pathc; i++)
+        tcase_add_loop_test(add_case(suite, base_name(mat_listings.gl_pathv[i])),
+                            every_object_matches_mat, i, i + 1);
+    return suite;
+}

@@ -1,0 +1,27 @@
+#include "base/units.h"
+
+#include "test.h"
+
+static const struct {
+    int64_t value;
+    const char *as_bytes, *as_count;
+} numbers[] = {
+    {0, "0 B", "0"},
+    {999, "999 B", "999"},
+    {1023, "1023 B", "1,023"},
+    {1024, "1.0 KiB", "1,024"},
+    {1048575, "1.0 MiB", "1,048,575"},
+    {1572864, "1.5 MiB", "1,572,864"},
+    {5368709120, "5.0 GiB", "5,368,709,120"},
+    {-100, "-100 B", "-100"},
+    {-153600, "-150.0 KiB", "-153,600"},
+    {INT64_MAX, "8.0 EiB", "9,223,372,036,854,775,807"},
+    {INT64_MIN, "-8.0 EiB", "-9,223,372,036,854,775,808"},
+};
+
+TEST_EACH(numbers_are_written_for_people, COUNT_OF(numbers)) {
+    struct short_text bytes = units_bytes(numbers[_i].value);
+    struct short_text count = units_count(numbers[_i].value);
+    ck_assert_str_eq(bytes.text, numbers[_i].as_bytes);
+    ck_assert_str_eq(count.text, numbers[_i].as_count);
+}

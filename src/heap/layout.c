@@ -99,20 +99,57 @@ static uint64_t append_unpacked(uint64_t offset, struct field_bytes own, unsigne
     return round_up(offset + own.longs + own.ints + own.small, reference) + own.references;
 }
 
-/* Where the last field ends. Recursion is bounded by class_super. */
-static uint64_t fields_end(const struct layout *layout, const struct classes *classes,
-                           const struct heap_class *cls) {
-    if (!cls)
-        return layout->header;
-    uint64_t offset = fields_end(layout, classes, class_super(classes, cls));
+static struct field_bytes own_fields(const struct layout *layout, const struct classes *classes,
+                                     const struct heap_class *cls) {
     struct field_bytes own = {0};
     for (uint32_t i = 0; i < cls->record.field_count; i++)
         add_field(&own, class_fields(classes, cls)[i].type, layout->reference);
+    return own;
+}
+
+static uint64_t append(const struct layout *layout, uint64_t offset, struct field_bytes own) {
     if (layout->model == MODEL_MAT)
         return round_up(offset + all_bytes(own), layout->reference);
     if (layout->model == MODEL_HOTSPOT && !layout->fills_holes)
         return append_unpacked(offset, own, layout->reference);
     return offset + all_bytes(own);
+}
+
+/* Where the last field ends. Recursion is bounded by class_super. */
+static uint64_t fields_end(const struct layout *layout, const struct classes *classes,
+                           const struct heap_class *cls) {
+    if (!cls)
+        return layout->header;
+    return append(layout, fields_end(layout, classes, class_super(classes, cls)),
+                  own_fields(layout, classes, cls));
+}
+
+/* Widest first and with references last, leaving every gap empty. */
+static uint64_t append_in_order(uint64_t offset, struct field_bytes own, unsigned reference) {
+    offset = round_up(offset, own.longs ? 8 : own.ints ? 4 : 1) + own.longs + own.ints + own.small;
+    return own.references ? round_up(offset, reference) + own.references : offset;
+}
+
+/* From HotSpot 15, every class below a @Contended one starts its fields a whole padding after the
+ * last inherited field. The @Contended class's own size has that padding already. */
+static uint64_t padded_end(const struct layout *layout, const struct classes *classes,
+                           const struct heap_class *cls, struct padding padding) {
+    bool contended = padding.bytes >= CONTENDED_PADDING;
+    if (cls == padding.cls)
+        return round_up(fields_end(layout, classes, cls), contended ? 8 : 1) + padding.bytes;
+    const struct heap_class *super = class_super(classes, cls);
+    uint64_t offset = padded_end(layout, classes, super, padding);
+    struct field_bytes own = own_fields(layout, classes, cls);
+    if (!contended || !layout->fills_holes)
+        return append(layout, offset, own);
+    if (super != padding.cls && super->record.field_count)
+        offset += CONTENDED_PADDING;
+    return append_in_order(offset, own, layout->reference);
+}
+
+uint64_t layout_padded_bytes(const struct layout *layout, const struct classes *classes,
+                             const struct heap_class *cls, struct padding padding) {
+    return round_up(padded_end(layout, classes, cls, padding), layout->alignment);
 }
 
 static uint64_t instance_bytes(const struct layout *layout, const struct classes *classes,

@@ -28,6 +28,19 @@ bool layout_parse(const char *text, struct layout *layout, struct error *err);
 /* By formula alone. Accepts array classes. */
 struct size_rule layout_size_rule(const struct layout *layout, const struct classes *classes,
                                   const struct heap_class *cls);
+
+enum { CONTENDED_PADDING = 128 };
+
+/* What HotSpot adds to one class's fields: its own hidden ones, or else @Contended padding. */
+struct padding {
+    const struct heap_class *cls;
+    unsigned bytes;
+};
+
+/* The aligned size of an instance of the padded class, or of one of its subclasses. */
+uint64_t layout_padded_bytes(const struct layout *layout, const struct classes *classes,
+                             const struct heap_class *cls, struct padding padding);
+
 /* The class object of `cls` with its statics, where one without any takes `empty_bytes`. */
 uint64_t layout_class_object_bytes(const struct layout *layout, const struct classes *classes,
                                    const struct heap_class *cls, uint64_t empty_bytes);

@@ -1,7 +1,5 @@
 #include "heap/sizes.h"
 
-enum { CONTENDED_PADDING = 128 };
-
 unsigned evidence_alignment(const struct size_evidence *evidence) {
     uint64_t lowest_bit = evidence->differing_bits & (~evidence->differing_bits + 1);
     return (unsigned)min_u64(max_u64(lowest_bit, 8), 256);
@@ -124,13 +122,15 @@ static struct sizing detect(struct classes *classes, const struct size_evidence 
 static const struct padded_family {
     const char *name;
     uint32_t usual, most;
+    const char *with_field, *without_field; /* tell releases apart; may be NULL */
 } padded_families[] = {
     {"java.lang.Class", 40, 64},
     {"java.lang.ClassLoader", 8, 16},
     {"java.lang.InternalError", 0, 8},
     {"java.lang.Module", 8, 16},
     {"java.lang.StackFrameInfo", 0, 8},
-    {"java.lang.Thread", 0, 272},
+    {"java.lang.Thread", 15, 24, "holder"},
+    {"java.lang.Thread", 256, 272, "threadLocalRandomSeed", "holder"},
     {"java.lang.invoke.CallSite", 0, 16},
     {"java.lang.invoke.MemberName", 8, 24},
     {"java.lang.invoke.MethodHandleNatives$CallSiteContext", 16, 24},
@@ -156,39 +156,68 @@ static bool descends_from(const struct classes *classes, const struct heap_class
     return cls != NULL;
 }
 
-/* The bytes by which a class's smallest gap exceeds its formula, or UINT64_MAX if unknown. */
-static uint64_t slack(const struct classes *classes, const struct size_evidence *evidence,
-                      size_t cls, unsigned alignment) {
-    struct size_rule rule = classes->all.items[cls].rule;
-    uint64_t gap = gaps_of(evidence, cls).smallest, size = size_by_rule(rule, 0, alignment);
-    return gap >= size && !rule.element ? gap - size : UINT64_MAX;
+static bool has_field(const struct classes *classes, const struct heap_class *cls,
+                      const char *name) {
+    for (uint32_t i = 0; i < cls->record.field_count; i++)
+        if (catalog_string_is(classes->catalog, class_fields(classes, cls)[i].name_id, name))
+            return true;
+    return false;
 }
 
-static void pad_family(const struct padded_family *family, struct classes *classes,
-                       const struct size_evidence *evidence, unsigned alignment) {
+static const struct heap_class *head_of(const struct padded_family *family,
+                                        const struct classes *classes) {
     const struct heap_class *head = find(classes, family->name);
-    uint64_t least = UINT64_MAX, most = round_up(family->most, alignment);
-    for (size_t i = 0; head && i < classes->all.count; i++)
-        if (descends_from(classes, &classes->all.items[i], head))
-            least = min_u64(least, slack(classes, evidence, i, alignment));
-    if (least > most)
-        least = family->usual;
-    for (size_t i = 0; head && i < classes->all.count; i++) {
+    if (!head || (family->with_field && !has_field(classes, head, family->with_field)))
+        return NULL;
+    return family->without_field && has_field(classes, head, family->without_field) ? NULL : head;
+}
+
+/* The most padding that fits in the gaps of the whole family. Alignment hides up to a unit of it,
+ * so the usual amount is preferred where the gaps allow for it. */
+static struct padding measure_padding(const struct padded_family *family,
+                                      const struct heap_class *head, const struct layout *layout,
+                                      const struct classes *classes,
+                                      const struct size_evidence *evidence) {
+    unsigned too_much = family->most + layout->alignment;
+    struct padding padding = {head, too_much};
+    for (size_t i = 0; i < classes->all.count; i++) {
+        const struct heap_class *cls = &classes->all.items[i];
+        uint64_t gap = gaps_of(evidence, i).smallest;
+        if (!gap || cls->rule.element || !descends_from(classes, cls, head))
+            continue;
+        while (padding.bytes && layout_padded_bytes(layout, classes, cls, padding) > gap)
+            padding.bytes--;
+    }
+    if (padding.bytes == too_much ||
+        (padding.bytes >= family->usual && padding.bytes < family->usual + layout->alignment))
+        padding.bytes = family->usual;
+    return padding;
+}
+
+static void pad_family(const struct padded_family *family, const struct layout *layout,
+                       struct classes *classes, const struct size_evidence *evidence) {
+    const struct heap_class *head = head_of(family, classes);
+    if (!head)
+        return;
+    struct padding padding = measure_padding(family, head, layout, classes, evidence);
+    for (size_t i = 0; i < classes->all.count; i++) {
         struct heap_class *cls = &classes->all.items[i];
         if (cls->element_type || !descends_from(classes, cls, head))
             continue;
-        /* Rounding moves a subclass's slack by one unit. More than that is a hole in the heap. */
-        uint64_t own = slack(classes, evidence, i, alignment);
-        cls->rule.base =
-            round_up(cls->rule.base, alignment) + (own <= least + alignment ? own : least);
+        cls->rule.base = layout_padded_bytes(layout, classes, cls, padding);
+        /* Rounding may be off by one unit. More than that is a hole in the heap. */
+        if (!cls->rule.element &&
+            gaps_of(evidence, i).smallest == cls->rule.base + layout->alignment)
+            cls->rule.base += layout->alignment;
     }
 }
 
-static void correct_by_gaps(struct classes *classes, const struct size_evidence *evidence,
-                            unsigned alignment) {
-    bool dense = count_adjacent(classes, evidence, alignment) * 10 >= evidence->samples.count * 9;
+static void correct_by_gaps(const struct layout *layout, struct classes *classes,
+                            const struct size_evidence *evidence) {
+    bool dense =
+        count_adjacent(classes, evidence, layout->alignment) * 10 >= evidence->samples.count * 9;
     for (size_t i = 0; i < COUNT_OF(padded_families); i++)
-        pad_family(&padded_families[i], classes, evidence, alignment);
+        pad_family(&padded_families[i], layout, classes, evidence);
     for (size_t i = 0; i < classes->all.count; i++) {
         struct size_rule *rule = &classes->all.items[i].rule;
         struct class_gaps gaps = gaps_of(evidence, i);
@@ -229,7 +258,7 @@ struct sizing sizes_decide(struct classes *classes, const struct size_evidence *
     }
     apply_formulas(&sizing.layout, classes);
     if (sizing.gaps_bound_sizes)
-        correct_by_gaps(classes, evidence, sizing.layout.alignment);
+        correct_by_gaps(&sizing.layout, classes, evidence);
     return sizing;
 }
 

@@ -1,0 +1,185 @@
+# shellcheck shell=bash
+# What every end-to-end test can use.
+#
+# A test is a function `test_NAME() {` in a suite's file. It starts in an empty folder, with the
+# tools on PATH, and fails at the first command that fails. A NAME with _since_N or _until_N exists
+# only for those JDK releases. It is given:
+#   BUILD             the build folder
+#   JDK, JDK_RELEASE  a JDK's home and its number, such as 17
+#   SHARED            a folder for what is made once for this JDK; see `once`
+#   OUT, ERR          files with the stdout and stderr of the last `run`
+
+TESTDATA=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../testdata")
+
+# Alone on a line of a file, this runs its tests on each of JDKS and not just on the first.
+on_each_jdk() { :; }
+
+start_test() {
+    set -Eeuo pipefail
+    shopt -s inherit_errexit
+    trap 'fail "status $? from: $BASH_COMMAND"' ERR
+    OUT=$OUTPUT/stdout ERR=$OUTPUT/stderr
+    unset HPROF_DB COLUMNS JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH
+    export LC_ALL=C.UTF-8
+    # A sanitizer's finding must not pass for one of our own exit statuses.
+    export ASAN_OPTIONS=exitcode=99:${ASAN_OPTIONS:-} TSAN_OPTIONS=exitcode=99:${TSAN_OPTIONS:-}
+    export UBSAN_OPTIONS=halt_on_error=1:exitcode=99:${UBSAN_OPTIONS:-}
+}
+
+# --- Running and checking ---
+
+fail() {
+    local depth
+    printf '%s\n' "$@" >&2
+    for ((depth = 1; depth < ${#FUNCNAME[@]}; depth++)); do
+        echo "  in ${FUNCNAME[depth]}, ${BASH_SOURCE[depth]##*/}:${BASH_LINENO[depth - 1]}" >&2
+    done
+    exit 1
+}
+
+excerpt() {
+    head -n 30 "$1" | cut -c 1-400
+}
+
+# run STATUS COMMAND...: keeps the command's output in OUT and ERR, and checks its exit status.
+run() {
+    local expected=$1 status=0
+    shift
+    "$@" >"$OUT" 2>"$ERR" || status=$?
+    ((status == expected)) || fail "status $status, not $expected, from: $*" "$(excerpt "$ERR")"
+}
+
+# run_on_terminal STATUS COLUMNS COMMAND...: OUT gets all that the terminal was sent.
+run_on_terminal() {
+    local expected=$1 columns=$2
+    shift 2
+    SHELL=$BASH run "$expected" script --quiet --return \
+        --command "stty cols $columns rows 50 -onlcr && ${*@Q}" /dev/null
+}
+
+# refused PATTERN COMMAND...: it exits with 2, says why in one line, and prints no data.
+refused() {
+    run 2 "${@:2}"
+    expect_message "$1"
+    expect_empty "$OUT"
+}
+
+# expect_equal ACTUAL EXPECTED
+expect_equal() {
+    [[ $1 == "$2" ]] || fail "expected: $2" "but got:  $1"
+}
+
+# expect_same ACTUAL_FILE EXPECTED_FILE
+expect_same() {
+    diff "$2" "$1" >"$OUTPUT/diff" || fail "$2 (<) and $1 (>) differ:" "$(excerpt "$OUTPUT/diff")"
+}
+
+# expect_match FILE PATTERN, and the same for its opposite. Patterns are those of `grep -E`.
+expect_match() {
+    grep -aEq -- "$2" "$1" || fail "no line matches $2 in:" "$(excerpt "$1")"
+}
+
+expect_no_match() {
+    [[ -f $1 ]] || fail "$1 is missing"
+    ! grep -aE -m 3 -- "$2" "$1" >&2 || fail "those lines should not match $2"
+}
+
+expect_empty() {
+    [[ -f $1 && ! -s $1 ]] || fail "${1##*/} should be empty, but has:" "$(excerpt "$1")"
+}
+
+# expect_message PATTERN: stderr was one line, which matches.
+expect_message() {
+    expect_match "$ERR" "$1"
+    (($(wc -l <"$ERR") == 1)) || fail "expected one line, but got:" "$(excerpt "$ERR")"
+}
+
+# expect_files NAME...: the current folder holds these and nothing else.
+expect_files() {
+    expect_equal "$(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | paste -sd ' ')" \
+        "$(printf '%s\n' "$@" | sort | paste -sd ' ')"
+}
+
+# expect_json FILTER EXPECTED: on OUT, both jq expressions give one value, and the same.
+# They may use row(REPORT; KEY; VALUE), summary, and class(NAME) for a row of the histogram.
+expect_json() {
+    local actual expected
+    # shellcheck disable=SC2016 # jq's variables
+    local words='def row($report; $key; $value): .[$report].rows[] | select(.[$key] == $value);
+                 def class($name): row("histogram"; "class"; $name);
+                 def summary: .summary.rows[0];'
+    actual=$(jq -cS "$words $1" "$OUT")
+    expected=$(jq -cS "$words $2" "$OUT")
+    [[ $actual && $actual == "$expected" ]] || fail "$1" "expected: $expected" "but got:  $actual"
+}
+
+# findings_of [FLAG...] FILE: every report in full, less what tells of the file and not its contents.
+findings_of() {
+    hprof-report --json --top 0 "$@" |
+        jq -c 'del(.source, .format_version, .summary.rows[0]["file", "member", "file_bytes"])
+               | .[].rows[]'
+}
+
+# wait_until COMMAND...: polls. The runner ends a test that hangs.
+wait_until() {
+    until "$@"; do sleep 0.02; done
+}
+
+# --- Java ---
+
+# once NAME COMMAND...: prints the path of a folder, in which COMMAND ran the first time.
+once() {
+    local folder=$SHARED/$1
+    if [[ ! -d $folder ]]; then
+        rm -rf "$folder.new"
+        mkdir -p "$folder.new"
+        (cd "$folder.new" && "${@:2}") >&2 || fail "could not make $1"
+        mv "$folder.new" "$folder"
+    fi
+    echo "$folder"
+}
+
+# run_java [JVM_FLAG...] CLASS [ARGUMENT...]: runs a program of testdata/. The heap's limit is
+# fixed, since a JVM picks its layout by it.
+run_java() {
+    local classes
+    classes=$(once classes "$JDK/bin/javac" -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -nowarn \
+        -d . "$TESTDATA"/*.java)
+    "$JDK/bin/java" -cp "$classes" -Xmx256m -XX:TieredStopAtLevel=1 "$@"
+}
+
+# start_java [JVM_FLAG...] CLASS: starts a program that calls Idle.untilEndOfInput, and waits until
+# it does. Sets JAVA_PID. Its stdin is ours, so it ends when the test does.
+start_java() {
+    local word=
+    coproc WORKLOAD { run_java -XX:+StartAttachListener "$@"; }
+    until [[ $word == ready ]]; do
+        read -r word JAVA_PID <&"${WORKLOAD[0]}" || fail "it ended before it was ready: $*"
+    done
+}
+
+# run_jcmd COMMAND...: sends each diagnostic command to the JVM of start_java.
+run_jcmd() {
+    printf '%s\n' "$@" >"$OUTPUT/commands"
+    "$JDK/bin/jcmd" -J-XX:TieredStopAtLevel=1 "$JAVA_PID" -f "$OUTPUT/commands"
+}
+
+# copy_shop_dump FILE [CUSTOMERS]: a dump of ShopHeap, by default with 1000 customers and 5 MB.
+copy_shop_dump() {
+    local customers=${2:-1000} folder
+    folder=$(once "shop-$customers" run_java ShopHeap "$customers" dump.hprof)
+    cp "$folder/dump.hprof" "$1"
+}
+
+dump_named_threads() {
+    start_java NamedThreads
+    run_jcmd Thread.print 'GC.heap_dump dump.hprof' GC.class_histogram >jvm.txt
+}
+
+# copy_threads_dump FILE [TEXT]: a dump of NamedThreads, and the JVM's own stacks and histogram.
+copy_threads_dump() {
+    local folder
+    folder=$(once threads dump_named_threads)
+    cp "$folder/dump.hprof" "$1"
+    if (($# > 1)); then cp "$folder/jvm.txt" "$2"; fi
+}

@@ -15,7 +15,7 @@ void terminal_init(void) {
     setlocale(LC_CTYPE, "C.UTF-8"); /* the output is UTF-8 whatever the environment says */
 }
 
-static bool is_unsafe(uint32_t code) {
+bool terminal_obeys(uint32_t code) {
     return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
            (code >= 0x2066 && code <= 0x2069);
 }
@@ -30,7 +30,7 @@ static struct glyph next_glyph(const char *text) {
         return glyph;
     }
     glyph.bytes = bytes;
-    if (is_unsafe((uint32_t)code))
+    if (terminal_obeys((uint32_t)code))
         glyph.width = snprintf(glyph.escape, sizeof glyph.escape, "\\u%04X", (unsigned)code);
     else
         glyph.width = wcwidth(code) < 0 ? 1 : wcwidth(code);

@@ -6,6 +6,8 @@
 #include "base/common.h"
 
 void terminal_init(void);
+/* Whether a character is a control or a direction override. */
+bool terminal_obeys(uint32_t code);
 /* Writes controls, direction overrides and malformed bytes as visible escapes. */
 void terminal_print(FILE *file, const char *text);
 /* The columns that terminal_print takes. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/terminal.h"
 #include "base/units.h"
 
 const struct output_format *output_format_named(const char *name, struct error *err) {
@@ -17,6 +18,20 @@ const struct output_format *output_format_named(const char *name, struct error *
 
 const char *output_damage(const struct output *out) {
     return json_string_value(json_object_get(out->source, "damage"));
+}
+
+void output_put_inert(FILE *file, const char *text, size_t size) {
+    for (size_t at = 0, end; at < size; at = end) {
+        uint32_t code = (uint8_t)text[at];
+        code &= code >= 0xF0 ? 0x07 : code >= 0xC0 ? 0x1F : 0x7F;
+        for (end = at + 1; end < size && (text[end] & 0xC0) == 0x80; end++)
+            code = code << 6 | (text[end] & 0x3F);
+        if (terminal_obeys(code))
+            fprintf(file, "\\u%04X", code);
+        else
+            while (at < end)
+                putc_unlocked(text[at++], file);
+    }
 }
 
 void output_hold_row(struct output *out, json_t *row) {

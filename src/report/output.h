@@ -46,6 +46,8 @@ const struct output_format *output_format_named(const char *name, struct error *
 
 /* Why the results are partial, or NULL if they are not. */
 const char *output_damage(const struct output *out);
+/* Writes valid UTF-8, with \uXXXX for what a terminal would obey: any format may end up on one. */
+void output_put_inert(FILE *file, const char *text, size_t size);
 /* Keeps a row in `held_rows`: a `row` function. */
 void output_hold_row(struct output *out, json_t *row);
 /* Whether a column is for people, and has a value in some held row. */

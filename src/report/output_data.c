@@ -7,17 +7,9 @@
 enum { JSON_FORMAT_VERSION = 1 };
 #define JSON_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(10))
 
-/* Jansson escapes the C0 controls only, and a terminal obeys DEL and the C1 ones too. */
+/* Jansson escapes the C0 controls only. It never splits a character between two calls. */
 static int put_json(const char *text, size_t size, void *file) {
-    for (size_t i = 0; i < size; i++) {
-        uint8_t byte = (uint8_t)text[i];
-        if (byte == 0xC2 && i + 1 < size && (uint8_t)text[i + 1] < 0xA0)
-            fprintf(file, "\\u%04X", (uint8_t)text[++i]);
-        else if (byte == 0x7F)
-            fputs("\\u007F", file);
-        else
-            putc_unlocked(byte, (FILE *)file);
-    }
+    output_put_inert(file, text, size);
     return 0;
 }
 

@@ -1,4 +1,6 @@
 /* One page of plain tables, with no script and nothing to fetch. */
+#include <string.h>
+
 #include "base/embed.h"
 #include "base/units.h"
 #include "report/output.h"
@@ -6,14 +8,12 @@
 EMBED_TEXT(page_css, "report/page.css");
 
 static void put_text(const struct output *out, const char *text) {
-    for (; text && *text; text++) {
-        uint8_t c = (uint8_t)*text;
-        if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\'')
-            fprintf(out->file, "&#%d;", c);
-        else if (c < 0x20 || c == 0x7F)
-            fprintf(out->file, "\\u%04X", c);
-        else
-            fputc(c, out->file);
+    while (text && *text) {
+        size_t plain = strcspn(text, "&<>\"'");
+        output_put_inert(out->file, text, plain);
+        text += plain;
+        if (*text)
+            fprintf(out->file, "&#%d;", *text++);
     }
 }
 

@@ -1,0 +1,71 @@
+#include "render.h"
+
+static const struct report *report_named(const char *name) {
+    for (size_t i = 0; i < report_count; i++)
+        if (strcmp(reports[i]->name, name) == 0)
+            return reports[i];
+    ck_abort_msg("there is no report %s", name);
+}
+
+char *render(sqlite3 *db, struct rendering rendering) {
+    struct report_request request = {.filters = {[FILTER_CLASS] = rendering.class,
+                                                 [FILTER_METHOD] = rendering.method,
+                                                 [FILTER_THREAD] = rendering.thread},
+                                     .sort = rendering.sort,
+                                     .direction = rendering.direction,
+                                     .limit = rendering.top};
+    for (char *names = format("%s", rendering.reports); names; request.count++) {
+        request.chosen[request.count].report = report_named(strsep(&names, " "));
+        request.chosen[request.count].argument = rendering.argument;
+    }
+    struct error err = {0};
+    struct capture text;
+    struct output out = {
+        .format = output_format_named(rendering.format ? rendering.format : "text", &err),
+        .file = capture_start(&text),
+        .width = rendering.width,
+        .text_frames = rendering.frames};
+    REQUIRE(out.format && reports_run(db, &request, &out, &err), "%s", err.message);
+    return capture_end(&text);
+}
+
+json_t *render_json(sqlite3 *db, struct rendering rendering) {
+    rendering.format = "json";
+    json_error_t error;
+    json_t *document = json_loads(render(db, rendering), JSON_REJECT_DUPLICATES, &error);
+    REQUIRE(document, "bad JSON in line %d: %s", error.line, error.text);
+    return document;
+}
+
+static void print_values(FILE *file, const json_t *row, const char *keys) {
+    for (char *rest = format("%s", keys); rest;) {
+        const char *key = strsep(&rest, " ");
+        const json_t *value = json_object_get(row, key);
+        REQUIRE(value, "a row has no key %s", key);
+        if (json_is_string(value))
+            fputs(json_string_value(value), file);
+        else
+            json_dumpf(value, file, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(6));
+        fputs(rest ? "|" : "", file);
+    }
+}
+
+char *report_rows(sqlite3 *db, const char *keys, struct rendering rendering) {
+    json_auto_t *document = render_json(db, rendering);
+    const json_t *rows = json_object_get(json_object_get(document, rendering.reports), "rows");
+    REQUIRE(json_is_array(rows), "there are no rows of %s", rendering.reports);
+    struct capture text;
+    capture_start(&text);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        fputs(i ? ";" : "", text.file);
+        print_values(text.file, json_array_get(rows, i), keys);
+    }
+    return capture_end(&text);
+}
+
+int64_t report_omitted(sqlite3 *db, struct rendering rendering) {
+    json_auto_t *document = render_json(db, rendering);
+    const json_t *count = json_object_get(json_object_get(document, rendering.reports), "omitted");
+    REQUIRE(json_is_integer(count), "%s has no count of omitted rows", rendering.reports);
+    return json_integer_value(count);
+}

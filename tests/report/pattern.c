@@ -1,0 +1,26 @@
+#include "report/pattern.h"
+
+#include "test.h"
+
+static const struct {
+    const char *pattern, *text;
+    bool matches;
+} cases[] = {
+    {"Map$Entry", "java.util.Map$Entry[]", true},
+    {"map", "java.util.Map", false},
+    {"a.c", "abc", false},
+    {"byte[]", "byte[][]", true},
+    {"java.*", "java.util.Map", true},
+    {"util.*", "java.util.Map", false},
+    {"*Map", "java.util.Map$Entry", false},
+    {"*[]", "int[]", true},
+    {"*[ab]", "a", false},
+    {"*/0x*", "a.W$$Lambda/0x10", true},
+    {"a\\*", "a\\b", true},
+    {"caf?", "café", true},
+    {"caf?", "caf", false},
+};
+
+TEST_EACH(only_star_and_question_mark_are_special, COUNT_OF(cases)) {
+    ck_assert_int_eq(pattern_matches(cases[_i].pattern, cases[_i].text), cases[_i].matches);
+}

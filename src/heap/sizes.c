@@ -54,6 +54,8 @@ static struct layout completed(const struct layout *known, const struct classes 
         layout.alignment = evidence_alignment(evidence);
     /* Every JVM loads this class, which came in the same release as the new field layout. */
     layout.fills_holes = find(classes, "jdk.internal.loader.NativeLibraries") != NULL;
+    /* Short headers beside wide references are no older than that, whatever the dump is from. */
+    layout.fills_holes |= layout.header < 16 && layout.reference == 8;
     return layout;
 }
 

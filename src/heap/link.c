@@ -89,6 +89,13 @@ static bool is_array_class(const struct heap_class *cls) {
     return length && cls->name[length - 1] == ']';
 }
 
+/* MAT takes a loader that is missing for the boot loader, whose id is 0. */
+static void link_missing_loaders(struct heap *heap) {
+    for (uint64_t i = edges_start(heap, heap->first_class_node); i < heap->reference_count; i++)
+        if (heap->edge_via.items[i] == SLOT_LOADER && heap->targets[i] == NO_NODE)
+            heap->targets[i] = id_index_node(&heap->index, 0);
+}
+
 static bool add_mat_class_holders(struct heap *heap, struct error *err) {
     bool has_sticky_roots = false, has_boot_classes = false;
     for (size_t i = 0; i < heap->roots.count; i++)
@@ -123,6 +130,8 @@ bool heap_link(struct heap *heap, struct error *err) {
     pool_for(heap->pool, heap->reference_count, resolve_references, &resolving);
     heap->dangling_count = resolving.dangling;
     VEC_FREE(heap->target_ids);
+    if (heap->options.like_mat)
+        link_missing_loaders(heap);
     if (!add_roots(heap, err) ||
         !(heap->options.like_mat ? add_mat_class_holders(heap, err) : add_class_holders(heap, err)))
         return false;

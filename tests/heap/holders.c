@@ -151,3 +151,14 @@ TEST(mat_counts_weak_references_and_has_no_edge_from_loader_to_class) {
     ck_assert_uint_eq(query_object(db, plugin.loader).dominator_node, NO_NODE);
     ck_assert_str_eq(reachability_of(db, plugin.cls), "unreachable");
 }
+
+TEST(mat_takes_a_loader_that_is_missing_for_the_boot_loader) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t stray = DUMP_CLASS(dump, "Stray", .loader = dump_id(dump));
+    AUTO_DB sqlite3 *db = dump_import_with(dump, (struct import_options){.like_mat = true});
+    AUTO_STORE struct store *store = open_store(db);
+    uint64_t first = stored_value(store, COLUMN_REFERENCE_START, stored_object(store, stray).node);
+    ck_assert_uint_eq(stored_value(store, COLUMN_REFERENCE_SLOT, first + 1), SLOT_LOADER);
+    ck_assert_uint_eq(stored_value(store, COLUMN_REFERENCE_TARGET, first + 1),
+                      stored_object(store, 0).node);
+}

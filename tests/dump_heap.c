@@ -41,7 +41,7 @@ static uint64_t require_class(struct dump *dump, struct class_spec spec) {
 }
 
 static uint8_t type_named(const char *name) {
-    for (uint8_t type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
+    for (unsigned type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
         if (strcmp(type_name(type), name) == 0)
             return type;
     ck_abort_msg("there is no type %s", name);

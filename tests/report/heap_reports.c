@@ -131,7 +131,7 @@ TEST(summary_reconciles_the_file_with_each_kind_of_reachability) {
         REPORT_ROWS(db, "soft_bytes weak_bytes finalizer_bytes phantom_bytes unreachable_bytes",
                     "summary"),
         "24|32|48|80|1016");
-    int64_t heap = summary_value(db, "heap_bytes"), file = dump->file.bytes.count;
+    int64_t heap = summary_value(db, "heap_bytes"), file = (int64_t)dump->file.bytes.count;
     ck_assert_int_eq(heap, summary_value(db, "strong_bytes") + 1200);
     ck_assert_int_eq(summary_value(db, "dump_bytes"), file);
     ck_assert_int_eq(summary_value(db, "metadata_bytes"), file - record_bytes);

@@ -15,7 +15,7 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
     const struct flag table[] = {
         {.help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"},
         {"top", "N",
-         "rows of each report (default 20; 0 for all);\nwith no report named, a one-screen overview",
+         "rows of each report (default 20; 0 for all); with no report named, a one-screen overview",
          &flags->top, .optional_number = true},
         {"sort", "COLUMN", "order by a JSON key; :asc or :desc may follow", &flags->sort},
         {"class", "PATTERN", "only these classes", &flags->filters[FILTER_CLASS]},
@@ -23,7 +23,7 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
          &flags->filters[FILTER_METHOD]},
         {"thread", "PATTERN", "only these threads", &flags->filters[FILTER_THREAD]},
         {"quick", NULL,
-         "--histogram straight from a dump: one pass, little\nmemory, no database, no "
+         "--histogram straight from a dump: one pass, little memory, no database, no "
          "retained sizes",
          &flags->quick},
     };

@@ -7,11 +7,23 @@
 
 #include "cli/cli.h"
 
-enum { HELP_COLUMN = 24 };
+enum { HELP_COLUMN = 24, HELP_WIDTH = 80 };
 
 void command_add(struct command *command, struct flag flag) {
     assert(command->flag_count < MAX_FLAGS);
     command->flags[command->flag_count++] = flag;
+}
+
+/* How much of `text` goes on one line of help: whole words, and at least one. */
+static int help_line_length(const char *text) {
+    size_t length = strcspn(text, " ");
+    while (text[length]) {
+        size_t longer = length + 1 + strcspn(text + length + 1, " ");
+        if (longer > HELP_WIDTH - HELP_COLUMN)
+            break;
+        length = longer;
+    }
+    return (int)length;
 }
 
 static void print_flag(const struct flag *flag) {
@@ -20,7 +32,7 @@ static void print_flag(const struct flag *flag) {
     if (flag->argument)
         used += printf(flag->optional_number ? " [%s]" : " %s", flag->argument);
     for (const char *line = flag->help; *line; used = 0) {
-        int length = (int)strcspn(line, "\n");
+        int length = help_line_length(line);
         printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", length, line);
         line += length + (line[length] != '\0');
     }

@@ -14,7 +14,7 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
         {"like-mat", NULL, "use Eclipse MAT's graph and sizes, to compare with it",
          &flags->like_mat},
         {"layout", "NAME",
-         "override the object layout: compressed, compact,\nno-compressed-oops, uncompressed, "
+         "override the object layout: compressed, compact, no-compressed-oops, uncompressed, "
          "32-bit and more",
          &flags->layout},
         {"snapshot", "N", "analyse the file's Nth heap snapshot, not its last", &flags->snapshot},

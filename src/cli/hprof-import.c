@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "cli/open.h"
@@ -16,6 +17,14 @@ static void check_target(const char *dump, const char *path, bool force) {
                         path,
                         database_is_ours(path) ? "from another dump or other options"
                                                : "not one of our databases");
+}
+
+/* With no file named, hprof-report takes the newest database, and the user means this one. If its
+ * time cannot be set, hprof-report still names the one that it took. */
+static void make_newest(const char *path) {
+    AUTO_FREE char *newest = database_find_newest(&(struct error){0});
+    if (newest && !cli_same_file(path, newest))
+        utimensat(AT_FDCWD, path, NULL, 0);
 }
 
 int main(int argc, char **argv) {
@@ -49,6 +58,8 @@ int main(int argc, char **argv) {
         check_target(dump, path, force != NULL);
         if (!import_to_file(dump, &options, path, force != NULL, &err))
             cli_fail(dump, &err);
+    } else {
+        make_newest(path);
     }
     progress_free(options.progress);
 

@@ -1,3 +1,4 @@
+import java.lang.reflect.Method;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
@@ -55,8 +56,8 @@ public class NamedThreads {
 
     static void startVirtual(String name, int mebibytes) throws Exception {
         Holder holder = new Holder(mebibytes);
-        Thread thread =
-                (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, holder);
+        Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+        Thread thread = (Thread) start.invoke(null, holder);
         thread.setName(name);
         awaitParked(thread, holder);
     }

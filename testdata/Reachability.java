@@ -41,7 +41,8 @@ public class Reachability {
     static Object[] references;
 
     public static void main(String[] args) throws Exception {
-        HotSpotDiagnosticMXBean dumper = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+        HotSpotDiagnosticMXBean dumper =
+                ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         System.gc();
         plant();
         dumper.dumpHeap(args[0], false);

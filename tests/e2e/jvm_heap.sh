@@ -22,8 +22,8 @@ test_shop_retained_sizes() {
     expect_json "class(\"ShopHeap\$Product\").retained_bytes" "$products"
     # Each Event retains all the earlier ones, and yet no byte may count twice.
     expect_json "class(\"ShopHeap\$Event\").retained_bytes" '2000 * 24'
-    expect_json 'row("dominators"; "field"; "AUDIT") | [.objects, .folded_objects, .retained_bytes]' \
-        '[1, 1999, 2000 * 24]'
+    expect_json 'row("dominators"; "field"; "AUDIT")
+                 | [.objects, .folded_objects, .retained_bytes]' '[1, 1999, 2000 * 24]'
     # Orders and Events share the Products, so the catalogue retains only itself.
     expect_json 'row("dominators"; "field"; "CATALOG").retained_bytes' '16 + 1000 * 4'
 }
@@ -47,7 +47,7 @@ test_reachability() {
     expect_json "class(\"Reachability\$Garbage\") | [.objects, .reachable_objects]" '[5, 0]'
     expect_json 'summary | .strong_bytes + .soft_bytes + .weak_bytes + .finalizer_bytes
                  + .phantom_bytes + .unreachable_bytes' 'summary.heap_bytes'
-    expect_json 'summary | .metadata_bytes + .encoding_bytes + .heap_bytes' "$(stat -c %s dump.hprof)"
+    expect_json 'summary | .metadata_bytes + .encoding_bytes + .heap_bytes' "$(size_of dump.hprof)"
 }
 
 # jcmd writes many gzip members, and a record may span two.
@@ -57,7 +57,7 @@ test_gzip_from_jcmd_since_17() {
     gzip --decompress --keep dump.hprof.gz
     run 0 hprof-report --json --top 0 dump.hprof.gz
     expect_json '.source | [.file_bytes, .dump_bytes, .partial]' \
-        "[$(stat -c %s dump.hprof.gz), $(stat -c %s dump.hprof), false]"
+        "[$(size_of dump.hprof.gz), $(size_of dump.hprof), false]"
     expect_json "class(\"Layouts\$Empty[]\").objects" 40
     findings_of dump.hprof.gz >packed.json
     findings_of dump.hprof >plain.json

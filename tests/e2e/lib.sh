@@ -10,6 +10,8 @@
 #   OUT, ERR          files with the stdout and stderr of the last `run`
 
 TESTDATA=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../testdata")
+# shellcheck source=tests/e2e/lib_profile.sh
+source "$(dirname "${BASH_SOURCE[0]}")/lib_profile.sh"
 
 # Alone on a line of a file, this runs its tests on each of JDKS and not just on the first.
 on_each_jdk() { :; }
@@ -113,11 +115,21 @@ expect_json() {
     [[ $actual && $actual == "$expected" ]] || fail "$1" "expected: $expected" "but got:  $actual"
 }
 
-# findings_of [FLAG...] FILE: every report in full, less what tells of the file and not its contents.
+# findings_of [FLAG...] FILE: every report in full, less what tells how it was packed.
 findings_of() {
     hprof-report --json --top 0 "$@" |
         jq -c 'del(.source, .format_version, .summary.rows[0]["file", "member", "file_bytes"])
                | .[].rows[]'
+}
+
+# flip_byte FILE OFFSET
+flip_byte() {
+    printf %02X $(($(od -An -tu1 -j "$2" -N 1 "$1") ^ 255)) | basenc --base16 --decode |
+        dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+size_of() {
+    stat -c %s "$1"
 }
 
 # wait_until COMMAND...: polls. The runner ends a test that hangs.
@@ -133,7 +145,7 @@ once() {
     if [[ ! -d $folder ]]; then
         rm -rf "$folder.new"
         mkdir -p "$folder.new"
-        (cd "$folder.new" && "${@:2}") >&2 || fail "could not make $1"
+        (cd "$folder.new" && "${@:2}") >&2
         mv "$folder.new" "$folder"
     fi
     echo "$folder"
@@ -169,6 +181,27 @@ copy_shop_dump() {
     local customers=${2:-1000} folder
     folder=$(once "shop-$customers" run_java ShopHeap "$customers" dump.hprof)
     cp "$folder/dump.hprof" "$1"
+}
+
+import_shop_dump() {
+    copy_shop_dump dump.hprof
+    hprof-import dump.hprof
+    findings_of dump.hprof.db >findings
+}
+
+# copy_shop_database FILE: that dump, imported.
+copy_shop_database() {
+    local folder
+    folder=$(once shop-database import_shop_dump)
+    cp "$folder/dump.hprof.db" "$1"
+}
+
+# expect_shop_findings FILE: it has the `findings_of` that database.
+expect_shop_findings() {
+    local folder
+    folder=$(once shop-database import_shop_dump)
+    expect_match "$1" '"objects":3000,.*ShopHeap.Order'
+    expect_same "$1" "$folder/findings"
 }
 
 dump_named_threads() {

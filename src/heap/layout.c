@@ -172,7 +172,7 @@ struct size_rule layout_size_rule(const struct layout *layout, const struct clas
         if (cls->length_offset >= 0 && !mat) {
             rule.base = round_up(rule.base, layout->alignment);
             rule.element = 8;
-            rule.bitmap_bits = (uint8_t)(8 / layout->reference);
+            rule.bitmap_bits = layout->reference == 4 ? 2 : 1;
         }
     } else if (mat) {
         bool holds_references = cls->element_type == TYPE_OBJECT;

@@ -4,4 +4,4 @@
  * src/, and the Makefile makes the object depend on the file. ELF assemblers only. */
 #define EMBED_TEXT(name, path)                                                                     \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"src/" path "\"\n.byte 0\n.popsection");   \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))

@@ -15,8 +15,8 @@ bool catalog_add_string(struct catalog *catalog, uint64_t id, const uint8_t *byt
 
 bool catalog_add_class(struct catalog *catalog, struct loaded_class loaded, struct error *err) {
     size_t index = catalog->classes.count;
-    bool names_id =
-        loaded.id != 0 && !(catalog->class_ids_final && catalog_class_by_id(catalog, loaded.id));
+    bool is_taken = map_get(&catalog->class_by_id, loaded.id) != MAP_MISSING;
+    bool names_id = loaded.id != 0 && !(catalog->class_ids_final && is_taken);
     return VEC_PUSH(catalog->classes, err, loaded) &&
            map_put(&catalog->class_by_serial, loaded.serial, index, err) &&
            (!names_id || map_put(&catalog->class_by_id, loaded.id, index, err));

@@ -32,8 +32,10 @@ const char *root_kind_name(uint8_t tag) {
 /* Takes the next `count` bytes. The cursor lasts until the reader is used again. */
 static bool take(struct parser *parser, size_t count, const char *inside, struct cursor *out) {
     struct reader *reader = parser->reader;
-    if (!reader_need(reader, count))
-        return parser_cut(parser, inside);
+    if (!reader_need(reader, count)) {
+        parser_cut(parser, inside);
+        return false;
+    }
     *out = (struct cursor){reader->pos, reader->pos + count, parser->scan->id_size, false};
     reader->pos += count;
     return true;

@@ -132,7 +132,7 @@ const struct report methods_report = {
 
 #define NEIGHBOURS_REPORT(role, heading, step, what)                                               \
     {                                                                                              \
-        .name = role "s", .title = heading "s", .help = what, .argument = "PATTERN",               \
+        .name = role "s", .title = heading "s", .help = (what), .argument = "PATTERN",             \
         .columns = (const struct column[]){{"samples", COL_COUNT, "Samples"},                      \
                                            {"percent", COL_PERCENT, "Share"},                      \
                                            {"method", COL_TEXT, "Method"},                         \

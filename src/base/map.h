@@ -15,9 +15,21 @@ struct map {
     size_t mask, count;
 };
 
+/* Mixes one more value into a hash, whose high bits are the best. */
+static inline uint64_t hash_add(uint64_t hash, uint64_t value) {
+    hash *= 0x9E3779B97F4A7C15u;
+    return (hash ^ hash >> 32 ^ value) * 0x9E3779B97F4A7C15u;
+}
+
+static inline uint64_t hash_add_text(uint64_t hash, const char *text) {
+    do
+        hash = hash_add(hash, (uint8_t)*text);
+    while (*text++);
+    return hash;
+}
+
 static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key) {
-    uint64_t hash = key * 0x9E3779B97F4A7C15u;
-    hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15u;
+    uint64_t hash = hash_add(key, 0);
     size_t at = (hash >> 32 | hash << 32) & map->mask;
     while (map->slots[at].value_plus_one && map->slots[at].key != key)
         at = (at + 1) & map->mask;

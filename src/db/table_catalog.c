@@ -23,13 +23,22 @@ static bool write_loaded_classes(sqlite3 *db, const struct catalog *catalog, str
     return !error_is_set(err);
 }
 
+enum { RECENT_BITS = 14 };
+
+struct recent_method {
+    const struct frame *frame; /* one that is in it */
+    uint64_t id;
+};
+
 struct frame_writer {
     const struct catalog *catalog;
     sqlite3_stmt *method, *frame;
+    struct recent_method *recent;
 };
 
-static bool write_frame(const struct frame_writer *writer, const struct frame *frame,
-                        const struct loaded_class *loaded, struct error *err) {
+/* Returns the method's id, or 0 on failure. */
+static uint64_t write_method(const struct frame_writer *writer, const struct frame *frame,
+                             const struct loaded_class *loaded, struct error *err) {
     AUTO_FREE char *class_name = catalog_class_name(writer->catalog, loaded, err);
     AUTO_FREE char *name = catalog_text(writer->catalog, frame->name_id, err);
     AUTO_FREE char *signature = catalog_text(writer->catalog, frame->signature_id, err);
@@ -39,9 +48,29 @@ static bool write_frame(const struct frame_writer *writer, const struct frame *f
                   sql_text(class_name ? class_name : UNKNOWN_CLASS),
                   sql_text(name ? name : "<unknown method>"), sql_text(signature ? signature : ""),
                   sql_text(has_source ? source : "")))
-        return false;
+        return 0;
     uint64_t method_id = sql_column_u64(writer->method, 0);
     sqlite3_reset(writer->method);
+    return method_id;
+}
+
+/* HotSpot writes each frame of each thread anew, so millions of frames share a few methods. */
+static uint64_t method_of(const struct frame_writer *writer, const struct frame *frame,
+                          struct error *err) {
+    uint64_t hash = hash_add(hash_add(frame->name_id, frame->signature_id), frame->class_serial);
+    struct recent_method *recent = &writer->recent[hash >> (64 - RECENT_BITS)];
+    const struct frame *known = recent->frame;
+    if (!known || known->name_id != frame->name_id || known->signature_id != frame->signature_id ||
+        known->source_id != frame->source_id || known->class_serial != frame->class_serial) {
+        recent->frame = frame;
+        recent->id = write_method(
+            writer, frame, catalog_class_by_serial(writer->catalog, frame->class_serial), err);
+    }
+    return recent->id;
+}
+
+static bool write_frame(const struct frame_writer *writer, const struct frame *frame,
+                        uint64_t method_id, struct error *err) {
     return SQL_RUN(writer->frame, err, sql_int(frame->id), sql_int(method_id),
                    sql_int_if(frame->line > 0, (uint64_t)frame->line),
                    sql_int(frame->line == LINE_NATIVE));
@@ -55,11 +84,13 @@ static bool write_frames(sqlite3 *db, const struct catalog *catalog, struct erro
                     err);
     AUTO_STMT sqlite3_stmt *insert =
         sql_prepare(db, "INSERT OR REPLACE INTO frame VALUES (?,?,?,?)", err);
-    struct frame_writer writer = {catalog, method, insert};
+    AUTO_FREE struct recent_method *recent = allocate(sizeof *recent << RECENT_BITS, err);
+    if (!recent)
+        return false;
+    struct frame_writer writer = {catalog, method, insert, recent};
     for (size_t i = 0; i < catalog->frames.count; i++) {
         const struct frame *frame = &catalog->frames.items[i];
-        if (!write_frame(&writer, frame, catalog_class_by_serial(catalog, frame->class_serial),
-                         err))
+        if (!write_frame(&writer, frame, method_of(&writer, frame, err), err))
             return false;
     }
     /* A frame that is used but never defined keeps its place in the stack. */
@@ -69,7 +100,8 @@ static bool write_frames(sqlite3 *db, const struct catalog *catalog, struct erro
         if (map_get(&catalog->frame_by_id, id) == MAP_MISSING &&
             map_get(&undefined, id) == MAP_MISSING &&
             !(map_put(&undefined, id, 0, err) &&
-              write_frame(&writer, &(struct frame){.id = id}, NULL, err)))
+              write_frame(&writer, &(struct frame){.id = id},
+                          write_method(&writer, &(struct frame){0}, NULL, err), err)))
             return false;
     }
     return !error_is_set(err);

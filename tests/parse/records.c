@@ -41,6 +41,28 @@ TEST_EACH(frames_and_traces_become_stacks, COUNT_OF(dialects)) {
                 "com.shop.Cart.total(Cart.java);com.shop.Cart.total(Unknown Source)");
 }
 
+/* There are more methods than the import remembers, and each differs from others in one part. */
+TEST(repeated_frames_find_their_own_method) {
+    enum { NAMES = 3000, METHODS = 8 * NAMES };
+    AUTO_DUMP struct dump *dump = new_profile(0);
+    uint64_t texts[NAMES];
+    for (size_t i = 0; i < NAMES; i++)
+        texts[i] = dump_utf8(dump, format("%zu", i));
+    dump_record(dump, 0x02, "4i4i", VALUES(1, 0x80, 0, dump_utf8(dump, "A")));
+    dump_record(dump, 0x02, "4i4i", VALUES(2, 0x88, 0, dump_utf8(dump, "B")));
+    for (size_t i = 0; i < (size_t)2 * METHODS; i++)
+        dump_record(dump, 0x04, "iiii44",
+                    VALUES(i, texts[i / 16], texts[i / 8 % 2], texts[i / 4 % 2], 1 + i / 2 % 2, 7));
+
+    AUTO_DB sqlite3 *db = dump_import(dump);
+
+    ck_assert_int_eq(query_int(db, "SELECT count(*) FROM method"), METHODS);
+    ck_assert_int_eq(query_int(db, "SELECT count(*) FROM frame JOIN method ON method.id = method_id"
+                                   " WHERE name * 16 + signature * 8 + source_file * 4 +"
+                                   "  (class_name = 'B') * 2 = frame.id / 2 * 2"),
+                     (int64_t)2 * METHODS);
+}
+
 TEST_EACH(threads_start_and_end, COUNT_OF(dialects)) {
     AUTO_DUMP struct dump *dump = new_profile(_i);
     uint64_t name = dump_utf8(dump, "worker"), group = dump_utf8(dump, "pool");

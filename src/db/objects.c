@@ -1,16 +1,25 @@
 #include "db/objects.h"
 
+#include "base/map.h"
 #include "format/names.h"
 #include "heap/model.h"
 #include "parse/heap_records.h"
 
-enum { MAX_HEADER_BYTES = 25, MAX_ANCESTORS = 256 };
+enum { MAX_HEADER_BYTES = 25, MAX_ANCESTORS = 256, RECENT_BITS = 10 };
+
+/* Where a class's instances have a field. */
+struct field_place {
+    uint64_t class_id, offset;
+    char *name;
+    uint8_t type; /* 0 if they have none of that name */
+};
 
 struct objects {
     struct store *store;
     sqlite3_stmt *find_field;
     unsigned id_size;
     enum char_encoding utf16; /* inside a byte[], in the order of the machine that dumped */
+    struct field_place recent[1 << RECENT_BITS];
 };
 
 static const char settings_sql[] =
@@ -40,8 +49,11 @@ struct objects *objects_open(sqlite3 *db, struct store *store, struct error *err
 }
 
 void objects_close(struct objects *objects) {
-    if (objects)
-        sqlite3_finalize(objects->find_field);
+    if (!objects)
+        return;
+    for (size_t i = 0; i < COUNT_OF(objects->recent); i++)
+        free(objects->recent[i].name);
+    sqlite3_finalize(objects->find_field);
     free(objects);
 }
 
@@ -82,15 +94,30 @@ static uint8_t locate_field(struct objects *objects, uint64_t class_id, const ch
     return 0;
 }
 
+/* A query for each ancestor costs far more than reading the value. */
+static const struct field_place *place_of(struct objects *objects, uint64_t class_id,
+                                          const char *name, struct error *err) {
+    struct field_place *place =
+        &objects->recent[hash_add_text(class_id, name) >> (64 - RECENT_BITS)];
+    if (place->name && place->class_id == class_id && strcmp(place->name, name) == 0)
+        return place;
+    free(place->name);
+    *place = (struct field_place){.class_id = class_id};
+    place->type = locate_field(objects, class_id, name, &place->offset, err);
+    sqlite3_reset(objects->find_field);
+    place->name = error_is_set(err) ? NULL : allocate_text(err, "%s", name);
+    return place;
+}
+
 static struct field_value read_field(struct objects *objects, uint64_t id, const char *name,
                                      struct error *err) {
     struct object_record record = {0};
-    uint64_t offset = 0;
     uint8_t bytes[8];
     if (!read_header(objects, id, &record, err) || record.element_type)
         return (struct field_value){0};
-    uint8_t type = locate_field(objects, record.class_id, name, &offset, err);
-    sqlite3_reset(objects->find_field);
+    const struct field_place *place = place_of(objects, record.class_id, name, err);
+    uint8_t type = place->type;
+    uint64_t offset = place->offset;
     unsigned width = type_width(type, objects->id_size);
     if (!width || offset + width > record.length ||
         store_read_input(objects->store, record.offset + offset, bytes, width, err) != width)

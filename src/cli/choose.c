@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "report/heap_reports.h"
 
 enum { DEFAULT_ROWS = 20 };
 
@@ -10,18 +11,19 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
     command_add(command,
                 (struct flag){.help = "Reports (with none, all that the file has data for)"});
     for (size_t i = 0; i < report_count; i++)
-        command_add(command, (struct flag){reports[i]->name, reports[i]->argument, reports[i]->help,
-                                           &flags->reports[i]});
+        command_add(command,
+                    (struct flag){reports[i]->name, reports[i]->argument, reports[i]->help,
+                                  &flags->reports[i], .once = reports[i]->argument != NULL});
     const struct flag table[] = {
         {.help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"},
         {"top", "N",
          "rows of each report (default 20; 0 for all); with no report named, a one-screen overview",
          &flags->top, .optional_number = true},
         {"sort", "COLUMN", "order by a JSON key; :asc or :desc may follow", &flags->sort},
-        {"class", "PATTERN", "only these classes", &flags->filters[FILTER_CLASS]},
+        {"class", "PATTERN", "only these classes", &flags->filters[FILTER_CLASS], .once = true},
         {"method", "PATTERN", "only these methods, or the stacks that have them",
-         &flags->filters[FILTER_METHOD]},
-        {"thread", "PATTERN", "only these threads", &flags->filters[FILTER_THREAD]},
+         &flags->filters[FILTER_METHOD], .once = true},
+        {"thread", "PATTERN", "only these threads", &flags->filters[FILTER_THREAD], .once = true},
         {"quick", NULL,
          "--histogram straight from a dump: one pass, little memory, no database, no "
          "retained sizes",
@@ -85,6 +87,18 @@ static void check_filter(const struct report_request *request, enum filter filte
                         request->chosen[0].report->name);
 }
 
+/* What needs the graph or the stacks would be ignored in silence. */
+static void check_quick(const struct report_request *request) {
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
+        if (request->filters[filter] && filter != FILTER_CLASS)
+            cli_usage_error("--%s needs a full import, so it cannot be --quick",
+                            filter_names[filter]);
+    const struct column *sort =
+        request->sort ? report_sort_column(&histogram_report, request->sort) : NULL;
+    if (request->sort && (!sort || sort->flags & NEEDS_GRAPH))
+        cli_usage_error("--sort %s needs a full import, so it cannot be --quick", request->sort);
+}
+
 struct report_request request_from(const struct report_flags *flags) {
     struct report_request request = {.limit = DEFAULT_ROWS};
     for (size_t i = 0; i < report_count; i++) {
@@ -103,6 +117,8 @@ struct report_request request_from(const struct report_flags *flags) {
         request.limit = flag_number("top", flags->top, 0, INT64_MAX);
     if (flags->sort)
         set_sort(&request, flags->sort);
+    if (flags->quick)
+        check_quick(&request);
     return request;
 }
 

@@ -107,6 +107,8 @@ static int take_flag(const struct command *command, char **words) {
         value = words[1];
     if (value ? !value[0] : takes_next)
         cli_usage_error("--%s needs a value: %s", flag->name, flag->argument);
+    if (flag->once && *flag->value)
+        cli_usage_error("--%s can be given only once", flag->name);
     *flag->value = value ? value : "";
     return 1 + takes_next;
 }

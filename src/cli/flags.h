@@ -11,6 +11,7 @@ struct flag {
     const char **value;   /* gets the argument, or "" where there is none */
     char letter;          /* a short form, or 0 */
     bool optional_number; /* the next word is the argument only if it is all digits */
+    bool once;            /* given twice, it is refused; for others the last one wins */
 };
 
 enum { MAX_FLAGS = 96 };

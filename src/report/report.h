@@ -19,9 +19,10 @@ enum column_type {
 };
 
 enum column_flag {
-    FOR_PEOPLE = 1, /* in text and HTML only */
-    OPTIONAL = 2,   /* left out where the terminal is narrow */
-    BRIEF = 4,      /* a list's line that the overview shows too */
+    FOR_PEOPLE = 1,  /* in text and HTML only */
+    OPTIONAL = 2,    /* left out where the terminal is narrow */
+    BRIEF = 4,       /* a list's line that the overview shows too */
+    NEEDS_GRAPH = 8, /* --quick leaves it null */
 };
 
 struct column {
@@ -45,6 +46,7 @@ struct report {
 
     const char *present_sql; /* whether the file has data for it; NULL for always */
     const char *absent;      /* what to say if it has not */
+    const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */
     bool is_list;            /* one row, which people see as a list of headings and values */
     bool in_overview;
     bool is_quick; /* works without the graph */

@@ -153,9 +153,9 @@ static bool run_report(const struct runner *runner, const struct report *report,
         out->format->row(out, row);
     }
     int64_t omitted = count_omitted(runner, report, argument);
-    const char *remark = NULL;
+    const char *remark = NULL, *no_match = report->no_match ? report->no_match : "No rows.";
     if (!out->rows_written)
-        remark = report_is_present(runner->db, report, runner->err) ? "No rows." : report->absent;
+        remark = report_is_present(runner->db, report, runner->err) ? no_match : report->absent;
     if (!error_is_set(runner->err) && out->format->end_table)
         out->format->end_table(out, omitted, remark);
     return !error_is_set(runner->err);

@@ -48,6 +48,11 @@ test_wrong_usage_of_report() {
     refused "cannot sort by 'size'.* retained_bytes" hprof-report --histogram --sort size dump.hprof
     refused 'does not apply' hprof-report --histogram --thread main dump.hprof
     refused 'cannot be --quick' hprof-report --dominators --quick dump.hprof
+    refused 'cannot be --quick' hprof-report --quick --thread main dump.hprof
+    refused 'cannot be --quick' hprof-report --quick --histogram --sort retained_bytes dump.hprof
+    refused 'cannot be --quick' hprof-report --quick --sort samples dump.hprof
+    refused 'only once' hprof-report --class Cart --class Shop dump.hprof
+    refused 'only once' hprof-report --callers price --callers total dump.hprof
     for top in -1 5x 99999999999999999999; do
         refused '--top takes a whole number' hprof-report --top="$top" dump.hprof
     done

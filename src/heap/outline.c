@@ -11,9 +11,42 @@ struct builder {
     struct outline *outline;
     const struct heap *heap;
     struct map groups;
+    const uint32_t *namesake; /* by class: the one that stands for it while rows are built */
     uint64_t single_bytes;
     struct error *err;
 };
+
+/* Of the name and the fields that a class declares. */
+static uint64_t hash_declaration(const struct classes *classes, const struct heap_class *cls,
+                                 struct error *err) {
+    uint64_t hash = hash_add_text(cls->element_type, cls->name);
+    for (uint32_t i = 0; i < cls->record.field_count; i++) {
+        AUTO_FREE char *name =
+            catalog_text(classes->catalog, class_fields(classes, cls)[i].name_id, err);
+        hash = hash_add_text(hash, name ? name : "");
+    }
+    return hash;
+}
+
+/* Leaked loaders each define their own copy of a class, which would scatter the leak over as many
+ * rows. Copies count as one class if their slots name the same fields. */
+static bool find_namesakes(const struct classes *classes, uint32_t *namesake, struct error *err) {
+    CLEANUP(map_free) struct map first = {0};
+    AUTO_BIG uint64_t *declared = NULL;
+    if (!BIG_NEW(declared, classes->all.count, err))
+        return false;
+    for (size_t i = 0; i < classes->all.count; i++)
+        declared[i] = hash_declaration(classes, &classes->all.items[i], err);
+    for (uint32_t i = 0; i < classes->all.count; i++) {
+        uint64_t hash = i == classes->class_class; /* it is told by its index, so it has no copy */
+        for (uint32_t owner = i; owner != NO_CLASS; owner = classes->all.items[owner].super)
+            hash = hash_add(hash, declared[owner]);
+        if (map_get(&first, hash) == MAP_MISSING && !map_put(&first, hash, i, err))
+            return false;
+        namesake[i] = map_get(&first, hash);
+    }
+    return !error_is_set(err);
+}
 
 static bool same_step(const struct outline_row *a, const struct outline_row *b) {
     return a->cls == b->cls && a->via == b->via;
@@ -55,20 +88,30 @@ static uint32_t group_row(struct builder *builder, struct outline_row wanted) {
     return index && map_put(&builder->groups, key, index, builder->err) ? index : 0;
 }
 
-/* A slot names the same field for all of a row's members only if they are instances. */
+static bool is_group_of_classes(const struct heap *heap, const struct outline_row *row) {
+    return row->cls == heap->classes.class_class && !row->single;
+}
+
+/* A slot names the same field for all of a row's members only if they are instances, or if it is
+ * one that every class object has. */
 static uint16_t shared_via(const struct heap *heap, const struct outline_row *parent,
-                           uint16_t via) {
+                           uint32_t node) {
+    uint16_t via = heap->via[node];
     if (via > VIA_FAR_SLOT)
         return via;
     if (heap->classes.all.items[parent->cls].element_type)
         return VIA_ELEMENT;
-    return parent->cls == heap->classes.class_class && !parent->single ? VIA_STATIC : via;
+    if (!is_group_of_classes(heap, parent))
+        return via;
+    return via < SLOT_FIRST_STATIC && node_described_class(heap, heap->dominator[node])
+               ? via
+               : VIA_STATIC;
 }
 
 static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_index) {
     const struct heap *heap = builder->heap;
     struct outline_row *parent = &builder->outline->rows.items[parent_index];
-    uint32_t cls = heap->class_of.items[node];
+    uint32_t cls = builder->namesake[heap->class_of.items[node]];
     uint64_t retained = heap->retained[node];
     if (parent->holds_all || (cls == parent->cls && cls != heap->classes.class_class)) {
         parent->folded++;
@@ -80,7 +123,7 @@ static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_in
                                  .node = node,
                                  .single = retained >= builder->single_bytes};
     if (parent_index)
-        wanted.via = shared_via(heap, parent, heap->via[node]);
+        wanted.via = shared_via(heap, parent, node);
     uint32_t index = wanted.single ? add_row(builder, wanted) : group_row(builder, wanted);
     struct outline_row *row = &builder->outline->rows.items[index];
     row->objects++;
@@ -93,8 +136,13 @@ static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_in
 
 bool outline_build(struct outline *outline, const struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Grouping the tree", PROGRESS_OBJECTS, heap->order.count);
+    AUTO_BIG uint32_t *namesake = NULL;
+    if (!BIG_NEW(namesake, heap->classes.all.count, err) ||
+        !find_namesakes(&heap->classes, namesake, err))
+        return false;
     struct builder builder = {.outline = outline,
                               .heap = heap,
+                              .namesake = namesake,
                               .single_bytes = heap->retained[NO_NODE] / SINGLE_SHARE + 1,
                               .err = err};
     AUTO_BIG uint32_t *row_of = NULL;
@@ -107,6 +155,8 @@ bool outline_build(struct outline *outline, const struct heap *heap, struct erro
         progress_tick(heap->progress, i);
     }
     map_free(&builder.groups);
+    for (size_t i = 1; ok && i < outline->rows.count; i++)
+        outline->rows.items[i].cls = heap->class_of.items[outline->rows.items[i].node];
     return ok;
 }
 
@@ -142,7 +192,7 @@ char *outline_field_name(const struct outline *outline, const struct heap *heap,
     const struct classes *classes = &heap->classes;
     const struct outline_row *parent = &outline->rows.items[row->parent];
     const struct heap_class *described = node_described_class(heap, parent->node);
-    const char *fixed = fixed_name(row->via, described != NULL);
+    const char *fixed = fixed_name(row->via, described || is_group_of_classes(heap, parent));
     if (fixed)
         return allocate_text(err, "%s", fixed);
     const struct field *field = NULL;

@@ -6,8 +6,8 @@
 #include "heap/heap.h"
 
 struct outline_row {
-    uint32_t parent; /* row 0 stands for the roots */
-    uint32_t cls;
+    uint32_t parent;  /* row 0 stands for the roots */
+    uint32_t cls;     /* of `node`; other members may be of another loader's copy */
     uint32_t node;    /* the member that retains most */
     uint32_t objects; /* members, without what was folded into them */
     uint32_t folded;

@@ -58,6 +58,38 @@ TEST(dominators_of_a_class_come_with_the_rows_above_them) {
     ck_assert_str_eq(REPORT_ROWS(db, "class_object class", "dominators", .class = "Item"),
                      "shop.Main|java.lang.Class;null|shop.Shop;null|java.lang.Object[];"
                      "null|shop.Item");
+    ASSERT_CONTAINS(RENDER(db, "dominators", .class = "Tiny"), "only the tree's largest");
+}
+
+TEST(dominators_group_the_copies_of_a_class_that_have_the_same_fields) {
+    enum { COPIES = 400 };
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t plugins[COPIES], cls = 0;
+    for (size_t i = 0; i < COPIES; i++) {
+        uint64_t base = DUMP_CLASS(dump, "Base", i < 100 ? "old" : "state");
+        uint64_t state = dump_byte_array(dump, i + 1 < COPIES ? 1000 : 1008);
+        cls = DUMP_CLASS(dump, "Plugin", .super = base);
+        plugins[i] = dump_instance(dump, cls, VALUES(state));
+    }
+    dump_root(dump, dump_object_array(dump, plugins, COPIES));
+    AUTO_DB sqlite3 *db = dump_import(dump);
+    ck_assert_str_eq(REPORT_ROWS(db, "field class objects", "dominators", .top = 5),
+                     "null|java.lang.Object[]|1;[]|Plugin|300;state|byte[]|300;"
+                     "[]|Plugin|100;old|byte[]|100");
+    ASSERT_ROWS(db, "SELECT id, class_id FROM dominator WHERE rank = 2",
+                format("%" PRIu64 "|%" PRIu64, plugins[COPIES - 1], cls));
+}
+
+TEST(loaders_below_a_group_of_classes_are_no_statics) {
+    enum { LOADERS = 400 };
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    for (size_t i = 0; i < LOADERS; i++) {
+        uint64_t loader = dump_object(dump, "Loader", "parent", 0);
+        dump_root(dump, dump_instance(dump, DUMP_CLASS(dump, "Plugin", .loader = loader), NULL, 0));
+    }
+    AUTO_DB sqlite3 *db = dump_import(dump);
+    ck_assert_str_eq(REPORT_ROWS(db, "field class objects", "dominators", .top = 3),
+                     "null|Plugin|400;<class>|java.lang.Class|400;<loader>|Loader|400");
 }
 
 TEST(chain_through_several_classes_is_folded_too) {
@@ -110,6 +142,20 @@ TEST_EACH(threads_take_their_names_from_the_heap, 2) {
     ck_assert_str_eq(REPORT_ROWS(db, "retained_bytes", "threads", .method = "run"),
                      format("%d", 24 + (_i ? 24 : 0) + 16 + 2 * 48 + 1016));
     ck_assert_str_eq(REPORT_ROWS(db, "serial", "threads", .thread = "idle"), "1");
+}
+
+/* There are more classes than places for fields that were looked up. */
+TEST(threads_of_many_classes_each_get_their_own_name) {
+    enum { THREADS = 3000 };
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    for (uint32_t i = 1; i <= THREADS; i++) {
+        uint64_t name = dump_string(dump, format("%u", i));
+        uint64_t cls = DUMP_CLASS(dump, "Worker", i % 2 ? "name, task" : "task, name");
+        dump_thread_root(dump, dump_instance(dump, cls, VALUES(i % 2 ? name : 0, i % 2 ? 0 : name)),
+                         i, 0);
+    }
+    AUTO_DB sqlite3 *db = dump_import(dump);
+    ck_assert_int_eq(query_int(db, "SELECT count(*) FROM thread WHERE name + 0 = serial"), THREADS);
 }
 
 static int64_t summary_value(sqlite3 *db, const char *key) {

@@ -110,6 +110,7 @@ static bool scan(struct import *import, const struct heap_visitor *visitor, void
 
 static bool fill_quickly(sqlite3 *db, struct import *import, struct error *err) {
     CLEANUP(census_free) struct census census = {.scan = &import->scan};
+    import->scan.catalog.omits_stacks = true;
     if (!scan(import, &census_visitor, &census, err) || !write_source(db, import, err))
         return false;
     return !import->scan.snapshot || (census_finish(&census, &import->sizes, err) &&

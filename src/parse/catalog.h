@@ -55,6 +55,7 @@ struct catalog {
     struct site site_totals;    /* these include the rows that the writer cut off */
     struct map string_by_id, class_by_serial, class_by_id, frame_by_id;
     bool class_ids_final; /* the chosen snapshot is over, and a later one may reuse its ids */
+    bool omits_stacks;    /* set before a scan that has no use for frames and traces */
     bool has_samples, has_sites, has_settings;
 };
 

@@ -26,6 +26,8 @@ static bool decode_frame(struct cursor *body, struct catalog *catalog, struct er
     frame.source_id = cursor_id(body);
     frame.class_serial = cursor_u32(body);
     frame.line = (int32_t)cursor_u32(body);
+    if (catalog->omits_stacks)
+        return true;
     return body->overrun || (map_put(&catalog->frame_by_id, frame.id, catalog->frames.count, err) &&
                              VEC_PUSH(catalog->frames, err, frame));
 }
@@ -34,6 +36,8 @@ static bool decode_trace(struct cursor *body, struct catalog *catalog, struct er
     struct trace trace = {.serial = cursor_u32(body), .first_frame = catalog->trace_frames.count};
     trace.thread = cursor_u32(body);
     trace.depth = cursor_row_count(body, body->id_size);
+    if (catalog->omits_stacks)
+        return true;
     for (uint32_t i = 0; i < trace.depth; i++)
         if (!VEC_PUSH(catalog->trace_frames, err, cursor_id(body)))
             return false;

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <jansson.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <sys/stat.h>
@@ -15,8 +16,19 @@ static void on_fatal_signal(int number) {
     raise(number); /* the default action is back, so the parent sees the signal */
 }
 
+/* Jansson would leave out a row or a frame that it cannot hold, and the report would look whole. */
+static void *allocate_or_exit(size_t bytes) {
+    void *memory = malloc(bytes);
+    if (memory)
+        return memory;
+    struct error err = {0};
+    error_no_memory(&err);
+    cli_fail(NULL, &err);
+}
+
 void cli_start(const char *tool) {
     tool_name = tool;
+    json_set_alloc_funcs(allocate_or_exit, free);
     terminal_init();
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
     struct sigaction clean_up = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};

@@ -22,11 +22,12 @@ static la_ssize_t lend_window(struct archive *archive UNUSED, void *source, cons
 }
 
 static bool archive_failed(const struct unpacker *unpacker, struct error *err) {
-    if (archive_errno(unpacker->archive) == ENOMEM)
-        return error_no_memory(err);
     const char *reason = archive_error_string(unpacker->archive);
     if (!reason)
         reason = "cut short";
+    /* libarchive passes on zstd's lack of memory in words only. */
+    if (archive_errno(unpacker->archive) == ENOMEM || strstr(reason, "not enough memory"))
+        return error_no_memory(err);
     return error_set(err, ERROR_DAMAGED, "unpacking fails at or before offset %" PRIu64 " (%.*s)",
                      reader_offset(unpacker->packed), (int)strcspn(reason, "\n"), reason);
 }

@@ -115,6 +115,71 @@ test_full_disk_under_a_report() {
     done
 }
 
+# with_memory_of KIB COMMAND...
+with_memory_of() (
+    ulimit -d "$1"
+    exec "${@:2}"
+)
+
+# ASan maps terabytes as it starts, so it runs under no limit.
+can_limit_memory() {
+    ! ldd "$BUILD/bin/hprof-import" | grep libasan
+}
+
+# run_with_more_and_more_memory CHECK COMMAND...: until it succeeds. CHECK follows each failure.
+run_with_more_and_more_memory() {
+    local room=1500 status
+    while true; do
+        status=0
+        with_memory_of "$room" "${@:2}" >"$OUT" 2>"$ERR" || status=$?
+        ((status != 0)) || break
+        expect_message 'out of memory'
+        expect_equal "$status" 4
+        "$1"
+        room=$((room * 5 / 4))
+    done
+    ((room > 1500)) || fail "it never ran out of memory"
+}
+
+expect_older_database() {
+    expect_files before dump.hprof dump.hprof.gz dump.hprof.zst out.db
+    expect_same out.db before
+}
+
+test_out_of_memory() {
+    local file
+    can_limit_memory || return 0
+    copy_shop_dump dump.hprof
+    gzip -1 --keep dump.hprof
+    zstd --quiet dump.hprof
+    for file in dump.hprof*; do
+        copy_shop_database out.db
+        cp out.db before
+        run_with_more_and_more_memory expect_older_database \
+            hprof-import --jobs 2 --force -o out.db "$file"
+        findings_of out.db >"$OUTPUT/findings"
+        expect_shop_findings "$OUTPUT/findings"
+    done
+}
+
+test_out_of_memory_under_a_report() {
+    can_limit_memory || return 0
+    copy_shop_database shop.db
+    hprof-report --top 0 shop.db >expected
+    run_with_more_and_more_memory true hprof-report --top 0 shop.db
+    expect_same "$OUT" expected
+}
+
+test_quick_histogram_keeps_no_stacks() {
+    local frames
+    can_limit_memory || return 0
+    copy_profile dump.hprof
+    frames=$(frame_record 1 price 1 11 && trace_record 1 1 1 1 1 1 1 1 1 1)
+    awk -v frames="$frames" 'BEGIN { for (i = 0; i < 300000; i++) print frames }' |
+        basenc --base16 --decode >>dump.hprof
+    run 0 with_memory_of 16000 hprof-report --histogram --quick dump.hprof
+}
+
 # The report is larger than a pipe's buffer, so the reader is gone before its end.
 test_closed_pipe() {
     local status=0

@@ -20,19 +20,29 @@ COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -pthread $(A
 LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
-CORE_SOURCES := $(filter-out $(TOOL_SOURCES),$(wildcard src/*/*.c))
+# The parts of the agent that know no JVM are in the core too, where tests can reach them.
+CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/%,$(wildcard src/*/*.c src/*/*/*.c))
 TEST_SOURCES := $(wildcard tests/*.c tests/*/*.c)
+AGENT_SOURCES := $(wildcard src/agent/*/*.c src/base/*.c src/format/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 TOOLS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
 CORE := $(BUILD)/obj/core.a
+AGENT := $(BUILD)/lib/libhprof.so
+# Any JDK's headers will do, and the tools build without one.
+JDK = $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
+JDK_FLAGS = -isystem $(JDK)/include -isystem $(JDK)/include/linux
 UNIT_TESTS := $(BUILD)/tests/unit
 
-.PHONY: all help deps demo check check-corpus check-jvms lint format bench clean
+.PHONY: all agent help deps demo check check-corpus check-jvms lint format bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(TOOLS) ## build the tools
+all: $(TOOLS) agent ## build the tools and the agent
+
+agent:
+	@if [ -f '$(JDK)/include/jvmti.h' ]; then $(MAKE) --no-print-directory $(AGENT); \
+	else echo 'No JDK was found, so the agent is not built.' >&2; fi
 
 help: ## list the targets
 	@awk -F ':.*## ' 'NF == 2 { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -43,6 +53,19 @@ deps: ## install what is missing to build and test (Debian, Ubuntu)
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# A sanitizer's runtime cannot be loaded into a JVM; that of UBSan alone can.
+AGENT_CFLAGS = $(subst address$(comma),,$(CFLAGS)) -fPIC -fvisibility=hidden -ffunction-sections
+comma := ,
+
+$(BUILD)/pic/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) $(JDK_FLAGS) $(AGENT_CFLAGS) -MMD -MP -c $< -o $@
+
+# It is never unloaded, because its signal handler has to stay.
+$(AGENT): $(patsubst %.c,$(BUILD)/pic/%.o,$(AGENT_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(AGENT_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,now,--gc-sections $^ -pthread -ldl -lrt -o $@
 
 # Files that EMBED_TEXT includes.
 $(call objects,src/db/database.c): src/db/schema.sql
@@ -75,14 +98,14 @@ check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 check-jvms: all ## compare sizes with JDK 8 to 25 in every layout; installs the JDKs
 	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm
 
-C_FILES = $(wildcard src/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
+C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
 
 lint: ## run clang-format, clang-tidy and shellcheck, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
 	shellcheck -x -s bash .ci/run bench/* scripts/* tests/e2e/run tests/e2e/*.sh
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) -Itests -w
+	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) $(JDK_FLAGS) -Itests -w
 
 format: ## format the C sources
 	clang-format -i $(C_FILES)
@@ -93,4 +116,4 @@ bench: all ## measure the speed and memory targets; takes a few minutes and 5 GB
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(addprefix $(BUILD)/,*/*/*.d */*/*/*.d */*/*/*/*.d))

@@ -26,6 +26,21 @@ bool map_put(struct map *map, uint64_t key, size_t value, struct error *err) {
     return true;
 }
 
+/* Later entries that had to pass the hole move back into it, so no marker is left. */
+void map_remove(struct map *map, uint64_t key) {
+    if (map_get(map, key) == MAP_MISSING)
+        return;
+    size_t mask = map->mask, hole = (size_t)(map_slot_for(map, key) - map->slots);
+    for (size_t at = (hole + 1) & mask; map->slots[at].value_plus_one; at = (at + 1) & mask) {
+        if (((at - map_home(map, map->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole] = (struct map_slot){0};
+    map->count--;
+}
+
 void map_free(struct map *map) {
     big_free(map->slots);
     *map = (struct map){0};

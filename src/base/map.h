@@ -28,9 +28,13 @@ static inline uint64_t hash_add_text(uint64_t hash, const char *text) {
     return hash;
 }
 
-static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key) {
+static inline size_t map_home(const struct map *map, uint64_t key) {
     uint64_t hash = hash_add(key, 0);
-    size_t at = (hash >> 32 | hash << 32) & map->mask;
+    return (hash >> 32 | hash << 32) & map->mask;
+}
+
+static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key) {
+    size_t at = map_home(map, key);
     while (map->slots[at].value_plus_one && map->slots[at].key != key)
         at = (at + 1) & map->mask;
     return &map->slots[at];
@@ -42,4 +46,5 @@ static inline uint32_t map_get(const struct map *map, uint64_t key) {
 
 /* Adds or replaces. */
 bool map_put(struct map *map, uint64_t key, size_t value, struct error *err);
-void map_free(struct map *map); /* leaves it empty and usable */
+void map_remove(struct map *map, uint64_t key); /* accepts a key that is not there */
+void map_free(struct map *map);                 /* leaves it empty and usable */

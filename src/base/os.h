@@ -10,6 +10,10 @@ void *os_pages_map(size_t bytes);
 void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes);
 void os_pages_unmap(void *pages, size_t bytes);
 
+/* Nanoseconds on a clock that never jumps, and milliseconds since 1970. Signal-safe. */
+uint64_t os_now_ns(void);
+uint64_t os_date_ms(void);
+
 /* The CPUs that this process may run on. */
 int os_cpu_count(void);
 int64_t os_modified_ns(const struct stat *status);

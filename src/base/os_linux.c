@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 void *os_pages_map(size_t bytes) {
@@ -23,6 +24,20 @@ void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes) {
 
 void os_pages_unmap(void *pages, size_t bytes) {
     munmap(pages, bytes);
+}
+
+static uint64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t os_now_ns(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t os_date_ms(void) {
+    return read_clock(CLOCK_REALTIME) / 1000000;
 }
 
 int os_cpu_count(void) {

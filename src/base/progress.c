@@ -1,7 +1,6 @@
 #include "base/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/os.h"
@@ -19,9 +18,7 @@ struct progress {
 };
 
 static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return (double)os_now_ns() / 1e9;
 }
 
 static struct short_text bar(uint64_t done, uint64_t total) {

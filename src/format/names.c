@@ -93,16 +93,23 @@ const char *type_name(unsigned type) {
     return type < TYPE_LIMIT ? names[type] : NULL;
 }
 
+uint8_t type_of_letter(char letter) {
+    static const char letters[] = "ZCFDBSIJ"; /* in the order of enum value_type */
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    if (found)
+        return (uint8_t)(TYPE_BOOLEAN + (found - letters));
+    return letter == 'L' || letter == '[' ? TYPE_OBJECT : 0;
+}
+
 /* The element of an array descriptor, or NULL if it is malformed. */
 static const char *element_name(const char *descriptor, size_t *length) {
-    static const char letters[] = "ZCFDBSIJ"; /* in the order of enum value_type */
     *length = strlen(descriptor);
     if (*length > 2 && descriptor[0] == 'L' && descriptor[*length - 1] == ';') {
         *length -= 2;
         return descriptor + 1;
     }
-    const char *letter = *length == 1 ? strchr(letters, descriptor[0]) : NULL;
-    const char *name = letter ? type_name(TYPE_BOOLEAN + (unsigned)(letter - letters)) : NULL;
+    uint8_t type = *length == 1 ? type_of_letter(descriptor[0]) : 0;
+    const char *name = type == TYPE_OBJECT ? NULL : type_name(type);
     *length = name ? strlen(name) : 0;
     return name;
 }

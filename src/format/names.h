@@ -17,3 +17,5 @@ char *class_name_to_source(const char *name, struct error *err);
 
 /* "int", or "object" for a reference; NULL for an illegal type. */
 const char *type_name(unsigned type);
+/* The type that a descriptor starting with this letter names, or 0. */
+uint8_t type_of_letter(char letter);

@@ -1,5 +1,7 @@
 #include "format/writer.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "format/tags.h"
@@ -22,6 +24,22 @@ void writer_uint(struct writer *writer, unsigned width, uint64_t value) {
 
 void writer_id(struct writer *writer, uint64_t id) {
     writer_uint(writer, writer->id_size, id);
+}
+
+void writer_printf(struct writer *writer, const char *format, ...) {
+    byte_vec *bytes = &writer->bytes;
+    for (size_t room = 256;
+         !error_is_set(&writer->error) && VEC_RESERVE(*bytes, room, &writer->error);) {
+        va_list args;
+        va_start(args, format);
+        int length = vsnprintf((char *)bytes->items + bytes->count, room, format, args);
+        va_end(args);
+        if (length < 0 || (size_t)length < room) {
+            bytes->count += length < 0 ? 0 : (size_t)length;
+            return;
+        }
+        room = (size_t)length + 1;
+    }
 }
 
 void writer_header(struct writer *writer, const char *version, uint64_t time_ms) {

@@ -19,4 +19,5 @@ void writer_end(struct writer *writer);
 void writer_bytes(struct writer *writer, const void *bytes, size_t count);
 void writer_uint(struct writer *writer, unsigned width, uint64_t value);
 void writer_id(struct writer *writer, uint64_t id);
+void writer_printf(struct writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 void writer_free(struct writer *writer);

@@ -4,31 +4,6 @@
 /* A class has at most 65,535 fields of its own, so a longer instance is a garbled length. */
 enum { MAX_INSTANCE_BYTES = 16 << 20 };
 
-static const struct root_layout {
-    const char *kind;
-    bool has_jni_ref, has_thread, has_frame, has_trace;
-} root_layouts[256] = {
-    [SUB_ROOT_UNKNOWN] = {.kind = "unknown"},
-    [SUB_ROOT_JNI_GLOBAL] = {.kind = "jni_global", .has_jni_ref = true},
-    [SUB_ROOT_JNI_LOCAL] = {.kind = "jni_local", .has_thread = true, .has_frame = true},
-    [SUB_ROOT_JAVA_FRAME] = {.kind = "java_frame", .has_thread = true, .has_frame = true},
-    [SUB_ROOT_NATIVE_STACK] = {.kind = "native_stack", .has_thread = true},
-    [SUB_ROOT_STICKY_CLASS] = {.kind = "sticky_class"},
-    [SUB_ROOT_THREAD_BLOCK] = {.kind = "thread_block", .has_thread = true},
-    [SUB_ROOT_MONITOR] = {.kind = "monitor"},
-    [SUB_ROOT_THREAD] = {.kind = "thread", .has_thread = true, .has_trace = true},
-    [SUB_ROOT_INTERNED_STRING] = {.kind = "interned_string"},
-    [SUB_ROOT_FINALIZING] = {.kind = "finalizing"},
-    [SUB_ROOT_DEBUGGER] = {.kind = "debugger"},
-    [SUB_ROOT_REFERENCE_CLEANUP] = {.kind = "reference_cleanup"},
-    [SUB_ROOT_VM_INTERNAL] = {.kind = "vm_internal"},
-    [SUB_ROOT_JNI_MONITOR] = {.kind = "jni_monitor", .has_thread = true, .has_frame = true},
-};
-
-const char *root_kind_name(uint8_t tag) {
-    return root_layouts[tag].kind;
-}
-
 /* Takes the next `count` bytes. The cursor lasts until the reader is used again. */
 static bool take(struct parser *parser, size_t count, const char *inside, struct cursor *out) {
     struct reader *reader = parser->reader;
@@ -42,17 +17,11 @@ static bool take(struct parser *parser, size_t count, const char *inside, struct
 }
 
 static bool parse_root(struct parser *parser, uint8_t tag) {
-    const struct root_layout *layout = &root_layouts[tag];
-    size_t ids = 1u + layout->has_jni_ref;
-    size_t words = (size_t)layout->has_thread + layout->has_frame + layout->has_trace;
+    unsigned id_size = parser->scan->id_size;
     struct cursor body = {0};
-    if (!take(parser, ids * parser->scan->id_size + words * 4, "a root", &body))
+    if (!take(parser, root_body_bytes(tag, id_size), "a root", &body))
         return false;
-    struct root_record root = {.tag = tag, .has_thread = layout->has_thread};
-    root.id = cursor_id(&body);
-    root.thread = layout->has_thread ? cursor_u32(&body) : 0;
-    root.frame = layout->has_frame ? (int32_t)cursor_u32(&body) : -1;
-    root.trace = layout->has_trace ? cursor_u32(&body) : 0;
+    struct root_record root = root_decode(tag, body.pos, id_size);
     const struct scan_request *request = parser->request;
     return !request->visitor->root || request->visitor->root(request->self, &root, parser->err);
 }
@@ -121,7 +90,7 @@ static bool parse_other(struct parser *parser, bool *switched_heap) {
     uint8_t tag = *parser->reader->pos++;
     unsigned id_size = parser->scan->id_size;
     struct cursor body = {0};
-    if (root_layouts[tag].kind)
+    if (root_kind_name(tag))
         return parse_root(parser, tag);
     if (tag == SUB_CLASS)
         return parse_class(parser);

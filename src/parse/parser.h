@@ -1,7 +1,7 @@
 /* The state that the parts of the binary parser share. Private to src/parse. */
 #pragma once
 
-#include "parse/cursor.h"
+#include "base/cursor.h"
 #include "parse/scan.h"
 
 struct parser {

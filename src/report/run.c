@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/pattern.h"
 #include "format/names.h"
-#include "report/pattern.h"
 
 struct runner {
     sqlite3 *db;

@@ -1,4 +1,4 @@
-#include "report/pattern.h"
+#include "base/pattern.h"
 
 #include "test.h"
 

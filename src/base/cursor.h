@@ -32,6 +32,11 @@ static inline uint64_t cursor_id(struct cursor *cursor) {
     return cursor_uint(cursor, cursor->id_size);
 }
 
+static inline void cursor_skip(struct cursor *cursor, uint64_t count) {
+    cursor->overrun |= count > cursor_left(cursor);
+    cursor->pos += cursor->overrun ? 0 : count;
+}
+
 /* Reads a row count, which is 0 if that many rows cannot follow. */
 static inline uint32_t cursor_row_count(struct cursor *cursor, unsigned row_bytes) {
     uint32_t count = cursor_u32(cursor);

@@ -1,0 +1,52 @@
+/* Everything the agent needs that differs between operating systems. What cannot be found out is 0
+ * or empty. */
+#pragma once
+
+#include <time.h>
+
+#include "base/common.h"
+
+/* Threads. */
+
+int host_thread_id(void); /* signal-safe */
+/* Whether the thread is on a CPU or queued for one. */
+bool host_thread_is_running(int id);
+bool host_thread_exists(int id);
+
+/* Sends `signal` with `value` to the thread as it uses CPU time. */
+bool host_timer_start(timer_t *timer, int thread_id, int signal, void *value, uint64_t first_ns,
+                      uint64_t interval_ns);
+void host_timer_stop(timer_t timer);
+/* A signal that nothing in the process handles, or 0. */
+int host_spare_signal(void);
+
+/* A path to the open folder that is ASCII, and so survives any encoding. */
+void host_folder_alias(int folder, char *path, size_t size);
+/* Takes mapped pages of a file out of this process's resident set. */
+void host_release_pages(const void *start, size_t bytes);
+
+/* The system. */
+
+struct host_counters {
+    uint64_t user_ns, system_ns, process_switches, resident_bytes; /* of this process */
+    uint64_t busy_ticks, total_ticks, switches;                    /* of the machine */
+};
+
+struct host_visitor {
+    void (*cpu)(void *self, unsigned cpu, uint64_t busy_ticks, uint64_t total_ticks);
+    void (*interface)(void *self, const char *name, uint64_t bytes_in, uint64_t bytes_out);
+    void *self;
+};
+
+struct host_counters host_read_counters(const struct host_visitor *visitor);
+
+struct host_machine {
+    char cpu_model[128];
+    unsigned sockets, cores, threads;
+    uint64_t memory_bytes;
+    uint64_t limit_millicores, limit_bytes; /* of the container */
+};
+
+struct host_machine host_describe_machine(void);
+void host_list_processes(void (*visit)(void *self, unsigned pid, const char *executable),
+                         void *self);

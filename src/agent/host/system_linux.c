@@ -1,0 +1,178 @@
+#include <dirent.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "agent/host/host.h"
+#include "base/map.h"
+
+typedef void line_fn(void *self, char *line);
+
+static void read_lines(const char *path, line_fn *visit, void *self) {
+    FILE *file = fopen(path, "re");
+    AUTO_FREE char *line = NULL;
+    for (size_t size = 0; file && getline(&line, &size, file) > 0;) {
+        line[strcspn(line, "\n")] = '\0';
+        visit(self, line);
+    }
+    if (file)
+        fclose(file);
+}
+
+/* Reads up to `count` numbers; the rest are 0. */
+static void parse_numbers(char *text, uint64_t *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = strtoull(text, &text, 10);
+}
+
+static void take_pair(void *pair, char *line) {
+    parse_numbers(line, pair, 2);
+}
+
+/* The first or second number in a file of one line. "max" and -1 count as 0. */
+static uint64_t read_number(const char *folder, const char *name, int position) {
+    char path[PATH_MAX + 64];
+    uint64_t pair[2] = {0};
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    read_lines(path, take_pair, pair);
+    return pair[position] >> 62 ? 0 : pair[position];
+}
+
+struct counting {
+    struct host_counters counters;
+    const struct host_visitor *visitor;
+};
+
+static void take_stat_line(void *self, char *line) {
+    struct counting *counting = self;
+    if (strncmp(line, "ctxt ", 5) == 0)
+        parse_numbers(line + 5, &counting->counters.switches, 1);
+    if (strncmp(line, "cpu", 3) != 0)
+        return;
+    enum { IDLE = 3, IO_WAIT };
+    uint64_t ticks[8], total = 0;
+    parse_numbers(line + strcspn(line, " "), ticks, COUNT_OF(ticks));
+    for (size_t i = 0; i < COUNT_OF(ticks); i++)
+        total += ticks[i];
+    uint64_t busy = total - ticks[IDLE] - ticks[IO_WAIT];
+    if (line[3] != ' ') {
+        counting->visitor->cpu(counting->visitor->self, (unsigned)strtoul(line + 3, NULL, 10), busy,
+                               total);
+        return;
+    }
+    counting->counters.busy_ticks = busy;
+    counting->counters.total_ticks = total;
+}
+
+static void take_interface_line(void *self, char *line) {
+    const struct host_visitor *visitor = ((struct counting *)self)->visitor;
+    char *colon = strrchr(line, ':');
+    if (!colon)
+        return;
+    *colon = '\0';
+    uint64_t numbers[9];
+    parse_numbers(colon + 1, numbers, COUNT_OF(numbers));
+    visitor->interface(visitor->self, line + strspn(line, " "), numbers[0], numbers[8]);
+}
+
+static uint64_t to_ns(struct timeval time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+struct host_counters host_read_counters(const struct host_visitor *visitor) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    struct counting counting = {
+        {.user_ns = to_ns(usage.ru_utime),
+         .system_ns = to_ns(usage.ru_stime),
+         .process_switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw),
+         .resident_bytes = read_number("/proc/self", "statm", 1) * (uint64_t)sysconf(_SC_PAGESIZE)},
+        visitor};
+    read_lines("/proc/stat", take_stat_line, &counting);
+    read_lines("/proc/net/dev", take_interface_line, &counting);
+    return counting.counters;
+}
+
+static void take_cpuinfo_line(void *self, char *line) {
+    struct host_machine *machine = self;
+    const char *value = strstr(line, ": ");
+    if (value && strncmp(line, "model name", 10) == 0)
+        snprintf(machine->cpu_model, sizeof machine->cpu_model, "%s", value + 2);
+}
+
+static void count_cpus(struct host_machine *machine) {
+    CLEANUP(map_free) struct map sockets = {0}, cores = {0};
+    for (long cpu = 0, count = sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
+        char folder[80];
+        snprintf(folder, sizeof folder, "/sys/devices/system/cpu/cpu%ld/topology", cpu);
+        if (access(folder, F_OK) != 0) /* offline */
+            continue;
+        uint64_t socket = read_number(folder, "physical_package_id", 0);
+        map_put(&sockets, socket, 0, &(struct error){0});
+        map_put(&cores, socket << 32 | read_number(folder, "core_id", 0), 0, &(struct error){0});
+    }
+    machine->sockets = (unsigned)sockets.count;
+    machine->cores = (unsigned)cores.count;
+    machine->threads = (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static void lower_limit(uint64_t *limit, uint64_t value) {
+    *limit = value && (!*limit || value < *limit) ? value : *limit;
+}
+
+static uint64_t millicores(uint64_t quota, uint64_t period) {
+    return period ? quota * 1000 / period : 0;
+}
+
+/* Any group above ours may set the limit. A group of either version has only its own files. */
+static void take_cgroup_line(void *self, char *line) {
+    struct host_machine *machine = self;
+    strsep(&line, ":");
+    const char *controllers = strsep(&line, ":");
+    char folder[PATH_MAX];
+    static const char root[] = "/sys/fs/cgroup";
+    snprintf(folder, sizeof folder, "%s/%s%s", root, line ? controllers : "", line ? line : "");
+    for (; strlen(folder) >= strlen(root); *strrchr(folder, '/') = '\0') {
+        lower_limit(&machine->limit_bytes, read_number(folder, "memory.max", 0));
+        lower_limit(&machine->limit_bytes, read_number(folder, "memory.limit_in_bytes", 0));
+        lower_limit(&machine->limit_millicores, millicores(read_number(folder, "cpu.max", 0),
+                                                           read_number(folder, "cpu.max", 1)));
+        lower_limit(&machine->limit_millicores,
+                    millicores(read_number(folder, "cpu.cfs_quota_us", 0),
+                               read_number(folder, "cpu.cfs_period_us", 0)));
+    }
+}
+
+struct host_machine host_describe_machine(void) {
+    struct host_machine machine = {.memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) *
+                                                   (uint64_t)sysconf(_SC_PAGESIZE)};
+    read_lines("/proc/cpuinfo", take_cpuinfo_line, &machine);
+    count_cpus(&machine);
+    read_lines("/proc/self/cgroup", take_cgroup_line, &machine);
+    return machine;
+}
+
+static void take_name(void *name, char *line) {
+    snprintf(name, PATH_MAX, "%s", line);
+}
+
+void host_list_processes(void (*visit)(void *self, unsigned pid, const char *executable),
+                         void *self) {
+    DIR *folder = opendir("/proc");
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        unsigned pid = (unsigned)strtoul(entry->d_name, NULL, 10);
+        char path[64], executable[PATH_MAX] = "";
+        snprintf(path, sizeof path, "/proc/%u/exe", pid);
+        if (pid && readlink(path, executable, sizeof executable - 1) < 0) { /* another user's */
+            snprintf(path, sizeof path, "/proc/%u/comm", pid);
+            read_lines(path, take_name, executable);
+        }
+        if (executable[0])
+            visit(self, pid, executable);
+    }
+    if (folder)
+        closedir(folder);
+}

@@ -1,0 +1,263 @@
+#include "agent/jvm/control.h"
+
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "agent/host/host.h"
+#include "agent/jvm/recording.h"
+#include "agent/jvm/threads.h"
+
+enum { LOCAL_REFERENCES = 64, EXIT_POLLS = 2000, EXIT_POLL_US = 500 };
+
+enum request { NO_REQUEST, REQUEST_START, REQUEST_COMMAND, REQUEST_EXIT, REQUEST_OUT_OF_MEMORY };
+
+static pthread_mutex_t command_lock = PTHREAD_MUTEX_INITIALIZER; /* one command at a time */
+static bool jvm_is_ending;
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool is_running, wants_report, succeeded;
+    enum request request;
+    const struct agent_options *options; /* of the request */
+    const char *text;
+    int os_id;
+} worker = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static atomic_bool dumped_out_of_memory;
+
+static bool pick_threads(JNIEnv *env, const char *globs, bool picked) {
+    size_t matches = globs[0] ? threads_pick(env, globs, picked) : 0;
+    if (globs[0])
+        agent_say("sampling is %s for %s: %zu now, and any that start later", picked ? "on" : "off",
+                  globs, matches);
+    return true;
+}
+
+/* Sets `stops` if the recording is over. */
+static bool serve(JNIEnv *env, enum request request, bool *stops) {
+    bool dumps = agent.options.heap & HEAP_DUMP;
+    if (request == REQUEST_START) {
+        struct error err = {0};
+        *stops = !recording_start(env, worker.text, &err);
+        if (*stops)
+            agent_say("%s, so nothing is recorded", err.message);
+        return !*stops;
+    }
+    if (request == REQUEST_OUT_OF_MEMORY)
+        return dumped_out_of_memory = recording_report(env, true, DUMP_OUT_OF_MEMORY);
+    if (request == REQUEST_EXIT) {
+        *stops = true; /* what is left at exit says less than the heap that overflowed */
+        return !agent.options.doe ||
+               recording_report(env, dumps && !dumped_out_of_memory, DUMP_AT_EXIT);
+    }
+    const struct agent_options *options = worker.options;
+    if (options->command == COMMAND_PICK)
+        return pick_threads(env, options->disable, false) &&
+               pick_threads(env, options->enable, true);
+    *stops = options->command == COMMAND_STOP;
+    return recording_report(env, dumps || (options->heap & HEAP_DUMP), DUMP_ON_REQUEST);
+}
+
+static enum request await_request(uint64_t until_ns, bool *wants_report) {
+    struct timespec until = {(time_t)(until_ns / 1000000000), (long)(until_ns % 1000000000)};
+    pthread_mutex_lock(&worker.lock);
+    if (!worker.request && !worker.wants_report)
+        pthread_cond_timedwait(&worker.changed, &worker.lock, &until);
+    enum request request = worker.request;
+    *wants_report = worker.wants_report;
+    worker.wants_report = false;
+    pthread_mutex_unlock(&worker.lock);
+    return request;
+}
+
+static void answer(bool succeeded, bool is_running) {
+    pthread_mutex_lock(&worker.lock);
+    worker.request = NO_REQUEST;
+    worker.succeeded = succeeded;
+    worker.is_running = is_running;
+    pthread_cond_broadcast(&worker.changed);
+    pthread_mutex_unlock(&worker.lock);
+}
+
+/* These are sent to the thread that wrote, so blocked here they only fail the write. */
+static void block_write_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+static void JNICALL work(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *arg UNUSED) {
+    block_write_signals();
+    agent.own_env = env;
+    worker.os_id = host_thread_id();
+    bool stops = false, succeeded = false;
+    for (uint64_t due_ns = 0; !stops;) {
+        bool wants_report;
+        enum request request = await_request(due_ns, &wants_report);
+        JNI(PushLocalFrame, LOCAL_REFERENCES);
+        if (wants_report && request != REQUEST_START)
+            recording_report(env, agent.options.heap & HEAP_DUMP, DUMP_ON_REQUEST);
+        succeeded = request && serve(env, request, &stops);
+        if (request && !stops)
+            answer(succeeded, true);
+        else if (!stops)
+            stops = !(due_ns = recording_tick(env));
+        JNI(PopLocalFrame, NULL);
+    }
+    recording_stop(env);
+    agent.own_env = NULL;
+    answer(succeeded, false);
+}
+
+static bool await_answer(void) {
+    while (worker.request && worker.is_running)
+        pthread_cond_wait(&worker.changed, &worker.lock);
+    worker.request = NO_REQUEST;
+    return worker.succeeded;
+}
+
+/* False too if nothing is being recorded. */
+static bool ask(enum request request, const struct agent_options *options) {
+    pthread_mutex_lock(&worker.lock);
+    worker.request = request;
+    worker.options = options;
+    worker.succeeded = false;
+    if (worker.is_running)
+        pthread_cond_broadcast(&worker.changed);
+    bool succeeded = await_answer();
+    pthread_mutex_unlock(&worker.lock);
+    return succeeded;
+}
+
+static bool is_running(void) {
+    pthread_mutex_lock(&worker.lock);
+    bool running = worker.is_running;
+    pthread_mutex_unlock(&worker.lock);
+    return running;
+}
+
+static void use_steady_clock(void) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&worker.changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+/* In the top group and with a name, so that the program's own groups and "Thread-N" stay as they
+ * would be. */
+static jthread new_thread(JNIEnv *env) {
+    AUTO_JVMTI jthreadGroup *groups = NULL;
+    jint group_count = 0;
+    (void)JVMTI(GetTopThreadGroups, &group_count, &groups);
+    jclass cls = JNI(FindClass, "java/lang/Thread");
+    jmethodID make =
+        cls ? JNI(GetMethodID, cls, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+            : NULL;
+    jstring name = make ? JNI(NewStringUTF, "hprof") : NULL;
+    return name ? JNI(NewObject, cls, make, group_count ? groups[0] : NULL, name) : NULL;
+}
+
+static bool start(JNIEnv *env, const struct agent_options *options, const char *text,
+                  bool is_attach) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, use_steady_clock);
+    struct error err = {0};
+    jthread thread = new_thread(env);
+    java_succeeded(env, &err);
+    agent.options = *options;
+    agent.was_attached = is_attach;
+    dumped_out_of_memory = false;
+    pthread_mutex_lock(&worker.lock);
+    worker.request = REQUEST_START;
+    worker.text = text;
+    worker.succeeded = worker.wants_report = false;
+    worker.is_running =
+        thread && JVMTI(RunAgentThread, thread, work, NULL, JVMTI_THREAD_NORM_PRIORITY);
+    if (!worker.is_running)
+        agent_say("cannot start a thread%s%s", err.message[0] ? ": " : "", err.message);
+    bool succeeded = await_answer();
+    pthread_mutex_unlock(&worker.lock);
+    return succeeded;
+}
+
+static bool stop(const struct agent_options *options) {
+    bool succeeded = ask(REQUEST_COMMAND, options);
+    for (int i = 0; i < EXIT_POLLS && host_thread_exists(worker.os_id); i++)
+        usleep(EXIT_POLL_US);
+    return succeeded;
+}
+
+/* With nothing being recorded, `dump` is a recording that stops at once. */
+static bool dump_alone(JNIEnv *env, const struct agent_options *options, const char *text) {
+    struct agent_options once = *options;
+    once.heap |= HEAP_DUMP;
+    once.command = COMMAND_STOP;
+    return start(env, &once, text, true) && stop(&once);
+}
+
+static bool refuse(const char *why) {
+    agent_say("%s", why);
+    return false;
+}
+
+static bool run_command(JNIEnv *env, const struct agent_options *options, const char *text,
+                        bool is_attach) {
+    enum agent_command command = options->command;
+    if (jvm_is_ending)
+        return refuse("the JVM is exiting");
+    if (command == COMMAND_START)
+        return is_running() ? refuse("a recording is already running; stop it first")
+                            : start(env, options, text, is_attach);
+    if (!is_running())
+        return command == COMMAND_DUMP ? dump_alone(env, options, text)
+                                       : refuse("nothing is being recorded");
+    return command == COMMAND_STOP ? stop(options) : ask(REQUEST_COMMAND, options);
+}
+
+bool control_command(JNIEnv *env, const struct agent_options *options, const char *text,
+                     bool is_attach) {
+    pthread_mutex_lock(&command_lock);
+    bool succeeded = run_command(env, options, text, is_attach);
+    pthread_mutex_unlock(&command_lock);
+    return succeeded;
+}
+
+void control_exit(void) {
+    pthread_mutex_lock(&command_lock);
+    jvm_is_ending = true;
+    ask(REQUEST_EXIT, NULL);
+    pthread_mutex_unlock(&command_lock);
+}
+
+/* Only the first error is dumped, but every thread that runs out waits for that dump. */
+void control_out_of_memory(JNIEnv *env, jthread thread) {
+    if (env == agent.own_env)
+        return;
+    pthread_mutex_lock(&command_lock);
+    if (agent_enter()) {
+        uint32_t recorded;
+        bool is_first = agent.options.oom;
+        agent.options.oom = false;
+        threads_is_picked(env, thread, &recorded);
+        if (is_first)
+            profile_set(&agent.profile, "out_of_memory_thread", "%u", thread_serial(recorded));
+        agent_leave();
+        if (is_first) {
+            ask(REQUEST_OUT_OF_MEMORY, NULL);
+            agent_listen(JVMTI_EVENT_RESOURCE_EXHAUSTED, false); /* the JVM logs a line for each */
+        }
+    }
+    pthread_mutex_unlock(&command_lock);
+}
+
+void control_report_soon(void) {
+    pthread_mutex_lock(&worker.lock);
+    worker.wants_report = true;
+    pthread_cond_broadcast(&worker.changed);
+    pthread_mutex_unlock(&worker.lock);
+}

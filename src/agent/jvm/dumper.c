@@ -1,0 +1,233 @@
+#include "agent/jvm/dumper.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent/host/host.h"
+#include "agent/jvm/hotspot.h"
+#include "agent/jvm/sites.h"
+#include "agent/jvm/threads.h"
+#include "base/os.h"
+
+enum { BALLAST_PIECES = 3, LEAST_BALLAST_BYTES = 1 << 20, SETTLE_US = 100000 };
+
+static struct {
+    jobject bean;
+    jmethodID dump;
+    /* Even the call of the dumper needs a little heap. With oom=y, these are let go to make room.
+     */
+    jobject ballast[BALLAST_PIECES];
+} dumper;
+
+static jobject find_bean(JNIEnv *env) {
+    jclass kind = JNI(FindClass, "com/sun/management/HotSpotDiagnosticMXBean");
+    jclass factory = kind ? JNI(FindClass, "java/lang/management/ManagementFactory") : NULL;
+    jmethodID get = factory ? JNI(GetStaticMethodID, factory, "getPlatformMXBean",
+                                  "(Ljava/lang/Class;)Ljava/lang/management/PlatformManagedObject;")
+                            : NULL;
+    return get ? JNI(CallStaticObjectMethod, factory, get, kind) : NULL;
+}
+
+/* The native method behind dumpHeap runs no Java code, so it needs the least heap. */
+static jmethodID find_method(JNIEnv *env, jobject bean) {
+    jclass cls = JNI(GetObjectClass, bean);
+    jmethodID method = JNI(GetMethodID, cls, "dumpHeap0", "(Ljava/lang/String;Z)V");
+    return java_succeeded(env, &(struct error){0})
+               ? method
+               : JNI(GetMethodID, cls, "dumpHeap", "(Ljava/lang/String;Z)V");
+}
+
+static bool call_dumper(JNIEnv *env, const char *path, bool live, struct error *err) {
+    jstring name = JNI(NewStringUTF, path);
+    if (name)
+        JNI(CallVoidMethod, dumper.bean, dumper.dump, name, (jboolean)live);
+    return java_succeeded(env, err);
+}
+
+/* G1 can use freed space only in whole regions, and gives a large array regions of its own. */
+static void add_ballast(JNIEnv *env) {
+    const size_t *region = hotspot_flag_is_on("UseG1GC") ? hotspot_flag("G1HeapRegionSize") : NULL;
+    jsize bytes = (jsize)max_u64(LEAST_BALLAST_BYTES, region ? *region : 0) - 1024;
+    for (size_t i = 0; i < BALLAST_PIECES; i++) {
+        jobject piece = JNI(NewByteArray, bytes);
+        if (java_succeeded(env, &(struct error){0}))
+            dumper.ballast[i] = JNI(NewGlobalRef, piece);
+    }
+    call_dumper(env, "/", false, &(struct error){0}); /* it fails, but links the native method */
+}
+
+bool dumper_start(JNIEnv *env, struct error *err) {
+    if (dumper.bean)
+        return true;
+    struct error cause = {0};
+    jobject bean = find_bean(env);
+    if (java_succeeded(env, &cause) && bean)
+        dumper.dump = find_method(env, bean);
+    if (!java_succeeded(env, &cause) || !bean || !dumper.dump)
+        return error_set(err, ERROR_INPUT, "a heap dump needs the module jdk.management (%s)",
+                         cause.message);
+    dumper.bean = JNI(NewGlobalRef, bean);
+    if (agent.options.oom)
+        add_ballast(env);
+    return true;
+}
+
+/* False if there is none left. */
+static bool drop_ballast(JNIEnv *env) {
+    for (size_t i = 0; i < BALLAST_PIECES; i++) {
+        if (dumper.ballast[i]) {
+            JNI(DeleteGlobalRef, dumper.ballast[i]);
+            dumper.ballast[i] = NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
+void dumper_stop(JNIEnv *env) {
+    while (drop_ballast(env))
+        continue;
+    JNI(DeleteGlobalRef, dumper.bean);
+    memset(&dumper, 0, sizeof dumper);
+}
+
+/* At exit the threads of a concurrent collector have stopped, and asking it would wait for ever. */
+static bool can_collect(enum dump_cause cause) {
+    return cause != DUMP_AT_EXIT || hotspot_flag_is_on("UseG1GC") ||
+           hotspot_flag_is_on("UseParallelGC") || hotspot_flag_is_on("UseSerialGC");
+}
+
+bool collect_garbage(enum dump_cause cause) {
+    return can_collect(cause) &&
+           (*agent.jvmti)->ForceGarbageCollection(agent.jvmti) == JVMTI_ERROR_NONE;
+}
+
+bool mark_object(JNIEnv *env, marker_vec *markers, jobject ref, uint32_t trace_serial) {
+    jobject held = VEC_RESERVE(*markers, 1, &(struct error){0}) ? JNI(NewGlobalRef, ref) : NULL;
+    if (held)
+        markers->items[markers->count++] = (struct marker){(uintptr_t)held, trace_serial};
+    return held != NULL;
+}
+
+struct attempt {
+    marker_vec markers;
+    u32_vec threads; /* in the profile; the first markers are theirs */
+};
+
+static void mark_threads(JNIEnv *env, struct attempt *attempt) {
+    if (!agent_enter())
+        return;
+    const thread_vec *alive = threads_alive();
+    for (size_t i = 0; i < alive->count; i++)
+        if (alive->items[i]->recorded != NOT_RECORDED &&
+            VEC_RESERVE(attempt->threads, 1, &(struct error){0}) &&
+            mark_object(env, &attempt->markers, alive->items[i]->ref, 0))
+            attempt->threads.items[attempt->threads.count++] = alive->items[i]->recorded;
+    agent_leave();
+}
+
+static void free_attempt(struct attempt *attempt) {
+    VEC_FREE(attempt->markers);
+    VEC_FREE(attempt->threads);
+}
+
+/* A marker would keep its object through the dumper's own collection, so with samples that comes
+ * first. */
+static bool dump_once(JNIEnv *env, const char *path, enum dump_cause cause, struct attempt *attempt,
+                      struct error *err) {
+    bool has_samples = agent.profile.settings.has_sites;
+    if (has_samples && collect_garbage(cause))
+        sites_refresh(env);
+    mark_threads(env, attempt);
+    sites_mark(env, &attempt->markers);
+    size_t own = attempt->markers.count;
+    for (size_t i = 0; i < BALLAST_PIECES; i++) /* what is left must not look like the program's */
+        if (dumper.ballast[i])
+            (void)VEC_PUSH(attempt->markers, &(struct error){0},
+                           (struct marker){(uintptr_t)dumper.ballast[i]});
+    bool ok = call_dumper(env, path, !has_samples && can_collect(cause), err);
+    for (size_t i = 0; i < own; i++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        JNI(DeleteGlobalRef, (jobject)attempt->markers.items[i].handle);
+    return ok;
+}
+
+/* Other threads may take the room first. Then they run out too, and wait in the agent. */
+static bool dump_with_retries(JNIEnv *env, const char *path, enum dump_cause cause,
+                              struct attempt *attempt, struct error *err) {
+    if (cause == DUMP_OUT_OF_MEMORY)
+        drop_ballast(env);
+    while (!dump_once(env, path, cause, attempt, err)) {
+        if (cause != DUMP_OUT_OF_MEMORY || err->kind != ERROR_RESOURCES)
+            return false;
+        usleep(SETTLE_US);
+        if (!drop_ballast(env))
+            return false;
+        free_attempt(attempt);
+        *err = (struct error){0};
+    }
+    return true;
+}
+
+static struct dump_layout read_layout(void) {
+    const int *alignment = hotspot_flag("ObjectAlignmentInBytes");
+    unsigned header = hotspot_flag_is_on("UseCompactObjectHeaders")      ? 8
+                      : hotspot_flag_is_on("UseCompressedClassPointers") ? 12
+                                                                         : 16;
+    return (struct dump_layout){header, hotspot_flag_is_on("UseCompressedOops") ? 4 : 8,
+                                header == 16 ? 24 : header + 4,
+                                alignment ? (unsigned)*alignment : 8};
+}
+
+static void set_thread_objects(const struct attempt *attempt) {
+    pthread_mutex_lock(&agent.lock);
+    for (size_t i = 0; i < agent.profile.threads.count; i++)
+        agent.profile.threads.items[i].object_id = 0;
+    for (size_t i = 0; i < attempt->threads.count; i++)
+        agent.profile.threads.items[attempt->threads.items[i]].object_id =
+            attempt->markers.items[i].object_id;
+    pthread_mutex_unlock(&agent.lock);
+}
+
+static bool merge(const char *path, struct attempt *attempt, struct output *output,
+                  struct error *err) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    CLEANUP(dump_close) struct dump dump = {.layout = read_layout()};
+    bool ok = dump_open(&dump, fd, err) &&
+              dump_find_markers(&dump, attempt->markers.items, attempt->markers.count, err);
+    close(fd);
+    if (ok)
+        set_thread_objects(attempt);
+    return ok && output_report(output, &dump, err);
+}
+
+/* If it cannot be merged, say for want of disk, the JVM's own file is still worth having. */
+static bool dump_into(JNIEnv *env, const char *folder_name, int folder, struct output *output,
+                      enum dump_cause cause, struct error *err) {
+    char name[64], path[128];
+    snprintf(name, sizeof name, "heap-%d-%" PRIu64 ".hprof", getpid(), os_date_ms());
+    host_folder_alias(folder, path, sizeof path);
+    snprintf(path + strlen(path), sizeof path - strlen(path), "/%s", name);
+    CLEANUP(free_attempt) struct attempt attempt = {0};
+    bool ok =
+        dump_with_retries(env, path, cause, &attempt, err) && merge(path, &attempt, output, err);
+    if (ok)
+        unlink(path);
+    else if (access(path, F_OK) == 0)
+        agent_say("what the JVM dumped is left in %s%s", folder_name, name);
+    return ok;
+}
+
+bool dumper_report(JNIEnv *env, struct output *output, enum dump_cause cause, struct error *err) {
+    AUTO_FREE char *folder_name = output_dump_folder(output, err);
+    if (!folder_name || !dumper_start(env, err))
+        return false;
+    int folder = open(folder_name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return error_errno(err, "cannot open %s", folder_name);
+    bool ok = dump_into(env, folder_name, folder, output, cause, err);
+    close(folder);
+    return ok;
+}

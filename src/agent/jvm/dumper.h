@@ -1,0 +1,23 @@
+/* Has the JVM dump its heap, and adds the dump to the output. For the agent's thread, without the
+ * lock. */
+#pragma once
+
+#include "agent/jvm/agent.h"
+#include "agent/profile/output.h"
+
+typedef VEC(struct marker) marker_vec;
+
+/* Loads all that a dump needs, which later there may be no memory for. Repeated calls do nothing.
+ */
+bool dumper_start(JNIEnv *env, struct error *err);
+void dumper_stop(JNIEnv *env);
+
+enum dump_cause { DUMP_ON_REQUEST, DUMP_AT_EXIT, DUMP_OUT_OF_MEMORY };
+
+/* Collects garbage, unless that could hang now. True if it did. */
+bool collect_garbage(enum dump_cause cause);
+/* Writes a report with a dump. */
+bool dumper_report(JNIEnv *env, struct output *output, enum dump_cause cause, struct error *err);
+
+/* Adds a marker for the object that `ref` refers to, unless that is gone. */
+bool mark_object(JNIEnv *env, marker_vec *markers, jobject ref, uint32_t trace_serial);

@@ -1,0 +1,12 @@
+/* What HotSpot offers beyond JVMTI: exported symbols, and the tables of its own structures that it
+ * keeps for debuggers. On another JVM nothing is found. */
+#pragma once
+
+#include "agent/jvm/agent.h"
+
+void *hotspot_symbol(const char *name);
+/* The address of a -XX: flag's value, or NULL. */
+const void *hotspot_flag(const char *name);
+bool hotspot_flag_is_on(const char *name);
+/* The OS's id for a platform thread, or 0. */
+int hotspot_thread_id(JNIEnv *env, jthread thread);

@@ -1,0 +1,225 @@
+#include "agent/jvm/recording.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "agent/jvm/classes.h"
+#include "agent/jvm/cpu.h"
+#include "agent/jvm/monitors.h"
+#include "agent/jvm/newer_jvmti.h"
+#include "agent/jvm/sites.h"
+#include "agent/jvm/system.h"
+#include "base/os.h"
+
+/* Samples get their names soon, before their classes can be unloaded. */
+enum { DRAIN_NS = 25000000, SECOND_NS = 1000000000 };
+
+/* A job that recurs. One with no period is never due. */
+struct schedule {
+    uint64_t period_ns, due_ns;
+};
+
+static struct {
+    struct output output;
+    struct schedule drain, poll, refresh, reading, flush, end;
+    bool polls, said_failure;
+} recording;
+
+static void plan(struct schedule *schedule, uint64_t period_ns) {
+    *schedule = (struct schedule){period_ns, period_ns ? os_now_ns() + period_ns : UINT64_MAX};
+}
+
+/* A late turn is not made up for. */
+static bool is_due(struct schedule *schedule) {
+    uint64_t now = os_now_ns();
+    if (now < schedule->due_ns)
+        return false;
+    schedule->due_ns =
+        max_u64(schedule->due_ns + schedule->period_ns, now + schedule->period_ns / 2);
+    return true;
+}
+
+static void start_samplers(JNIEnv *env) {
+    const struct agent_options *options = &agent.options;
+    struct error err = {0};
+    bool wants_timers = options->cpu == CPU_SAMPLES && options->sampler == SAMPLER_ASYNC;
+    recording.polls = options->cpu && !(wants_timers && timers_start(env, &err));
+    if (error_is_set(&err))
+        agent_say("%s, so samples are taken at safepoints", err.message);
+    if (recording.polls)
+        (void)AGENT_NEEDS(can_get_thread_cpu_time);
+}
+
+static void describe(const char *option_text) {
+    struct profile *profile = &agent.profile;
+    pthread_mutex_lock(&agent.lock);
+    profile_set(profile, "agent_version", TOOLKIT_VERSION);
+    profile_set(profile, "agent_options", "%s", option_text);
+    if (agent.options.cpu) {
+        profile_set(profile, "cpu", agent.options.cpu == CPU_WALL ? "wall" : "samples");
+        profile_set(profile, "sampler", recording.polls ? "jvmti" : "async");
+        profile_set(profile, "interval_ns", "%" PRIu64, sample_interval_ns());
+    }
+    if (profile->settings.has_sites)
+        profile_set(profile, "sites", "sampled");
+    if (profile->settings.has_monitors)
+        profile_set(profile, "monitors", "y");
+    pthread_mutex_unlock(&agent.lock);
+}
+
+/* A part that this JVM lacks costs a warning, and the rest goes on. */
+static void start_optional_parts(JNIEnv *env) {
+    const struct agent_options *options = &agent.options;
+    struct profile_settings *settings = &agent.profile.settings;
+    struct error err = {0};
+    if (((options->heap & HEAP_DUMP) || options->oom) && !dumper_start(env, &err)) {
+        agent_say("%s; going on without", err.message);
+        agent.options.heap &= ~HEAP_DUMP;
+        agent.options.oom = false;
+    }
+    if (options->oom && AGENT_NEEDS(can_generate_resource_exhaustion_heap_events))
+        agent_listen(JVMTI_EVENT_RESOURCE_EXHAUSTED, true);
+    if (settings->has_sites && !(settings->has_sites = sites_start()))
+        agent_say("allocation sites need JDK 11 or later, and no other agent that samples them; "
+                  "going on without");
+    if (settings->has_monitors && !(settings->has_monitors = monitors_start()))
+        agent_say("this JVM does not tell of monitors; going on without");
+}
+
+static bool open_profile(struct error *err) {
+    const struct agent_options *options = &agent.options;
+    agent.start_ns = os_now_ns();
+    agent.profile.settings =
+        (struct profile_settings){.start_ms = os_date_ms(),
+                                  .limit_bytes = (uint64_t)options->limit_mb * 1000000,
+                                  .depth = (uint32_t)options->depth,
+                                  .cutoff_billionths = (uint32_t)options->cutoff_billionths,
+                                  .is_text = options->format == FORMAT_TEXT,
+                                  .has_samples = options->cpu,
+                                  .has_sites = options->heap & HEAP_SITES,
+                                  .has_monitors = options->monitor};
+    recording.output =
+        (struct output){.profile = &agent.profile, .lock = &agent.lock, .sink.fd = -1};
+    return (profile_start(&agent.profile) || error_no_memory(err)) &&
+           output_open(&recording.output, options, err);
+}
+
+static void set_recording(bool on) {
+    pthread_mutex_lock(&agent.lock);
+    agent.is_recording = on;
+    pthread_mutex_unlock(&agent.lock);
+}
+
+bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
+    const struct agent_options *options = &agent.options;
+    if (!open_profile(err))
+        return false;
+    set_recording(true);
+    system_start();
+    classes_start(env, options->cpu);
+    start_samplers(env);
+    if (!threads_start(env, timers_follow, err))
+        return false;
+    start_optional_parts(env);
+    describe(option_text);
+    system_read();
+    agent_listen(JVMTI_EVENT_DATA_DUMP_REQUEST, true);
+    plan(&recording.drain, DRAIN_NS);
+    if (options->cpu && !recording.polls) /* the slots hold a few samples for each CPU */
+        plan(&recording.drain, min_u64(DRAIN_NS, 16 * sample_interval_ns()));
+    plan(&recording.poll, recording.polls ? sample_interval_ns() : 0);
+    plan(&recording.refresh, SECOND_NS);
+    plan(&recording.reading, SECOND_NS);
+    plan(&recording.flush, (uint64_t)options->flush_ns);
+    plan(&recording.end, (uint64_t)options->duration_ns);
+    if (agent.was_attached && options->verbose)
+        agent_say("recording to %s", recording.output.name);
+    return true;
+}
+
+static void refresh(JNIEnv *env) {
+    timers_drain(env);
+    threads_refresh(env, true);
+    classes_refresh(env);
+    sites_refresh(env);
+}
+
+static void flush(JNIEnv *env) {
+    struct error err = {0};
+    timers_drain(env);
+    bool failed = !output_flush(&recording.output, &err);
+    if (failed && !recording.said_failure)
+        agent_say("%s: %s; %s", recording.output.name, err.message,
+                  output_is_lost(&recording.output) ? "the recording ends here"
+                                                    : "will keep trying");
+    recording.said_failure = failed;
+}
+
+uint64_t recording_tick(JNIEnv *env) {
+    if (is_due(&recording.drain)) {
+        timers_drain(env);
+        threads_refresh(env, false);
+    }
+    if (is_due(&recording.poll)) {
+        uint64_t period_ns = poll_threads(env);
+        recording.poll.due_ns += period_ns - recording.poll.period_ns;
+        recording.poll.period_ns = period_ns;
+    }
+    if (is_due(&recording.refresh))
+        refresh(env);
+    if (is_due(&recording.reading) && system_read())
+        plan(&recording.reading, 2 * recording.reading.period_ns);
+    if (is_due(&recording.flush))
+        flush(env);
+    if (output_is_lost(&recording.output))
+        return 0;
+    if (is_due(&recording.end)) {
+        recording_report(env, agent.options.heap & HEAP_DUMP, DUMP_ON_REQUEST);
+        return 0;
+    }
+    return min_u64(min_u64(recording.drain.due_ns, recording.poll.due_ns),
+                   min_u64(recording.flush.due_ns, recording.end.due_ns));
+}
+
+bool recording_report(JNIEnv *env, bool with_dump, enum dump_cause cause) {
+    struct output *output = &recording.output;
+    system_read(); /* before the pauses that are our own */
+    /* A program that goes on is spared the pause, so its live counts are those of its last GC. */
+    if (!with_dump && cause == DUMP_AT_EXIT && agent.profile.settings.has_sites)
+        collect_garbage(cause);
+    refresh(env);
+    struct error dump_err = {0}, err = {0};
+    bool has_dump = with_dump && dumper_report(env, output, cause, &dump_err);
+    if (with_dump && !has_dump)
+        agent_say("cannot dump the heap to %s: %s", output->name, dump_err.message);
+    if (!has_dump && !output_report(output, NULL, &err)) {
+        agent_say("%s: %s", output->name, err.message);
+        return false;
+    }
+    if (agent.options.verbose && output->earlier_name[0])
+        agent_say("the heap dump before is now %s", output->earlier_name);
+    if (agent.options.verbose)
+        agent_say("wrote %s%s", output->name, has_dump ? ", with a heap dump" : "");
+    return has_dump == with_dump;
+}
+
+static void give_back_capabilities(void) {
+    for (int event = JVMTI_EVENT_THREAD_START; event <= LAST_EVENT; event++)
+        agent_listen((jvmtiEvent)event, false);
+    jvmtiCapabilities held;
+    if (JVMTI(GetCapabilities, &held))
+        (void)JVMTI(RelinquishCapabilities, &held);
+}
+
+void recording_stop(JNIEnv *env) {
+    set_recording(false); /* from here on, no event touches the parts' state */
+    threads_stop(env);
+    timers_stop();
+    sites_stop(env);
+    classes_stop(env);
+    dumper_stop(env);
+    give_back_capabilities();
+    output_close(&recording.output);
+    profile_free(&agent.profile);
+    memset(&recording, 0, sizeof recording);
+}

@@ -1,0 +1,306 @@
+#include "agent/jvm/threads.h"
+
+#include <string.h>
+
+#include "agent/host/host.h"
+#include "agent/jvm/hotspot.h"
+#include "agent/jvm/newer_jvmti.h"
+#include "base/os.h"
+#include "base/pattern.h"
+
+enum { MAX_LIVE_VIRTUAL = 1 << 16 };
+
+struct rule {
+    char *globs;
+    bool picked;
+};
+
+static struct {
+    thread_vec alive;
+    struct map by_java_id;
+    VEC(struct rule) rules;
+    void (*changed)(struct live_thread *thread);
+    size_t virtual_count, new_count;
+    bool follows_virtual;
+} threads;
+
+static struct live_thread *free_threads;
+static jfieldID java_id_field;
+
+struct thread_names {
+    char *name, *group, *parent_group;
+};
+
+static void free_names(struct thread_names *names) {
+    jvmti_free_pointer((void *)&names->name);
+    jvmti_free_pointer((void *)&names->group);
+    jvmti_free_pointer((void *)&names->parent_group);
+}
+
+/* Takes `group`, and returns its parent. */
+static jthreadGroup read_group(JNIEnv *env, jthreadGroup group, char **name) {
+    jvmtiThreadGroupInfo info = {0};
+    if (group && name && JVMTI(GetThreadGroupInfo, group, &info))
+        *name = info.name;
+    JNI(DeleteLocalRef, group);
+    return info.parent;
+}
+
+static struct thread_names read_names(JNIEnv *env, jthread thread, bool with_groups) {
+    jvmtiThreadInfo info = {0};
+    if (!JVMTI(GetThreadInfo, thread, &info))
+        return (struct thread_names){0};
+    struct thread_names names = {info.name};
+    jthreadGroup parent = read_group(env, info.thread_group, with_groups ? &names.group : NULL);
+    JNI(DeleteLocalRef, read_group(env, parent, &names.parent_group));
+    JNI(DeleteLocalRef, info.context_class_loader);
+    return names;
+}
+
+static const char *or_empty(const char *text) {
+    return text ? text : "";
+}
+
+static bool name_is_picked(const char *name) {
+    for (size_t i = threads.rules.count; i-- > 0;)
+        if (any_glob_matches(threads.rules.items[i].globs, name))
+            return threads.rules.items[i].picked;
+    return !agent.options.threads[0] || any_glob_matches(agent.options.threads, name);
+}
+
+static void set_picked(struct live_thread *live, bool picked) {
+    if (picked == live->is_picked)
+        return;
+    live->is_picked = picked;
+    live->poll = (struct poll_state){0};
+    threads.changed(live);
+}
+
+static void apply_name(struct live_thread *live, const char *name) {
+    live->name_hash = hash_bytes(name, strlen(name));
+    live->is_event_thread = any_glob_matches(agent.options.eventthread, name);
+    set_picked(live, name_is_picked(name));
+}
+
+static uint64_t java_id_of(JNIEnv *env, jthread thread) {
+    return (uint64_t)JNI(GetLongField, thread, java_id_field);
+}
+
+static struct live_thread *find(uint64_t java_id) {
+    uint32_t at = map_get(&threads.by_java_id, java_id);
+    return at == MAP_MISSING ? NULL : threads.alive.items[at];
+}
+
+static struct live_thread *add(JNIEnv *env, jthread thread, uint64_t java_id) {
+    struct error *err = &agent.profile.error;
+    if (!free_threads)
+        free_threads = allocate(sizeof *free_threads, err);
+    struct live_thread *live = free_threads;
+    if (!live || !VEC_RESERVE(threads.alive, 1, err) ||
+        !map_put(&threads.by_java_id, java_id, threads.alive.count, err))
+        return NULL;
+    free_threads = live->next_free;
+    threads.alive.items[threads.alive.count++] = live;
+    live->ref = JNI(NewWeakGlobalRef, thread);
+    live->java_id = java_id;
+    live->is_new = true;
+    threads.new_count++;
+    return live;
+}
+
+static void drop(JNIEnv *env, struct live_thread *live) {
+    set_picked(live, false);
+    live->os_id = 0;
+    live->env = NULL;
+    threads.virtual_count -= live->is_virtual;
+    JNI(DeleteWeakGlobalRef, live->ref);
+    uint32_t at = map_get(&threads.by_java_id, live->java_id);
+    struct live_thread *last = threads.alive.items[at] = threads.alive.items[--threads.alive.count];
+    map_slot_for(&threads.by_java_id, last->java_id)->value_plus_one = at + 1;
+    map_remove(&threads.by_java_id, live->java_id);
+    live->java_id = 0;
+    live->next_free = free_threads;
+    free_threads = live;
+}
+
+static void end(JNIEnv *env, struct live_thread *live) {
+    profile_end_thread(&agent.profile, live->recorded, os_date_ms());
+    drop(env, live);
+}
+
+/* An `os_id` of 0 stands for a virtual thread only if `is_own`. */
+static void note_start(JNIEnv *env, jthread thread, int os_id, bool is_own) {
+    CLEANUP(free_names) struct thread_names names = read_names(env, thread, true);
+    struct profile_thread record = {.name = (char *)or_empty(names.name),
+                                    .is_virtual = is_own && !os_id,
+                                    .java_id = java_id_of(env, thread),
+                                    .start_ms = is_own ? os_date_ms() : 0};
+    if (!agent_enter())
+        return;
+    bool is_wanted =
+        !find(record.java_id) && (!record.is_virtual || threads.virtual_count < MAX_LIVE_VIRTUAL);
+    struct live_thread *live = is_wanted ? add(env, thread, record.java_id) : NULL;
+    if (live) {
+        live->recorded = profile_start_thread(&agent.profile, &record, or_empty(names.group),
+                                              or_empty(names.parent_group));
+        live->is_virtual = record.is_virtual;
+        threads.virtual_count += live->is_virtual;
+        live->env = is_own ? env : NULL;
+        live->os_id = os_id;
+        apply_name(live, record.name);
+    }
+    agent_leave();
+}
+
+void JNICALL threads_on_start(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
+    if (env != agent.own_env)
+        note_start(env, thread, host_thread_id(), true);
+}
+
+void JNICALL threads_on_virtual_start(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
+    note_start(env, thread, 0, true);
+}
+
+/* A thread often names itself, and may be gone before the next refresh. */
+void JNICALL threads_on_end(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
+    CLEANUP(free_names) struct thread_names names = read_names(env, thread, false);
+    if (!agent_enter())
+        return;
+    struct live_thread *live = find(java_id_of(env, thread));
+    if (live) {
+        profile_rename_thread(&agent.profile, live->recorded, or_empty(names.name));
+        end(env, live);
+    }
+    agent_leave();
+}
+
+static void follow_virtual_threads(bool on) {
+    threads.follows_virtual = agent_listen(EVENT_VIRTUAL_THREAD_END, on) &&
+                              agent_listen(EVENT_VIRTUAL_THREAD_START, on) && on;
+}
+
+bool threads_start(JNIEnv *env, void (*changed)(struct live_thread *thread), struct error *err) {
+    jclass cls = JNI(FindClass, "java/lang/Thread");
+    java_id_field = cls ? JNI(GetFieldID, cls, "tid", "J") : NULL;
+    if (!java_succeeded(env, err))
+        return false;
+    threads.changed = changed;
+    agent_listen(JVMTI_EVENT_THREAD_END, true);
+    agent_listen(JVMTI_EVENT_THREAD_START, true);
+    if (needs_capability(CAN_SUPPORT_VIRTUAL_THREADS))
+        follow_virtual_threads(true);
+    AUTO_JVMTI jthread *running = NULL;
+    jint count = 0;
+    if (JVMTI(GetAllThreads, &count, &running) && JNI(EnsureLocalCapacity, count + 32) != JNI_OK)
+        (*env)->ExceptionClear(env);
+    jthread own = NULL;
+    (void)JVMTI(GetCurrentThread, &own);
+    for (jint i = 0; i < count; i++) {
+        if (!JNI(IsSameObject, running[i], own))
+            note_start(env, running[i], hotspot_thread_id(env, running[i]), false);
+        JNI(DeleteLocalRef, running[i]);
+    }
+    return true;
+}
+
+/* A thread that was ending as the recording began has no event for it. */
+static void refresh(JNIEnv *env, struct live_thread *live, const char *globs, size_t *matches) {
+    jthread thread = JNI(NewLocalRef, live->ref);
+    jint state = 0;
+    if (!thread ||
+        (JVMTI(GetThreadState, thread, &state) && (state & JVMTI_THREAD_STATE_TERMINATED))) {
+        end(env, live);
+    } else {
+        CLEANUP(free_names) struct thread_names names = read_names(env, thread, false);
+        const char *name = or_empty(names.name);
+        *matches += globs && any_glob_matches(globs, name);
+        if (globs || live->name_hash != hash_bytes(name, strlen(name))) {
+            profile_rename_thread(&agent.profile, live->recorded, name);
+            apply_name(live, name);
+        }
+    }
+    JNI(DeleteLocalRef, thread);
+}
+
+/* JVMTI waits for virtual threads to mount before it answers about one, which must not happen under
+ * the lock. So they keep the name they started with. */
+static size_t refresh_threads(JNIEnv *env, bool all, const char *globs) {
+    size_t matches = 0;
+    for (size_t i = all || threads.new_count ? threads.alive.count : 0; i-- > 0;) {
+        struct live_thread *live = threads.alive.items[i];
+        bool is_due = all || live->is_new;
+        live->is_new = false;
+        if (is_due && !live->is_virtual)
+            refresh(env, live, globs, &matches);
+    }
+    threads.new_count = 0;
+    return matches;
+}
+
+void threads_refresh(JNIEnv *env, bool all) {
+    if (!agent_enter())
+        return;
+    refresh_threads(env, all, NULL);
+    /* These events cost every virtual thread time, so they go once nothing needs them. */
+    bool is_spent = threads.follows_virtual && !profile_takes_thread(&agent.profile, true) &&
+                    agent.options.cpu != CPU_WALL && !agent.options.threads[0] &&
+                    !threads.rules.count;
+    bool is_drained = !threads.virtual_count;
+    agent_leave();
+    if (is_spent)
+        agent_listen(EVENT_VIRTUAL_THREAD_START, false);
+    if (is_spent && is_drained)
+        follow_virtual_threads(false);
+}
+
+static void add_rule(const char *globs, bool picked) {
+    struct rule rule = {strdup(globs), picked};
+    size_t kept = 0;
+    for (size_t i = 0; i < threads.rules.count; i++) {
+        if (strcmp(threads.rules.items[i].globs, globs) == 0)
+            free(threads.rules.items[i].globs);
+        else
+            threads.rules.items[kept++] = threads.rules.items[i];
+    }
+    threads.rules.count = kept;
+    if (!rule.globs || !VEC_PUSH(threads.rules, &agent.profile.error, rule))
+        free(rule.globs);
+}
+
+size_t threads_pick(JNIEnv *env, const char *globs, bool picked) {
+    if (!agent_enter())
+        return 0;
+    add_rule(globs, picked);
+    size_t matches = refresh_threads(env, true, globs);
+    for (size_t i = 0; i < threads.alive.count; i++) {
+        struct live_thread *live = threads.alive.items[i];
+        if (!live->is_virtual || live->recorded == NOT_RECORDED)
+            continue;
+        const char *name = agent.profile.threads.items[live->recorded].name;
+        matches += any_glob_matches(globs, name);
+        apply_name(live, name);
+    }
+    agent_leave();
+    return matches;
+}
+
+void threads_stop(JNIEnv *env) {
+    while (threads.alive.count)
+        drop(env, threads.alive.items[0]);
+    for (size_t i = 0; i < threads.rules.count; i++)
+        free(threads.rules.items[i].globs);
+    VEC_FREE(threads.rules);
+    VEC_FREE(threads.alive);
+    map_free(&threads.by_java_id);
+    memset(&threads, 0, sizeof threads);
+}
+
+const thread_vec *threads_alive(void) {
+    return &threads.alive;
+}
+
+bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded) {
+    const struct live_thread *live = thread ? find(java_id_of(env, thread)) : NULL;
+    *recorded = live ? live->recorded : NOT_RECORDED;
+    return env != agent.own_env && (live ? live->is_picked : name_is_picked(""));
+}

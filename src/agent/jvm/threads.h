@@ -1,0 +1,47 @@
+/* The Java threads that are alive, and which of them are sampled. */
+#pragma once
+
+#include <time.h>
+
+#include "agent/jvm/agent.h"
+
+/* These are reused but never freed, because a late signal may still point at one. */
+struct live_thread {
+    /* A signal handler reads these. */
+    _Atomic(JNIEnv *) env; /* NULL for a thread that started before the recording */
+    atomic_int os_id;      /* or 0 */
+    atomic_uint recorded;  /* in the profile, or NOT_RECORDED */
+    atomic_uint unwalked;  /* expiries of its timer since its last sample */
+
+    jweak ref;
+    uint64_t java_id, name_hash;
+    bool is_virtual, is_picked, is_event_thread, is_new, has_timer;
+    timer_t timer;
+    struct poll_state {
+        uint64_t counted_ns; /* the wall or CPU time that its samples account for */
+        jlong cpu_ns;
+        jint jvmti_state;
+        uint32_t trace;
+        enum thread_state state;
+        bool is_known;
+    } poll;
+    struct live_thread *next_free;
+};
+
+typedef VEC(struct live_thread *) thread_vec;
+
+/* Without the lock. `changed` is called with it, when a thread's `is_picked` has changed. */
+bool threads_start(JNIEnv *env, void (*changed)(struct live_thread *thread), struct error *err);
+void JNICALL threads_on_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
+void JNICALL threads_on_virtual_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
+void JNICALL threads_on_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
+/* Reads the names again, of the new threads only or of all, since threads get renamed. */
+void threads_refresh(JNIEnv *env, bool all);
+/* A later rule overrides an earlier one. Returns how many live threads match. */
+size_t threads_pick(JNIEnv *env, const char *globs, bool picked);
+
+/* The rest need the lock. */
+void threads_stop(JNIEnv *env);
+const thread_vec *threads_alive(void);
+/* For an event in `thread`: whether it is sampled, and its number in the profile. */
+bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded);

@@ -14,6 +14,8 @@ void os_pages_unmap(void *pages, size_t bytes);
 uint64_t os_now_ns(void);
 uint64_t os_date_ms(void);
 
+/* The folder of the running program, to free; NULL if it is unknown. */
+char *os_program_folder(void);
 /* The CPUs that this process may run on. */
 int os_cpu_count(void);
 int64_t os_modified_ns(const struct stat *status);

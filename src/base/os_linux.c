@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -38,6 +39,13 @@ uint64_t os_now_ns(void) {
 
 uint64_t os_date_ms(void) {
     return read_clock(CLOCK_REALTIME) / 1000000;
+}
+
+char *os_program_folder(void) {
+    char *path = realpath("/proc/self/exe", NULL);
+    if (path)
+        *strrchr(path, '/') = '\0';
+    return path;
 }
 
 int os_cpu_count(void) {

@@ -9,4 +9,5 @@ struct short_text {
 };
 
 struct short_text units_bytes(int64_t bytes); /* "512 B", "1.5 MiB" */
+struct short_text units_duration(int64_t ns); /* "250 ns", "1.5 ms", "12.0 s" */
 struct short_text units_count(int64_t count); /* "1,234,567" */

@@ -18,7 +18,7 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
         {.help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"},
         {"top", "N",
          "rows of each report (default 20; 0 for all); with no report named, a one-screen overview",
-         &flags->top, .optional_number = true},
+         &flags->top, .is_argument = is_digits},
         {"sort", "COLUMN", "order by a JSON key; :asc or :desc may follow", &flags->sort},
         {"class", "PATTERN", "only these classes", &flags->filters[FILTER_CLASS], .once = true},
         {"method", "PATTERN", "only these methods, or the stacks that have them",
@@ -146,10 +146,27 @@ bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
         const struct report *report = reports[i];
         bool suits = !report->argument && (report->in_overview || !overview) &&
                      (report->is_quick || !flags->quick) && takes_filters(request, report);
-        if (report->is_list || (suits && report_is_present(db, report, &err)))
+        if (!report->present_sql || (suits && report_is_present(db, report, &err)))
             choose(request, report, NULL);
     }
     if (error_is_set(&err))
         cli_fail(sqlite3_db_filename(db, "main"), &err);
     return overview;
+}
+
+static bool is_chosen(const struct report_request *request, const struct report *report) {
+    for (size_t i = 0; i < request->count; i++)
+        if (request->chosen[i].report == report)
+            return true;
+    return false;
+}
+
+void choose_companions(sqlite3 *db, struct report_request *request) {
+    for (size_t i = 0; i < request->count; i++) {
+        const struct report *report = request->chosen[i].report;
+        for (size_t c = 0; c < COUNT_OF(report->companions) && report->companions[c]; c++)
+            if (!is_chosen(request, report->companions[c]) &&
+                report_is_present(db, report->companions[c], &(struct error){0}))
+                choose(request, report->companions[c], NULL);
+    }
 }

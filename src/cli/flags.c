@@ -30,10 +30,12 @@ static void print_flag(const struct flag *flag) {
     int used = flag->letter ? printf("  -%c, --%s", flag->letter, flag->name)
                             : printf("  --%s", flag->name);
     if (flag->argument)
-        used += printf(flag->optional_number ? " [%s]" : " %s", flag->argument);
+        used += printf(flag->is_argument ? " [%s]" : " %s", flag->argument);
+    if (used >= HELP_COLUMN)
+        used = printf("\n") - 1;
     for (const char *line = flag->help; *line; used = 0) {
         int length = help_line_length(line);
-        printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", length, line);
+        printf("%*s%.*s\n", HELP_COLUMN - used, "", length, line);
         line += length + (line[length] != '\0');
     }
 }
@@ -48,10 +50,11 @@ static _Noreturn void print_help(const struct command *command) {
     }
     print_flag(&(struct flag){.name = "help", .letter = 'h', .help = "show this help"});
     print_flag(&(struct flag){.name = "version", .help = "show the version"});
-    printf("\nExamples:\n%s\n"
-           "Exit status: 0 done; 2 wrong usage or not hprof; 3 damaged input, so the result\n"
-           "is partial; 4 out of disk or memory.\n",
-           command->examples);
+    printf("\nExamples:\n%s\nExit status: %s\n", command->examples,
+           command->statuses
+               ? command->statuses
+               : "0 done; 2 wrong usage or not hprof; 3 damaged input, so the result\n"
+                 "is partial; 4 out of disk or memory.");
     cli_close_output(stdout, "the help");
     exit(STATUS_DONE);
 }
@@ -85,8 +88,8 @@ static const struct flag *find_flag(const struct command *command, const char *w
     unknown_flag(command, word);
 }
 
-static bool is_digits(const char *text) {
-    return text && text[0] && text[strspn(text, "0123456789")] == '\0';
+bool is_digits(const char *word) {
+    return word && word[0] && word[strspn(word, "0123456789")] == '\0';
 }
 
 /* Returns how many words it took. */
@@ -102,7 +105,8 @@ static int take_flag(const struct command *command, char **words) {
     const struct flag *flag = find_flag(command, words[0], &value);
     if (value && !flag->argument)
         cli_usage_error("--%s takes no value", flag->name);
-    bool takes_next = !value && flag->argument && (!flag->optional_number || is_digits(words[1]));
+    bool takes_next =
+        !value && flag->argument && (!flag->is_argument || flag->is_argument(words[1]));
     if (takes_next)
         value = words[1];
     if (value ? !value[0] : takes_next)
@@ -119,6 +123,8 @@ int command_parse(const struct command *command, int argc, char **argv) {
     for (int i = 1; i < argc;) {
         if (flags_ended || argv[i][0] != '-' || !argv[i][1]) {
             argv[operands++] = argv[i++];
+            flags_ended |=
+                command->takes_flags_after_operand && !*command->takes_flags_after_operand;
         } else if (strcmp(argv[i], "--") == 0) {
             flags_ended = true;
             i++;

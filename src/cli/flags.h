@@ -8,16 +8,19 @@ struct flag {
     const char *name;     /* without dashes; NULL for a heading in the help */
     const char *argument; /* its name in the help; NULL if there is none */
     const char *help;
-    const char **value;   /* gets the argument, or "" where there is none */
-    char letter;          /* a short form, or 0 */
-    bool optional_number; /* the next word is the argument only if it is all digits */
-    bool once;            /* given twice, it is refused; for others the last one wins */
+    const char **value;                    /* gets the argument, or "" where there is none */
+    char letter;                           /* a short form, or 0 */
+    bool (*is_argument)(const char *word); /* for an optional one: whether the next word is it */
+    bool once; /* given twice, it is refused; for others the last one wins */
 };
 
 enum { MAX_FLAGS = 96 };
 
 struct command {
     const char *usage, *about, *examples;
+    const char *statuses; /* NULL for the usual exit statuses */
+    /* If set, an operand ends the flags, unless the flag with this value has been given. */
+    const char **takes_flags_after_operand;
     struct flag flags[MAX_FLAGS];
     size_t flag_count;
 };
@@ -28,3 +31,4 @@ void command_add(struct command *command, struct flag flag);
 int command_parse(const struct command *command, int argc, char **argv);
 /* Exits unless `text` is a whole number within the bounds. */
 int64_t flag_number(const char *name, const char *text, int64_t least, int64_t most);
+bool is_digits(const char *word); /* accepts NULL */

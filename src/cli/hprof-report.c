@@ -111,6 +111,8 @@ int main(int argc, char **argv) {
     progress_free(options.progress);
     if (choose_default_reports(db, &report_flags, &request) && out.format == &text_format)
         fit_on_one_screen(&out, &request, report_flags.top[0] != '\0');
+    if (out.format->names_tables)
+        choose_companions(db, &request);
 
     out.file = open_output(output_flags.path, file);
     out.width = os_terminal_columns(fileno(out.file));

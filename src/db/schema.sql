@@ -54,6 +54,7 @@ CREATE TABLE class (
     reachable_objects INTEGER DEFAULT 0,
     reachable_bytes INTEGER DEFAULT 0,
     retained_bytes INTEGER DEFAULT 0, -- by its objects; one below another is counted once
+    unloaded INTEGER NOT NULL DEFAULT 0, -- while the file was being written
     _index INTEGER,                -- stands for it in the chunks
     _value_bytes INTEGER           -- of its own fields in an instance's record
 );
@@ -100,7 +101,11 @@ CREATE TABLE thread (
     trace_serial INTEGER,          -- its stack in the snapshot, or else where it started
     daemon INTEGER,
     ended INTEGER NOT NULL DEFAULT 0,
-    retained_bytes INTEGER         -- by its Thread object, which holds its frames' locals
+    retained_bytes INTEGER,        -- by its Thread object, which holds its frames' locals
+    java_id INTEGER,               -- Thread.getId(); this and the rest are from our agent
+    is_virtual INTEGER,
+    started_ms INTEGER,            -- since 1970; NULL if it was before the recording
+    ended_ms INTEGER
 );
 
 CREATE TABLE method (
@@ -161,6 +166,62 @@ CREATE TABLE site_total ( -- one row if there are sites; it includes those that 
     live_objects INTEGER NOT NULL,
     allocated_bytes INTEGER NOT NULL,
     allocated_objects INTEGER NOT NULL
+);
+
+CREATE TABLE sample_state ( -- wall-clock samples, by what the thread was doing
+    trace_serial INTEGER NOT NULL,
+    is_event_thread INTEGER NOT NULL,
+    state TEXT NOT NULL,           -- running, blocked, waiting, sleeping, or native: waiting there
+    samples INTEGER NOT NULL,
+    PRIMARY KEY (trace_serial, is_event_thread, state)
+) WITHOUT ROWID;
+
+CREATE TABLE monitor ( -- waits to enter a synchronized block
+    trace_serial INTEGER NOT NULL,
+    class_name TEXT NOT NULL,      -- of the object that was locked
+    waits INTEGER NOT NULL,
+    waited_ns INTEGER NOT NULL,
+    PRIMARY KEY (trace_serial, class_name)
+) WITHOUT ROWID;
+
+CREATE TABLE property ( -- facts about a recording and its machine
+    name TEXT PRIMARY KEY,
+    value
+) WITHOUT ROWID;
+
+CREATE TABLE system_reading ( -- running totals, but for the two that say otherwise
+    time_ms INTEGER PRIMARY KEY,   -- since 1970
+    jvm_user_ns INTEGER NOT NULL,
+    jvm_system_ns INTEGER NOT NULL,
+    busy_ticks INTEGER NOT NULL,   -- of all the machine's CPUs
+    ticks INTEGER NOT NULL,        -- busy or idle
+    context_switches INTEGER NOT NULL,
+    jvm_context_switches INTEGER NOT NULL,
+    resident_bytes INTEGER NOT NULL, -- at that time
+    gc_pauses INTEGER NOT NULL,
+    gc_pause_ns INTEGER NOT NULL,
+    longest_gc_pause_ns INTEGER NOT NULL -- since the reading before
+);
+
+CREATE TABLE cpu_reading ( -- running totals for each CPU
+    time_ms INTEGER NOT NULL,
+    cpu INTEGER NOT NULL,
+    busy_ticks INTEGER NOT NULL,
+    ticks INTEGER NOT NULL,
+    PRIMARY KEY (time_ms, cpu)
+) WITHOUT ROWID;
+
+CREATE TABLE network_reading ( -- running totals for each network interface
+    time_ms INTEGER NOT NULL,
+    interface TEXT NOT NULL,
+    bytes_in INTEGER NOT NULL,
+    bytes_out INTEGER NOT NULL,
+    PRIMARY KEY (time_ms, interface)
+) WITHOUT ROWID;
+
+CREATE TABLE process ( -- on the machine, when the recording began
+    pid INTEGER PRIMARY KEY,
+    executable TEXT NOT NULL
 );
 
 CREATE TABLE _android_heap ( -- the records from `file_offset` on belong to this heap

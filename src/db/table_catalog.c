@@ -1,27 +1,9 @@
 /* The tables of stacks, started threads and profiles. */
 #include "db/tables.h"
+#include "format/extension.h"
 #include "format/names.h"
 
 #define UNKNOWN_CLASS "<unknown class>"
-
-/* Some profilers give every class the id 0. These made-up ids stay clear of the heap's. */
-static struct sql_value class_id(const struct loaded_class *loaded) {
-    if (!loaded)
-        return SQL_NULL;
-    return sql_int(loaded->id ? loaded->id : ~((uint64_t)1 << 32 | loaded->serial));
-}
-
-static bool write_loaded_classes(sqlite3 *db, const struct catalog *catalog, struct error *err) {
-    AUTO_STMT sqlite3_stmt *insert =
-        sql_prepare(db, "INSERT OR IGNORE INTO class (id, name) VALUES (?, ?)", err);
-    for (size_t i = 0; i < catalog->classes.count; i++) {
-        const struct loaded_class *loaded = &catalog->classes.items[i];
-        AUTO_FREE char *name = catalog_class_name(catalog, loaded, err);
-        if (!SQL_RUN(insert, err, class_id(loaded), sql_text(name ? name : UNKNOWN_CLASS)))
-            return false;
-    }
-    return !error_is_set(err);
-}
 
 enum { RECENT_BITS = 14 };
 
@@ -30,21 +12,60 @@ struct recent_method {
     uint64_t id;
 };
 
-struct frame_writer {
+struct catalog_writer {
+    sqlite3 *db;
     const struct catalog *catalog;
+    uint64_t *class_ids; /* the value of class.id for each loaded class, or 0 */
     sqlite3_stmt *method, *frame;
     struct recent_method *recent;
 };
 
+static struct sql_value class_id(const struct catalog_writer *writer,
+                                 const struct loaded_class *loaded) {
+    return sql_id(loaded ? writer->class_ids[loaded - writer->catalog->classes.items] : 0);
+}
+
+/* Our agent's ids are not the heap's, so a class that the dump has too is found by name. Its names
+ * in angle brackets are no classes. Some profilers give every class the id 0. */
+static uint64_t write_loaded_class(const struct catalog *catalog, const struct loaded_class *loaded,
+                                   bool is_unloaded, sqlite3_stmt *find, sqlite3_stmt *insert,
+                                   struct error *err) {
+    AUTO_FREE char *name = catalog_class_name(catalog, loaded, err);
+    if (name && name[0] == '<' && catalog->extension_lines.count)
+        return 0;
+    if (is_agent_id(loaded->id) && !is_unloaded && SQL_FIND(find, err, sql_text(name)))
+        return sql_column_u64(find, 0);
+    uint64_t id = loaded->id ? loaded->id : ~((uint64_t)1 << 32 | loaded->serial);
+    SQL_FIND(insert, err, sql_int(id), sql_text(name ? name : UNKNOWN_CLASS), sql_int(is_unloaded));
+    return id;
+}
+
+static bool write_loaded_classes(const struct catalog_writer *writer, struct error *err) {
+    const struct catalog *catalog = writer->catalog;
+    AUTO_STMT sqlite3_stmt *find =
+        sql_prepare(writer->db, "SELECT id FROM class WHERE name = ? AND _index IS NOT NULL", err);
+    AUTO_STMT sqlite3_stmt *insert = sql_prepare(
+        writer->db, "INSERT OR IGNORE INTO class (id, name, unloaded) VALUES (?,?,?)", err);
+    CLEANUP(map_free) struct map unloaded = {0};
+    for (size_t i = 0; i < catalog->unloaded_classes.count; i++)
+        map_put(&unloaded, catalog->unloaded_classes.items[i], 0, err);
+    for (size_t i = 0; i < catalog->classes.count && !error_is_set(err); i++) {
+        const struct loaded_class *loaded = &catalog->classes.items[i];
+        bool is_unloaded = map_get(&unloaded, loaded->serial) != MAP_MISSING;
+        writer->class_ids[i] = write_loaded_class(catalog, loaded, is_unloaded, find, insert, err);
+    }
+    return !error_is_set(err);
+}
+
 /* Returns the method's id, or 0 on failure. */
-static uint64_t write_method(const struct frame_writer *writer, const struct frame *frame,
+static uint64_t write_method(const struct catalog_writer *writer, const struct frame *frame,
                              const struct loaded_class *loaded, struct error *err) {
     AUTO_FREE char *class_name = catalog_class_name(writer->catalog, loaded, err);
     AUTO_FREE char *name = catalog_text(writer->catalog, frame->name_id, err);
     AUTO_FREE char *signature = catalog_text(writer->catalog, frame->signature_id, err);
     AUTO_FREE char *source = catalog_text(writer->catalog, frame->source_id, err);
     bool has_source = source && source[0] != '<'; /* the agent writes "<Unknown Source>" */
-    if (!SQL_FIND(writer->method, err, class_id(loaded),
+    if (!SQL_FIND(writer->method, err, class_id(writer, loaded),
                   sql_text(class_name ? class_name : UNKNOWN_CLASS),
                   sql_text(name ? name : "<unknown method>"), sql_text(signature ? signature : ""),
                   sql_text(has_source ? source : "")))
@@ -55,7 +76,7 @@ static uint64_t write_method(const struct frame_writer *writer, const struct fra
 }
 
 /* HotSpot writes each frame of each thread anew, so millions of frames share a few methods. */
-static uint64_t method_of(const struct frame_writer *writer, const struct frame *frame,
+static uint64_t method_of(const struct catalog_writer *writer, const struct frame *frame,
                           struct error *err) {
     uint64_t hash = hash_add(hash_add(frame->name_id, frame->signature_id), frame->class_serial);
     struct recent_method *recent = &writer->recent[hash >> (64 - RECENT_BITS)];
@@ -69,28 +90,32 @@ static uint64_t method_of(const struct frame_writer *writer, const struct frame 
     return recent->id;
 }
 
-static bool write_frame(const struct frame_writer *writer, const struct frame *frame,
+static bool write_frame(const struct catalog_writer *writer, const struct frame *frame,
                         uint64_t method_id, struct error *err) {
     return SQL_RUN(writer->frame, err, sql_int(frame->id), sql_int(method_id),
                    sql_int_if(frame->line > 0, (uint64_t)frame->line),
                    sql_int(frame->line == LINE_NATIVE));
 }
 
-static bool write_frames(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+static bool write_frames(struct catalog_writer *writer, struct error *err) {
+    sqlite3 *db = writer->db;
+    const struct catalog *catalog = writer->catalog;
     AUTO_STMT sqlite3_stmt *method =
         sql_prepare(db,
                     "INSERT INTO method VALUES (NULL, ?2 || '.' || ?3, ?1, ?2, ?3, ?4, ?5)"
                     " ON CONFLICT DO UPDATE SET name = name RETURNING id",
                     err);
-    AUTO_STMT sqlite3_stmt *insert =
-        sql_prepare(db, "INSERT OR REPLACE INTO frame VALUES (?,?,?,?)", err);
+    AUTO_STMT sqlite3_stmt *insert = sql_prepare(db, "INSERT INTO frame VALUES (?,?,?,?)", err);
     AUTO_FREE struct recent_method *recent = allocate(sizeof *recent << RECENT_BITS, err);
     if (!recent)
         return false;
-    struct frame_writer writer = {catalog, method, insert, recent};
+    writer->method = method;
+    writer->frame = insert;
+    writer->recent = recent;
     for (size_t i = 0; i < catalog->frames.count; i++) {
         const struct frame *frame = &catalog->frames.items[i];
-        if (!write_frame(&writer, frame, method_of(&writer, frame, err), err))
+        if (map_get(&catalog->frame_by_id, frame->id) == i &&
+            !write_frame(writer, frame, method_of(writer, frame, err), err))
             return false;
     }
     /* A frame that is used but never defined keeps its place in the stack. */
@@ -100,24 +125,24 @@ static bool write_frames(sqlite3 *db, const struct catalog *catalog, struct erro
         if (map_get(&catalog->frame_by_id, id) == MAP_MISSING &&
             map_get(&undefined, id) == MAP_MISSING &&
             !(map_put(&undefined, id, 0, err) &&
-              write_frame(&writer, &(struct frame){.id = id},
-                          write_method(&writer, &(struct frame){0}, NULL, err), err)))
+              write_frame(writer, &(struct frame){.id = id},
+                          write_method(writer, &(struct frame){0}, NULL, err), err)))
             return false;
     }
     return !error_is_set(err);
 }
 
 static bool write_traces(sqlite3 *db, const struct catalog *catalog, struct error *err) {
-    AUTO_STMT sqlite3_stmt *insert_trace =
-        sql_prepare(db, "INSERT OR IGNORE INTO trace VALUES (?, ?)", err);
+    AUTO_STMT sqlite3_stmt *insert_trace = sql_prepare(db, "INSERT INTO trace VALUES (?, ?)", err);
     AUTO_STMT sqlite3_stmt *insert_frame =
         sql_prepare(db, "INSERT INTO trace_frame VALUES (?, ?, ?)", err);
     for (size_t i = 0; i < catalog->traces.count; i++) {
         const struct trace *trace = &catalog->traces.items[i];
+        if (map_get(&catalog->trace_by_serial, trace->serial) != i)
+            continue;
         if (!SQL_RUN(insert_trace, err, sql_int(trace->serial), sql_id(trace->thread)))
             return false;
-        uint32_t depth = sqlite3_changes(db) ? trace->depth : 0; /* the first definition wins */
-        for (uint32_t d = 0; d < depth; d++)
+        for (uint32_t d = 0; d < trace->depth; d++)
             if (!SQL_RUN(insert_frame, err, sql_int(trace->serial), sql_int(d),
                          sql_int(catalog->trace_frames.items[trace->first_frame + d])))
                 return false;
@@ -175,7 +200,9 @@ static char *site_class_name(const struct catalog *catalog, const struct loaded_
     sql_int((site)->live_bytes), sql_int((site)->live_objects), sql_int((site)->allocated_bytes),  \
         sql_int((site)->allocated_objects)
 
-static bool write_sites(sqlite3 *db, const struct catalog *catalog, struct error *err) {
+static bool write_sites(const struct catalog_writer *writer, struct error *err) {
+    sqlite3 *db = writer->db;
+    const struct catalog *catalog = writer->catalog;
     AUTO_STMT sqlite3_stmt *insert =
         sql_prepare(db, "INSERT INTO site VALUES (?,?,?,?,?,?,?)", err);
     AUTO_STMT sqlite3_stmt *total = sql_prepare(db, "INSERT INTO site_total VALUES (?,?,?,?)", err);
@@ -183,7 +210,7 @@ static bool write_sites(sqlite3 *db, const struct catalog *catalog, struct error
         const struct site *site = &catalog->sites.items[i];
         const struct loaded_class *loaded = catalog_class_by_serial(catalog, site->class_serial);
         AUTO_FREE char *name = site_class_name(catalog, loaded, site->element_type, err);
-        if (!SQL_RUN(insert, err, class_id(loaded), sql_text(name), sql_int(site->trace),
+        if (!SQL_RUN(insert, err, class_id(writer, loaded), sql_text(name), sql_int(site->trace),
                      SITE_COUNTS(site)))
             return false;
     }
@@ -192,7 +219,12 @@ static bool write_sites(sqlite3 *db, const struct catalog *catalog, struct error
 }
 
 bool write_catalog(sqlite3 *db, const struct catalog *catalog, struct error *err) {
-    return write_loaded_classes(db, catalog, err) && write_frames(db, catalog, err) &&
+    AUTO_BIG uint64_t *class_ids = NULL;
+    if (!BIG_NEW(class_ids, catalog->classes.count, err))
+        return false;
+    struct catalog_writer writer = {db, catalog, class_ids};
+    return write_loaded_classes(&writer, err) && write_frames(&writer, err) &&
            write_traces(db, catalog, err) && write_threads(db, catalog, err) &&
-           write_samples(db, catalog, err) && write_sites(db, catalog, err);
+           write_samples(db, catalog, err) && write_sites(&writer, err) &&
+           write_extensions(db, catalog, err);
 }

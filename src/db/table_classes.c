@@ -49,7 +49,7 @@ static uint64_t write_fields(sqlite3_stmt *insert, const struct classes *classes
 bool write_classes(sqlite3 *db, const struct classes *classes, bool has_graph, struct error *err) {
     /* OR IGNORE: a garbled id may equal one that we made up. */
     AUTO_STMT sqlite3_stmt *insert_class =
-        sql_prepare(db, "INSERT OR IGNORE INTO class VALUES (?,?,?,?,?,?,?,?,?,?,?)", err);
+        sql_prepare(db, "INSERT OR IGNORE INTO class VALUES (?,?,?,?,?,?,?,?,?,0,?,?)", err);
     AUTO_STMT sqlite3_stmt *insert_field =
         sql_prepare(db, "INSERT OR IGNORE INTO field VALUES (?,?,?,?,?,?,?)", err);
     for (uint32_t i = 0; i < classes->all.count; i++) {

@@ -49,6 +49,6 @@ bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outli
         !write_android_heaps(db, heap, err))
         return false;
     AUTO_STORE struct store *store = store_open(db, err);
-    return store && write_heap_threads(db, store, heap, err) &&
+    return store && write_heap_threads(db, store, heap, err) && merge_agent_threads(db, err) &&
            write_dominators(db, store, heap, outline, err);
 }

@@ -9,12 +9,14 @@ bool write_classes(sqlite3 *db, const struct classes *classes, bool has_graph, s
 bool write_heap_row(sqlite3 *db, const struct scan *scan, const struct sizing *sizing,
                     struct error *err);
 bool write_catalog(sqlite3 *db, const struct catalog *catalog, struct error *err);
+bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *err);
 
 /* These read objects back from the chunks, so they need those and the `source` row. */
 bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outline *outline,
                         struct error *err);
 bool write_heap_threads(sqlite3 *db, struct store *store, const struct heap *heap,
                         struct error *err);
+bool merge_agent_threads(sqlite3 *db, struct error *err);
 bool write_dominators(sqlite3 *db, struct store *store, const struct heap *heap,
                       const struct outline *outline, struct error *err);
 

@@ -4,22 +4,43 @@
 
 #include "format/names.h"
 
+/* A later definition replaces an earlier one. */
+static bool define(const struct catalog *catalog, struct map *map, uint64_t key, size_t index,
+                   struct error *err) {
+    return (catalog->is_settled && map_get(map, key) != MAP_MISSING) ||
+           map_put(map, key, index, err);
+}
+
 bool catalog_add_string(struct catalog *catalog, uint64_t id, const uint8_t *bytes, size_t count,
                         struct error *err) {
     struct string_span span = {catalog->string_bytes.count, count};
     return VEC_RESERVE(catalog->string_bytes, 1, err) && /* so that empty strings have a place */
            bytes_append(&catalog->string_bytes, bytes, count, err) &&
-           map_put(&catalog->string_by_id, id, catalog->strings.count, err) &&
+           define(catalog, &catalog->string_by_id, id, catalog->strings.count, err) &&
            VEC_PUSH(catalog->strings, err, span);
 }
 
 bool catalog_add_class(struct catalog *catalog, struct loaded_class loaded, struct error *err) {
     size_t index = catalog->classes.count;
-    bool is_taken = map_get(&catalog->class_by_id, loaded.id) != MAP_MISSING;
-    bool names_id = loaded.id != 0 && !(catalog->class_ids_final && is_taken);
     return VEC_PUSH(catalog->classes, err, loaded) &&
-           map_put(&catalog->class_by_serial, loaded.serial, index, err) &&
-           (!names_id || map_put(&catalog->class_by_id, loaded.id, index, err));
+           define(catalog, &catalog->class_by_serial, loaded.serial, index, err) &&
+           (!loaded.id || define(catalog, &catalog->class_by_id, loaded.id, index, err));
+}
+
+bool catalog_add_frame(struct catalog *catalog, struct frame frame, struct error *err) {
+    return define(catalog, &catalog->frame_by_id, frame.id, catalog->frames.count, err) &&
+           VEC_PUSH(catalog->frames, err, frame);
+}
+
+bool catalog_add_trace(struct catalog *catalog, struct trace trace, struct error *err) {
+    return define(catalog, &catalog->trace_by_serial, trace.serial, catalog->traces.count, err) &&
+           VEC_PUSH(catalog->traces, err, trace);
+}
+
+bool catalog_add_extension(struct catalog *catalog, const uint8_t *line, size_t length,
+                           struct error *err) {
+    return bytes_append(&catalog->extension_lines, line, length, err) &&
+           bytes_append(&catalog->extension_lines, "", 1, err);
 }
 
 static const uint8_t *find_string(const struct catalog *catalog, uint64_t id, size_t *length) {
@@ -78,6 +99,9 @@ void catalog_free(struct catalog *catalog) {
     VEC_FREE(catalog->ended_threads);
     VEC_FREE(catalog->samples);
     VEC_FREE(catalog->sites);
+    VEC_FREE(catalog->unloaded_classes);
+    VEC_FREE(catalog->extension_lines);
+    map_free(&catalog->trace_by_serial);
     map_free(&catalog->string_by_id);
     map_free(&catalog->class_by_serial);
     map_free(&catalog->class_by_id);

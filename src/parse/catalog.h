@@ -53,15 +53,22 @@ struct catalog {
     VEC(struct sample) samples; /* of every CPU SAMPLES record: they add up */
     VEC(struct site) sites;     /* of the last ALLOC SITES record: they are cumulative */
     struct site site_totals;    /* these include the rows that the writer cut off */
-    struct map string_by_id, class_by_serial, class_by_id, frame_by_id;
-    bool class_ids_final; /* the chosen snapshot is over, and a later one may reuse its ids */
-    bool omits_stacks;    /* set before a scan that has no use for frames and traces */
+    u32_vec unloaded_classes;
+    byte_vec extension_lines; /* our agent's, each ending in a NUL */
+    struct map string_by_id, class_by_serial, class_by_id, frame_by_id, trace_by_serial;
+    bool is_settled;   /* the chosen snapshot is over, and a later one may reuse its numbers */
+    bool omits_stacks; /* set before a scan that has no use for frames and traces */
     bool has_samples, has_sites, has_settings;
 };
 
 bool catalog_add_string(struct catalog *catalog, uint64_t id, const uint8_t *bytes, size_t count,
                         struct error *err);
 bool catalog_add_class(struct catalog *catalog, struct loaded_class loaded, struct error *err);
+bool catalog_add_frame(struct catalog *catalog, struct frame frame, struct error *err);
+/* Its frames are the last ones in `trace_frames`. */
+bool catalog_add_trace(struct catalog *catalog, struct trace trace, struct error *err);
+bool catalog_add_extension(struct catalog *catalog, const uint8_t *line, size_t length,
+                           struct error *err);
 
 /* Compares the raw bytes; false if `id` is undefined. */
 bool catalog_string_is(const struct catalog *catalog, uint64_t id, const char *text);

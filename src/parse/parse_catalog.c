@@ -1,4 +1,5 @@
 /* The top-level records that are not part of a heap. */
+#include "format/extension.h"
 #include "parse/parser.h"
 
 enum { SITE_BYTES = 25, SAMPLE_BYTES = 8 };
@@ -6,8 +7,17 @@ enum { SITE_BYTES = 25, SAMPLE_BYTES = 8 };
 /* These return false on failure only. They add nothing once the cursor has overrun. */
 typedef bool decode_fn(struct cursor *body, struct catalog *catalog, struct error *err);
 
+/* A dump has the program's string literals too, and one of those could look like ours. */
+static bool is_extension(const struct cursor *body, const struct catalog *catalog, uint64_t id) {
+    return catalog->has_settings && (body->id_size == 4 || is_agent_id(id)) &&
+           cursor_left(body) > strlen(EXTENSION_MAGIC) &&
+           memcmp(body->pos, EXTENSION_MAGIC, strlen(EXTENSION_MAGIC)) == 0;
+}
+
 static bool decode_string(struct cursor *body, struct catalog *catalog, struct error *err) {
     uint64_t id = cursor_id(body);
+    if (!body->overrun && is_extension(body, catalog, id))
+        return catalog_add_extension(catalog, body->pos, cursor_left(body), err);
     return body->overrun || catalog_add_string(catalog, id, body->pos, cursor_left(body), err);
 }
 
@@ -19,6 +29,11 @@ static bool decode_load_class(struct cursor *body, struct catalog *catalog, stru
     return body->overrun || catalog_add_class(catalog, loaded, err);
 }
 
+static bool decode_unload_class(struct cursor *body, struct catalog *catalog, struct error *err) {
+    uint32_t serial = cursor_u32(body);
+    return body->overrun || VEC_PUSH(catalog->unloaded_classes, err, serial);
+}
+
 static bool decode_frame(struct cursor *body, struct catalog *catalog, struct error *err) {
     struct frame frame = {.id = cursor_id(body)};
     frame.name_id = cursor_id(body);
@@ -26,10 +41,7 @@ static bool decode_frame(struct cursor *body, struct catalog *catalog, struct er
     frame.source_id = cursor_id(body);
     frame.class_serial = cursor_u32(body);
     frame.line = (int32_t)cursor_u32(body);
-    if (catalog->omits_stacks)
-        return true;
-    return body->overrun || (map_put(&catalog->frame_by_id, frame.id, catalog->frames.count, err) &&
-                             VEC_PUSH(catalog->frames, err, frame));
+    return body->overrun || catalog->omits_stacks || catalog_add_frame(catalog, frame, err);
 }
 
 static bool decode_trace(struct cursor *body, struct catalog *catalog, struct error *err) {
@@ -41,7 +53,7 @@ static bool decode_trace(struct cursor *body, struct catalog *catalog, struct er
     for (uint32_t i = 0; i < trace.depth; i++)
         if (!VEC_PUSH(catalog->trace_frames, err, cursor_id(body)))
             return false;
-    return body->overrun || VEC_PUSH(catalog->traces, err, trace);
+    return body->overrun || catalog_add_trace(catalog, trace, err);
 }
 
 static struct site decode_site_counts(struct cursor *body, unsigned allocated_width) {
@@ -116,7 +128,7 @@ static const struct {
 } records[256] = {
     [TAG_UTF8] = {"a string", decode_string},
     [TAG_LOAD_CLASS] = {"a class name", decode_load_class},
-    [TAG_UNLOAD_CLASS] = {"a class unload", NULL}, /* earlier frames still need the name */
+    [TAG_UNLOAD_CLASS] = {"a class unload", decode_unload_class},
     [TAG_FRAME] = {"a stack frame", decode_frame},
     [TAG_TRACE] = {"a stack trace", decode_trace},
     [TAG_ALLOC_SITES] = {"a table of allocation sites", decode_sites},

@@ -55,14 +55,14 @@ static bool begin_snapshot(struct parser *parser) {
         return true;
     scan->snapshot = scan->snapshot_count;
     scan->object_bytes = 0;
-    scan->catalog.class_ids_final = false;
+    scan->catalog.is_settled = false;
     return parser->request->visitor->begin(parser->request->self, scan->id_size, parser->err);
 }
 
 static void end_snapshot(struct parser *parser) {
     parser->in_segments = false;
     if (parser->request->snapshot && is_chosen(parser))
-        parser->scan->catalog.class_ids_final = true;
+        parser->scan->catalog.is_settled = true;
 }
 
 /* Older JVMs fill in a heap record's length last, so an interrupted dump leaves it 0. A segment

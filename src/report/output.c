@@ -59,6 +59,8 @@ const char *output_cell(const struct column *column, const json_t *row, struct s
         return "";
     if (column->type == COL_BYTES)
         *buffer = units_bytes(json_integer_value(value));
+    else if (column->type == COL_DURATION)
+        *buffer = units_duration(json_integer_value(value));
     else if (column->type == COL_COUNT)
         *buffer = units_count(json_integer_value(value));
     else if (column->type == COL_PERCENT)

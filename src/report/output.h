@@ -24,13 +24,14 @@ struct output {
     const struct report *report;
     bool is_tree;
     size_t rows_written;
+    const char *note;  /* for people, at the end of the table; or NULL */
     json_t *held_rows; /* by a format that must see them all first */
 };
 
 /* Any may be NULL. Failed writes show in ferror(file). */
 struct output_format {
     const char *name;
-    bool for_people;
+    bool for_people, names_tables;
     void (*begin)(struct output *out);
     void (*begin_table)(struct output *out);
     void (*row)(struct output *out, json_t *row);

@@ -41,6 +41,7 @@ static void json_end(struct output *out) {
 }
 
 const struct output_format json_format = {.name = "json",
+                                          .names_tables = true,
                                           .begin = json_begin,
                                           .begin_table = json_begin_table,
                                           .row = json_row,
@@ -102,8 +103,11 @@ static void csv_row(struct output *out, json_t *row) {
         const json_t *value = json_object_get(row, column->name);
         fputs(separator, out->file);
         separator = ",";
+        AUTO_FREE char *nested =
+            column->type == COL_JSON ? json_dumps(value, JSON_FLAGS | JSON_COMPACT) : NULL;
+        json_auto_t *nested_text = nested ? json_string(nested) : NULL;
         if (json_is_string(value) || json_is_array(value))
-            csv_text(out, value);
+            csv_text(out, nested_text ? nested_text : value);
         else if (!json_is_null(value))
             write_json(out, value);
     }

@@ -122,6 +122,8 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
     if (omitted)
         fprintf(out->file, "<p class=\"omitted\">Rows omitted: %s</p>\n",
                 units_count(omitted).text);
+    if (out->note)
+        put_element(out, "<p class=\"omitted\">", out->note, "</p>\n");
     fputs("</section>\n", out->file);
 }
 
@@ -131,6 +133,7 @@ static void end(struct output *out) {
 
 const struct output_format html_format = {.name = "html",
                                           .for_people = true,
+                                          .names_tables = true,
                                           .begin = begin,
                                           .row = output_hold_row,
                                           .end_table = end_table,

@@ -221,10 +221,13 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
         print_table(out);
     if (omitted)
         fprintf(out->file, "… %s more row%s\n", units_count(omitted).text, omitted == 1 ? "" : "s");
+    if (out->note)
+        print_paragraph(out, out->note);
 }
 
 const struct output_format text_format = {.name = "text",
                                           .for_people = true,
+                                          .names_tables = true,
                                           .begin = begin,
                                           .row = output_hold_row,
                                           .end_table = end_table};

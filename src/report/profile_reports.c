@@ -19,6 +19,30 @@
     "WITH picked AS (SELECT r.trace_serial, samples FROM sample AS r" JOIN_THREAD                  \
     "                WHERE matches(:thread, thread.name)) "
 
+// clang-format off
+#define THREAD_NOTE \
+    "(iif(:thread IS NOT NULL AND NOT EXISTS (SELECT 1 FROM trace WHERE thread_serial)," \
+    "  'These stacks do not say whose they are; record with thread=y.', NULL))"
+#define COUNT_NOTE(property, sentence) \
+    "(SELECT format('" sentence "', value, 100.0 * value / (SELECT sum(samples) FROM sample))" \
+    "  FROM property WHERE name = '" property "' AND value > 0)"
+#define NOTE_IF(property, value, sentence) "(iif(" PROPERTY(property) " = '" value "', '" sentence "', NULL))"
+#define SHORTENED_NOTE \
+    "(" COUNT_NOTE("shortened_stacks", "%,d stacks were cut short to keep within the agent''s limit.") ")"
+
+static const char sample_notes[] =
+    NOTE_IF("cpu", "wall", "These samples are by the clock, so they include waiting: see --states.") ","
+    NOTE_IF("sampler", "jvmti", "They were taken at safepoints, which can blame the code after a hot loop.") ","
+    "(" COUNT_NOTE("failed_walks", "The stack could not be walked in %,d samples (%.1f%%).") "),"
+    "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") "),"
+    "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") "),"
+    SHORTENED_NOTE "," THREAD_NOTE;
+static const char site_notes[] =
+    "((SELECT format('These are estimates, from %,d sampled objects.', value) FROM property"
+    "  WHERE name = 'allocation_samples')),"
+    SHORTENED_NOTE "," THREAD_NOTE;
+// clang-format on
+
 const struct report threads_report = {
     .name = "threads",
     .title = "Threads",
@@ -32,11 +56,16 @@ const struct report threads_report = {
             {"daemon", COL_BOOL, "Daemon", OPTIONAL},
             {"group", COL_TEXT, "Group", OPTIONAL},
             {"name", COL_NAME, "Thread"},
+            {"parent_group", COL_TEXT},
+            {"virtual", COL_BOOL},
             {"ended", COL_BOOL},
+            {"started_ms", COL_NUMBER},
+            {"ended_ms", COL_NUMBER},
             {"frames", COL_FRAMES, "Stack"},
             {COL_END},
         },
     .sql = "SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended,"
+           "  parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms,"
            "  retained_bytes, samples, r.trace_serial AS frames "
            "FROM thread AS r LEFT JOIN ("
            "  SELECT thread_serial, sum(samples) AS samples"
@@ -84,8 +113,33 @@ static const char methods_sql[] =
 static const char sites_sql[] =
     "SELECT r.rowid AS site, class_name AS class, r.trace_serial AS trace, thread.name AS thread,"
     "  live_bytes, live_objects, allocated_bytes, allocated_objects,"
+       PROPERTY("sites") "IS 'sampled' AS estimated,"
        INNERMOST("method") "AS method, r.trace_serial AS frames "
     "FROM site AS r" JOIN_THREAD
+    "WHERE matches(:class, class_name) AND matches(:thread, thread.name)"
+    "  AND" STACK_HAS(":method", "method");
+
+#define STATE_SUM(name, who, what, leaf) \
+    "sum(samples * (" who " is_event_thread AND " what " is_running AND " leaf " is_leaf)) AS " name ","
+#define STATE_SUMS(name, who, what) \
+    STATE_SUM(name "_leaf", who, what, "") STATE_SUM(name "_caller", who, what, "NOT")
+
+static const char states_sql[] =
+    "SELECT " STATE_SUMS("event_running", "", "") STATE_SUMS("event_suspended", "", "NOT")
+             STATE_SUMS("other_running", "NOT", "") STATE_SUMS("other_suspended", "NOT", "NOT")
+    "  method, sum(samples) AS total, sum(samples * is_leaf) AS self "
+    "FROM ("
+    "  SELECT method, class_name, is_event_thread, state = 'running' AS is_running, samples,"
+    "    min(depth) = 0 AS is_leaf"
+    "  FROM sample_state AS r" JOIN_THREAD "JOIN stack ON stack.trace_serial = r.trace_serial"
+    "  WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, is_event_thread, state, method) "
+    "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";
+
+static const char monitors_sql[] =
+    "SELECT class_name AS class, r.trace_serial AS trace, thread.name AS thread, waits AS count,"
+    "  waited_ns, 100.0 * waited_ns / (SELECT sum(waited_ns) FROM monitor) AS percent,"
+       INNERMOST("method") "AS method, r.trace_serial AS frames "
+    "FROM monitor AS r" JOIN_THREAD
     "WHERE matches(:class, class_name) AND matches(:thread, thread.name)"
     "  AND" STACK_HAS(":method", "method");
 // clang-format on
@@ -106,6 +160,7 @@ const struct report cpu_report = {
         },
     .sql = cpu_sql,
     .order = "samples DESC, trace",
+    .note_sql = sample_notes,
     .present_sql = HAS_SAMPLES,
     .absent = NO_SAMPLES,
 };
@@ -125,6 +180,7 @@ const struct report methods_report = {
         },
     .sql = methods_sql,
     .order = "self DESC, total DESC, method",
+    .note_sql = sample_notes,
     .present_sql = HAS_SAMPLES,
     .absent = NO_SAMPLES,
     .in_overview = true,
@@ -161,12 +217,67 @@ const struct report sites_report = {
             {"thread", COL_TEXT, "Thread", OPTIONAL},
             {"class", COL_NAME, "Class"},
             {"method", COL_TEXT},
+            {"estimated", COL_BOOL},
             {"frames", COL_FRAMES, "Stack"},
             {COL_END},
         },
     .sql = sites_sql,
     .order = "live_bytes DESC, allocated_bytes DESC, class, trace, site",
+    .note_sql = site_notes,
     .present_sql = "SELECT EXISTS (SELECT 1 FROM site)",
     .absent = "This file holds no allocation sites.",
+    .in_overview = true,
+};
+
+const struct report states_report = {
+    .name = "states",
+    .title = "Methods by thread and state",
+    .help =
+        "wall-clock samples for each method: event thread or others, running or suspended, leaf or caller",
+    .columns =
+        (const struct column[]){
+            {"event_running_leaf", COL_COUNT, "E run"},
+            {"event_running_caller", COL_COUNT, "via"},
+            {"event_suspended_leaf", COL_COUNT, "E wait"},
+            {"event_suspended_caller", COL_COUNT, "via"},
+            {"other_running_leaf", COL_COUNT, "O run"},
+            {"other_running_caller", COL_COUNT, "via"},
+            {"other_suspended_leaf", COL_COUNT, "O wait"},
+            {"other_suspended_caller", COL_COUNT, "via"},
+            {"self", COL_COUNT},
+            {"total", COL_COUNT},
+            {"method", COL_NAME, "Method"},
+            {COL_END},
+        },
+    .sql = states_sql,
+    .order = "event_running_leaf + other_running_leaf DESC, self DESC, total DESC, method",
+    .note_sql =
+        "(iif(EXISTS (SELECT 1 FROM sample_state), 'E is the event thread and O the others."
+        " Each count as the leaf is followed by that as a caller (via).', NULL))," THREAD_NOTE,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM sample_state)",
+    .absent = "This file holds no thread states; our agent records them with cpu=wall.",
+};
+
+const struct report monitors_report = {
+    .name = "monitors",
+    .title = "Contended monitors",
+    .help = "time spent waiting to enter synchronized blocks, for each class and stack trace",
+    .columns =
+        (const struct column[]){
+            {"waited_ns", COL_DURATION, "Waited"},
+            {"percent", COL_PERCENT, "Share"},
+            {"count", COL_COUNT, "Times"},
+            {"trace", COL_NUMBER, "Trace", OPTIONAL},
+            {"thread", COL_TEXT, "Thread", OPTIONAL},
+            {"class", COL_NAME, "Monitor's class"},
+            {"method", COL_TEXT},
+            {"frames", COL_FRAMES, "Stack"},
+            {COL_END},
+        },
+    .sql = monitors_sql,
+    .order = "waited_ns DESC, count DESC, class, trace",
+    .note_sql = THREAD_NOTE,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM monitor) OR" PROPERTY("monitors") "IS NOT NULL",
+    .absent = "This file holds no monitors; our agent records them with monitor=y.",
     .in_overview = true,
 };

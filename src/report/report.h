@@ -7,14 +7,16 @@
 enum column_type {
     COL_END,
     COL_TEXT,
-    COL_NAME,   /* the text that a row is about: it is indented in a tree, and shortened to fit */
-    COL_NOTE,   /* in a list, text that follows the value before it */
-    COL_COUNT,  /* "1,234" for people */
-    COL_NUMBER, /* a serial or the like */
-    COL_BYTES,  /* "1.5 MiB" for people */
+    COL_NAME,     /* the text that a row is about: it is indented in a tree, and shortened to fit */
+    COL_NOTE,     /* in a list, text that follows the value before it */
+    COL_COUNT,    /* "1,234" for people */
+    COL_NUMBER,   /* a serial or the like */
+    COL_BYTES,    /* "1.5 MiB" for people */
+    COL_DURATION, /* nanoseconds; "1.5 s" for people */
     COL_PERCENT,
     COL_ID, /* "0x…" */
     COL_BOOL,
+    COL_JSON,   /* the query gives JSON text, and the row its value */
     COL_FRAMES, /* the query gives a trace's serial, and the row its frames as a list of strings */
 };
 
@@ -38,11 +40,14 @@ struct report {
     const struct column *columns;
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. The function
-     * matches(pattern, text) is true for a NULL pattern. */
+     * matches(pattern, text) is true for a NULL pattern, and size_text(bytes) gives human units.
+     * :rows is the row limit, or 0 where rows must not be merged to meet it. */
     const char *sql;
     const char *order;        /* must leave no ties */
     const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */
     const char *unlisted_sql; /* counts rows that the database left out, or NULL */
+    const char *note_sql;     /* "(a), (b)": sentences, or NULLs, to read with the rows */
+    const struct report *companions[2]; /* shown with it, in formats that name their tables */
 
     const char *present_sql; /* whether the file has data for it; NULL for always */
     const char *absent;      /* what to say if it has not */
@@ -51,6 +56,9 @@ struct report {
     bool in_overview;
     bool is_quick; /* works without the graph */
 };
+
+/* A value of the property table, for a query. */
+#define PROPERTY(name) " (SELECT value FROM property WHERE name = '" name "') "
 
 extern const struct report *const reports[];
 extern const size_t report_count;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pattern.h"
+#include "base/units.h"
 #include "format/names.h"
 
 struct runner {
@@ -18,6 +19,12 @@ static void sql_matches(sqlite3_context *context, int count UNUSED, sqlite3_valu
     const char *pattern = (const char *)sqlite3_value_text(args[0]);
     const char *text = pattern ? (const char *)sqlite3_value_text(args[1]) : NULL;
     sqlite3_result_int(context, !pattern || (text && pattern_matches(pattern, text)));
+}
+
+static void sql_size_text(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct short_text size = units_bytes(sqlite3_value_int64(args[0]));
+    sqlite3_result_text(context, size.text, -1,
+                        SQLITE_TRANSIENT); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* Someone may have edited the database, so its text is checked again. */
@@ -43,6 +50,10 @@ static json_t *value_of(const struct runner *runner, const struct column *column
     switch (column->type) {
     case COL_FRAMES:
         return frames_of(runner, sql_column_u64(stmt, index));
+    case COL_JSON: {
+        json_t *value = json_loads(sql_column_text(stmt, index), 0, NULL);
+        return value ? value : json_null();
+    }
     case COL_PERCENT:
         return json_real(sqlite3_column_double(stmt, index));
     case COL_ID:
@@ -111,7 +122,10 @@ static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, con
         for (int filter = 0; filter < FILTER_LIMIT; filter++)
             if (strcmp(name, filter_names[filter]) == 0)
                 value = runner->request->filters[filter];
-        sqlite3_bind_text(stmt, i, value, -1, SQLITE_STATIC);
+        if (strcmp(name, "rows") == 0)
+            sqlite3_bind_int64(stmt, i, runner->request->sort ? 0 : runner->request->limit);
+        else
+            sqlite3_bind_text(stmt, i, value, -1, SQLITE_STATIC);
     }
     return stmt;
 }
@@ -125,6 +139,18 @@ static int64_t count_omitted(const struct runner *runner, const struct report *r
         sqlite3_str_appendf(sql, " + count(*) - %lld FROM (%s)", (long long)written, report->sql);
     AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, argument);
     return stmt && sql_next(stmt, runner->err) ? sqlite3_column_int64(stmt, 0) : 0;
+}
+
+/* NULL if there is nothing to say. */
+static json_t *note_on(const struct runner *runner, const struct report *report) {
+    if (!report->note_sql || !runner->out->format->for_people)
+        return NULL;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "SELECT group_concat(column1, ' ') FROM (VALUES %s)",
+                        report->note_sql);
+    AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, NULL);
+    const char *note = stmt && sql_next(stmt, runner->err) ? sql_column_text(stmt, 0) : NULL;
+    return note ? text_value(note, runner->err) : NULL;
 }
 
 bool report_is_present(sqlite3 *db, const struct report *report, struct error *err) {
@@ -153,6 +179,8 @@ static bool run_report(const struct runner *runner, const struct report *report,
         out->format->row(out, row);
     }
     int64_t omitted = count_omitted(runner, report, argument);
+    json_auto_t *note = note_on(runner, report);
+    out->note = json_string_value(note);
     const char *remark = NULL, *no_match = report->no_match ? report->no_match : "No rows.";
     if (!out->rows_written)
         remark = report_is_present(runner->db, report, runner->err) ? no_match : report->absent;
@@ -186,7 +214,9 @@ static json_t *read_source(const struct runner *runner) {
 bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
                  struct error *err) {
     if (sqlite3_create_function(db, "matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
-                                sql_matches, NULL, NULL) != SQLITE_OK)
+                                sql_matches, NULL, NULL) != SQLITE_OK ||
+        sqlite3_create_function(db, "size_text", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                                sql_size_text, NULL, NULL) != SQLITE_OK)
         return sql_failed(db, err);
     AUTO_STMT sqlite3_stmt *frames =
         sql_prepare(db, "SELECT text FROM stack WHERE trace_serial = ? ORDER BY depth", err);

@@ -17,6 +17,8 @@ static const struct column columns[] = {
     {"id_size", COL_NUMBER},
     {"format_note", COL_TEXT, "Format", FOR_PEOPLE},
     {"captured_at", COL_TEXT, "Captured", BRIEF},
+    {"agent_options", COL_TEXT, "Agent"},
+    {"out_of_memory_thread", COL_TEXT, "Out of memory in", BRIEF},
     {"snapshot", COL_NUMBER},
     {"snapshots", COL_NUMBER},
     {"snapshot_note", COL_TEXT, "Snapshot", FOR_PEOPLE | BRIEF},
@@ -49,8 +51,18 @@ static const struct column columns[] = {
     {"dangling_references", COL_COUNT},
     {"roots", COL_COUNT, "GC roots"},
     {"classes", COL_COUNT, "Classes"},
+    {"unloaded_classes", COL_COUNT, "  unloaded"},
+    {"unrecorded_classes", COL_COUNT, "  over the limit"},
     {"threads", COL_COUNT, "Threads"},
+    {"unrecorded_threads", COL_COUNT, "  over the limit"},
     {"cpu_samples", COL_COUNT, "CPU samples", BRIEF},
+    {"cpu_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
+    {"cpu_mode", COL_TEXT},
+    {"sampler", COL_TEXT},
+    {"interval_ns", COL_DURATION},
+    {"failed_walks", COL_COUNT, "  failed walks"},
+    {"dropped_samples", COL_COUNT, "  dropped"},
+    {"shortened_stacks", COL_COUNT, "Shortened stacks"},
     {"sites", COL_COUNT, "Allocation sites"},
     {"allocated_bytes", COL_BYTES, "Allocated", BRIEF},
     {"allocated_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
@@ -98,9 +110,22 @@ static const char sql[] =
     "  (SELECT count(*) FROM class) AS classes,"
     "  (SELECT nullif(count(*), 0) FROM thread) AS threads,"
     "  (SELECT sum(samples) FROM sample) AS cpu_samples,"
+       PROPERTY("cpu") "AS cpu_mode," PROPERTY("sampler") "AS sampler,"
+       PROPERTY("interval_ns") "AS interval_ns,"
+    "  'of ' || rtrim(rtrim(format('%.3f'," PROPERTY("interval_ns") "/ 1e6), '0'), '.') || ' ms ' ||"
+    "    CASE" PROPERTY("cpu") "WHEN 'wall' THEN 'by the clock' WHEN 'samples' THEN 'CPU time' END"
+    "    AS cpu_note,"
+       PROPERTY("failed_walks") "AS failed_walks," PROPERTY("dropped_samples") "AS dropped_samples,"
+       PROPERTY("shortened_stacks") "AS shortened_stacks," PROPERTY("agent_options") "AS agent_options,"
+       PROPERTY("unrecorded_classes") "AS unrecorded_classes,"
+       PROPERTY("unrecorded_threads") "AS unrecorded_threads,"
+    "  (SELECT name FROM thread WHERE serial =" PROPERTY("out_of_memory_thread") ")"
+    "    AS out_of_memory_thread,"
+    "  (SELECT nullif(sum(unloaded), 0) FROM class) AS unloaded_classes,"
     "  (SELECT nullif(count(*), 0) FROM site) AS sites,"
     "  allocated_bytes, allocated_objects,"
-    "  format('%,d objects', allocated_objects) AS allocated_note "
+    "  format('%,d objects%s', allocated_objects,"
+    "    iif(" PROPERTY("sites") "= 'sampled', ', estimated', '')) AS allocated_note "
     "FROM source LEFT JOIN heap LEFT JOIN site_total";
 // clang-format on
 

@@ -54,6 +54,9 @@ static void describe(const char *option_text) {
     struct profile *profile = &agent.profile;
     pthread_mutex_lock(&agent.lock);
     profile_set(profile, "agent_version", TOOLKIT_VERSION);
+    /* hprof-record puts the name of its reply file first. */
+    if (strncmp(option_text, "reply=", 6) == 0 && strchr(option_text, ','))
+        option_text = strchr(option_text, ',') + 1;
     profile_set(profile, "agent_options", "%s", option_text);
     if (agent.options.cpu) {
         profile_set(profile, "cpu", agent.options.cpu == CPU_WALL ? "wall" : "samples");

@@ -1,0 +1,221 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "cli/attach.h"
+
+enum { MAX_ARGUMENT_BYTES = 1024, PATIENCE_MS = 10000, POLL_MS = 10 };
+
+struct process {
+    unsigned uid, gid;
+    int group_leader, own_pid;
+    bool catches_quit, is_zombie;
+};
+
+static FILE *open_proc(int pid, const char *name) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return fopen(path, "re");
+}
+
+static bool read_status(int pid, struct process *process) {
+    FILE *file = open_proc(pid, "status");
+    *process = (struct process){.own_pid = pid};
+    for (char line[512]; file && fgets(line, sizeof line, file);) {
+        const char *last = strrchr(line, '\t');
+        sscanf(line, "Uid: %*u %u", &process->uid);
+        sscanf(line, "Gid: %*u %u", &process->gid);
+        sscanf(line, "Tgid: %d", &process->group_leader);
+        process->is_zombie |= strncmp(line, "State:\tZ", 8) == 0;
+        if (last && strncmp(line, "NSpid:", 6) == 0)
+            process->own_pid = (int)strtol(last, NULL, 10);
+        if (last && strncmp(line, "SigCgt:", 7) == 0)
+            process->catches_quit = strtoull(last, NULL, 16) >> (SIGQUIT - 1) & 1;
+    }
+    return file && fclose(file) == 0 && !process->is_zombie;
+}
+
+bool target_is_alive(const struct target *target) {
+    struct process process;
+    return read_status(target->pid, &process);
+}
+
+/* JDK 8 has a libhprof.so of its own, beside its other libraries. */
+static bool read_libraries(struct target *target, struct error *err) {
+    FILE *file = open_proc(target->pid, "maps");
+    if (!file)
+        return error_errno(err, "cannot look into process %d; run as its user or as root",
+                           target->pid);
+    bool is_jvm = false;
+    for (char line[PATH_MAX + 128]; fgets(line, sizeof line, file);) {
+        const char *path = strchr(line, '/'), *name = strrchr(line, '/');
+        const char *end = name ? strstr(name, ".so") : NULL;
+        is_jvm |= end && strncmp(name, "/libjvm.so", 10) == 0;
+        if (end && strncmp(name, "/libhprof", 9) == 0 && strncmp(name, "/libhprof_", 10) != 0 &&
+            !strstr(path, "/lib/amd64/") && !strstr(path, "/lib/aarch64/"))
+            snprintf(target->loaded_agent, sizeof target->loaded_agent, "%.*s",
+                     (int)(end + 3 - path), path);
+    }
+    fclose(file);
+    return is_jvm || error_set(err, ERROR_INPUT, "process %d is not a JVM", target->pid);
+}
+
+static bool open_folders(struct target *target, struct error *err) {
+    char path[64];
+    struct stat ours, theirs;
+    snprintf(path, sizeof path, "/proc/%d/ns/mnt", target->pid);
+    target->shares_files = stat("/proc/self/ns/mnt", &ours) != 0 || stat(path, &theirs) != 0 ||
+                           ours.st_ino == theirs.st_ino;
+    snprintf(path, sizeof path, "/proc/%d/root/tmp", target->pid);
+    target->temp_folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return target->temp_folder >= 0 || error_errno(err, "cannot open %s", path);
+}
+
+bool target_open(struct target *target, int pid, struct error *err) {
+    struct process process;
+    if (!read_status(pid, &process))
+        return error_set(err, ERROR_INPUT, "there is no process %d", pid);
+    if (process.group_leader != pid)
+        return error_set(err, ERROR_INPUT, "%d is a thread of process %d", pid,
+                         process.group_leader);
+    *target = (struct target){.pid = pid, .own_pid = process.own_pid};
+    if (!read_libraries(target, err) || !open_folders(target, err))
+        return false;
+    /* A JVM listens only to its own user and group. */
+    return ((getegid() == process.gid || setegid(process.gid) == 0) &&
+            (geteuid() == process.uid || seteuid(process.uid) == 0)) ||
+           error_errno(err, "cannot become the user and group of process %d", pid);
+}
+
+int target_make_file(const struct target *target, const char *suffix, char *path, size_t size,
+                     struct error *err) {
+    char own_path[96];
+    snprintf(own_path, sizeof own_path, "/proc/self/fd/%d/libhprof-XXXXXX%s", target->temp_folder,
+             suffix);
+    int fd = mkostemps(own_path, (int)strlen(suffix), O_CLOEXEC);
+    if (fd < 0)
+        error_errno(err, "cannot write in the /tmp of process %d", target->pid);
+    snprintf(path, size, "/tmp%s", strrchr(own_path, '/'));
+    return fd;
+}
+
+void target_remove_file(const struct target *target, const char *path) {
+    unlinkat(target->temp_folder, strrchr(path, '/') + 1, 0);
+}
+
+/* Anyone may make a socket in /tmp, so who listens is checked. */
+static int try_connect(const struct target *target) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/.java_pid%d",
+             target->temp_folder, target->own_pid);
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (fd < 0 ||
+        (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == target->pid))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static bool has_attach_disabled(int pid) {
+    static const char *const files[] = {"cmdline", "environ"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        FILE *file = open_proc(pid, files[i]);
+        AUTO_FREE char *word = NULL;
+        for (size_t size = 0; file && getdelim(&word, &size, '\0', file) > 0;)
+            found |= strstr(word, "-XX:+DisableAttachMechanism") != NULL;
+        if (file)
+            fclose(file);
+    }
+    return found;
+}
+
+/* SIGQUIT makes a JVM listen if it finds the flag file. It would kill one that does not catch it
+ * yet, and make one that cannot listen print its threads. */
+static int wake_and_connect(const struct target *target, struct error *err) {
+    char flag[32];
+    snprintf(flag, sizeof flag, ".attach_pid%d", target->own_pid);
+    int fd = openat(target->temp_folder, flag, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (fd < 0 || close(fd) != 0) {
+        error_errno(err, "cannot write in the /tmp of process %d", target->pid);
+        return -1;
+    }
+    bool signalled = false;
+    struct process process;
+    fd = -1;
+    for (int ms = 0; fd < 0 && ms < PATIENCE_MS && read_status(target->pid, &process);
+         ms += POLL_MS) {
+        if (!signalled && process.catches_quit)
+            signalled = kill(target->pid, SIGQUIT) == 0;
+        usleep(POLL_MS * 1000);
+        fd = try_connect(target);
+    }
+    unlinkat(target->temp_folder, flag, 0);
+    if (fd < 0)
+        error_record(err, ERROR_INPUT,
+                     "process %d does not answer; it may be stopped, stuck, or have "
+                     "lost its socket in /tmp",
+                     target->pid);
+    return fd;
+}
+
+static int connect_to_jvm(const struct target *target, struct error *err) {
+    int fd = try_connect(target);
+    if (fd >= 0)
+        return fd;
+    if (!has_attach_disabled(target->pid))
+        return wake_and_connect(target, err);
+    error_record(err, ERROR_INPUT, "process %d runs with -XX:+DisableAttachMechanism", target->pid);
+    return -1;
+}
+
+/* The JVM's own status, and then the agent's: bare on JDK 8, later after "return code: ". */
+static bool read_answer(int fd, bool *accepted, struct error *err) {
+    char text[2048];
+    size_t used = 0;
+    for (ssize_t part; (part = read(fd, text + used, sizeof text - 1 - used)) != 0;
+         used += part > 0 ? (size_t)part : 0)
+        if (part < 0 && errno != EINTR)
+            break;
+    while (used && text[used - 1] == '\n')
+        used--;
+    text[used] = '\0';
+    if (!used)
+        return error_set(err, ERROR_INPUT, "the JVM ended before it answered");
+    const char *rest = text + strcspn(text, "\n");
+    rest += strspn(rest, "\n");
+    int code = 0;
+    if (sscanf(rest, "return code: %d", &code) != 1 && sscanf(rest, "%d", &code) != 1)
+        return error_set(err, ERROR_INPUT, "the JVM did not load the agent%s%s", *rest ? ": " : "",
+                         rest);
+    *accepted = code == 0;
+    return true;
+}
+
+bool target_load_agent(const struct target *target, const char *library, const char *options,
+                       bool *accepted, struct error *err) {
+    if (strlen(library) >= MAX_ARGUMENT_BYTES || strlen(options) >= MAX_ARGUMENT_BYTES)
+        return error_set(err, ERROR_INPUT, "a JVM takes at most %d bytes of options",
+                         MAX_ARGUMENT_BYTES - 1);
+    int fd = connect_to_jvm(target, err);
+    if (fd < 0)
+        return false;
+    char request[2 * MAX_ARGUMENT_BYTES + 16];
+    int length =
+        snprintf(request, sizeof request, "1%cload%c%s%ctrue%c%s", 0, 0, library, 0, 0, options) +
+        1;
+    bool ok = (send(fd, request, (size_t)length, MSG_NOSIGNAL) == length ||
+               error_errno(err, "cannot reach the JVM")) &&
+              read_answer(fd, accepted, err);
+    close(fd);
+    return ok;
+}

@@ -32,7 +32,7 @@ if has_peer hprof-slurp; then
     target "$(hprof-slurp --version) against --quick" "$seconds / $quick" times '>' 1
 fi
 if has_peer hprof-analyzer; then
-    measure hprof-analyzer shop.hprof analyzer.html
+    RUNS=1 measure hprof-analyzer shop.hprof analyzer.html
     target "$(hprof-analyzer --version) against import" "$seconds / $whole" times '>=' 3
     figure "hprof-analyzer, peak memory" "$megabytes" MB
 fi

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-uint64_t hash_bytes(const void *bytes, size_t length) {
+static uint64_t hash_bytes(const void *bytes, size_t length) {
     uint64_t hash = length;
     for (size_t at = 0; at < length; at += 8) {
         uint64_t word = 0;
@@ -10,8 +10,7 @@ uint64_t hash_bytes(const void *bytes, size_t length) {
             memcpy(&word, (const char *)bytes + at, 8);
         else
             memcpy(&word, (const char *)bytes + at, length - at);
-        hash = (hash ^ word) * 0x9E3779B97F4A7C15u;
-        hash ^= hash >> 29;
+        hash = hash_add(hash, word);
     }
     return hash;
 }

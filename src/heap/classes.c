@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "format/extension.h"
 #include "format/names.h"
 
 /* Real hierarchies are a few dozen deep. The limits keep a garbled one cheap. */
@@ -246,7 +247,7 @@ bool classes_finish(struct classes *classes, struct error *err) {
     /* A class that was loaded but not dumped, as in a cut file, still gives its arrays their id. */
     for (size_t i = 0; i < classes->catalog->classes.count; i++) {
         uint64_t id = classes->catalog->classes.items[i].id;
-        if (id && class_with_id(classes, id, err) == NO_CLASS)
+        if (id && !is_agent_id(id) && class_with_id(classes, id, err) == NO_CLASS)
             return false;
     }
     for (size_t i = 0; i < classes->all.count; i++) {

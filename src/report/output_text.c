@@ -211,7 +211,7 @@ static void begin(struct output *out) {
 static void end_table(struct output *out, int64_t omitted, const char *remark) {
     if (out->tables_begun > 1)
         fputc('\n', out->file);
-    if (out->table_count > 1 && !out->report->is_list)
+    if (out->table_count > 1 && (!out->report->is_list || out->tables_begun > 1))
         fprintf(out->file, "%s (--%s)\n", out->report->title, out->report->name);
     if (remark)
         print_paragraph(out, remark);

@@ -39,7 +39,7 @@ static const char sample_notes[] =
     SHORTENED_NOTE "," THREAD_NOTE;
 static const char site_notes[] =
     "((SELECT format('These are estimates, from %,d sampled objects.', value) FROM property"
-    "  WHERE name = 'allocation_samples')),"
+    "  WHERE name = 'allocation_samples' AND value > 0)),"
     SHORTENED_NOTE "," THREAD_NOTE;
 // clang-format on
 
@@ -56,9 +56,9 @@ const struct report threads_report = {
             {"daemon", COL_BOOL, "Daemon", OPTIONAL},
             {"group", COL_TEXT, "Group", OPTIONAL},
             {"name", COL_NAME, "Thread"},
+            {"ended", COL_BOOL},
             {"parent_group", COL_TEXT},
             {"virtual", COL_BOOL},
-            {"ended", COL_BOOL},
             {"started_ms", COL_NUMBER},
             {"ended_ms", COL_NUMBER},
             {"frames", COL_FRAMES, "Stack"},

@@ -57,7 +57,8 @@ static void record_exception(JNIEnv *env, jthrowable thrown, struct error *err) 
     bool is_memory = name && strstr(name, "OutOfMemoryError");
     jmethodID get = is_memory ? NULL : JNI(GetMethodID, cls, "getMessage", "()Ljava/lang/String;");
     jstring message = get ? JNI(CallObjectMethod, thrown, get) : NULL;
-    (*env)->ExceptionClear(env);
+    if ((*env)->ExceptionCheck(env))
+        (*env)->ExceptionClear(env);
     const char *text = message ? JNI(GetStringUTFChars, message, NULL) : NULL;
     error_record(err, is_memory ? ERROR_RESOURCES : ERROR_INPUT, "%s%s%s",
                  name ? name : "an exception", text ? ": " : "", text ? text : "");
@@ -68,9 +69,9 @@ static void record_exception(JNIEnv *env, jthrowable thrown, struct error *err) 
 }
 
 bool java_succeeded(JNIEnv *env, struct error *err) {
-    jthrowable thrown = (*env)->ExceptionOccurred(env);
-    if (!thrown)
+    if (!(*env)->ExceptionCheck(env))
         return true;
+    jthrowable thrown = (*env)->ExceptionOccurred(env);
     (*env)->ExceptionClear(env);
     record_exception(env, thrown, err);
     JNI(DeleteLocalRef, thrown);

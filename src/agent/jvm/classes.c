@@ -31,7 +31,7 @@ static struct {
 } classes;
 
 static uint64_t name_key(const char *name) {
-    return hash_bytes(name, strlen(name));
+    return hash_add_text(0, name);
 }
 
 /* The JVM tells of a class again for each loader that asks for it, soon after the first. */

@@ -77,7 +77,7 @@ static void set_picked(struct live_thread *live, bool picked) {
 }
 
 static void apply_name(struct live_thread *live, const char *name) {
-    live->name_hash = hash_bytes(name, strlen(name));
+    live->name_hash = hash_add_text(0, name);
     live->is_event_thread = any_glob_matches(agent.options.eventthread, name);
     set_picked(live, name_is_picked(name));
 }
@@ -214,7 +214,7 @@ static void refresh(JNIEnv *env, struct live_thread *live, const char *globs, si
         CLEANUP(free_names) struct thread_names names = read_names(env, thread, false);
         const char *name = or_empty(names.name);
         *matches += globs && any_glob_matches(globs, name);
-        if (globs || live->name_hash != hash_bytes(name, strlen(name))) {
+        if (globs || live->name_hash != hash_add_text(0, name)) {
             profile_rename_thread(&agent.profile, live->recorded, name);
             apply_name(live, name);
         }

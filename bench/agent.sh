@@ -1,0 +1,80 @@
+# What the agent costs. Times are of the whole process, with the agent's start and last write.
+# shellcheck disable=SC2154 # lib.bash sets the measurements
+
+agent=-agentpath:$build/lib/libhprof.so
+pairs=${PAIRS:-20}
+
+fetch_async_profiler() {
+    [[ ! -f libasyncProfiler.so ]] || return 0
+    has_peer mvn && mvn -q dependency:copy -DoutputDirectory=. \
+        -Dartifact=tools.profiler:async-profiler:4.5 >/dev/null &&
+        jar xf async-profiler-4.5.jar linux-x64 && mv linux-x64/libasyncProfiler.so .
+}
+
+# Prints the median of the ratios in FILE as a percentage, and the ranks that hold it with 95%.
+cost_of() {
+    sort -g "$1" | awk '{ v[NR] = 100 * ($1 - 1) }
+        END { k = int((NR + 1) / 2 - 0.98 * sqrt(NR)); if (k < 1) k = 1
+              printf "%f [%+.1f,%+.1f]\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[k], v[NR + 1 - k] }'
+}
+
+names=("CPU samples" "CPU samples and sites" "JFR, profile settings")
+flags=("$agent=cpu=samples" "$agent=cpu=samples,heap=sites" "-XX:StartFlightRecording=settings=profile,filename=run.jfr")
+limits=(2 3)
+heading "Mixed 700 on $(java -version 2>&1 | head -n 1): $pairs pairs with no agent"
+if fetch_async_profiler; then
+    names+=("async-profiler 4.5, CPU" "async-profiler 4.5, CPU and allocations")
+    flags+=("-agentpath:$PWD/libasyncProfiler.so=start,event=cpu,"{,alloc=512k\,}"file=run.jfr")
+fi
+
+run_mixed() {
+    time_once java "$@" -cp classes Mixed 700 | cut -d ' ' -f 1
+}
+
+for i in "${!flags[@]}"; do
+    for ((pair = 0; pair < pairs; pair++)); do
+        if ((pair % 2)); then
+            with=$(run_mixed "${flags[i]}") without=$(run_mixed)
+        else
+            without=$(run_mixed) with=$(run_mixed "${flags[i]}")
+        fi
+        calc "$with / $without"
+    done >ratios.txt
+    read -r cost interval < <(cost_of ratios.txt)
+    if [[ ${limits[i]:-} ]]; then
+        target "${names[i]} $interval" "$cost" % '<=' "${limits[i]}"
+    else
+        figure "${names[i]} $interval" "$cost" %
+    fi
+done
+
+heading "A dump of ShopHeap 500000"
+cat >HeldShop.java <<'JAVA'
+class HeldShop {
+    public static void main(String[] args) throws Exception {
+        ShopHeap.main(new String[] {"500000"});
+        System.out.println(ProcessHandle.current().pid());
+        System.in.read();
+    }
+}
+JAVA
+coproc SHOP { java -Xmx2g "$agent=heap=all,doe=n,verbose=n,file=ours.hprof" -cp classes HeldShop.java; }
+read -r pid <&"${SHOP[0]}"
+for ((pair = 0; pair < 5; pair++)); do
+    rm -f jcmd.hprof ours*.hprof && sync
+    read -r theirs _ < <(time_once jcmd "$pid" GC.heap_dump "$PWD/jcmd.hprof")
+    rm jcmd.hprof && sync
+    read -r ours _ < <(time_once hprof-record -p "$pid" dump)
+    calc "$ours / $theirs"
+done >ratios.txt
+echo >&"${SHOP[1]}"
+wait
+rm -f ours*.hprof
+target "heap=all against jcmd GC.heap_dump" "$(median <ratios.txt)" times '<=' 1.5
+
+heading "javac on the workloads, 5 times"
+for ((run = 0; run < 5; run++)); do
+    hprof-record --cpu samples --verbose=n -o javac.hprof -- javac -nowarn -d javac-out "$testdata"/*.java 2>/dev/null
+    hprof-report --summary --json - <javac.hprof | jq -r '.summary.rows[0] | "\(.failed_walks) \(.cpu_samples)"'
+done >walks.txt
+figure "failed walks" "$(awk '{ failed += $1; all += $2 } END { print 100 * failed / all }' walks.txt)" %

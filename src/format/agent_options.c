@@ -73,7 +73,7 @@ static double parse_decimal(const char *text) {
     }
     char *end = (char *)text;
     long exponent = *text == 'e' || *text == 'E' ? strtol(text + 1, &end, 10) : 0;
-    if (!has_digit || *end || labs(exponent) > 30)
+    if (!has_digit || *end || end == text + 1 || exponent < -30 || exponent > 30)
         return -1;
     for (long i = 0; i < labs(exponent); i++)
         *(exponent > 0 ? &value : &unit) *= 10;
@@ -161,6 +161,11 @@ static bool ends_with(const char *text, const char *suffix) {
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
 }
 
+static bool is_port(const char *text) {
+    double port = text[strspn(text, "0123456789")] ? 0 : parse_decimal(text);
+    return port >= 1 && port <= UINT16_MAX;
+}
+
 static bool complete(struct agent_options *options, struct error *err) {
     if (options->enable[0] || options->disable[0])
         options->command = COMMAND_PICK;
@@ -175,9 +180,7 @@ static bool complete(struct agent_options *options, struct error *err) {
         snprintf(options->file, sizeof options->file, "java.hprof%s",
                  options->format == FORMAT_TEXT ? ".txt" : "");
     const char *colon = strrchr(options->net, ':');
-    return !options->net[0] ||
-           (colon && colon > options->net && parse_decimal(colon + 1) >= 1 &&
-            parse_decimal(colon + 1) <= UINT16_MAX) ||
+    return !options->net[0] || (colon && colon > options->net && is_port(colon + 1)) ||
            error_set(err, ERROR_INPUT, "net takes HOST:PORT, not '%.200s'", options->net);
 }
 

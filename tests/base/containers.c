@@ -25,6 +25,27 @@ TEST_EACH(map_keeps_strided_keys_as_it_grows, 4) {
                 "wrong at key %" PRIu64, i << shift);
 }
 
+/* So few keys keep the table small, where runs often wrap around its end. */
+TEST_EACH(map_agrees_with_an_array_as_keys_come_and_go, 8) {
+    enum { KEYS = 60 };
+    struct error err = {0};
+    CLEANUP(map_free) struct map map = {0};
+    uint64_t seed = _i, keys[KEYS];
+    bool is_in[KEYS] = {0};
+    for (size_t i = 0; i < KEYS; i++)
+        keys[i] = random_next(&seed);
+    for (int step = 0; step < 5000; step++) {
+        size_t at = random_below(&seed, KEYS), count = 0;
+        if ((is_in[at] = step && random_below(&seed, 2)))
+            map_put(&map, keys[at], at, &err);
+        else
+            map_remove(&map, keys[at]);
+        for (size_t i = 0; i < KEYS; count += is_in[i++])
+            REQUIRE(map_get(&map, keys[i]) == (is_in[i] ? i : MAP_MISSING), "wrong at %d", step);
+        REQUIRE(map.count == count, "wrong count at %d", step);
+    }
+}
+
 TEST(map_refuses_the_value_that_means_missing) {
     struct error err = {0};
     CLEANUP(map_free) struct map map = {0};

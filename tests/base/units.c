@@ -25,3 +25,16 @@ TEST_EACH(numbers_are_written_for_people, COUNT_OF(numbers)) {
     ck_assert_str_eq(bytes.text, numbers[_i].as_bytes);
     ck_assert_str_eq(count.text, numbers[_i].as_count);
 }
+
+static const struct {
+    int64_t ns;
+    const char *text;
+} durations[] = {
+    {0, "0"},           {999, "999 ns"},     {1000, "1.0 µs"},     {999949, "999.9 µs"},
+    {999950, "1.0 ms"}, {1550000, "1.6 ms"}, {999950000, "1.0 s"}, {INT64_MAX, "9223372036.9 s"},
+};
+
+TEST_EACH(durations_take_the_unit_that_they_round_to, COUNT_OF(durations)) {
+    struct short_text shown = units_duration(durations[_i].ns);
+    ck_assert_str_eq(shown.text, durations[_i].text);
+}

@@ -12,6 +12,7 @@ int host_thread_id(void); /* signal-safe */
 /* Whether the thread is on a CPU or queued for one. */
 bool host_thread_is_running(int id);
 bool host_thread_exists(int id);
+uint64_t host_thread_cpu_ns(int id);
 
 /* Sends `signal` with `value` to the thread as it uses CPU time. */
 bool host_timer_start(timer_t *timer, int thread_id, int signal, void *value, uint64_t first_ns,

@@ -38,17 +38,27 @@ bool host_thread_exists(int id) {
     return thread_state(id) != 0;
 }
 
+/* The kernel's name for it. */
+static clockid_t cpu_clock(int thread_id) {
+    return (clockid_t)(~(unsigned)thread_id << 3 | 6);
+}
+
+uint64_t host_thread_cpu_ns(int id) {
+    struct timespec time = {0};
+    clock_gettime(cpu_clock(id), &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 static struct timespec to_timespec(uint64_t ns) {
     return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
 }
 
 bool host_timer_start(timer_t *timer, int thread_id, int signal, void *value, uint64_t first_ns,
                       uint64_t interval_ns) {
-    clockid_t clock = (clockid_t)(~(unsigned)thread_id << 3 | 6); /* the kernel's name for it */
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
     event.sigev_value.sival_ptr = value;
     event.sigev_notify_thread_id = thread_id;
-    if (timer_create(clock, &event, timer) != 0)
+    if (timer_create(cpu_clock(thread_id), &event, timer) != 0)
         return false;
     struct itimerspec times = {to_timespec(interval_ns), to_timespec(first_ns)};
     if (timer_settime(*timer, 0, &times, NULL) == 0)

@@ -47,6 +47,12 @@ bool agent_listen(jvmtiEvent event, bool on) {
     return JVMTI(SetEventNotificationMode, on ? JVMTI_ENABLE : JVMTI_DISABLE, event, NULL);
 }
 
+int java_release(void) {
+    jint version = 0;
+    (void)JVMTI(GetVersionNumber, &version);
+    return (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+}
+
 void jvmti_free_pointer(void *address) {
     (void)JVMTI(Deallocate, *(unsigned char **)address);
 }

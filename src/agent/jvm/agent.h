@@ -16,6 +16,7 @@ struct agent {
     jvmtiEnv *jvmti;
     pthread_mutex_t lock;
     bool is_recording;
+    atomic_bool jvm_is_ending;
     uint64_t start_ns;
     bool was_attached;         /* the recording did not start with the JVM */
     _Atomic(JNIEnv *) own_env; /* of the agent's thread, which is left out of the profile */
@@ -42,6 +43,9 @@ void agent_reply_to(const char *path);
 /* False if this JVM does not offer it. A recording gives them all back when it stops. */
 #define AGENT_NEEDS(capability) JVMTI(AddCapabilities, &(jvmtiCapabilities){.capability = 1})
 bool agent_listen(jvmtiEvent event, bool on);
+
+/* Such as 17. JDK 8 gives 1. */
+int java_release(void);
 
 /* Frees what JVMTI allocated. */
 #define AUTO_JVMTI CLEANUP(jvmti_free_pointer)

@@ -28,7 +28,7 @@ static struct {
     struct profile_trace *scratch;
     bool lists_methods, saw_unlisted_method;
     uint64_t swept_at_gc, frames_since_ns, listed_at_ns;
-} classes;
+} classes = {.free_slot = NO_SLOT};
 
 static uint64_t name_key(const char *name) {
     return hash_add_text(0, name);
@@ -41,6 +41,12 @@ static uint32_t find_class(JNIEnv *env, jclass cls, const char *name) {
         if (JNI(IsSameObject, classes.all.items[slot].ref, cls))
             return slot;
     return NO_SLOT;
+}
+
+/* This finds it however many namesakes it has. */
+static uint32_t find_by_method(JNIEnv *env, jclass cls, jmethodID method) {
+    uint32_t slot = map_get(&classes.by_method, (uintptr_t)method);
+    return slot != NO_SLOT && JNI(IsSameObject, classes.all.items[slot].ref, cls) ? slot : NO_SLOT;
 }
 
 static bool link_name(uint32_t slot) {
@@ -87,7 +93,7 @@ static void set_methods(uint32_t slot, jmethodID **methods, jint count) {
     *methods = NULL;
 }
 
-static void note_class(JNIEnv *env, jclass cls, bool list_methods) {
+static void note_class(JNIEnv *env, jclass cls, bool list_methods, bool may_be_new) {
     AUTO_JVMTI char *name = java_class_name(cls);
     AUTO_JVMTI jmethodID *methods = NULL;
     jint count = 0;
@@ -97,8 +103,10 @@ static void note_class(JNIEnv *env, jclass cls, bool list_methods) {
         (void)JVMTI(GetClassMethods, cls, &count, &methods); /* fails until it is prepared */
     if (!agent_enter())
         return;
-    uint32_t slot = find_class(env, cls, name);
+    uint32_t slot = count ? find_by_method(env, cls, methods[0]) : NO_SLOT;
     if (slot == NO_SLOT)
+        slot = find_class(env, cls, name);
+    if (slot == NO_SLOT && may_be_new)
         slot = add_class(env, cls, &name);
     if (slot != NO_SLOT && methods)
         set_methods(slot, &methods, count);
@@ -107,15 +115,15 @@ static void note_class(JNIEnv *env, jclass cls, bool list_methods) {
 
 void JNICALL classes_on_load(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread UNUSED,
                              jclass cls) {
-    note_class(env, cls, false);
+    note_class(env, cls, false, true);
 }
 
 void JNICALL classes_on_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread UNUSED,
                                 jclass cls) {
-    note_class(env, cls, true);
+    note_class(env, cls, true, true);
 }
 
-static void note_loaded_classes(JNIEnv *env) {
+static void note_loaded_classes(JNIEnv *env, bool may_be_new) {
     AUTO_JVMTI jclass *loaded = NULL;
     jint count = 0;
     classes.listed_at_ns = os_now_ns();
@@ -124,13 +132,12 @@ static void note_loaded_classes(JNIEnv *env) {
     if (JNI(EnsureLocalCapacity, count + 32) != JNI_OK) /* only -Xcheck:jni minds */
         (*env)->ExceptionClear(env);
     for (jint i = 0; i < count; i++) {
-        note_class(env, loaded[i], classes.lists_methods);
+        note_class(env, loaded[i], classes.lists_methods, may_be_new);
         JNI(DeleteLocalRef, loaded[i]);
     }
 }
 
 void classes_start(JNIEnv *env, bool list_methods) {
-    classes.free_slot = NO_SLOT;
     classes.lists_methods = list_methods;
     classes.frames_since_ns = os_now_ns();
     classes.scratch =
@@ -139,7 +146,7 @@ void classes_start(JNIEnv *env, bool list_methods) {
     (void)AGENT_NEEDS(can_get_source_file_name);
     agent_listen(JVMTI_EVENT_CLASS_LOAD, true);
     agent_listen(JVMTI_EVENT_CLASS_PREPARE, list_methods);
-    note_loaded_classes(env);
+    note_loaded_classes(env, true);
 }
 
 static void forget_class(JNIEnv *env, uint32_t slot) {
@@ -185,7 +192,7 @@ void classes_refresh(JNIEnv *env) {
     classes.saw_unlisted_method &= !relist;
     agent_leave();
     if (relist)
-        note_loaded_classes(env);
+        note_loaded_classes(env, false);
 }
 
 void classes_stop(JNIEnv *env) {
@@ -198,6 +205,7 @@ void classes_stop(JNIEnv *env) {
     map_free(&classes.frames);
     free(classes.scratch);
     memset(&classes, 0, sizeof classes);
+    classes.free_slot = NO_SLOT; /* a late event may reach the next recording before its start */
 }
 
 static int32_t line_of(jvmtiFrameInfo frame) {

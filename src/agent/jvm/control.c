@@ -13,7 +13,6 @@ enum { LOCAL_REFERENCES = 64, EXIT_POLLS = 2000, EXIT_POLL_US = 500 };
 enum request { NO_REQUEST, REQUEST_START, REQUEST_COMMAND, REQUEST_EXIT, REQUEST_OUT_OF_MEMORY };
 
 static pthread_mutex_t command_lock = PTHREAD_MUTEX_INITIALIZER; /* one command at a time */
-static bool jvm_is_ending;
 
 static struct {
     pthread_mutex_t lock;
@@ -208,7 +207,7 @@ static bool refuse(const char *why) {
 static bool run_command(JNIEnv *env, const struct agent_options *options, const char *text,
                         bool is_attach) {
     enum agent_command command = options->command;
-    if (jvm_is_ending)
+    if (agent.jvm_is_ending)
         return refuse("the JVM is exiting");
     if (command == COMMAND_START)
         return is_running() ? refuse("a recording is already running; stop it first")
@@ -228,8 +227,12 @@ bool control_command(JNIEnv *env, const struct agent_options *options, const cha
 }
 
 void control_exit(void) {
+    agent.jvm_is_ending = true;
+    if (collection_is_stuck()) {
+        agent_say("the JVM exited during a heap dump, so the file is as of the last flush");
+        return;
+    }
     pthread_mutex_lock(&command_lock);
-    jvm_is_ending = true;
     ask(REQUEST_EXIT, NULL);
     pthread_mutex_unlock(&command_lock);
 }

@@ -12,7 +12,9 @@
 #include "agent/jvm/threads.h"
 #include "base/os.h"
 
-enum { BALLAST_PIECES = 3, LEAST_BALLAST_BYTES = 1 << 20, SETTLE_US = 100000 };
+enum { BALLAST_PIECES = 3, LEAST_BALLAST_BYTES = 1 << 20, SETTLE_US = 100000, STUCK_POLLS = 5 };
+
+static atomic_bool awaits_collector;
 
 static struct {
     jobject bean;
@@ -47,10 +49,26 @@ static bool call_dumper(JNIEnv *env, const char *path, bool live, struct error *
     return java_succeeded(env, err);
 }
 
-/* G1 can use freed space only in whole regions, and gives a large array regions of its own. */
+static size_t size_flag(const char *name) {
+    const size_t *value = hotspot_flag(name);
+    return value ? *value : 0;
+}
+
+/* G1 and ZGC can use freed space only in whole regions, so a piece must be large enough to get its
+ * own. In ZGC, smaller ones share a region of up to 32 MiB. */
+static size_t ballast_bytes(void) {
+    enum { HEADROOM = 1024, MOST_SHARED_IN_ZGC = 4 << 20 };
+    size_t bytes = LEAST_BALLAST_BYTES;
+    if (hotspot_flag_is_on("UseG1GC"))
+        bytes = max_u64(bytes, size_flag("G1HeapRegionSize"));
+    if (!hotspot_flag_is_on("UseZGC"))
+        return bytes - HEADROOM;
+    size_t shared = java_release() < 14 ? MOST_SHARED_IN_ZGC : size_flag("MaxHeapSize") / 256;
+    return max_u64(bytes, min_u64(shared, MOST_SHARED_IN_ZGC)) + HEADROOM;
+}
+
 static void add_ballast(JNIEnv *env) {
-    const size_t *region = hotspot_flag_is_on("UseG1GC") ? hotspot_flag("G1HeapRegionSize") : NULL;
-    jsize bytes = (jsize)max_u64(LEAST_BALLAST_BYTES, region ? *region : 0) - 1024;
+    jsize bytes = (jsize)ballast_bytes();
     for (size_t i = 0; i < BALLAST_PIECES; i++) {
         jobject piece = JNI(NewByteArray, bytes);
         if (java_succeeded(env, &(struct error){0}))
@@ -94,15 +112,27 @@ void dumper_stop(JNIEnv *env) {
     memset(&dumper, 0, sizeof dumper);
 }
 
-/* At exit the threads of a concurrent collector have stopped, and asking it would wait for ever. */
-static bool can_collect(enum dump_cause cause) {
-    return cause != DUMP_AT_EXIT || hotspot_flag_is_on("UseG1GC") ||
-           hotspot_flag_is_on("UseParallelGC") || hotspot_flag_is_on("UseSerialGC");
+/* Any other has threads of its own, which stop before the agent hears of the exit. A request that
+ * they have not answered by then waits for ever. */
+static bool collector_outlasts_exit(void) {
+    return hotspot_flag_is_on("UseG1GC") || hotspot_flag_is_on("UseParallelGC") ||
+           hotspot_flag_is_on("UseSerialGC");
 }
 
-bool collect_garbage(enum dump_cause cause) {
-    return can_collect(cause) &&
-           (*agent.jvmti)->ForceGarbageCollection(agent.jvmti) == JVMTI_ERROR_NONE;
+bool collect_garbage(void) {
+    bool is_safe = collector_outlasts_exit();
+    awaits_collector =
+        !is_safe; /* before the look at `jvm_is_ending`, so that one sees the other */
+    bool collected = (is_safe || !agent.jvm_is_ending) &&
+                     (*agent.jvmti)->ForceGarbageCollection(agent.jvmti) == JVMTI_ERROR_NONE;
+    awaits_collector = false;
+    return collected;
+}
+
+bool collection_is_stuck(void) {
+    for (int i = 0; i < STUCK_POLLS && awaits_collector; i++)
+        usleep(SETTLE_US);
+    return awaits_collector;
 }
 
 bool mark_object(JNIEnv *env, marker_vec *markers, jobject ref, uint32_t trace_serial) {
@@ -135,11 +165,10 @@ static void free_attempt(struct attempt *attempt) {
 }
 
 /* A marker would keep its object through the dumper's own collection, so with samples that comes
- * first. */
-static bool dump_once(JNIEnv *env, const char *path, enum dump_cause cause, struct attempt *attempt,
-                      struct error *err) {
-    bool has_samples = agent.profile.settings.has_sites;
-    if (has_samples && collect_garbage(cause))
+ * first. So does a collection that may get stuck. */
+static bool dump_once(JNIEnv *env, const char *path, struct attempt *attempt, struct error *err) {
+    bool collects_first = agent.profile.settings.has_sites || !collector_outlasts_exit();
+    if (collects_first && collect_garbage())
         sites_refresh(env);
     mark_threads(env, attempt);
     sites_mark(env, &attempt->markers);
@@ -148,7 +177,7 @@ static bool dump_once(JNIEnv *env, const char *path, enum dump_cause cause, stru
         if (dumper.ballast[i])
             (void)VEC_PUSH(attempt->markers, &(struct error){0},
                            (struct marker){(uintptr_t)dumper.ballast[i]});
-    bool ok = call_dumper(env, path, !has_samples && can_collect(cause), err);
+    bool ok = call_dumper(env, path, !collects_first, err);
     for (size_t i = 0; i < own; i++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
         JNI(DeleteGlobalRef, (jobject)attempt->markers.items[i].handle);
     return ok;
@@ -159,12 +188,12 @@ static bool dump_with_retries(JNIEnv *env, const char *path, enum dump_cause cau
                               struct attempt *attempt, struct error *err) {
     if (cause == DUMP_OUT_OF_MEMORY)
         drop_ballast(env);
-    while (!dump_once(env, path, cause, attempt, err)) {
-        if (cause != DUMP_OUT_OF_MEMORY || err->kind != ERROR_RESOURCES)
+    for (unsigned settle_us = SETTLE_US; !dump_once(env, path, attempt, err); settle_us *= 5) {
+        if (cause != DUMP_OUT_OF_MEMORY || err->kind != ERROR_RESOURCES ||
+            !dumper.ballast[BALLAST_PIECES - 1])
             return false;
-        usleep(SETTLE_US);
-        if (!drop_ballast(env))
-            return false;
+        usleep(settle_us);
+        drop_ballast(env);
         free_attempt(attempt);
         *err = (struct error){0};
     }
@@ -203,7 +232,8 @@ static bool merge(const char *path, struct attempt *attempt, struct output *outp
     return ok && output_report(output, &dump, err);
 }
 
-/* If it cannot be merged, say for want of disk, the JVM's own file is still worth having. */
+/* If it cannot be merged, say for want of disk, the JVM's own file is still worth having. One
+ * that is cut short has filled the disk, which the program needs more. */
 static bool dump_into(JNIEnv *env, const char *folder_name, int folder, struct output *output,
                       enum dump_cause cause, struct error *err) {
     char name[64], path[128];
@@ -211,11 +241,11 @@ static bool dump_into(JNIEnv *env, const char *folder_name, int folder, struct o
     host_folder_alias(folder, path, sizeof path);
     snprintf(path + strlen(path), sizeof path - strlen(path), "/%s", name);
     CLEANUP(free_attempt) struct attempt attempt = {0};
-    bool ok =
-        dump_with_retries(env, path, cause, &attempt, err) && merge(path, &attempt, output, err);
-    if (ok)
+    bool is_whole = dump_with_retries(env, path, cause, &attempt, err);
+    bool ok = is_whole && merge(path, &attempt, output, err);
+    if (ok || !is_whole)
         unlink(path);
-    else if (access(path, F_OK) == 0)
+    else
         agent_say("what the JVM dumped is left in %s%s", folder_name, name);
     return ok;
 }

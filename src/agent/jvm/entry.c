@@ -47,7 +47,7 @@ static void JNICALL on_death(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED) {
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) {
-    sites_on_thread_start();
+    sites_on_thread_start(env);
     threads_on_start(jvmti, env, thread);
 }
 

@@ -10,6 +10,8 @@ enum { VIRTUAL_PER_ROUND = 128 };
 struct polled {
     struct live_thread *live; /* use it only with the lock, and if `java_id` still matches */
     uint64_t java_id, weight;
+    uint64_t
+        gap_ns; /* what a first sample stands for: also the threads that came and went unseen */
     jthread thread;
     int os_id;
     bool is_virtual;
@@ -24,8 +26,8 @@ static bool is_wall(void) {
 }
 
 /* Virtual threads take turns where there are many; a thread's weight covers the rounds it missed.
- */
-static void gather(JNIEnv *env, polled_vec *round) {
+ * `gap_ns` is the time since the last round. */
+static void gather(JNIEnv *env, polled_vec *round, uint64_t gap_ns) {
     static uint64_t turn;
     const thread_vec *alive = threads_alive();
     uint64_t turns = 1;
@@ -41,13 +43,23 @@ static void gather(JNIEnv *env, polled_vec *round) {
             (*env)->ExceptionClear(env);
         jthread thread = JNI(NewLocalRef, live->ref);
         if (thread)
-            round->items[round->count++] = (struct polled){.live = live,
-                                                           .java_id = live->java_id,
-                                                           .thread = thread,
-                                                           .os_id = live->os_id,
-                                                           .is_virtual = live->is_virtual,
-                                                           .poll = live->poll};
+            round->items[round->count++] =
+                (struct polled){.live = live,
+                                .java_id = live->java_id,
+                                .thread = thread,
+                                .gap_ns = gap_ns * (live->is_virtual ? turns : 1),
+                                .os_id = live->os_id,
+                                .is_virtual = live->is_virtual,
+                                .poll = live->poll};
     }
+}
+
+/* JDK 8 does not keep a thread from ending while it reads its clock, so the OS is asked instead. */
+static bool read_cpu_clock(const struct polled *polled, jlong *ns) {
+    if (!polled->os_id)
+        return JVMTI(GetThreadCpuTime, polled->thread, ns);
+    *ns = (jlong)host_thread_cpu_ns(polled->os_id);
+    return *ns != 0;
 }
 
 /* Sets the weight that is due, and returns whether that needs a new stack. */
@@ -55,12 +67,12 @@ static bool weigh(struct polled *polled, uint64_t now) {
     struct poll_state *poll = &polled->poll;
     jlong cpu_ns = -1;
     jint state = 0;
-    if (!polled->is_virtual && (!JVMTI(GetThreadCpuTime, polled->thread, &cpu_ns) ||
-                                !JVMTI(GetThreadState, polled->thread, &state)))
+    if (!polled->is_virtual &&
+        (!read_cpu_clock(polled, &cpu_ns) || !JVMTI(GetThreadState, polled->thread, &state)))
         return false;
     uint64_t interval = sample_interval_ns(), clock = is_wall() ? now : (uint64_t)cpu_ns + interval;
     if (!poll->counted_ns)
-        poll->counted_ns = is_wall() ? clock - interval : clock;
+        poll->counted_ns = is_wall() ? clock - min_u64(polled->gap_ns, clock - 1) : clock;
     bool has_moved = polled->is_virtual || cpu_ns != poll->cpu_ns || state != poll->jvmti_state;
     poll->is_known &= !has_moved;
     poll->cpu_ns = cpu_ns;
@@ -141,11 +153,13 @@ static void record(JNIEnv *env, struct polled *polled) {
 }
 
 uint64_t poll_threads(JNIEnv *env) {
-    static uint64_t usual_cost_ns;
+    static uint64_t usual_cost_ns, last_round_ns;
     uint64_t start = os_now_ns();
+    uint64_t gap_ns = last_round_ns < agent.start_ns ? sample_interval_ns() : start - last_round_ns;
+    last_round_ns = start;
     polled_vec round = {0};
     if (agent_enter()) {
-        gather(env, &round);
+        gather(env, &round, gap_ns);
         agent_leave();
     }
     AUTO_JVMTI jvmtiStackInfo *stacks = take_stacks(&round);

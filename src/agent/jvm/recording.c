@@ -121,7 +121,7 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
     system_start();
     classes_start(env, options->cpu);
     start_samplers(env);
-    if (!threads_start(env, timers_follow, err))
+    if (!threads_start(env, err))
         return false;
     start_optional_parts(env);
     describe(option_text);
@@ -189,7 +189,7 @@ bool recording_report(JNIEnv *env, bool with_dump, enum dump_cause cause) {
     system_read(); /* before the pauses that are our own */
     /* A program that goes on is spared the pause, so its live counts are those of its last GC. */
     if (!with_dump && cause == DUMP_AT_EXIT && agent.profile.settings.has_sites)
-        collect_garbage(cause);
+        collect_garbage();
     refresh(env);
     struct error dump_err = {0}, err = {0};
     bool has_dump = with_dump && dumper_report(env, output, cause, &dump_err);

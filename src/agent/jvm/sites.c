@@ -30,11 +30,12 @@ static struct {
     VEC(struct kept_sample) kept;
     uint64_t least_bytes; /* that a kept sample stands for; it rises when there are too many */
     uint64_t recent_samples, samples, first_gc_count, swept_at_gc;
-    bool is_on;
+    atomic_bool is_on;
 } sites;
 
 static atomic_int interval = JVM_INTERVAL;
 static pthread_key_t drawn_interval; /* the mean from which a thread drew its next sample */
+static char filler_mark;             /* in its place, while the thread allocates for us */
 static pthread_once_t key_once = PTHREAD_ONCE_INIT;
 
 static void make_key(void) {
@@ -71,22 +72,29 @@ static void note_draw(void) {
     pthread_setspecific(drawn_interval, (void *)(intptr_t)interval);
 }
 
-void sites_on_thread_start(void) {
-    if (sites.is_on)
-        note_draw();
-}
-
-void sites_use_up_buffer(JNIEnv *env) {
-    enum { STEP = 4 << 10, MOST = 64 << 20 };
-    JNIEnv *agents = atomic_exchange(&agent.own_env, env); /* so that these are not counted */
-    for (int used = 0; sites.is_on && used < MOST && !pthread_getspecific(drawn_interval);
-         used += STEP) {
-        jobject filler = JNI(NewByteArray, STEP);
+/* Allocates arrays of `bytes` until one is sampled, and has that sample ignored. */
+static void use_up_sample(JNIEnv *env, jsize bytes, int most_arrays) {
+    pthread_setspecific(drawn_interval, &filler_mark);
+    for (int i = 0; i < most_arrays && pthread_getspecific(drawn_interval) == &filler_mark; i++) {
+        jobject filler = JNI(NewByteArray, bytes);
         if (!java_succeeded(env, &(struct error){0}))
             break;
         JNI(DeleteLocalRef, filler);
     }
-    agent.own_env = agents;
+    if (pthread_getspecific(drawn_interval) == &filler_mark)
+        note_draw();
+}
+
+/* JDK 11 always samples a thread's first object, which would then stand for far too much. */
+void sites_on_thread_start(JNIEnv *env) {
+    if (sites.is_on)
+        use_up_sample(env, 0, java_release() < 17);
+}
+
+void sites_use_up_buffer(JNIEnv *env) {
+    enum { STEP = 4 << 10, MOST = 64 << 20 };
+    if (sites.is_on)
+        use_up_sample(env, STEP, MOST / STEP);
 }
 
 /* 1 - exp(-x), without the maths library: a short series, and then the rule for doubling x. */
@@ -172,7 +180,7 @@ void JNICALL sites_on_allocation(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread th
                                  jobject object, jclass cls, jlong size) {
     intptr_t mean = (intptr_t)pthread_getspecific(drawn_interval);
     note_draw(); /* the JVM has just drawn again */
-    AUTO_JVMTI char *name = java_class_name(cls);
+    AUTO_JVMTI char *name = mean == (intptr_t)&filler_mark ? NULL : java_class_name(cls);
     if (!name || !agent_enter())
         return;
     if (++sites.recent_samples % BUSY_SAMPLES == 0 && agent.options.sample_bytes == OPTION_AUTO &&

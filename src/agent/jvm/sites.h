@@ -8,7 +8,7 @@ bool sites_start(void);
 void sites_stop(JNIEnv *env);
 void JNICALL sites_on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject object,
                                  jclass cls, jlong size);
-void sites_on_thread_start(void);
+void sites_on_thread_start(JNIEnv *env);
 /* Up to JDK 17 a thread is not sampled until the allocation buffer that it has is used up. */
 void sites_use_up_buffer(JNIEnv *env);
 

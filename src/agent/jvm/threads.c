@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/host/host.h"
+#include "agent/jvm/cpu.h"
 #include "agent/jvm/hotspot.h"
 #include "agent/jvm/newer_jvmti.h"
 #include "base/os.h"
@@ -19,7 +20,6 @@ static struct {
     thread_vec alive;
     struct map by_java_id;
     VEC(struct rule) rules;
-    void (*changed)(struct live_thread *thread);
     size_t virtual_count, new_count;
     bool follows_virtual;
 } threads;
@@ -73,7 +73,7 @@ static void set_picked(struct live_thread *live, bool picked) {
         return;
     live->is_picked = picked;
     live->poll = (struct poll_state){0};
-    threads.changed(live);
+    timers_follow(live);
 }
 
 static void apply_name(struct live_thread *live, const char *name) {
@@ -179,12 +179,11 @@ static void follow_virtual_threads(bool on) {
                               agent_listen(EVENT_VIRTUAL_THREAD_START, on) && on;
 }
 
-bool threads_start(JNIEnv *env, void (*changed)(struct live_thread *thread), struct error *err) {
+bool threads_start(JNIEnv *env, struct error *err) {
     jclass cls = JNI(FindClass, "java/lang/Thread");
     java_id_field = cls ? JNI(GetFieldID, cls, "tid", "J") : NULL;
     if (!java_succeeded(env, err))
         return false;
-    threads.changed = changed;
     agent_listen(JVMTI_EVENT_THREAD_END, true);
     agent_listen(JVMTI_EVENT_THREAD_START, true);
     if (needs_capability(CAN_SUPPORT_VIRTUAL_THREADS))

@@ -30,8 +30,8 @@ struct live_thread {
 
 typedef VEC(struct live_thread *) thread_vec;
 
-/* Without the lock. `changed` is called with it, when a thread's `is_picked` has changed. */
-bool threads_start(JNIEnv *env, void (*changed)(struct live_thread *thread), struct error *err);
+/* Without the lock. */
+bool threads_start(JNIEnv *env, struct error *err);
 void JNICALL threads_on_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
 void JNICALL threads_on_virtual_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
 void JNICALL threads_on_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);

@@ -47,10 +47,14 @@ static bool make_slots(struct error *err) {
  * the first retransformation of any class discards all compiled code. Retransforming the hot
  * classes would serve later JDKs too, but would leave a loop that is running in the interpreter for
  * good. */
-static void discard_compiled_code(JNIEnv *env) {
+static bool discard_compiled_code(JNIEnv *env) {
+    static bool was_done;
+    if (was_done)
+        return false;
     jclass cls = JNI(FindClass, "java/lang/Void");
-    if (java_succeeded(env, &(struct error){0}) && AGENT_NEEDS(can_retransform_classes))
-        (void)JVMTI(RetransformClasses, 1, &cls);
+    was_done = java_succeeded(env, &(struct error){0}) && AGENT_NEEDS(can_retransform_classes) &&
+               JVMTI(RetransformClasses, 1, &cls);
+    return was_done;
 }
 
 static void ask_for_exact_positions(JNIEnv *env) {
@@ -59,12 +63,8 @@ static void ask_for_exact_positions(JNIEnv *env) {
                      true); /* the JIT takes this as the request */
     if (!agent.was_attached || hotspot_flag_is_on("DebugNonSafepoints"))
         return;
-    jint version = 0;
-    (void)JVMTI(GetVersionNumber, &version);
-    if (agent.options.recompile &&
-        (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR < 20)
-        discard_compiled_code(env);
-    else if (agent.options.verbose)
+    bool recompiles = agent.options.recompile && java_release() < 20;
+    if (!(recompiles && discard_compiled_code(env)) && agent.options.verbose)
         agent_say(
             "in code that is already compiled, an inlined method's time may go to its caller; "
             "a JVM started with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints avoids that");

@@ -90,13 +90,13 @@ demo: all ## dump a Java program, import the dump and print the top
 
 check: all $(UNIT_TESTS) ## run the tests; needs one JDK
 	$(UNIT_TESTS)
-	tests/e2e/run $(BUILD) cli jvm
+	tests/e2e/run $(BUILD) cli jvm agent
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)
 
-check-jvms: all ## compare sizes with JDK 8 to 25 in every layout; installs the JDKs
-	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm
+check-jvms: all ## test sizes and the agent on JDK 8 to 25; installs the JDKs
+	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm agent readers
 
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
 

@@ -12,6 +12,10 @@
 TESTDATA=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../testdata")
 # shellcheck source=tests/e2e/lib_profile.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib_profile.sh"
+# shellcheck source=tests/e2e/lib_agent.sh
+source "$(dirname "${BASH_SOURCE[0]}")/lib_agent.sh"
+
+SKIPPED=77
 
 # Alone on a line of a file, this runs its tests on each of JDKS and not just on the first.
 on_each_jdk() { :; }
@@ -37,6 +41,12 @@ fail() {
         echo "  in ${FUNCNAME[depth]}, ${BASH_SOURCE[depth]##*/}:${BASH_LINENO[depth - 1]}" >&2
     done
     exit 1
+}
+
+# skip WHY: for a test that needs rights which we lack.
+skip() {
+    echo "$1"
+    exit "$SKIPPED"
 }
 
 excerpt() {
@@ -69,6 +79,17 @@ refused() {
 # expect_equal ACTUAL EXPECTED
 expect_equal() {
     [[ $1 == "$2" ]] || fail "expected: $2" "but got:  $1"
+}
+
+# expect_between ACTUAL LEAST MOST, all whole numbers.
+expect_between() {
+    [[ $1 =~ ^-?[0-9]+$ ]] || fail "expected a number, but got: $1"
+    (($1 >= $2 && $1 <= $3)) || fail "expected $2 to $3, but got $1"
+}
+
+# expect_near ACTUAL EXPECTED PERCENT
+expect_near() {
+    expect_between "$1" $(($2 - $2 * $3 / 100)) $(($2 + $2 * $3 / 100))
 }
 
 # expect_same ACTUAL_FILE EXPECTED_FILE
@@ -142,21 +163,29 @@ wait_until() {
 # once NAME COMMAND...: prints the path of a folder, in which COMMAND ran the first time.
 once() {
     local folder=$SHARED/$1
-    if [[ ! -d $folder ]]; then
-        rm -rf "$folder.new"
-        mkdir -p "$folder.new"
-        (cd "$folder.new" && "${@:2}") >&2
-        mv "$folder.new" "$folder"
-    fi
+    mkdir -p "$SHARED"
+    {
+        flock 9
+        if [[ ! -d $folder ]]; then
+            rm -rf "$folder.new"
+            mkdir "$folder.new"
+            (cd "$folder.new" && "${@:2}") >&2 9>&-
+            mv "$folder.new" "$folder"
+        fi
+    } 9>"$folder.lock"
     echo "$folder"
+}
+
+java_classes() {
+    once classes "$JDK/bin/javac" -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -nowarn -d . \
+        "$TESTDATA"/*.java
 }
 
 # run_java [JVM_FLAG...] CLASS [ARGUMENT...]: runs a program of testdata/. The heap's limit is
 # fixed, since a JVM picks its layout by it.
 run_java() {
     local classes
-    classes=$(once classes "$JDK/bin/javac" -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -nowarn \
-        -d . "$TESTDATA"/*.java)
+    classes=$(java_classes)
     "$JDK/bin/java" -cp "$classes" -Xmx256m -XX:TieredStopAtLevel=1 "$@"
 }
 
@@ -215,4 +244,16 @@ copy_threads_dump() {
     folder=$(once threads dump_named_threads)
     cp "$folder/dump.hprof" "$1"
     if (($# > 1)); then cp "$folder/jvm.txt" "$2"; fi
+}
+
+# run_visualvm DUMP CLASS: what VisualVM's heap library finds of the class, as "OBJECTS RETAINED".
+# It needs `scripts/install-deps readers`.
+run_visualvm() {
+    local library=/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
+    local tools classes
+    tools=$("$TESTDATA/../scripts/find-jdks" 17)/bin
+    [[ -f $library ]] || fail "VisualVM is missing; run scripts/install-deps readers"
+    classes=$(once visualvm "$tools/javac" -J-XX:TieredStopAtLevel=1 -cp "$library" -d . \
+        "$TESTDATA/readers/VisualVm.java")
+    "$tools/java" -XX:TieredStopAtLevel=1 -cp "$library:$classes" VisualVm "$@"
 }

@@ -1,0 +1,156 @@
+# shellcheck shell=bash disable=SC2016 # classes have $ in their names
+# hprof-record on a JVM that is running.
+on_each_jdk
+
+belongings() {
+    find "/proc/$JAVA_PID/task" -mindepth 1 -maxdepth 1 -printf '%P\n' | sort
+    find "/proc/$JAVA_PID/fd" -mindepth 1 -printf '%P %l\n' | sort
+    cat "/proc/$JAVA_PID/timers"
+} 2>/dev/null
+
+# The JVM itself opens a file now and then.
+has_belongings() {
+    [[ $(belongings || true) == "$1" ]]
+}
+
+test_stopping_leaves_nothing_behind() {
+    local before round
+    start_remote -XX:+UseSerialGC -XX:+IgnoreUnrecognizedVMOptions -XX:-UseDynamicNumberOfCompilerThreads
+    tell Burn spin 1
+    run_jcmd VM.version >/dev/null # its listener stays
+    sleep 0.2
+    before=$(belongings)
+    for round in 1 2; do
+        attach start --cpu samples --heap all --monitor --oom -o "$round.hprof"
+        expect_match "/proc/$JAVA_PID/timers" '^ID'
+        tell Burn spin 300
+        attach stop
+        expect_match "$ERR" "wrote $PWD/$round.hprof, with a heap dump"
+        wait_until has_belongings "$before"
+        load "$round.hprof"
+        expect_near "$(samples_in Burn.spin)" 30 35
+    done
+    expect_files 1.hprof 2.hprof errors said
+}
+
+test_verbs() {
+    start_remote
+    refused 'nothing is being recorded' hprof-record -p "$JAVA_PID" stop
+    tell Leak 100
+    attach dump -o alone.hprof
+    load alone.hprof
+    expect_equal "$(objects_of 'Leak$Entry')" 100
+    refused 'nothing is being recorded' hprof-record -p "$JAVA_PID" enable main
+    attach start --cpu samples --interval 2 --flush 0
+    refused 'already running' hprof-record -p "$JAVA_PID" start
+    tell Burn spin 200
+    attach dump
+    load java.hprof
+    expect_rows 'SELECT snapshots FROM source' 0
+    expect_near "$(samples_in Burn.spin)" 100 35
+    attach dump --heap dump
+    tell Burn spin 400
+    attach stop
+    load java.hprof
+    expect_equal "$(objects_of 'Leak$Entry')" 100
+    expect_near "$(samples_in Burn.spin)" 300 25
+    end_remote
+    expect_empty said
+}
+
+test_enable_and_disable() {
+    start_remote "$(agent cpu=samples,interval=2,thread=y,threads=early)"
+    tell Burn spin 200
+    attach enable 'main|late*'
+    expect_match "$ERR" 'on for .*: 1 now'
+    attach disable 'early|later'
+    tell Burn split 400
+    tell Burn spin 200 early late later
+    attach disable main
+    tell Burn deep 200
+    end_remote
+    load java.hprof
+    expect_near "$(samples_of main)" 200 35
+    expect_near "$(samples_of late)" 100 35
+    expect_equal "$(samples_of early) $(samples_of later) $(samples_in Burn.deep)" '0 0 0'
+}
+
+test_until_interrupted_or_the_jvm_ends() {
+    local recorder
+    start_remote
+    env --default-signal=INT hprof-record -p "$JAVA_PID" -o first.hprof 2>first &
+    recorder=$!
+    wait_until grep -qs Ctrl-C first
+    kill -INT "$recorder"
+    wait "$recorder"
+    expect_match first 'wrote .*first.hprof'
+    hprof-record -p "$JAVA_PID" -d 1000 -o second.hprof 2>second &
+    recorder=$!
+    wait_until grep -qs 'recording to' second
+    tell Burn spin 200
+    end_remote
+    wait "$recorder"
+    load second.hprof
+    expect_between "$(samples_in Burn.spin)" 10 30
+}
+
+test_jvm_that_refuses_is_unharmed() {
+    start_remote -XX:+DisableAttachMechanism
+    refused DisableAttachMechanism hprof-record -p "$JAVA_PID" start
+    end_remote
+    expect_empty said
+    start_remote
+    refused 'cannot write .*missing' hprof-record -p "$JAVA_PID" start -o missing/java.hprof
+    attach -d 0.01
+    end_remote
+}
+
+test_jvm_without_dynamic_agents_since_21() {
+    start_remote -XX:-EnableDynamicAgentLoading
+    refused EnableDynamicAgentLoading hprof-record -p "$JAVA_PID" start
+}
+
+test_jvm_of_another_user() {
+    local as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    ((EUID == 0)) || skip 'only root can be another user'
+    "${as_nobody[@]}" env test -x "$JDK/bin/java" || skip 'only root can read this JDK'
+    home=$(mktemp -d)
+    trap 'rm -rf "$home"' EXIT
+    cp "$(java_classes)"/{Remote,Leak}*.class "$home"
+    chown -R 65534 "$home"
+    mkdir bin lib # where that user cannot read the agent
+    cp "$BUILD/bin/hprof-record" bin && cp "$BUILD/lib/libhprof.so" lib
+    PATH=$PWD/bin:$PATH
+    start_remote_by env -C "$home" "${as_nobody[@]}" "$JDK/bin/java" Remote
+    tell Leak 100
+    attach start --heap dump -o "$home/java.hprof"
+    attach stop
+    end_remote
+    expect_equal "$(stat -c '%u %a' "$home/java.hprof")" '65534 600'
+    load "$home/java.hprof"
+    expect_equal "$(objects_of 'Leak$Entry')" 100
+}
+
+test_jvm_in_a_container() {
+    local contained=(unshare --mount --pid --fork --mount-proc) starter
+    "${contained[@]}" true || skip 'we may not make namespaces'
+    [[ $JDK != /tmp/* ]] || skip "the container's own /tmp would hide this JDK"
+    cp "$(java_classes)"/{Remote,Leak}*.class .
+    start_remote_by "${contained[@]}" sh -c 'mount -t tmpfs tmpfs /tmp && cp ./*.class /tmp &&
+        cd /tmp && exec "$0" Remote' "$JDK/bin/java"
+    expect_equal "$JAVA_PID" 1
+    # shellcheck disable=SC2154 # start_remote_by sets it
+    starter=$(child_of "$remote_job")
+    JAVA_PID=$(child_of "$starter")
+    tell Leak 100
+    attach start --heap dump
+    attach stop
+    expect_match "$ERR" "under /proc/$JAVA_PID/root"
+    load "/proc/$JAVA_PID/root/tmp/java.hprof"
+    expect_equal "$(objects_of 'Leak$Entry')" 100
+    expect_equal "$(find "/proc/$JAVA_PID/root/tmp/" -name "libhprof*")" ""
+}
+
+child_of() {
+    grep -ls "^PPid:.$1\$" /proc/[0-9]*/status | cut -d / -f 3 || true
+}

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static uint64_t hash_bytes(const void *bytes, size_t length) {
+uint64_t hash_bytes(const void *bytes, size_t length) {
     uint64_t hash = length;
     for (size_t at = 0; at < length; at += 8) {
         uint64_t word = 0;

@@ -61,7 +61,9 @@ void cli_say(const char *format, ...) {
 
 void cli_fail(const char *subject, const struct error *err) {
     cli_say("%s%s%s", subject ? subject : "", subject ? ": " : "", err->message);
-    exit(err->kind == ERROR_RESOURCES ? STATUS_RESOURCES : STATUS_USAGE);
+    exit(err->kind == ERROR_RESOURCES ? STATUS_RESOURCES
+         : err->kind == ERROR_DAMAGED ? STATUS_CHECK_FAILED
+                                      : STATUS_USAGE);
 }
 
 void cli_usage_error(const char *format, ...) {

@@ -7,6 +7,7 @@
 
 enum exit_status {
     STATUS_DONE = 0,
+    STATUS_CHECK_FAILED = 1,
     STATUS_USAGE = 2,
     STATUS_PARTIAL = 3,
     STATUS_RESOURCES = 4,

@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
     cli_start("hprof-import");
     struct command command = {
         .usage = "[FLAG...] FILE",
-        .about = "Imports a binary hprof file into one SQLite database, and prints its path.\n"
+        .about = "Imports an hprof file into one SQLite database, and prints its path.\n"
                  "FILE may be compressed or archived (gzip, zstd, xz, zip, tar); - is stdin.",
         .examples = "  hprof-import dump.hprof && hprof-report --top\n"
                     "  ssh server cat dump.hprof.gz | hprof-import - -o server.db\n"};

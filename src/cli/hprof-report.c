@@ -1,67 +1,9 @@
-#include <string.h>
-
-#include "base/os.h"
 #include "cli/choose.h"
 #include "cli/open.h"
+#include "cli/print.h"
 #include "db/database.h"
-#include "parse/input.h"
 
-enum { DEFAULT_FRAMES = 12, OVERVIEW_ROWS = 24 }; /* the overview's tables share its rows */
-
-struct output_flags {
-    const char *format, *json, *html, *path, *frames;
-};
-
-static void add_output_flags(struct command *command, struct output_flags *flags) {
-    const struct flag table[] = {
-        {.help = "Output"},
-        {"format", "FORMAT", "text (default), json, ndjson, csv or html", &flags->format},
-        {"json", NULL, "the same as --format json", &flags->json},
-        {"html", NULL, "the same as --format html", &flags->html},
-        {"output", "FILE", "write there, not to stdout", &flags->path, 'o'},
-        {"frames", "N", "frames of each stack in text (default 12; 0 for all)", &flags->frames},
-    };
-    for (size_t i = 0; i < COUNT_OF(table); i++)
-        command_add(command, table[i]);
-}
-
-static struct output output_from(const struct output_flags *flags) {
-    const char *names[] = {flags->format, flags->json ? "json" : NULL, flags->html ? "html" : NULL};
-    const char *name = NULL;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (name && names[i] && strcmp(name, names[i]) != 0)
-            cli_usage_error("choose one format, not both %s and %s", name, names[i]);
-        name = names[i] ? names[i] : name;
-    }
-    struct error err = {0};
-    struct output out = {.format = output_format_named(name ? name : "text", &err),
-                         .text_frames = DEFAULT_FRAMES};
-    if (!out.format)
-        cli_fail(NULL, &err);
-    if (flags->frames)
-        out.text_frames = (size_t)flag_number("frames", flags->frames, 0, INT32_MAX);
-    return out;
-}
-
-static bool is_dump(const char *path) {
-    struct input *input = is_stream(path) ? NULL : input_open(path, NULL, NULL, &(struct error){0});
-    bool found = input != NULL;
-    input_close(input);
-    return found;
-}
-
-/* A slip of -o must not cost a dump or a database. */
-static FILE *open_output(const char *path, const char *input) {
-    if (!path || strcmp(path, "-") == 0)
-        return stdout;
-    if (cli_same_file(input, path) || database_is_ours(path) || is_dump(path))
-        cli_usage_error("%s is a dump or a database, and -o would overwrite it", path);
-    FILE *file = fopen(path, "we");
-    struct error err = {0};
-    if (!file && !error_errno(&err, "cannot write %s", path))
-        cli_fail(NULL, &err);
-    return file;
-}
+enum { OVERVIEW_ROWS = 24 }; /* the overview's tables share its rows */
 
 static sqlite3 *open_quickly(const char *file, const struct import_options *options) {
     if (!is_stream(file) && database_is_ours(file))
@@ -95,7 +37,7 @@ int main(int argc, char **argv) {
     struct output_flags output_flags = {0};
     struct import_flags import_flags = {0};
     add_report_flags(&command, &report_flags);
-    add_output_flags(&command, &output_flags);
+    add_output_flags(&command, &output_flags, true);
     command_add(&command, (struct flag){.help = "Importing a dump"});
     add_import_flags(&command, &import_flags);
     int operands = command_parse(&command, argc, argv);
@@ -114,11 +56,6 @@ int main(int argc, char **argv) {
     if (out.format->names_tables)
         choose_companions(db, &request);
 
-    out.file = open_output(output_flags.path, file);
-    out.width = os_terminal_columns(fileno(out.file));
-    struct error err = {0};
-    if (!reports_run(db, &request, &out, &err))
-        cli_fail(file, &err);
-    cli_close_output(out.file, output_flags.path ? output_flags.path : "the report");
+    print_reports(db, &request, &out, output_flags.path, file);
     return (int)tell_about_source(db);
 }

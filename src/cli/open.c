@@ -9,7 +9,17 @@
 
 enum { MAX_JOBS = 1024 };
 
+void add_reading_flags(struct command *command, struct import_flags *flags) {
+    command_add(command,
+                (struct flag){"snapshot", "N", "take the file's Nth heap snapshot, not its last",
+                              &flags->snapshot});
+    command_add(command,
+                (struct flag){"member", "NAME", "which dump to take from an archive with several",
+                              &flags->member});
+}
+
 void add_import_flags(struct command *command, struct import_flags *flags) {
+    add_reading_flags(command, flags);
     const struct flag table[] = {
         {"like-mat", NULL, "use Eclipse MAT's graph and sizes, to compare with it",
          &flags->like_mat},
@@ -17,8 +27,9 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
          "override the object layout: compressed, compact, no-compressed-oops, uncompressed, "
          "32-bit and more",
          &flags->layout},
-        {"snapshot", "N", "analyse the file's Nth heap snapshot, not its last", &flags->snapshot},
-        {"member", "NAME", "which dump to take from an archive with several", &flags->member},
+        {"mapping", "FILE", "undo obfuscation with this R8 or ProGuard mapping", &flags->mapping},
+        {"strict", NULL, "refuse a file with errors, with status 1, and salvage nothing",
+         &flags->strict},
         {"jobs", "N", "threads to use (default: every CPU)", &flags->jobs, 'j'},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)
@@ -26,8 +37,11 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
 }
 
 struct import_options import_options_from(const struct import_flags *flags) {
-    struct import_options options = {
-        .like_mat = flags->like_mat != NULL, .layout = flags->layout, .member = flags->member};
+    struct import_options options = {.like_mat = flags->like_mat != NULL,
+                                     .layout = flags->layout,
+                                     .member = flags->member,
+                                     .mapping = flags->mapping,
+                                     .strict = flags->strict != NULL};
     struct error err = {0};
     if (flags->layout && !layout_parse(flags->layout, &(struct layout){0}, &err))
         cli_fail(NULL, &err);
@@ -57,6 +71,16 @@ char *database_name_for(const char *dump, int choice) {
     if (!path)
         cli_fail(NULL, &err);
     return path;
+}
+
+void check_replaceable(const char *path, bool force) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return;
+    if (!S_ISREG(status.st_mode))
+        cli_usage_error("%s is not a regular file", path);
+    if (!force)
+        cli_usage_error("%s exists; replace it with --force, or choose another name", path);
 }
 
 char *default_input(void) {
@@ -96,6 +120,10 @@ static char *import_if_needed(const char *dump, const struct import_options *opt
 
 /* Flags that would have changed the import must not be ignored in silence. */
 static bool check_options(sqlite3 *db, const struct import_options *options, struct error *err) {
+    int64_t errors = 0;
+    if (options->strict && (!sql_read_int(db, COUNT_ERRORS, &errors, err) || errors))
+        return error_set(err, ERROR_DAMAGED,
+                         "its dump had errors, which --strict refuses; hprof-validate lists them");
     AUTO_FREE char *wanted = import_options_text(options, err);
     if (!wanted || !wanted[0])
         return wanted != NULL;
@@ -124,7 +152,8 @@ enum exit_status tell_about_source(sqlite3 *db) {
     AUTO_STMT sqlite3_stmt *source = sql_prepare(
         db,
         "SELECT file, damage, iif(options LIKE '%--member=%', NULL, other_member), member,"
-        " unknown_records FROM source",
+        " unknown_records, (SELECT group_concat(DISTINCT code) FROM finding WHERE severity != 'note'"
+        "   AND code != 'unknown-record') FROM source",
         &err);
     if (!source || !sql_next(source, &err)) {
         error_record(&err, ERROR_INPUT, "the database is damaged: it names no source");
@@ -138,5 +167,7 @@ enum exit_status tell_about_source(sqlite3 *db) {
         cli_say("%s: records of unknown kind were skipped: %s", file, sql_column_text(source, 4));
     if (damage)
         cli_say("%s: %s; the results are partial", file, damage);
+    else if (sql_column_text(source, 5))
+        cli_say("%s: found %s; hprof-report --findings explains", file, sql_column_text(source, 5));
     return damage ? STATUS_PARTIAL : STATUS_DONE;
 }

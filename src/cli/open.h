@@ -5,11 +5,15 @@
 #include "cli/flags.h"
 #include "db/import.h"
 
+#define COUNT_ERRORS "SELECT count(*) FROM finding WHERE severity = 'error'"
+
 /* The values of the flags that steer an import. */
 struct import_flags {
-    const char *like_mat, *layout, *snapshot, *member, *jobs;
+    const char *like_mat, *layout, *snapshot, *member, *jobs, *mapping, *strict;
 };
 
+/* The first are those that choose what to read; the second includes them. */
+void add_reading_flags(struct command *command, struct import_flags *flags);
 void add_import_flags(struct command *command, struct import_flags *flags);
 /* Free `progress` afterwards. */
 struct import_options import_options_from(const struct import_flags *flags);
@@ -18,6 +22,9 @@ struct import_options import_options_from(const struct import_flags *flags);
 bool is_stream(const char *dump);
 /* "./dump.hprof.db" for choice 1, then "./dump.hprof.2.db" and so on. To free. */
 char *database_name_for(const char *dump, int choice);
+
+/* Exits if `path` exists, unless it is a regular file and `force` is set. */
+void check_replaceable(const char *path, bool force);
 
 /* $HPROF_DB, or else the newest database here. To free. */
 char *default_input(void);

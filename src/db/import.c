@@ -11,6 +11,7 @@
 #include "db/tables.h"
 #include "format/names.h"
 #include "heap/census.h"
+#include "parse/mapping.h"
 
 struct import {
     const char *dump;
@@ -19,6 +20,7 @@ struct import {
     struct size_options sizes;
     char *identity;
     struct input *input;
+    struct mapping *mapping;
     struct scan scan;
 };
 
@@ -26,16 +28,16 @@ char *import_options_text(const struct import_options *options, struct error *er
     char snapshot[32] = "";
     if (options->snapshot)
         snprintf(snapshot, sizeof snapshot, " --snapshot=%u", options->snapshot);
-    AUTO_FREE char *flags =
-        allocate_text(err, "%s%s%s%s%s%s", options->like_mat ? " --like-mat" : "", snapshot,
-                      options->layout ? " --layout=" : "", options->layout ? options->layout : "",
-                      options->member ? " --member=" : "", options->member ? options->member : "");
+    AUTO_FREE char *flags = allocate_text(
+        err, "%s%s%s%s%s%s%s%s", options->like_mat ? " --like-mat" : "", snapshot,
+        options->layout ? " --layout=" : "", options->layout ? options->layout : "",
+        options->member ? " --member=" : "", options->member ? options->member : "",
+        options->mapping ? " --mapping=" : "", options->mapping ? options->mapping : "");
     const char *text = flags && flags[0] ? flags + 1 : "";
     return flags ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
 }
 
-/* NULL for a pipe, which is never the same twice. */
-static char *identity_of(const char *dump, struct error *err) {
+static char *file_identity(const char *dump, struct error *err) {
     struct stat status;
     if (strcmp(dump, "-") == 0 || stat(dump, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
@@ -45,40 +47,46 @@ static char *identity_of(const char *dump, struct error *err) {
                 : NULL;
 }
 
+/* NULL for a pipe, which is never the same twice. */
+static char *identity_of(const char *dump, const struct import_options *options,
+                         struct error *err) {
+    AUTO_FREE char *own = file_identity(dump, err);
+    AUTO_FREE char *mapping = options->mapping ? file_identity(options->mapping, err) : NULL;
+    return own && (mapping || !options->mapping)
+               ? allocate_text(err, "%s%s", own, mapping ? mapping : "")
+               : NULL;
+}
+
 bool import_is_current(const char *dump, const struct import_options *options, const char *path) {
     struct error err = {0};
-    AUTO_FREE char *identity = identity_of(dump, &err);
+    AUTO_FREE char *identity = identity_of(dump, options, &err);
     AUTO_FREE char *flags = import_options_text(options, &err);
     AUTO_DB sqlite3 *db = identity && database_is_ours(path) ? database_open(path, &err) : NULL;
     if (!db)
         return false;
-    AUTO_STMT sqlite3_stmt *match = sql_prepare(
-        db, "SELECT 1 FROM source WHERE _identity = ? AND options = ? AND imported_by = ?", &err);
+    AUTO_STMT sqlite3_stmt *match =
+        sql_prepare(db,
+                    "SELECT 1 FROM source WHERE _identity = ? AND options = ? AND imported_by = ?"
+                    " AND NOT (? AND EXISTS (SELECT 1 FROM finding WHERE severity = 'error'))",
+                    &err);
     return SQL_FIND(match, &err, sql_blob(identity, strlen(identity)), sql_text(flags),
-                    sql_text(TOOLKIT_VERSION));
+                    sql_text(TOOLKIT_VERSION), sql_int(options->strict));
 }
 
-/* NULL for an empty string. */
-static char *as_utf8(const char *text, struct error *err) {
-    return text[0] ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
-}
-
-static bool write_source(sqlite3 *db, const struct import *import, struct error *err) {
+/* The findings come last, since every stage adds to them. */
+static bool write_file_tables(sqlite3 *db, const struct import *import, struct error *err) {
     const struct scan *scan = &import->scan;
-    AUTO_FREE char *file = as_utf8(import->dump, err);
-    AUTO_FREE char *member = as_utf8(scan->input.member, err);
-    AUTO_FREE char *other_member = as_utf8(scan->input.other_member, err);
-    AUTO_FREE char *damage = as_utf8(scan->damage.message, err);
+    enum finding_kind error = findings_first_error(&scan->findings);
+    if (import->options->strict && error != FINDING_LIMIT)
+        return error_set(err, ERROR_DAMAGED,
+                         "%s; --strict refuses it, and hprof-validate lists all that is wrong",
+                         error_is_set(&scan->damage) ? scan->damage.message
+                                                     : scan->findings.of[error].detail);
     AUTO_FREE char *flags = import_options_text(import->options, err);
-    AUTO_STMT sqlite3_stmt *insert =
-        sql_prepare(db, "INSERT INTO source VALUES (?,?,?,'binary',?,?,?,?,?,?,?,?,?,?,?,?)", err);
-    return SQL_RUN(
-        insert, err, sql_text(file), sql_text(member), sql_text(other_member),
-        sql_text(scan->version), sql_int(scan->id_size), sql_id(scan->time_ms),
-        sql_int(scan->input.file_bytes), sql_int(scan->input.dump_bytes),
-        sql_int(error_is_set(&scan->damage)), sql_text(damage), sql_int(scan->snapshot_count),
-        sql_int(scan->unknown_records), sql_text(flags), sql_text(TOOLKIT_VERSION),
-        import->identity ? sql_blob(import->identity, strlen(import->identity)) : SQL_NULL);
+    return flags &&
+           write_source(db, scan, (struct source_facts){import->dump, flags, import->identity},
+                        err) &&
+           write_findings(db, scan, err);
 }
 
 /* Comes before any file is made, so that a wrong input leaves no trace. */
@@ -90,7 +98,9 @@ static bool open_import(struct import *import, struct error *err) {
         return false;
     import->sizes =
         (struct size_options){options->like_mat, options->layout ? &import->layout : NULL};
-    import->identity = identity_of(import->dump, err);
+    import->identity = identity_of(import->dump, options, err);
+    if (options->mapping && !(import->mapping = mapping_read(options->mapping, err)))
+        return false;
     import->input = input_open(import->dump, options->member, options->progress, err);
     return !error_is_set(err);
 }
@@ -98,20 +108,45 @@ static bool open_import(struct import *import, struct error *err) {
 static void close_import(struct import *import) {
     progress_clear(import->options->progress);
     input_close(import->input);
+    mapping_free(import->mapping);
     catalog_free(&import->scan.catalog);
     free(import->identity);
 }
 
+static bool apply_mapping(struct import *import, struct classes *classes, struct error *err) {
+    struct catalog *catalog = &import->scan.catalog;
+    if (!mapping_apply(import->mapping, catalog, err))
+        return error_set(
+            err, ERROR_INPUT,
+            "none of its classes is in the mapping %s, which must be of the same build",
+            import->options->mapping);
+    for (size_t i = 0; i < classes->all.count; i++) {
+        const struct heap_class *cls = &classes->all.items[i];
+        struct field *fields =
+            classes->members.items + cls->first_member + cls->record.constant_count;
+        for (uint32_t f = 0; f < cls->record.static_count + cls->record.field_count; f++)
+            fields[f].name_id = mapping_field(import->mapping, catalog, cls->record.id,
+                                              fields[f].name_id, fields[f].type, err);
+    }
+    return !error_is_set(err);
+}
+
 static bool scan(struct import *import, const struct heap_visitor *visitor, void *self,
-                 struct error *err) {
+                 struct classes *classes, struct error *err) {
     struct scan_request request = {visitor, self, import->options->snapshot};
-    return scan_input(import->input, &request, &import->scan, err);
+    if (!scan_input(import->input, &request, &import->scan, err))
+        return false;
+    if (classes->states_sizes && (import->sizes.layout || import->sizes.like_mat))
+        return error_set(err, ERROR_INPUT,
+                         "a text file states its sizes, so it takes no --layout or --like-mat");
+    return !import->mapping || apply_mapping(import, classes, err);
 }
 
 static bool fill_quickly(sqlite3 *db, struct import *import, struct error *err) {
     CLEANUP(census_free) struct census census = {.scan = &import->scan};
     import->scan.catalog.omits_stacks = true;
-    if (!scan(import, &census_visitor, &census, err) || !write_source(db, import, err))
+    if (!scan(import, &census_visitor, &census, &census.classes, err) ||
+        !write_file_tables(db, import, err))
         return false;
     return !import->scan.snapshot || (census_finish(&census, &import->sizes, err) &&
                                       write_classes(db, &census.classes, false, err) &&
@@ -122,11 +157,11 @@ static bool write_tables(sqlite3 *db, const struct import *import, const struct 
                          const struct outline *outline, struct error *err) {
     const struct scan *scan = &import->scan;
     progress_phase(heap->progress, "Writing the tables", PROGRESS_OBJECTS, 0);
-    if (!write_source(db, import, err))
+    if (!write_file_tables(db, import, err))
         return false;
     if (!scan->snapshot)
         return write_catalog(db, &scan->catalog, err);
-    return write_classes(db, &heap->classes, true, err) &&
+    return write_classes(db, &heap->classes, !scan_lost_roots(scan), err) &&
            write_heap_row(db, scan, &heap->sizing, err) && write_catalog(db, &scan->catalog, err) &&
            write_graph_tables(db, heap, outline, err);
 }
@@ -141,7 +176,7 @@ static bool fill_with(sqlite3 *db, struct import *import, struct pool *pool,
                         .pool = pool,
                         .progress = import->options->progress};
     reader_tap(input_reader(import->input), chunk_writer_input, writer);
-    if (!scan(import, &heap_visitor, &heap, err))
+    if (!scan(import, &heap_visitor, &heap, &heap.classes, err))
         return false;
     chunk_writer_close(writer, COLUMN_INPUT);
     return (!import->scan.snapshot || analyse_heap(&heap, writer, &outline, err)) &&

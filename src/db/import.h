@@ -6,11 +6,13 @@
 
 struct import_options {
     /* These change the result. */
-    const char *member; /* may be NULL */
-    const char *layout; /* as layout_parse takes it; may be NULL */
-    uint32_t snapshot;  /* 0 for the last */
+    const char *member;  /* may be NULL */
+    const char *layout;  /* as layout_parse takes it; may be NULL */
+    const char *mapping; /* the path of an R8 or ProGuard mapping; may be NULL */
+    uint32_t snapshot;   /* 0 for the last */
     bool like_mat;
 
+    bool strict;               /* a file with errors fails with ERROR_DAMAGED */
     int jobs;                  /* 0 for every CPU */
     struct progress *progress; /* may be NULL */
 };

@@ -17,7 +17,8 @@ struct field_place {
 struct objects {
     struct store *store;
     sqlite3_stmt *find_field;
-    unsigned id_size;
+    unsigned id_size; /* 0 for a text file, which has no values */
+    bool is_version_1_0;
     enum char_encoding utf16; /* inside a byte[], in the order of the machine that dumped */
     struct field_place recent[1 << RECENT_BITS];
 };
@@ -26,7 +27,8 @@ static const char settings_sql[] =
     "SELECT id_size, (SELECT max(value != 0) FROM class JOIN field ON class_id = class.id"
     "                 WHERE (class.name, field.name) IN"
     "                     (VALUES ('jdk.internal.misc.UnsafeConstants', 'BIG_ENDIAN'),"
-    "                             ('java.lang.StringUTF16', 'HI_BYTE_SHIFT'))) FROM source";
+    "                             ('java.lang.StringUTF16', 'HI_BYTE_SHIFT'))),"
+    " version = '1.0' FROM source";
 
 struct objects *objects_open(sqlite3 *db, struct store *store, struct error *err) {
     AUTO_STMT sqlite3_stmt *settings = sql_prepare(db, settings_sql, err);
@@ -35,7 +37,9 @@ struct objects *objects_open(sqlite3 *db, struct store *store, struct error *err
         return NULL;
     objects->store = store;
     bool known = sql_next(settings, err);
-    objects->id_size = known && sql_column_u64(settings, 0) == 4 ? 4 : 8;
+    uint64_t id_size = known ? sql_column_u64(settings, 0) : 0;
+    objects->id_size = id_size == 4 || id_size == 8 ? (unsigned)id_size : 0;
+    objects->is_version_1_0 = known && sql_column_u64(settings, 2);
     objects->utf16 = known && sql_column_u64(settings, 1) ? UTF16_BIG : UTF16_LITTLE;
     objects->find_field =
         sql_prepare(db,
@@ -60,7 +64,7 @@ void objects_close(struct objects *objects) {
 /* Sets `record->offset` to where the object's data starts. False for a class object too. */
 static bool read_header(struct objects *objects, uint64_t id, struct object_record *record,
                         struct error *err) {
-    uint32_t node = id ? store_find_node(objects->store, id, err) : NO_NODE;
+    uint32_t node = id && objects->id_size ? store_find_node(objects->store, id, err) : NO_NODE;
     uint64_t offset = node ? store_value(objects->store, COLUMN_OFFSET, node, err) : 0;
     uint8_t header[MAX_HEADER_BYTES] = {0};
     if (!offset || !store_read_input(objects->store, offset, header, sizeof header, err))
@@ -68,14 +72,8 @@ static bool read_header(struct objects *objects, uint64_t id, struct object_reco
     unsigned header_bytes = object_header_bytes(header[0], objects->id_size);
     record->offset = offset + header_bytes;
     return header_bytes && header[0] != SUB_ARRAY_WITHOUT_DATA &&
-           object_header_decode(header, objects->id_size, record) >= 0;
-}
-
-static uint8_t type_named(const char *name) {
-    for (unsigned type = 0; type < TYPE_LIMIT; type++)
-        if (type_name(type) && strcmp(type_name(type), name) == 0)
-            return (uint8_t)type;
-    return 0;
+           object_header_decode(header, objects->id_size, record) >= 0 &&
+           (!objects->is_version_1_0 || object_header_of_1_0(record, 0) >= 0);
 }
 
 /* The field's type, or 0. */

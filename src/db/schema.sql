@@ -6,19 +6,29 @@ CREATE TABLE source ( -- one row: the file that was imported
     file TEXT NOT NULL,            -- as it was named; '-' for stdin
     member TEXT,                   -- the dump's name inside an archive
     other_member TEXT,             -- a second dump in that archive, which was passed over
-    format TEXT NOT NULL,          -- 'binary'
-    version TEXT NOT NULL,         -- '1.0.2'
-    id_size INTEGER NOT NULL,
-    captured_ms INTEGER,           -- when the file was started, since 1970
+    format TEXT NOT NULL,          -- binary, text, cpu=old, or dalvik for its native profiler
+    version TEXT,                  -- '1.0.2'
+    id_size INTEGER,
+    captured_ms INTEGER,           -- when the file was started, since 1970; text gives no time zone
     file_bytes INTEGER NOT NULL,   -- as stored
     dump_bytes INTEGER NOT NULL,   -- uncompressed
     partial INTEGER NOT NULL,      -- 1 if the file is damaged, and so everything here is partial
     damage TEXT,                   -- what is wrong with it, and where
+    lost_bytes INTEGER NOT NULL,   -- that were skipped to get past damage
     snapshots INTEGER NOT NULL,    -- heap snapshots in the file
     unknown_records INTEGER NOT NULL, -- skipped, because their kind is unknown
     options TEXT NOT NULL,         -- the import's flags that change results
     imported_by TEXT NOT NULL,     -- the toolkit's version
     _identity BLOB                 -- path, size and time of the file
+);
+
+CREATE TABLE finding ( -- what is wrong with the file, or worth knowing: a row for each kind
+    code TEXT NOT NULL,
+    severity TEXT NOT NULL,        -- note, warning or error
+    offset INTEGER,                -- of the first case, in the uncompressed file
+    line INTEGER,                  -- instead, in a text file
+    count INTEGER NOT NULL,        -- cases, or bytes
+    message TEXT NOT NULL
 );
 
 CREATE TABLE heap ( -- one row for the snapshot that was analysed, if there is one
@@ -28,12 +38,14 @@ CREATE TABLE heap ( -- one row for the snapshot that was analysed, if there is o
     record_bytes INTEGER NOT NULL, -- what their records take in the file
     reference_count INTEGER,
     dangling_references INTEGER,   -- those that name no object
+    filler_objects INTEGER,        -- int[] that nothing refers to: probably the collector's filler
+    filler_bytes INTEGER,
     layout TEXT NOT NULL,
     layout_basis TEXT NOT NULL,    -- constants, addresses, dialect, assumed or option
-    header_bytes INTEGER NOT NULL,
-    reference_bytes INTEGER NOT NULL,
-    array_base_bytes INTEGER NOT NULL,
-    alignment_bytes INTEGER NOT NULL,
+    header_bytes INTEGER,          -- these four are NULL for a text file, which states its sizes
+    reference_bytes INTEGER,
+    array_base_bytes INTEGER,
+    alignment_bytes INTEGER,
     _id_count INTEGER,             -- distinct ids
     _dominator_rows INTEGER        -- before all but the largest were left out
 );
@@ -102,11 +114,20 @@ CREATE TABLE thread (
     daemon INTEGER,
     ended INTEGER NOT NULL DEFAULT 0,
     retained_bytes INTEGER,        -- by its Thread object, which holds its frames' locals
+    state TEXT,                    -- from a text file's MONITOR DUMP
     java_id INTEGER,               -- Thread.getId(); this and the rest are from our agent
     is_virtual INTEGER,
     started_ms INTEGER,            -- since 1970; NULL if it was before the recording
     ended_ms INTEGER
 );
+
+CREATE TABLE thread_monitor ( -- from a text file's last MONITOR DUMP
+    thread_serial INTEGER NOT NULL,
+    monitor INTEGER NOT NULL,      -- a number that tells monitors apart
+    class_name TEXT NOT NULL,
+    relation TEXT NOT NULL         -- owns, enters (is blocked on it) or awaits (a notify)
+);
+CREATE INDEX thread_monitor_by_thread ON thread_monitor (thread_serial);
 
 CREATE TABLE method (
     id INTEGER PRIMARY KEY,
@@ -175,6 +196,21 @@ CREATE TABLE sample_state ( -- wall-clock samples, by what the thread was doing
     samples INTEGER NOT NULL,
     PRIMARY KEY (trace_serial, is_event_thread, state)
 ) WITHOUT ROWID;
+
+CREATE TABLE method_count ( -- samples from Dalvik's native profiler, which keeps no stacks
+    method_id INTEGER NOT NULL,
+    is_event_thread INTEGER NOT NULL,
+    is_running INTEGER NOT NULL,
+    is_leaf INTEGER NOT NULL,
+    samples INTEGER NOT NULL
+);
+
+CREATE TABLE timing ( -- calls of a stack's innermost method from the rest of that stack
+    trace_serial INTEGER PRIMARY KEY,
+    calls INTEGER NOT NULL,
+    self_ns INTEGER,               -- without its callees; NULL for cpu=old
+    total_ns INTEGER               -- with them; only for cpu=old
+);
 
 CREATE TABLE monitor ( -- waits to enter a synchronized block
     trace_serial INTEGER NOT NULL,

@@ -31,9 +31,10 @@ static uint64_t write_loaded_class(const struct catalog *catalog, const struct l
                                    bool is_unloaded, sqlite3_stmt *find, sqlite3_stmt *insert,
                                    struct error *err) {
     AUTO_FREE char *name = catalog_class_name(catalog, loaded, err);
-    if (name && name[0] == '<' && catalog->extension_lines.count)
+    if (name && name[0] == '<' && (catalog->is_ours || !loaded->id))
         return 0;
-    if (is_agent_id(loaded->id) && !is_unloaded && SQL_FIND(find, err, sql_text(name)))
+    if ((is_agent_id(loaded->id) || !loaded->id) && !is_unloaded &&
+        SQL_FIND(find, err, sql_text(name)))
         return sql_column_u64(find, 0);
     uint64_t id = loaded->id ? loaded->id : ~((uint64_t)1 << 32 | loaded->serial);
     SQL_FIND(insert, err, sql_int(id), sql_text(name ? name : UNKNOWN_CLASS), sql_int(is_unloaded));
@@ -64,6 +65,11 @@ static uint64_t write_method(const struct catalog_writer *writer, const struct f
     AUTO_FREE char *name = catalog_text(writer->catalog, frame->name_id, err);
     AUTO_FREE char *signature = catalog_text(writer->catalog, frame->signature_id, err);
     AUTO_FREE char *source = catalog_text(writer->catalog, frame->source_id, err);
+    if (name && (!method_name_is_valid(name) ||
+                 (frame->signature_id && !(signature && descriptor_is_valid(signature))))) {
+        AUTO_FREE char *given = name;
+        name = allocate_text(err, "<invalid method %s>", given);
+    }
     bool has_source = source && source[0] != '<'; /* the agent writes "<Unknown Source>" */
     if (!SQL_FIND(writer->method, err, class_id(writer, loaded),
                   sql_text(class_name ? class_name : UNKNOWN_CLASS),
@@ -93,7 +99,7 @@ static uint64_t method_of(const struct catalog_writer *writer, const struct fram
 static bool write_frame(const struct catalog_writer *writer, const struct frame *frame,
                         uint64_t method_id, struct error *err) {
     return SQL_RUN(writer->frame, err, sql_int(frame->id), sql_int(method_id),
-                   sql_int_if(frame->line > 0, (uint64_t)frame->line),
+                   sql_int_if(frame->line > 0 && line_is_legal(frame->line), (uint64_t)frame->line),
                    sql_int(frame->line == LINE_NATIVE));
 }
 

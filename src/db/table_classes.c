@@ -79,8 +79,10 @@ bool write_heap_row(sqlite3 *db, const struct scan *scan, const struct sizing *s
         " SELECT coalesce(sum(objects), 0), coalesce(sum(bytes), 0), ?,?,?,?,?,?,?,? FROM class",
         err);
     const struct layout *layout = &sizing->layout;
+    bool is_known = layout->model != MODEL_STATED;
     return SQL_RUN(insert, err, sql_int(scan->snapshot), sql_int(scan->object_bytes),
-                   sql_text(layout->name), sql_text(sizing->basis), sql_int(layout->header),
-                   sql_int(layout->reference), sql_int(layout->array_base),
-                   sql_int(layout->alignment));
+                   sql_text(layout->name), sql_text(sizing->basis),
+                   sql_int_if(is_known, layout->header), sql_int_if(is_known, layout->reference),
+                   sql_int_if(is_known, layout->array_base),
+                   sql_int_if(is_known, layout->alignment));
 }

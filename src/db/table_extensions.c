@@ -1,4 +1,5 @@
-/* The tables that come from our agent's extension lines. */
+/* The tables that come from extension lines: our agent's, and those in which the parsers pass on
+ * what binary hprof has no record for. */
 #include "db/tables.h"
 #include "format/extension.h"
 #include "format/names.h"
@@ -26,6 +27,17 @@ static const struct kind {
      "INSERT OR REPLACE INTO system_reading VALUES (?,?,?,?,?,?,?,?,?,?,?)"},
     {"cpu", "nnnn", "INSERT OR REPLACE INTO cpu_reading VALUES (?,?,?,?)"},
     {"network", "ntnn", "INSERT OR REPLACE INTO network_reading VALUES (?,?,?,?)"},
+    {"time", "nnn",
+     "INSERT INTO timing VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET calls = calls + ?2, self_ns = self_ns + ?3"},
+    {"inclusive-time", "nnn", "INSERT OR REPLACE INTO timing VALUES (?, ?, NULL, ?)"},
+    {"monitor-more", "ncnn",
+     "INSERT INTO monitor VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET waits = waits + ?3, waited_ns = waited_ns + ?4"},
+    {"locks-begin", "", "DELETE FROM thread_monitor"},
+    {"lock", "nnct", "INSERT INTO thread_monitor VALUES (?,?,?,?)"},
+    {"thread-state", "nnt",
+     "INSERT INTO thread (serial, trace_serial, state) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET trace_serial = ?2, state = ?3"},
+    {"method-count", "nnnnn",
+     "INSERT INTO method_count SELECT method_id, ?2, ?3, ?4, ?5 FROM frame WHERE id = ?1 AND ?5"},
     {"process", "nt", "INSERT OR REPLACE INTO process VALUES (?,?)"},
 };
 
@@ -80,9 +92,11 @@ bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *
     const byte_vec *lines = &catalog->extension_lines;
     if (!lines->count)
         return true;
-    sql_exec(db,
-             "DELETE FROM site; CREATE UNIQUE INDEX _site_key ON site (trace_serial, class_name)",
-             err);
+    if (catalog->is_ours)
+        sql_exec(
+            db,
+            "DELETE FROM site; DELETE FROM site_total; CREATE UNIQUE INDEX _site_key ON site (trace_serial, class_name)",
+            err);
     sqlite3_stmt *statements[COUNT_OF(kinds)];
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         statements[i] = sql_prepare(db, kinds[i].sql, err);
@@ -91,7 +105,7 @@ bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *
         write_line(statements, (const char *)lines->items + at, err);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         sqlite3_finalize(statements[i]);
-    return !error_is_set(err) && sql_exec(db, "DROP INDEX _site_key", err);
+    return !error_is_set(err) && sql_exec(db, "DROP INDEX IF EXISTS _site_key", err);
 }
 
 /* The dumper numbers threads in its own way, and its roots use those numbers. */

@@ -6,17 +6,20 @@ static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outl
     AUTO_STMT sqlite3_stmt *update =
         sql_prepare(db,
                     "UPDATE heap SET reference_count = ?, dangling_references = ?,"
-                    " _id_count = ?, _dominator_rows = ?",
+                    " _id_count = ?, _dominator_rows = ?, filler_objects = ?, filler_bytes = ?",
                     err);
     AUTO_STMT sqlite3_stmt *insert =
         sql_prepare(db, "INSERT INTO reachability VALUES (?,?,?)", err);
-    for (unsigned i = 0; i < REACH_LIMIT; i++)
+    bool is_known = !scan_lost_roots(heap->scan);
+    for (unsigned i = 0; is_known && i < REACH_LIMIT; i++)
         if (!SQL_RUN(insert, err, sql_text(reachability_name(i)),
                      sql_int(heap->by_reachability[i].objects),
                      sql_int(heap->by_reachability[i].bytes)))
             return false;
     return SQL_RUN(update, err, sql_int(heap->reference_count), sql_int(heap->dangling_count),
-                   sql_int(heap->index.count), sql_int(outline->rows.count - 1));
+                   sql_int(heap->index.count), sql_int(outline->rows.count - 1),
+                   sql_int_if(is_known, heap->filler.objects),
+                   sql_int_if(is_known, heap->filler.bytes));
 }
 
 static bool write_roots(sqlite3 *db, const struct heap *heap, struct error *err) {

@@ -54,6 +54,8 @@ bool write_heap_threads(sqlite3 *db, struct store *store, const struct heap *hea
             ok = VEC_PUSH(threads, err, heap->roots.items[i]);
     VEC_SORT(threads, compare_roots); /* there may be a million, and neighbours share chunks */
     for (size_t i = 0; ok && i < threads.count; i++) {
+        if (i && threads.items[i].id == threads.items[i - 1].id)
+            continue;
         uint32_t node = store_find_node(store, threads.items[i].id, err);
         ok = write_thread(upsert, objects, &threads.items[i],
                           sql_int_if(node != NO_NODE, heap->retained[node]), err);

@@ -4,7 +4,16 @@
 #include "db/store.h"
 #include "heap/outline.h"
 
-/* These come first, in this order. */
+struct source_facts {
+    const char *file, *options;
+    const char *identity; /* may be NULL */
+};
+
+bool write_source(sqlite3 *db, const struct scan *scan, struct source_facts facts,
+                  struct error *err);
+bool write_findings(sqlite3 *db, const struct scan *scan, struct error *err);
+
+/* These come next, in this order. */
 bool write_classes(sqlite3 *db, const struct classes *classes, bool has_graph, struct error *err);
 bool write_heap_row(sqlite3 *db, const struct scan *scan, const struct sizing *sizing,
                     struct error *err);

@@ -126,7 +126,8 @@ char *class_name_to_source(const char *name, struct error *err) {
     if (!source)
         return NULL;
     for (size_t i = 0; i < length; i++)
-        source[i] = (char)(element[i] == '/' ? '.' : element[i]);
+        source[i] =
+            (char)(element[i] == '/' && strncmp(element + i, "/0x", 3) != 0 ? '.' : element[i]);
     for (size_t i = 0; i < 2 * dimensions; i++)
         source[length + i] = "[]"[i % 2];
     /* Class.getName(), stack traces and jcmd all spell a hidden class "Name/0x…". */
@@ -134,4 +135,39 @@ char *class_name_to_source(const char *name, struct error *err) {
     if (suffix)
         *suffix = '/';
     return source;
+}
+
+uint8_t type_named(const char *name) {
+    for (unsigned type = 0; type < TYPE_LIMIT; type++)
+        if (type_name(type) && strcmp(type_name(type), name) == 0)
+            return (uint8_t)type;
+    return 0;
+}
+
+static bool is_bracketed(const char *text) {
+    return text[0] == '<' && text[strlen(text) - 1] == '>';
+}
+
+bool method_name_is_valid(const char *name) {
+    return is_bracketed(name) || (name[0] && !strpbrk(name, ".;[/<>") && !strstr(name, "\uFFFD"));
+}
+
+/* NULL unless a field's type starts there. */
+static const char *after_type(const char *at) {
+    at += strspn(at, "[");
+    if (*at != 'L')
+        return type_of_letter(*at) ? at + 1 : NULL;
+    size_t length = strcspn(at, ";[()");
+    return length > 1 && at[length] == ';' ? at + length + 1 : NULL;
+}
+
+bool descriptor_is_valid(const char *descriptor) {
+    if (descriptor[0] != '(')
+        return is_bracketed(descriptor);
+    const char *at = descriptor + 1;
+    while (at && *at != ')')
+        at = after_type(at);
+    if (at)
+        at = at[1] == 'V' ? at + 2 : after_type(at + 1);
+    return at && !*at;
 }

@@ -19,3 +19,10 @@ char *class_name_to_source(const char *name, struct error *err);
 const char *type_name(unsigned type);
 /* The type that a descriptor starting with this letter names, or 0. */
 uint8_t type_of_letter(char letter);
+/* The primitive type of that name, or TYPE_OBJECT for "object"; else 0. */
+uint8_t type_named(const char *name);
+
+/* By the JVM specification, except that any name in angle brackets passes: writers use those for
+ * what they do not know. */
+bool method_name_is_valid(const char *name);
+bool descriptor_is_valid(const char *descriptor);

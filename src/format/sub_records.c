@@ -43,3 +43,21 @@ struct root_record root_decode(uint8_t tag, const uint8_t *body, unsigned id_siz
     root.trace = layout->has_trace ? cursor_u32(&cursor) : 0;
     return root;
 }
+
+static void skip_members(struct cursor *cursor, unsigned name_width, bool has_values) {
+    for (uint64_t count = cursor_uint(cursor, 2); count > 0 && !cursor->overrun; count--) {
+        cursor_skip(cursor, name_width);
+        unsigned width = type_width((unsigned)cursor_uint(cursor, 1), cursor->id_size);
+        cursor->overrun |= width == 0;
+        cursor_skip(cursor, has_values ? width : 0);
+    }
+}
+
+size_t class_dump_bytes(const uint8_t *at, size_t size, unsigned id_size) {
+    struct cursor cursor = {at, at + size, id_size, false};
+    cursor_skip(&cursor, 1 + 7 * id_size + 8);
+    skip_members(&cursor, 2, true);
+    skip_members(&cursor, id_size, true);
+    skip_members(&cursor, id_size, false);
+    return cursor.overrun ? 0 : (size_t)(cursor.pos - at);
+}

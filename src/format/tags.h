@@ -65,6 +65,10 @@ enum value_type {
 
 enum { LINE_NATIVE = -3 }; /* a frame's line number; other values below 1 mean unknown */
 
+static inline bool line_is_legal(int32_t line) {
+    return line >= LINE_NATIVE && line <= UINT16_MAX;
+}
+
 /* The bytes of one value, or 0 for an illegal type. */
 static inline unsigned type_width(unsigned type, unsigned reference_width) {
     static const uint8_t widths[TYPE_LIMIT] = {[TYPE_BOOLEAN] = 1, 2, 4, 8, 1, 2, 4, 8};

@@ -8,16 +8,13 @@
 /* Real hierarchies are a few dozen deep. The limits keep a garbled one cheap. */
 enum { MAX_ANCESTORS = 256, MAX_SLOTS = 1 << 17 };
 
-/* Primitive array records name no class, so the first indexes are stand-ins: one for each type,
- * then one more for each for the arrays that Android's dumper invents. */
-enum { PRIMITIVE_TYPES = TYPE_LIMIT - TYPE_BOOLEAN, STAND_INS = 2 * PRIMITIVE_TYPES };
-
 static uint32_t add_class(struct classes *classes, uint64_t id, struct error *err) {
     uint32_t index = (uint32_t)classes->all.count;
     struct heap_class cls = {.record.id = id,
                              .length_offset = -1,
                              .shown_as = index,
                              .strength = REACH_STRONG,
+                             .element_class = NO_CLASS,
                              .super = NO_CLASS};
     return VEC_PUSH(classes->all, err, cls) ? index : NO_CLASS;
 }
@@ -34,8 +31,11 @@ static uint32_t class_with_id(struct classes *classes, uint64_t id, struct error
     index = add_class(classes, id, err);
     if (index == NO_CLASS || !map_put(&classes->by_id, id, index, err))
         return NO_CLASS;
-    classes->all.items[index].is_string =
-        classes->android && is_named(classes, id, "java.lang.String");
+    /* Only Android spells it with dots and has addresses for ids; hprof-conv hides the version. */
+    bool is_string = is_named(classes, id, "java.lang.String");
+    classes->android |= classes->id_size == 4 && !classes->catalog->has_settings &&
+                        (is_string || is_named(classes, id, "java.lang.Object"));
+    classes->all.items[index].is_string = classes->android && is_string;
     return index;
 }
 
@@ -67,8 +67,17 @@ bool classes_add_dump(struct classes *classes, const struct class_record *record
     if (index == NO_CLASS)
         return false;
     struct heap_class *cls = &classes->all.items[index];
-    if (cls->dumped)
+    if (cls->dumped) {
+        bool agrees = cls->record.super_id == record->super_id &&
+                      cls->record.field_count == record->field_count &&
+                      cls->record.static_count == record->static_count &&
+                      cls->record.instance_size == record->instance_size;
+        findings_add(classes->catalog->findings,
+                     agrees ? FINDING_REPEATED_CLASS : FINDING_CLASS_CONFLICT, record->offset, 1,
+                     "The class 0x%" PRIx64 " is dumped again%s", record->id,
+                     agrees ? "" : ", and differently");
         return true;
+    }
     cls->dumped = true;
     cls->record = *record;
     cls->record.members = NULL;
@@ -113,8 +122,17 @@ bool classes_force_decodable(struct classes *classes, uint32_t index, struct err
         owner = declared_super(classes, owner);
     }
     cls->reference_count = (uint32_t)classes->references.count - cls->first_reference;
+    cls->record_bytes = next.offset;
+    cls->is_complete = !owner && ancestors_are_dumped(classes, cls);
     cls->decodable = true;
     return true;
+}
+
+void classes_report_size(const struct classes *classes, const struct heap_class *cls,
+                         const struct object_record *record) {
+    findings_add(classes->catalog->findings, FINDING_INSTANCE_SIZE, record->offset, 1,
+                 "The instance 0x%" PRIx64 " has %u bytes of values, where its class has %u",
+                 record->id, record->length, cls->record_bytes);
 }
 
 static bool try_decodable(struct classes *classes, uint32_t index, uint32_t value_bytes,
@@ -133,8 +151,30 @@ static bool is_invented(const struct classes *classes, uint64_t array_id) {
     return classes->android && (array_id % 8 != 0 || array_id - classes->last_string_id <= 16);
 }
 
+static bool is_plain_class(const struct classes *classes, uint64_t id, struct error *err) {
+    AUTO_FREE char *name =
+        catalog_class_name(classes->catalog, catalog_class_by_id(classes->catalog, id), err);
+    return name && name[0] && name[strlen(name) - 1] != ']';
+}
+
+static uint32_t find_array_class(struct classes *classes, uint32_t named,
+                                 const struct object_record *record, struct error *err) {
+    bool is_plain = is_plain_class(classes, record->class_id, err);
+    classes->arrays_name_element |= is_plain && classes->id_size == 4 && !classes->android;
+    uint32_t index = is_plain || record->names_element || classes->arrays_name_element
+                         ? add_class(classes, 0, err)
+                         : named;
+    if (index == NO_CLASS)
+        return NO_CLASS;
+    classes->all.items[index].element_type = TYPE_OBJECT;
+    classes->all.items[index].element_class = index == named ? NO_CLASS : named;
+    classes->all.items[index].is_used = true;
+    return classes->all.items[named].array_class = index;
+}
+
 uint32_t classes_classify(struct classes *classes, const struct object_record *record,
                           struct error *err) {
+    classes->states_sizes |= record->stated_words != 0;
     if (record->element_type > TYPE_OBJECT)
         return record->element_type - TYPE_BOOLEAN +
                (is_invented(classes, record->id) ? PRIMITIVE_TYPES : 0u);
@@ -142,9 +182,14 @@ uint32_t classes_classify(struct classes *classes, const struct object_record *r
     if (index == NO_CLASS)
         return NO_CLASS;
     struct heap_class *cls = &classes->all.items[index];
+    if (UNLIKELY(!cls->is_used)) {
+        cls->is_used = true;
+        cls->first_use = record->offset;
+    }
     if (record->element_type)
-        cls->element_type = TYPE_OBJECT;
-    else if (!cls->decodable && !try_decodable(classes, index, record->length, err))
+        return cls->array_class ? cls->array_class : find_array_class(classes, index, record, err);
+    if (!cls->decodable && !record->stated_words &&
+        !try_decodable(classes, index, record->length, err))
         return NO_CLASS;
     if (cls->is_string)
         classes->last_string_id = record->id;
@@ -178,6 +223,8 @@ static bool name_class(const struct classes *classes, struct heap_class *cls, st
     uint64_t id = cls->record.id;
     if (cls->element_type > TYPE_OBJECT)
         cls->name = allocate_text(err, "%s[]", type_name(cls->element_type));
+    else if (cls->element_class != NO_CLASS) /* which has the lower index */
+        cls->name = allocate_text(err, "%s[]", classes->all.items[cls->element_class].name);
     else
         cls->name =
             catalog_class_name(classes->catalog, catalog_class_by_id(classes->catalog, id), err);
@@ -191,8 +238,15 @@ static void link_super(const struct classes *classes, struct heap_class *cls) {
     const struct heap_class *ancestor = cls;
     for (int depth = 0; ancestor && depth < MAX_ANCESTORS; depth++)
         ancestor = declared_super(classes, ancestor);
-    if (!ancestor && cls->record.super_id)
-        cls->super = map_get(&classes->by_id, cls->record.super_id);
+    if (ancestor)
+        findings_add(classes->catalog->findings, FINDING_SUPER_CYCLE, cls->record.offset, 1,
+                     "The superclasses of %s never end", cls->name);
+    if (ancestor || !cls->record.super_id)
+        return;
+    cls->super = map_get(&classes->by_id, cls->record.super_id);
+    struct heap_class *super = &classes->all.items[cls->super];
+    super->first_use = super->is_used ? super->first_use : cls->record.offset;
+    super->is_used = true;
 }
 
 static uint8_t strength_of(const char *class_name) {
@@ -222,6 +276,10 @@ static void find_referent(const struct classes *classes, struct heap_class *cls)
         strength = strength_of(owner->name); /* the last is Reference's direct subclass */
         slot += owner->record.field_count;
     }
+    if (owner && classes->states_sizes) { /* in a text file, a class has the inherited fields too */
+        owner = cls;
+        slot = 0;
+    }
     for (uint32_t i = 0; owner && i < owner->record.field_count; i++) {
         if (catalog_string_is(classes->catalog, class_fields(classes, owner)[i].name_id,
                               "referent")) {
@@ -243,6 +301,35 @@ static void resolve_stand_ins(struct classes *classes) {
     }
 }
 
+/* Arrays that name their element go to the real array class, where there is one. */
+static bool resolve_named_elements(struct classes *classes, struct error *err) {
+    CLEANUP(map_free) struct map by_name = {0};
+    struct heap_class *all = classes->all.items;
+    for (uint32_t i = STAND_INS; i < classes->all.count; i++)
+        if (all[i].record.id &&
+            !map_put(&by_name, hash_add_text(all[i].record.loader_id, all[i].name), i, err))
+            return false;
+    for (uint32_t i = STAND_INS; i < classes->all.count; i++) {
+        uint32_t element = all[i].element_class;
+        uint32_t real =
+            element == NO_CLASS
+                ? NO_CLASS
+                : map_get(&by_name, hash_add_text(all[element].record.loader_id, all[i].name));
+        if (real != NO_CLASS) {
+            all[i].shown_as = real;
+            all[real].element_type = TYPE_OBJECT;
+            all[real].is_used = true;
+        }
+    }
+    return true;
+}
+
+static void report_if_missing(const struct classes *classes, const struct heap_class *cls) {
+    if (cls->is_used && cls->record.id && !cls->dumped)
+        findings_add(classes->catalog->findings, FINDING_CLASS_MISSING, cls->first_use, 1,
+                     "The class %s is used but not dumped", cls->name);
+}
+
 bool classes_finish(struct classes *classes, struct error *err) {
     /* A class that was loaded but not dumped, as in a cut file, still gives its arrays their id. */
     for (size_t i = 0; i < classes->catalog->classes.count; i++) {
@@ -255,9 +342,13 @@ bool classes_finish(struct classes *classes, struct error *err) {
             return false;
         link_super(classes, &classes->all.items[i]);
     }
-    for (size_t i = 0; i < classes->all.count; i++)
+    for (size_t i = 0; i < classes->all.count; i++) {
         find_referent(classes, &classes->all.items[i]);
+        report_if_missing(classes, &classes->all.items[i]);
+    }
     resolve_stand_ins(classes);
+    if (!resolve_named_elements(classes, err))
+        return false;
     classes->class_class = classes_require(classes, "java.lang.Class", err);
     return classes->class_class != NO_CLASS;
 }

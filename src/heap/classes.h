@@ -8,6 +8,15 @@
 
 #define NO_CLASS MAP_MISSING
 
+/* Primitive array records name no class, so the first indexes are stand-ins: one for each type,
+ * then one more for each for the arrays that Android's dumper invents. The last is for records that
+ * repeat an id, and so are no objects. */
+enum {
+    PRIMITIVE_TYPES = TYPE_LIMIT - TYPE_BOOLEAN,
+    REPEATS_CLASS = 2 * PRIMITIVE_TYPES,
+    STAND_INS
+};
+
 /* An object's size is base + length * element, rounded up to the layout's alignment. */
 struct size_rule {
     uint64_t base;
@@ -35,16 +44,21 @@ struct heap_class {
     uint8_t element_type;                      /* 0 unless arrays of it were seen */
     bool decodable;                            /* the reference fields are known */
     bool is_root, has_implied_edges;           /* its class object is a root; its instances may */
-    bool is_string;
+    bool is_string, is_used;
+    bool is_complete;      /* decodable, with all its ancestors known */
+    uint32_t record_bytes; /* of an instance's values, once decodable */
+    uint32_t array_class;  /* of the arrays that name it: itself, another, or 0 while none has */
     struct size_rule rule;
 
     struct class_record record; /* all zero but for the id, unless `dumped` */
     size_t first_member;        /* in `members` */
     bool dumped;
-    bool in_string;       /* a stand-in for arrays that the writer invented */
-    uint32_t tried_at;    /* `dump_count` when it last proved undecodable, plus one */
-    uint32_t value_bytes; /* of an instance whose class was never dumped */
-    uint32_t super;       /* or NO_CLASS */
+    bool in_string;         /* a stand-in for arrays that the writer invented */
+    uint32_t tried_at;      /* `dump_count` when it last proved undecodable, plus one */
+    uint32_t value_bytes;   /* of an instance whose class was never dumped */
+    uint32_t element_class; /* of an array class that the file names only by that; else NO_CLASS */
+    uint64_t first_use;     /* the position of the first record that named it */
+    uint32_t super;         /* or NO_CLASS */
     char *name;
     struct class_totals totals;
 };
@@ -57,6 +71,8 @@ struct classes {
     const struct catalog *catalog;
     unsigned id_size;
     bool android;
+    bool states_sizes;        /* a text file: see object_record */
+    bool arrays_name_element; /* JVMPI's way, which shows at the first array of a plain class */
     uint32_t dump_count;
     uint64_t last_string_id;
     uint32_t class_class; /* java.lang.Class, once finished */
@@ -67,7 +83,7 @@ bool classes_start(struct classes *classes, const struct catalog *catalog, unsig
                    bool android, struct error *err);
 void classes_free(struct classes *classes);
 
-/* A repeated dump of a class is ignored. */
+/* A repeated dump of a class is only noted. */
 bool classes_add_dump(struct classes *classes, const struct class_record *record,
                       struct error *err);
 /* The class of an object, or NO_CLASS on failure. For an instance it also tries to make the class
@@ -84,9 +100,20 @@ uint32_t classes_find(const struct classes *classes, const char *name);
 /* The same, but adds a class without an id if there is none. NO_CLASS on failure. */
 uint32_t classes_require(struct classes *classes, const char *name, struct error *err);
 
+void classes_report_size(const struct classes *classes, const struct heap_class *cls,
+                         const struct object_record *record);
+
+static inline void class_check_instance(const struct classes *classes, const struct heap_class *cls,
+                                        const struct object_record *record) {
+    if (UNLIKELY(record->length != cls->record_bytes) && cls->is_complete)
+        classes_report_size(classes, cls, record);
+}
+
 /* The `length` that a class's size rule takes for this object. */
 static inline uint32_t class_object_length(const struct heap_class *cls,
                                            const struct object_record *record) {
+    if (UNLIKELY(record->stated_words))
+        return record->stated_words;
     if (record->element_type)
         return record->length;
     bool has_length = cls->length_offset >= 0 && (uint32_t)cls->length_offset + 4 <= record->length;

@@ -2,6 +2,7 @@
 #include "heap/heap.h"
 
 #include "heap/mat.h"
+#include "heap/waiting.h"
 
 static ALWAYS_INLINE bool start_edges(struct heap *heap, struct error *err) {
     uint64_t start = heap->target_ids.count;
@@ -18,7 +19,7 @@ static ALWAYS_INLINE bool add_node(struct heap *heap, const struct object_record
                          MAX_NODES - 1);
     heap->nodes++;
     int_stream_push(heap->streams.ids, record->id);
-    int_stream_push(heap->streams.offsets, record->offset);
+    int_stream_push(heap->streams.offsets, record->offset); /* in a text file, the line */
     int_stream_push(heap->streams.traces, record->trace);
     return VEC_PUSH(heap->ids, err, record->id) && VEC_PUSH(heap->class_of, err, cls) &&
            VEC_PUSH(heap->size, err, length) && start_edges(heap, err);
@@ -41,6 +42,7 @@ static ALWAYS_INLINE bool add_instance(struct heap *heap, const struct object_re
     if (!add_node(heap, record, index, class_object_length(cls, record), err) ||
         !reserve_edges(heap, cls->reference_count, err))
         return false;
+    class_check_instance(&heap->classes, cls, record);
     unsigned id_size = heap->classes.id_size;
     for (uint32_t i = 0; i < cls->reference_count; i++) {
         struct reference_field field = heap->classes.references.items[cls->first_reference + i];
@@ -53,24 +55,9 @@ static ALWAYS_INLINE bool add_instance(struct heap *heap, const struct object_re
     return true;
 }
 
-/* In `waiting`, each of these is followed by the instance's values. */
-struct waiting_instance {
-    struct object_record record;
-    uint32_t cls;
-};
-
-static bool add_waiting_instances(struct heap *heap, struct error *err) {
-    for (size_t at = 0; at < heap->waiting.count;) {
-        struct waiting_instance instance;
-        memcpy(&instance, heap->waiting.items + at, sizeof instance);
-        instance.record.data = heap->waiting.items + at + sizeof instance;
-        at += sizeof instance + instance.record.length;
-        if (!classes_force_decodable(&heap->classes, instance.cls, err) ||
-            !add_instance(heap, &instance.record, instance.cls, err))
-            return false;
-    }
-    VEC_FREE(heap->waiting);
-    return true;
+static bool add_waiting_instance(void *heap, const struct object_record *record, uint32_t cls,
+                                 struct error *err) {
+    return add_instance(heap, record, cls, err);
 }
 
 static bool on_object(void *self, const struct object_record *record, struct error *err) {
@@ -79,13 +66,13 @@ static bool on_object(void *self, const struct object_record *record, struct err
     if (cls == NO_CLASS)
         return false;
     evidence_note_object(&heap->evidence, record);
+    if (UNLIKELY(record->stated_words))
+        return add_node(heap, record, cls, record->stated_words, err);
     if (record->element_type)
         return add_node(heap, record, cls, record->length, err);
     if (heap->classes.all.items[cls].decodable)
         return add_instance(heap, record, cls, err);
-    struct waiting_instance instance = {*record, cls};
-    return bytes_append(&heap->waiting, &instance, sizeof instance, err) &&
-           bytes_append(&heap->waiting, record->data, record->length, err);
+    return waiting_add(&heap->waiting, record, cls, err);
 }
 
 static bool on_elements(void *self, uint32_t first, const uint8_t *ids, uint32_t count,
@@ -192,7 +179,8 @@ static bool add_mat_objects(struct heap *heap, struct error *err) {
 }
 
 bool heap_finish_reading(struct heap *heap, struct error *err) {
-    if (!add_waiting_instances(heap, err) || !classes_finish(&heap->classes, err) ||
+    if (!waiting_visit(&heap->waiting, &heap->classes, add_waiting_instance, heap, err) ||
+        !classes_finish(&heap->classes, err) ||
         (heap->options.like_mat && !add_mat_objects(heap, err)) || !add_class_objects(heap, err))
         return false;
     heap->reference_count = heap->target_ids.count;

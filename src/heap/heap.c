@@ -1,9 +1,23 @@
 /* The stages that give each node its place among the ids and its size. */
 #include "heap/heap.h"
 
+#include "heap/check.h"
+
+static void set_repeats_aside(struct heap *heap) {
+    for (uint32_t node = 1; node < heap->first_class_node; node++) {
+        uint64_t id = heap->ids.items[node];
+        if (id_index_node(&heap->index, id) != node && (id || !heap->options.like_mat)) {
+            report_duplicate(heap->classes.catalog->findings, id, NO_POSITION);
+            heap->class_of.items[node] = REPEATS_CLASS;
+        }
+    }
+}
+
 bool heap_index(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Indexing ids", PROGRESS_OBJECTS, 0);
     bool ok = id_index_build(&heap->index, heap->ids.items, heap->nodes, err);
+    if (ok && heap->index.count < heap->nodes - 1)
+        set_repeats_aside(heap);
     VEC_FREE(heap->ids);
     return ok;
 }

@@ -80,6 +80,7 @@ struct heap {
     u32_vec order;       /* node 0, then the reachable nodes, each after its dominator */
     uint64_t *retained;  /* bytes; 0 for the unreachable */
     struct class_totals by_reachability[REACH_LIMIT]; /* objects and bytes only */
+    struct class_totals filler; /* the same, of the int[] that nothing refers to */
 };
 
 extern const struct heap_visitor heap_visitor;

@@ -165,6 +165,8 @@ static uint64_t instance_bytes(const struct layout *layout, const struct classes
 
 struct size_rule layout_size_rule(const struct layout *layout, const struct classes *classes,
                                   const struct heap_class *cls) {
+    if (layout->model == MODEL_STATED)
+        return (struct size_rule){.element = 8};
     struct size_rule rule = {.element = (uint8_t)type_width(cls->element_type, layout->reference)};
     bool mat = layout->model == MODEL_MAT;
     if (!rule.element) {

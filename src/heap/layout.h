@@ -7,6 +7,7 @@ enum size_model {
     MODEL_HOTSPOT,  /* from the fields */
     MODEL_DALVIK,   /* the class record's size, plus the allocator's word */
     MODEL_RECORDED, /* the class record's size: ART and GraalVM */
+    MODEL_STATED,   /* each object's own, in a text file */
     MODEL_MAT,      /* Eclipse MAT's formulas */
 };
 

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/sort.h"
+#include "heap/check.h"
 
 struct resolving {
     struct heap *heap;
@@ -48,6 +49,8 @@ static bool note_thread(struct map *threads, const struct heap *heap,
 static bool add_root(struct heap *heap, const struct map *threads, const struct root_record *root,
                      struct error *err) {
     uint32_t node = id_index_node(&heap->index, root->id);
+    if (node == NO_NODE)
+        report_dangling_root(heap->classes.catalog->findings, root->id, root->offset);
     bool is_local = root->has_thread && root->tag != SUB_ROOT_THREAD;
     uint32_t thread = is_local ? map_get(threads, root->thread) : MAP_MISSING;
     if (thread == MAP_MISSING || thread == NO_NODE)
@@ -129,6 +132,14 @@ bool heap_link(struct heap *heap, struct error *err) {
     struct resolving resolving = {.heap = heap};
     pool_for(heap->pool, heap->reference_count, resolve_references, &resolving);
     heap->dangling_count = resolving.dangling;
+    for (size_t i = 0; heap->dangling_count && i < heap->reference_count; i++) {
+        if (heap->targets[i] == NO_NODE) {
+            report_dangling(heap->classes.catalog->findings, heap->dangling_count,
+                            heap->reference_count,
+                            (struct open_reference){heap->target_ids.items[i], NO_POSITION});
+            break;
+        }
+    }
     VEC_FREE(heap->target_ids);
     if (heap->options.like_mat)
         link_missing_loaders(heap);

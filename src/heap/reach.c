@@ -55,6 +55,26 @@ static bool search_at_strength(struct search *search) {
     return true;
 }
 
+/* The collector fills gaps in the heap with these, and a dump does not tell them from real ones. */
+static bool count_filler(struct heap *heap, struct error *err) {
+    AUTO_BIG uint8_t *is_held = NULL;
+    if (!BIG_NEW(is_held, heap->nodes / 8 + 1, err))
+        return false;
+    for (size_t node = 1; node < heap->nodes; node++)
+        if (heap->reachability[node] == REACH_UNREACHABLE)
+            for (uint64_t i = edges_start(heap, node); i < edges_start(heap, node + 1); i++)
+                is_held[heap->targets[i] / 8] |= (uint8_t)(1 << heap->targets[i] % 8);
+    for (size_t node = 1; node < heap->first_class_node; node++) {
+        if (heap->reachability[node] == REACH_UNREACHABLE &&
+            node_class(heap, node)->element_type == TYPE_INT &&
+            !(is_held[node / 8] >> node % 8 & 1)) {
+            heap->filler.objects++;
+            heap->filler.bytes += node_bytes(heap, node);
+        }
+    }
+    return true;
+}
+
 bool heap_reach(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
     struct search search = {.heap = heap, .tail = 1, .err = err}; /* node 0 is queued */
@@ -68,5 +88,5 @@ bool heap_reach(struct heap *heap, struct error *err) {
         VEC_FREE(search.referents[search.strength]);
     }
     big_free(search.queue);
-    return ok;
+    return ok && count_filler(heap, err);
 }

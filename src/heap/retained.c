@@ -16,6 +16,8 @@ bool heap_retain(struct heap *heap, struct error *err) {
 
 static void count_objects(struct heap *heap) {
     for (size_t node = 1; node < heap->nodes; node++) {
+        if (UNLIKELY(heap->class_of.items[node] == REPEATS_CLASS))
+            continue;
         struct class_totals *totals = &node_class(heap, node)->totals;
         uint64_t bytes = node_bytes(heap, node);
         uint8_t reachability = heap->reachability[node];

@@ -251,6 +251,12 @@ static bool same_sizes(const struct layout *a, const struct layout *b) {
 
 struct sizing sizes_decide(struct classes *classes, const struct size_evidence *evidence,
                            const struct size_options *options) {
+    static const struct sizing stated = {{"stated", MODEL_STATED, .reference = 4, .alignment = 8},
+                                         "dialect"};
+    if (classes->states_sizes) {
+        apply_formulas(&stated.layout, classes);
+        return stated;
+    }
     struct sizing sizing = detect(classes, evidence);
     if (options->like_mat || options->layout) {
         struct layout chosen = options->like_mat ? mat_layout(classes, evidence)
@@ -266,6 +272,8 @@ struct sizing sizes_decide(struct classes *classes, const struct size_evidence *
 
 uint64_t sizes_of_class_object(const struct sizing *sizing, const struct classes *classes,
                                const struct heap_class *cls, uint64_t gap) {
+    if (sizing->layout.model == MODEL_RECORDED && cls->record.id % 8 == 1)
+        return 0; /* GraalVM dumps the class object itself too, as an instance just before */
     struct size_rule rule = classes->all.items[classes->class_class].rule;
     uint64_t bytes = layout_class_object_bytes(&sizing->layout, classes, cls,
                                                size_by_rule(rule, 0, sizing->layout.alignment));

@@ -1,7 +1,9 @@
 #include "parse/catalog.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/interner.h"
 #include "format/names.h"
 
 /* A later definition replaces an earlier one. */
@@ -22,17 +24,20 @@ bool catalog_add_string(struct catalog *catalog, uint64_t id, const uint8_t *byt
 
 bool catalog_add_class(struct catalog *catalog, struct loaded_class loaded, struct error *err) {
     size_t index = catalog->classes.count;
+    loaded.position = catalog->position;
     return VEC_PUSH(catalog->classes, err, loaded) &&
            define(catalog, &catalog->class_by_serial, loaded.serial, index, err) &&
            (!loaded.id || define(catalog, &catalog->class_by_id, loaded.id, index, err));
 }
 
 bool catalog_add_frame(struct catalog *catalog, struct frame frame, struct error *err) {
+    frame.position = catalog->position;
     return define(catalog, &catalog->frame_by_id, frame.id, catalog->frames.count, err) &&
            VEC_PUSH(catalog->frames, err, frame);
 }
 
 bool catalog_add_trace(struct catalog *catalog, struct trace trace, struct error *err) {
+    trace.position = catalog->position;
     return define(catalog, &catalog->trace_by_serial, trace.serial, catalog->traces.count, err) &&
            VEC_PUSH(catalog->traces, err, trace);
 }
@@ -43,12 +48,69 @@ bool catalog_add_extension(struct catalog *catalog, const uint8_t *line, size_t 
            bytes_append(&catalog->extension_lines, "", 1, err);
 }
 
+bool catalog_add_thread(struct catalog *catalog, struct started_thread thread, struct error *err) {
+    return map_put(&catalog->thread_serials, thread.serial, 0, err) &&
+           VEC_PUSH(catalog->threads, err, thread);
+}
+
+bool catalog_add_rows(struct catalog *catalog, const struct extension_lines *rows,
+                      struct error *err) {
+    byte_vec *lines = &catalog->extension_lines;
+    size_t start = lines->count;
+    if (!error_forward(err, &rows->text.error) ||
+        !bytes_append(lines, rows->text.bytes.items, rows->text.bytes.count, err))
+        return false;
+    for (size_t i = start; i < lines->count; i++)
+        lines->items[i] = lines->items[i] == '\n' ? '\0' : lines->items[i];
+    return true;
+}
+
+void catalog_check_total(const struct catalog *catalog, const char *what, uint64_t total,
+                         uint64_t sum) {
+    if (total != sum && total != UINT32_MAX)
+        findings_add(
+            catalog->findings, total > sum ? FINDING_CUT_OFF : FINDING_TOTAL, catalog->position, 1,
+            "The total of %s is %" PRIu64 ", and the rows add up to %" PRIu64, what, total, sum);
+}
+
 static const uint8_t *find_string(const struct catalog *catalog, uint64_t id, size_t *length) {
     uint32_t index = map_get(&catalog->string_by_id, id);
     if (index == MAP_MISSING)
         return NULL;
     *length = catalog->strings.items[index].length;
     return catalog->string_bytes.items + catalog->strings.items[index].start;
+}
+
+/* The id fits in 4 bytes, and passes over any that another string has. */
+uint64_t catalog_intern(struct catalog *catalog, const char *text, size_t length,
+                        struct error *err) {
+    for (uint32_t id = (uint32_t)(hash_bytes(text, length) >> 32);; id++) {
+        size_t known_length = 0;
+        const uint8_t *known = find_string(catalog, id, &known_length);
+        if (id && !known)
+            return catalog_add_string(catalog, id, (const uint8_t *)text, length, err) ? id : 0;
+        if (id && known_length == length && (!length || memcmp(known, text, length) == 0))
+            return id;
+    }
+}
+
+uint32_t catalog_add_named_class(struct catalog *catalog, uint64_t id, const char *name,
+                                 size_t length, struct error *err) {
+    struct loaded_class loaded = {(uint32_t)(1 << 30 | catalog->classes.count), id,
+                                  catalog_intern(catalog, name, length, err)};
+    while (catalog_class_by_serial(catalog, loaded.serial))
+        loaded.serial++;
+    return loaded.name_id && catalog_add_class(catalog, loaded, err) ? loaded.serial : 0;
+}
+
+uint32_t catalog_class_named(struct catalog *catalog, const char *name, size_t length,
+                             struct error *err) {
+    uint64_t name_id = catalog_intern(catalog, name, length, err);
+    uint32_t serial = map_get(&catalog->class_by_name, name_id);
+    if (serial != MAP_MISSING)
+        return serial;
+    serial = catalog_add_named_class(catalog, 0, name, length, err);
+    return map_put(&catalog->class_by_name, name_id, serial, err) ? serial : 0;
 }
 
 bool catalog_string_is(const struct catalog *catalog, uint64_t id, const char *text) {
@@ -102,6 +164,9 @@ void catalog_free(struct catalog *catalog) {
     VEC_FREE(catalog->unloaded_classes);
     VEC_FREE(catalog->extension_lines);
     map_free(&catalog->trace_by_serial);
+    map_free(&catalog->thread_serials);
+    map_free(&catalog->thread_by_object);
+    map_free(&catalog->class_by_name);
     map_free(&catalog->string_by_id);
     map_free(&catalog->class_by_serial);
     map_free(&catalog->class_by_id);

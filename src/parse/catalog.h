@@ -5,21 +5,25 @@
 
 #include "base/big.h"
 #include "base/map.h"
+#include "format/extension.h"
+#include "parse/findings.h"
 
 struct loaded_class {
     uint32_t serial;
-    uint64_t id, name_id;
+    uint64_t id, name_id, position;
 };
 
 struct frame {
     uint64_t id, name_id, signature_id, source_id;
     uint32_t class_serial;
     int32_t line;
+    uint64_t position;
 };
 
 struct trace {
     uint32_t serial, thread, depth;
     size_t first_frame; /* in `trace_frames`, innermost first */
+    uint64_t position;
 };
 
 struct started_thread {
@@ -28,13 +32,15 @@ struct started_thread {
 };
 
 struct sample {
-    uint32_t trace, count;
+    uint32_t trace;
+    uint64_t count, position;
 };
 
 struct site {
     uint8_t element_type; /* 0 unless the class is an array class */
     uint32_t class_serial, trace;
     uint64_t live_bytes, live_objects, allocated_bytes, allocated_objects;
+    uint64_t position;
 };
 
 struct string_span {
@@ -42,6 +48,8 @@ struct string_span {
 };
 
 struct catalog {
+    struct findings *findings;
+    uint64_t position; /* in the file, of what is being added: an offset or a line */
     byte_vec string_bytes;
     VEC(struct string_span) strings;
     VEC(struct loaded_class) classes;
@@ -54,8 +62,12 @@ struct catalog {
     VEC(struct site) sites;     /* of the last ALLOC SITES record: they are cumulative */
     struct site site_totals;    /* these include the rows that the writer cut off */
     u32_vec unloaded_classes;
-    byte_vec extension_lines; /* our agent's, each ending in a NUL */
+    byte_vec extension_lines; /* for all that has no place above; each ends in a NUL */
     struct map string_by_id, class_by_serial, class_by_id, frame_by_id, trace_by_serial;
+    struct map thread_serials;   /* of the threads that started or have a root */
+    struct map thread_by_object; /* the serial of each thread root */
+    struct map class_by_name;    /* the serials of catalog_class_named, by string id */
+    bool is_ours;                /* our agent wrote it */
     bool is_settled;   /* the chosen snapshot is over, and a later one may reuse its numbers */
     bool omits_stacks; /* set before a scan that has no use for frames and traces */
     bool has_samples, has_sites, has_settings;
@@ -69,6 +81,20 @@ bool catalog_add_frame(struct catalog *catalog, struct frame frame, struct error
 bool catalog_add_trace(struct catalog *catalog, struct trace trace, struct error *err);
 bool catalog_add_extension(struct catalog *catalog, const uint8_t *line, size_t length,
                            struct error *err);
+bool catalog_add_thread(struct catalog *catalog, struct started_thread thread, struct error *err);
+bool catalog_add_rows(struct catalog *catalog, const struct extension_lines *rows,
+                      struct error *err);
+/* Notes a table whose rows do not add up to its stated total. */
+void catalog_check_total(const struct catalog *catalog, const char *what, uint64_t total,
+                         uint64_t sum);
+
+/* For what comes as text. These make up an id or a serial, the same one each time; 0 on failure. */
+uint64_t catalog_intern(struct catalog *catalog, const char *text, size_t length,
+                        struct error *err);
+uint32_t catalog_class_named(struct catalog *catalog, const char *name, size_t length,
+                             struct error *err);
+uint32_t catalog_add_named_class(struct catalog *catalog, uint64_t id, const char *name,
+                                 size_t length, struct error *err);
 
 /* Compares the raw bytes; false if `id` is undefined. */
 bool catalog_string_is(const struct catalog *catalog, uint64_t id, const char *text);

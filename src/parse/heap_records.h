@@ -23,9 +23,12 @@ struct heap_visitor {
     bool (*begin)(void *self, unsigned id_size, struct error *err);
     bool (*class_dump)(void *self, const struct class_record *record, struct error *err);
     bool (*object)(void *self, const struct object_record *record, struct error *err);
-    /* The rest may be NULL. After `object`, an object array's ids follow in pieces. */
+    /* The rest may be NULL. After `object`, an object array's ids follow in pieces. In a text file
+     * so do an instance's, and `first` is then the slot. */
     bool (*elements)(void *self, uint32_t first, const uint8_t *ids, uint32_t count,
                      struct error *err);
+    bool (*values)(void *self, const uint8_t *bytes, size_t count,
+                   struct error *err); /* of a primitive array */
     bool (*root)(void *self, const struct root_record *record, struct error *err);
     /* Android: the records from `offset` on belong to the named heap; 0 is the default one. */
     bool (*heap_switch)(void *self, uint64_t offset, uint64_t name_id, struct error *err);

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "format/tags.h"
 #include "parse/gzip.h"
+#include "parse/sniff.h"
 #include "parse/unpack.h"
 
 enum { MAX_LAYERS = 9, MAX_MEMBERS = 1000000 };
@@ -28,6 +28,8 @@ struct input {
     uint64_t file_offset;
     struct progress *progress;
     const char *wanted_member;
+    bool (*is_sought)(struct reader *reader);
+    const char *description; /* of the innermost thing that was something else */
     struct layer layers[MAX_LAYERS];
     int depth; /* layers in use */
     int members_seen;
@@ -53,10 +55,6 @@ static size_t read_file(void *source, uint8_t *into, size_t room, struct error *
 
 static struct layer *top(struct input *input) {
     return &input->layers[input->depth - 1];
-}
-
-static bool starts_with(struct reader *reader, const char *magic) {
-    return reader_need(reader, strlen(magic)) && memcmp(reader->pos, magic, strlen(magic)) == 0;
 }
 
 static bool is_wanted(const struct input *input) {
@@ -137,10 +135,14 @@ static bool find_dump(struct input *input) {
             continue;
         }
         layer->examined = true;
-        if (starts_with(&layer->reader, HPROF_MAGIC)) {
+        if (input->is_sought(&layer->reader)) {
             if (is_wanted(input))
                 return true;
-        } else if (input->depth == MAX_LAYERS) {
+            continue;
+        }
+        const char *description = sniff_other(&layer->reader);
+        input->description = description ? description : input->description;
+        if (input->depth == MAX_LAYERS) {
             error_record(&input->trouble, ERROR_INPUT, "it is packed more than %d deep",
                          MAX_LAYERS - 1);
         } else {
@@ -148,24 +150,6 @@ static bool find_dump(struct input *input) {
         }
     }
     return false;
-}
-
-static const char *describe(struct reader *file) {
-    static const struct {
-        const char *magic, *description;
-    } kinds[] = {
-        {"SQLite format 3", "it is an SQLite database"},
-        {"<", "it looks like HTML or XML, such as a download's error page"},
-        {"PK", "the zip archive holds none"},
-        {"7z\xBC\xAF", "it is a 7z archive, which must be unpacked first"},
-        {"Rar!", "it is a RAR archive, which must be unpacked first"},
-    };
-    if (!reader_need(file, 1))
-        return "it is empty";
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (starts_with(file, kinds[i].magic))
-            return kinds[i].description;
-    return "neither it nor anything packed in it starts with \"JAVA PROFILE\"";
 }
 
 static bool open_file(struct input *input, const char *path, struct error *err) {
@@ -183,7 +167,7 @@ static bool open_file(struct input *input, const char *path, struct error *err) 
 }
 
 static bool open_dump(struct input *input, struct error *err) {
-    const char *description = describe(&top(input)->reader);
+    bool is_empty = !reader_need(&top(input)->reader, 1);
     if (find_dump(input)) {
         for (int i = 0; i < input->depth; i++)
             input->layers[i].holds_dump = true;
@@ -191,24 +175,40 @@ static bool open_dump(struct input *input, struct error *err) {
     }
     if (input->trouble.kind == ERROR_RESOURCES)
         return error_forward(err, &input->trouble);
+    if (input->is_sought != sniff_is_dump)
+        return error_set(err, ERROR_INPUT, "it has no line like \"com.shop.Cart -> a.b:\"");
     if (error_is_set(&input->trouble))
         return error_set(err, ERROR_INPUT, "no hprof data found: %s", input->trouble.message);
     if (input->wanted_member)
         return error_set(err, ERROR_INPUT, "it holds no hprof file named %s", input->wanted_member);
-    return error_set(err, ERROR_INPUT, "not an hprof file: %s", description);
+    return error_set(err, ERROR_INPUT, "not an hprof file: %s",
+                     is_empty ? "it is empty"
+                     : input->description
+                         ? input->description
+                         : "neither it nor anything packed in it starts with \"JAVA PROFILE\"");
 }
 
-struct input *input_open(const char *path, const char *member, struct progress *progress,
-                         struct error *err) {
+static struct input *open_for(bool (*is_sought)(struct reader *), const char *path,
+                              const char *member, struct progress *progress, struct error *err) {
     struct input *input = allocate(sizeof *input, err);
     if (!input)
         return NULL;
+    input->is_sought = is_sought;
     input->wanted_member = member;
     input->progress = progress;
     if (open_file(input, path, err) && open_dump(input, err))
         return input;
     input_close(input);
     return NULL;
+}
+
+struct input *input_open(const char *path, const char *member, struct progress *progress,
+                         struct error *err) {
+    return open_for(sniff_is_dump, path, member, progress, err);
+}
+
+struct input *input_open_mapping(const char *path, struct error *err) {
+    return open_for(sniff_is_mapping, path, NULL, NULL, err);
 }
 
 struct reader *input_reader(struct input *input) {

@@ -11,6 +11,8 @@ struct input;
  * NULL the first dump is taken. Fails if there is no dump. */
 struct input *input_open(const char *path, const char *member, struct progress *progress,
                          struct error *err);
+/* The same for an R8 or ProGuard mapping. */
+struct input *input_open_mapping(const char *path, struct error *err);
 /* The uncompressed dump. Valid until input_finish. */
 struct reader *input_reader(struct input *input);
 

@@ -1,5 +1,6 @@
 /* The top-level records that are not part of a heap. */
-#include "format/extension.h"
+#include <inttypes.h>
+
 #include "parse/parser.h"
 
 enum { SITE_BYTES = 25, SAMPLE_BYTES = 8 };
@@ -16,8 +17,10 @@ static bool is_extension(const struct cursor *body, const struct catalog *catalo
 
 static bool decode_string(struct cursor *body, struct catalog *catalog, struct error *err) {
     uint64_t id = cursor_id(body);
-    if (!body->overrun && is_extension(body, catalog, id))
+    if (!body->overrun && is_extension(body, catalog, id)) {
+        catalog->is_ours = true;
         return catalog_add_extension(catalog, body->pos, cursor_left(body), err);
+    }
     return body->overrun || catalog_add_string(catalog, id, body->pos, cursor_left(body), err);
 }
 
@@ -41,6 +44,11 @@ static bool decode_frame(struct cursor *body, struct catalog *catalog, struct er
     frame.source_id = cursor_id(body);
     frame.class_serial = cursor_u32(body);
     frame.line = (int32_t)cursor_u32(body);
+    /* Dalvik's profiler, which gives every class the id 0, has Java's number for native. */
+    const struct loaded_class *loaded =
+        frame.line == -2 ? catalog_class_by_serial(catalog, frame.class_serial) : NULL;
+    if (loaded && !loaded->id)
+        frame.line = LINE_NATIVE;
     return body->overrun || catalog->omits_stacks || catalog_add_frame(catalog, frame, err);
 }
 
@@ -74,6 +82,7 @@ static bool decode_sites(struct cursor *body, struct catalog *catalog, struct er
     catalog->has_sites = true;
     catalog->site_totals = totals;
     catalog->sites.count = 0;
+    uint64_t objects = 0, bytes = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint8_t element_type = (uint8_t)cursor_uint(body, 1);
         uint32_t class_serial = cursor_u32(body);
@@ -82,22 +91,33 @@ static bool decode_sites(struct cursor *body, struct catalog *catalog, struct er
         site.element_type = element_type;
         site.class_serial = class_serial;
         site.trace = trace;
+        site.position = catalog->position;
+        objects += site.allocated_objects;
+        bytes += site.allocated_bytes;
         if (!VEC_PUSH(catalog->sites, err, site))
             return false;
     }
+    catalog_check_total(catalog, "allocated objects", totals.allocated_objects, objects);
+    if (!catalog->is_ours && totals.allocated_bytes > bytes + UINT32_MAX)
+        findings_add(catalog->findings, FINDING_SITE_WRAPPED, catalog->position, 1,
+                     "The sites lack %" PRIu64 " of the allocated bytes",
+                     totals.allocated_bytes - bytes);
     return true;
 }
 
 static bool decode_samples(struct cursor *body, struct catalog *catalog, struct error *err) {
-    cursor_u32(body); /* the total */
+    uint64_t total = cursor_u32(body), sum = 0;
     uint32_t count = cursor_row_count(body, SAMPLE_BYTES);
     catalog->has_samples |= !body->overrun;
     for (uint32_t i = 0; i < count; i++) {
-        struct sample sample = {.count = cursor_u32(body)};
+        struct sample sample = {.count = cursor_u32(body), .position = catalog->position};
         sample.trace = cursor_u32(body);
+        sum += sample.count;
         if (!VEC_PUSH(catalog->samples, err, sample))
             return false;
     }
+    if (!body->overrun)
+        catalog_check_total(catalog, "CPU samples", total, sum);
     return true;
 }
 
@@ -108,7 +128,7 @@ static bool decode_start_thread(struct cursor *body, struct catalog *catalog, st
     thread.name_id = cursor_id(body);
     thread.group_id = cursor_id(body);
     thread.parent_group_id = cursor_id(body);
-    return body->overrun || VEC_PUSH(catalog->threads, err, thread);
+    return body->overrun || catalog_add_thread(catalog, thread, err);
 }
 
 static bool decode_end_thread(struct cursor *body, struct catalog *catalog, struct error *err) {
@@ -146,7 +166,13 @@ const char *catalog_record_name(uint8_t tag) {
 bool parse_catalog_record(struct parser *parser, uint8_t tag, struct cursor *body) {
     if (records[tag].decode && !records[tag].decode(body, &parser->scan->catalog, parser->err))
         return false;
-    if (body->overrun) /* its length still leads to the next record, so carry on */
-        parser_malformed(parser, "a record that is too short for its content");
+    if (!body->overrun)
+        return true;
+    findings_add(&parser->scan->findings, FINDING_SHORT_RECORD, parser->record_offset, 1,
+                 "The record of %s is too short for its content", records[tag].name);
+    parser_damage(parser,
+                  "the dump is damaged at offset %" PRIu64
+                  ", where it has a record that is too short for its content",
+                  parser->record_offset);
     return true;
 }

@@ -1,169 +1,128 @@
 #include "parse/scan.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 
+#include "base/units.h"
+#include "parse/dalvik.h"
 #include "parse/parser.h"
 
-enum { VERSION_BYTES = 5, HEADER_BYTES = 31 };
-
-bool parser_cut(struct parser *parser, const char *inside) {
-    return error_set(&parser->scan->damage, ERROR_DAMAGED,
-                     "the dump is cut short at offset %" PRIu64
-                     ", inside %s that starts at %" PRIu64,
-                     parser->reader->end_offset, inside, parser->record_offset);
+void parser_damage(struct parser *parser, const char *format, ...) {
+    char message[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    error_record(&parser->scan->damage, ERROR_DAMAGED, "%s", message);
 }
 
-bool parser_malformed(struct parser *parser, const char *what) {
-    return error_set(&parser->scan->damage, ERROR_DAMAGED,
-                     "the dump is damaged at offset %" PRIu64 ", where it has %s",
-                     parser->record_offset, what);
-}
-
-static bool parse_header(struct parser *parser) {
-    struct reader *reader = parser->reader;
-    struct scan *scan = parser->scan;
-    if (!reader_need(reader, HEADER_BYTES))
-        return error_set(parser->err, ERROR_INPUT,
-                         "it ends at offset %" PRIu64 ", inside the hprof header, so holds no data",
-                         reader->end_offset);
-    const uint8_t *version = reader->pos + strlen(HPROF_MAGIC);
-    if (version[VERSION_BYTES] == ',')
-        return error_set(parser->err, ERROR_INPUT,
-                         "it is a text profile (format=a), and only binary hprof can be read");
-    if (memcmp(version, "1.0.", 4) != 0 || version[4] < '1' || version[4] > '3' || version[5])
-        return error_set(parser->err, ERROR_INPUT,
-                         "its hprof version, at offset 13, is not 1.0.1, 1.0.2 or 1.0.3");
-    memcpy(scan->version, version, VERSION_BYTES);
-    scan->id_size = load_u32(version + VERSION_BYTES + 1);
-    scan->time_ms = load_u64(version + VERSION_BYTES + 5);
-    if (scan->id_size != 4 && scan->id_size != 8)
-        return error_set(parser->err, ERROR_INPUT, "its id size, at offset 19, is %u, not 4 or 8",
-                         scan->id_size);
-    reader->pos += HEADER_BYTES;
-    return true;
-}
-
-static bool is_chosen(const struct parser *parser) {
+bool parser_is_chosen(const struct parser *parser) {
     uint32_t wanted = parser->request->snapshot;
     return wanted == 0 || wanted == parser->scan->snapshot_count;
 }
 
-static bool begin_snapshot(struct parser *parser) {
+bool parser_begin_snapshot(struct parser *parser) {
     struct scan *scan = parser->scan;
     scan->snapshot_count++;
-    if (!is_chosen(parser))
+    parser->in_heap = true;
+    if (!parser_is_chosen(parser))
         return true;
     scan->snapshot = scan->snapshot_count;
-    scan->object_bytes = 0;
+    scan->object_bytes = scan->root_count = parser->even_arrays = parser->uneven_arrays = 0;
     scan->catalog.is_settled = false;
+    map_free(&scan->catalog.thread_by_object);
+    findings_forget_heap(&scan->findings);
     return parser->request->visitor->begin(parser->request->self, scan->id_size, parser->err);
 }
 
-static void end_snapshot(struct parser *parser) {
-    parser->in_segments = false;
-    if (parser->request->snapshot && is_chosen(parser))
+void parser_end_snapshot(struct parser *parser) {
+    if (parser->in_heap && parser->request->snapshot && parser_is_chosen(parser))
         parser->scan->catalog.is_settled = true;
+    parser->in_heap = false;
 }
 
-/* Older JVMs fill in a heap record's length last, so an interrupted dump leaves it 0. A segment
- * that really is empty is followed by a record, whose tag is lower than any object's. */
-static bool length_is_unwritten(struct reader *reader, uint32_t length) {
-    return length == 0 && reader_need(reader, 1) && reader->pos[0] >= SUB_CLASS &&
-           reader->pos[0] != TAG_HEAP_END;
-}
-
-static bool parse_heap(struct parser *parser, uint8_t tag, uint32_t length) {
-    struct reader *reader = parser->reader;
-    if (!parser->in_segments && !begin_snapshot(parser))
-        return false;
-    parser->in_segments = true;
-    uint64_t end =
-        length_is_unwritten(reader, length) ? UINT64_MAX : reader_offset(reader) + length;
-    if (is_chosen(parser)) {
-        if (!parse_heap_records(parser, end))
+bool parser_visit_root(struct parser *parser, const struct root_record *root) {
+    struct catalog *catalog = &parser->scan->catalog;
+    const struct scan_request *request = parser->request;
+    parser->scan->root_count++;
+    if (root->tag == SUB_ROOT_THREAD && !catalog->omits_stacks) {
+        if (root->id && map_get(&catalog->thread_by_object, root->id) != MAP_MISSING)
+            findings_add(catalog->findings, FINDING_REPEATED_THREAD, root->offset, 1,
+                         "The thread 0x%" PRIx64 " is listed again", root->id);
+        else if (!map_put(&catalog->thread_by_object, root->id,
+                          min_u64(root->thread, MAP_MISSING - 1), parser->err))
             return false;
-    } else if (!reader_skip(reader, end - reader_offset(reader))) {
-        return parser_cut(parser, "a heap snapshot");
+        if (!map_put(&catalog->thread_serials, root->thread, 0, parser->err))
+            return false;
     }
-    if (tag == TAG_HEAP_DUMP)
-        end_snapshot(parser);
-    return true;
+    return !request->visitor->root || request->visitor->root(request->self, root, parser->err);
 }
 
-static bool parse_body(struct parser *parser, uint8_t tag, uint32_t length) {
-    struct reader *reader = parser->reader;
-    if (tag == TAG_HEAP_DUMP || tag == TAG_HEAP_SEGMENT)
-        return parse_heap(parser, tag, length);
-    if (tag == 0) /* what a file system leaves where a write never arrived */
-        return parser_malformed(parser, "zeros in place of a record");
-    const char *name = catalog_record_name(tag);
-    if (!name) {
-        if (tag == TAG_HEAP_END)
-            end_snapshot(parser);
-        else
-            parser->scan->unknown_records++;
-        return reader_skip(reader, length) || parser_cut(parser, "a record of unknown kind");
-    }
-    if (!reader_need(reader, length))
-        return parser_cut(parser, name);
-    struct cursor body = {reader->pos, reader->pos + length, parser->scan->id_size, false};
-    reader->pos += length;
-    return parse_catalog_record(parser, tag, &body);
-}
-
-/* A cut that falls between two records shows only in what is missing. */
-static void check_ending(struct parser *parser) {
+/* Even the smallest real heap has hundreds of strings. */
+static void check_snapshot(const struct parser *parser) {
     struct scan *scan = parser->scan;
-    const struct catalog *catalog = &scan->catalog;
-    bool is_profile = catalog->has_settings || catalog->has_samples || catalog->has_sites;
-    if (parser->in_segments || (!scan->snapshot_count && !is_profile))
-        error_record(&scan->damage, ERROR_DAMAGED,
-                     "the dump is cut short at offset %" PRIu64 ", before %s",
-                     parser->reader->end_offset,
-                     parser->in_segments ? "the end of the heap" : "any heap or profile");
-}
-
-static void parse_records(struct parser *parser) {
-    struct reader *reader = parser->reader;
-    while (reader_need(reader, 1)) {
-        parser->record_offset = reader_offset(reader);
-        if (!reader_need(reader, RECORD_HEADER_BYTES)) {
-            parser_cut(parser, "a record");
-            return;
-        }
-        const uint8_t *header = reader->pos;
-        reader->pos += RECORD_HEADER_BYTES;
-        if (!parse_body(parser, header[0], load_u32(header + 5)))
-            return;
-    }
-    check_ending(parser);
+    if (parser->even_arrays >= 200 && parser->uneven_arrays < 20 + parser->even_arrays / 1000 &&
+        parser->uneven_arrays < 200)
+        findings_add(&scan->findings, FINDING_ERASED, NO_POSITION, parser->even_arrays,
+                     "Nearly all arrays of bytes and chars are empty of content");
+    if (scan->snapshot && !scan->root_count)
+        findings_add(&scan->findings, FINDING_NO_ROOTS, NO_POSITION, 1, "The heap has no roots");
 }
 
 /* A damaged container is the cause of whatever the parser saw, so it is told first. */
-static void add_container_damage(struct scan *scan) {
-    struct error both = scan->input.damage;
-    if (!error_is_set(&both))
-        return;
-    if (error_is_set(&scan->damage)) {
-        both = (struct error){0};
-        error_record(&both, ERROR_DAMAGED, "%s; unpacked, %s", scan->input.damage.message,
-                     scan->damage.message);
-    }
-    scan->damage = both;
+static void sum_up_damage(struct scan *scan) {
+    const struct error *container = &scan->input.damage;
+    const struct findings *findings = &scan->findings;
+    char lost[128] = "";
+    if (findings->lost_ranges)
+        snprintf(lost, sizeof lost, "; %s were skipped in %" PRIu64 " place%s%s",
+                 units_bytes((int64_t)findings->lost_bytes).text, findings->lost_ranges,
+                 findings->lost_ranges == 1 ? "" : "s",
+                 findings->of[FINDING_TRUNCATED].count || findings->of[FINDING_NO_END].count
+                     ? ", and the end is missing"
+                     : "");
+    bool has_both = error_is_set(container) && error_is_set(&scan->damage);
+    struct error all = {0};
+    if (error_is_set(container) || error_is_set(&scan->damage))
+        error_record(&all, ERROR_DAMAGED, "%s%s%s%s", container->message,
+                     has_both ? "; unpacked, " : "", scan->damage.message, lost);
+    scan->damage = all;
+    if (error_is_set(container))
+        findings_add(&scan->findings, FINDING_CONTAINER,
+                     scan->kind == FILE_TEXT ? NO_POSITION : scan->input.dump_bytes, 1,
+                     "The container fails: %s", container->message);
+}
+
+static bool parse(struct parser *parser) {
+    struct scan *scan = parser->scan;
+    size_t start;
+    scan->kind = sniff_dump(parser->reader, &start);
+    scan->id_size = 8;
+    if (start)
+        findings_add(&scan->findings, FINDING_LEADING, scan->kind == FILE_TEXT, 1,
+                     "Other text comes before the hprof data");
+    if (scan->kind == FILE_DALVIK_SNAPSHOT)
+        return dalvik_read_snapshot(parser->reader, &scan->catalog, parser->err);
+    if (scan->kind == FILE_TEXT)
+        return parse_text(parser, start);
+    parser->reader->pos += start;
+    return parse_binary(parser);
 }
 
 bool scan_input(struct input *input, const struct scan_request *request, struct scan *scan,
                 struct error *err) {
     struct parser parser = {
         .reader = input_reader(input), .request = request, .scan = scan, .err = err};
-    if (parse_header(&parser))
-        parse_records(&parser);
+    scan->catalog.findings = &scan->findings;
+    bool ok = parse(&parser);
     VEC_FREE(parser.members);
-    if (error_is_set(err) || !input_finish(input, &scan->input, err))
+    if (!ok || !input_finish(input, &scan->input, err))
         return false;
-    add_container_damage(scan);
     if (request->snapshot > scan->snapshot_count)
         return error_set(err, ERROR_INPUT, "there is no snapshot %u: it holds %u",
                          request->snapshot, scan->snapshot_count);
-    return true;
+    check_snapshot(&parser);
+    sum_up_damage(scan);
+    return check_catalog(scan, err);
 }

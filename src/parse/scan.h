@@ -4,6 +4,7 @@
 #include "parse/catalog.h"
 #include "parse/heap_records.h"
 #include "parse/input.h"
+#include "parse/sniff.h"
 
 struct scan_request {
     const struct heap_visitor *visitor;
@@ -13,13 +14,16 @@ struct scan_request {
 
 /* Starts zeroed. Free the catalog whether or not the scan succeeds. */
 struct scan {
-    char version[8]; /* "1.0.2" */
+    enum file_kind kind;
+    char version[8]; /* "1.0.2", or empty */
     unsigned id_size;
     uint64_t time_ms;
     uint32_t snapshot_count;
     uint32_t snapshot;     /* the one that was visited last, or 0 */
     uint64_t object_bytes; /* of its class, instance and array records */
-    uint64_t unknown_records;
+    uint64_t root_count;
+    uint64_t cut_array_offset, cut_array_bytes; /* where the file ends in one: the data it has */
+    struct findings findings;
     struct error damage; /* if set, the results are partial; the message has the offset */
     struct input_facts input;
     struct catalog catalog;
@@ -31,4 +35,13 @@ bool scan_input(struct input *input, const struct scan_request *request, struct 
 
 static inline bool scan_is_android(const struct scan *scan) {
     return strcmp(scan->version, "1.0.3") == 0;
+}
+
+static inline bool scan_is_text(const struct scan *scan) {
+    return scan->kind == FILE_TEXT || scan->kind == FILE_OLD_PROFILE;
+}
+
+/* Then nothing can be said of what is reachable. */
+static inline bool scan_lost_roots(const struct scan *scan) {
+    return !scan->root_count && error_is_set(&scan->damage);
 }

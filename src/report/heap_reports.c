@@ -26,6 +26,7 @@ const struct report histogram_report = {
            "  reachable_objects, reachable_bytes, retained_bytes "
            "FROM class WHERE objects > 0 AND matches(:class, name)",
     .order = "bytes DESC, class, class_id",
+    .note_sql = NO_ROOTS_NOTE,
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .in_overview = true,
@@ -70,6 +71,7 @@ const struct report dominators_report = {
         },
     .sql = dominators_sql,
     .order = "rank",
+    .note_sql = NO_ROOTS_NOTE,
     .tree_order = "position",
     .unlisted_sql = "SELECT iif(:class IS NULL,"
                     "  _dominator_rows - (SELECT count(*) FROM dominator), 0) FROM heap",

@@ -15,6 +15,7 @@ struct output {
     FILE *file;
     int width;           /* of the terminal; 0 for no limit */
     bool brief;          /* for the overview */
+    bool hides_damage;   /* text needs no warning, since the rows say it */
     size_t text_frames;  /* of each stack, in text; 0 for all */
     size_t table_count;  /* that will be written */
     size_t tables_begun; /* the current one too */

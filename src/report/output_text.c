@@ -12,7 +12,7 @@ struct table {
     const struct column *columns[MAX_COLUMNS];
     int widths[MAX_COLUMNS];
     size_t count;
-    const struct column *frames; /* go below their row */
+    const struct column *frames, *prose; /* go below their row */
 };
 
 static int max_int(int a, int b) {
@@ -55,7 +55,7 @@ static int print_name(const struct output *out, const char *name, int width) {
 }
 
 /* Wraps a sentence at spaces. */
-static void print_paragraph(const struct output *out, const char *text) {
+static void print_indented(const struct output *out, const char *text, int indent) {
     AUTO_FREE char *words = strdup(text);
     int used = 0;
     for (char *rest = words; rest;) {
@@ -65,9 +65,15 @@ static void print_paragraph(const struct output *out, const char *text) {
             fputc(fits ? ' ' : '\n', out->file);
             used = fits ? used + 1 : 0;
         }
+        if (!used)
+            used = fprintf(out->file, "%*s", indent, "");
         used += terminal_print_within(out->file, word, room(out, used));
     }
     fputc('\n', out->file);
+}
+
+static void print_paragraph(const struct output *out, const char *text) {
+    print_indented(out, text, 0);
 }
 
 static int indent_of(const struct output *out, const struct column *column, const json_t *row) {
@@ -155,6 +161,8 @@ static void print_table(const struct output *out) {
             continue;
         if (column->type == COL_FRAMES) {
             table.frames = column;
+        } else if (column->type == COL_PROSE) {
+            table.prose = column;
         } else {
             table.widths[table.count] = natural_width(out, column);
             table.columns[table.count++] = column;
@@ -166,6 +174,10 @@ static void print_table(const struct output *out) {
     for (size_t i = 0; i < json_array_size(out->held_rows); i++) {
         const json_t *row = json_array_get(out->held_rows, i);
         print_row(out, &table, row);
+        const char *prose =
+            table.prose ? json_string_value(json_object_get(row, table.prose->name)) : NULL;
+        if (prose)
+            print_indented(out, prose, FRAME_INDENT);
         if (table.frames)
             print_frames(out, json_object_get(row, table.frames->name));
     }
@@ -200,7 +212,7 @@ static void print_list(const struct output *out) {
 }
 
 static void begin(struct output *out) {
-    if (!output_damage(out))
+    if (!output_damage(out) || out->hides_damage)
         return;
     AUTO_FREE char *warning =
         allocate_text(&(struct error){0}, "These results are partial: %s.", output_damage(out));

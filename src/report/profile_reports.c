@@ -2,6 +2,9 @@
 #include "report/profile_reports.h"
 
 #define HAS_SAMPLES "SELECT EXISTS (SELECT 1 FROM sample)"
+#define OR_METHOD_COUNTS " OR EXISTS (SELECT 1 FROM method_count)"
+#define COUNTED_METHODS                                                                            \
+    " FROM method_count JOIN method ON method.id = method_id WHERE :thread IS NULL"
 #define NO_SAMPLES "This file holds no CPU samples."
 
 /* These three are for a row `r` that has a trace_serial. */
@@ -14,7 +17,7 @@
 #define INNERMOST(column)                                                                          \
     " (SELECT " column " FROM stack WHERE stack.trace_serial = r.trace_serial AND depth = 0) "
 
-#define PERCENT_OF_SAMPLES(count) " 100.0 * " count " / (SELECT sum(samples) FROM sample) "
+#define PERCENT_OF_SAMPLES(count) " 100.0 * " count " /" ALL_SAMPLES
 #define WITH_PICKED_SAMPLES                                                                        \
     "WITH picked AS (SELECT r.trace_serial, samples FROM sample AS r" JOIN_THREAD                  \
     "                WHERE matches(:thread, thread.name)) "
@@ -54,6 +57,7 @@ const struct report threads_report = {
             {"serial", COL_NUMBER, "Serial", OPTIONAL},
             {"id", COL_ID, "Id", OPTIONAL},
             {"daemon", COL_BOOL, "Daemon", OPTIONAL},
+            {"state", COL_TEXT, "State"},
             {"group", COL_TEXT, "Group", OPTIONAL},
             {"name", COL_NAME, "Thread"},
             {"ended", COL_BOOL},
@@ -61,18 +65,22 @@ const struct report threads_report = {
             {"virtual", COL_BOOL},
             {"started_ms", COL_NUMBER},
             {"ended_ms", COL_NUMBER},
+            {"monitors", COL_PROSE, "Monitors"},
             {"frames", COL_FRAMES, "Stack"},
             {COL_END},
         },
-    .sql = "SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended,"
-           "  parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms,"
-           "  retained_bytes, samples, r.trace_serial AS frames "
-           "FROM thread AS r LEFT JOIN ("
-           "  SELECT thread_serial, sum(samples) AS samples"
-           "  FROM sample JOIN trace ON serial = trace_serial GROUP BY thread_serial"
-           ") ON thread_serial = serial "
-           "WHERE matches(:thread, name)"
-           "  AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name"),
+    .sql =
+        "SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended,"
+        "  parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, state,"
+        "  (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
+        "   FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"
+        "  retained_bytes, samples, r.trace_serial AS frames "
+        "FROM thread AS r LEFT JOIN ("
+        "  SELECT thread_serial, sum(samples) AS samples"
+        "  FROM sample JOIN trace ON serial = trace_serial GROUP BY thread_serial"
+        ") ON thread_serial = serial "
+        "WHERE matches(:thread, name)"
+        "  AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name"),
     .order = "retained_bytes DESC, samples DESC, serial",
     .present_sql = "SELECT EXISTS (SELECT 1 FROM thread)",
     .absent = "This file holds no threads.",
@@ -97,18 +105,36 @@ static const char methods_sql[] =
     "  SELECT method, class_name, samples, min(depth) = 0 AS is_leaf"
     "  FROM picked JOIN stack USING (trace_serial) GROUP BY trace_serial, method"
     "  UNION ALL SELECT '<empty trace>', '', samples, 1 FROM picked"
-    "  WHERE NOT EXISTS (SELECT 1 FROM trace_frame WHERE trace_serial = picked.trace_serial)) "
+    "  WHERE NOT EXISTS (SELECT 1 FROM trace_frame WHERE trace_serial = picked.trace_serial)"
+    "  UNION ALL SELECT full_name, class_name, samples, is_leaf" COUNTED_METHODS ") "
     "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";
 
 #define NEIGHBOURS_SQL(role, step)                                                                 \
-    WITH_PICKED_SAMPLES                                                                            \
-    "SELECT method, " role ", sum(samples) AS samples,"                                            \
-       PERCENT_OF_SAMPLES("sum(samples)") "AS percent "                                            \
-    "FROM (SELECT DISTINCT trace_serial, samples, own.method, other.method AS " role               \
+    "WITH weight AS (SELECT trace_serial, samples, NULL AS calls, NULL AS ns FROM sample"          \
+    "  UNION ALL SELECT trace_serial, NULL, calls, coalesce(self_ns, total_ns) FROM timing),"      \
+    "picked AS (SELECT r.* FROM weight AS r" JOIN_THREAD "WHERE matches(:thread, thread.name)) "   \
+    "SELECT method, " role ", sum(samples) AS samples, sum(is_call * calls) AS calls,"             \
+    "  sum(ns) AS total_ns," PERCENT_OF_SAMPLES("sum(samples)") "AS percent "                      \
+    "FROM (SELECT samples, calls, ns, own.method, other.method AS " role ","                       \
+    "        min(min(own.depth, other.depth)) = 0 AS is_call"                                      \
     "      FROM picked JOIN stack AS own USING (trace_serial)"                                     \
     "        JOIN stack AS other USING (trace_serial)"                                             \
-    "      WHERE matches(:argument, own.method) AND other.depth = own.depth " step ") "            \
+    "      WHERE matches(:argument, own.method) AND other.depth = own.depth " step                 \
+    "      GROUP BY trace_serial, calls IS NULL, own.method, other.method) "                       \
     "GROUP BY method, " role
+
+/* cpu=old has only the time of a call with its callees, so a method's own is what those leave. */
+static const char times_sql[] =
+    "SELECT * FROM (SELECT *, 100.0 * self_ns / sum(self_ns) OVER () AS percent FROM ("
+    "  SELECT method, class_name, sum(is_leaf * calls) AS calls,"
+    "    max(sum(coalesce(is_leaf * self_ns, (is_leaf - is_caller) * total_ns)), 0) AS self_ns,"
+    "    sum(coalesce(self_ns, (is_leaf > is_caller) * total_ns)) AS total_ns"
+    "  FROM (SELECT coalesce(method, '<empty trace>') AS method, class_name, calls, self_ns, total_ns,"
+    "          coalesce(min(depth), 0) = 0 AS is_leaf, max(depth) > 0 AS is_caller"
+    "        FROM timing AS r" JOIN_THREAD "LEFT JOIN stack ON stack.trace_serial = r.trace_serial"
+    "        WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, method)"
+    "  GROUP BY method)) "
+    "WHERE matches(:method, method) AND matches(:class, class_name)";
 
 static const char sites_sql[] =
     "SELECT r.rowid AS site, class_name AS class, r.trace_serial AS trace, thread.name AS thread,"
@@ -132,7 +158,9 @@ static const char states_sql[] =
     "  SELECT method, class_name, is_event_thread, state = 'running' AS is_running, samples,"
     "    min(depth) = 0 AS is_leaf"
     "  FROM sample_state AS r" JOIN_THREAD "JOIN stack ON stack.trace_serial = r.trace_serial"
-    "  WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, is_event_thread, state, method) "
+    "  WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, is_event_thread, state, method"
+    "  UNION ALL SELECT full_name, class_name, is_event_thread, is_running, samples, is_leaf"
+       COUNTED_METHODS ") "
     "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";
 
 static const char monitors_sql[] =
@@ -181,7 +209,7 @@ const struct report methods_report = {
     .sql = methods_sql,
     .order = "self DESC, total DESC, method",
     .note_sql = sample_notes,
-    .present_sql = HAS_SAMPLES,
+    .present_sql = HAS_SAMPLES OR_METHOD_COUNTS,
     .absent = NO_SAMPLES,
     .in_overview = true,
 };
@@ -191,17 +219,44 @@ const struct report methods_report = {
         .name = role "s", .title = heading "s", .help = (what), .argument = "PATTERN",             \
         .columns = (const struct column[]){{"samples", COL_COUNT, "Samples"},                      \
                                            {"percent", COL_PERCENT, "Share"},                      \
+                                           {"total_ns", COL_DURATION, "Time"},                     \
+                                           {"calls", COL_COUNT, "Calls"},                          \
                                            {"method", COL_TEXT, "Method"},                         \
                                            {role, COL_NAME, heading},                              \
                                            {COL_END}},                                             \
-        .sql = NEIGHBOURS_SQL(role, step), .order = "samples DESC, method, " role,                 \
-        .present_sql = HAS_SAMPLES, .absent = NO_SAMPLES,                                          \
+        .sql = NEIGHBOURS_SQL(role, step),                                                         \
+        .order = "samples DESC, total_ns DESC, calls DESC, method, " role,                         \
+        .present_sql = HAS_SAMPLES " OR EXISTS (SELECT 1 FROM timing)", .absent = NO_SAMPLES,      \
     }
 
-const struct report callers_report =
-    NEIGHBOURS_REPORT("caller", "Caller", "+ 1", "what calls the matching methods, by CPU samples");
-const struct report callees_report =
-    NEIGHBOURS_REPORT("callee", "Callee", "- 1", "what the matching methods call, by CPU samples");
+const struct report callers_report = NEIGHBOURS_REPORT(
+    "caller", "Caller", "+ 1", "what calls the matching methods, by CPU samples or time");
+const struct report callees_report = NEIGHBOURS_REPORT(
+    "callee", "Callee", "- 1", "what the matching methods call, by CPU samples or time");
+
+const struct report times_report = {
+    .name = "times",
+    .title = "Methods by time",
+    .help = "calls, self time and total time for each method",
+    .columns =
+        (const struct column[]){
+            {"self_ns", COL_DURATION, "Self"},
+            {"percent", COL_PERCENT, "Share"},
+            {"total_ns", COL_DURATION, "Total"},
+            {"calls", COL_COUNT, "Calls"},
+            {"method", COL_NAME, "Method"},
+            {COL_END},
+        },
+    .sql = times_sql,
+    .order = "self_ns DESC, total_ns DESC, calls DESC, method",
+    .note_sql =
+        "((SELECT 'This file gives times only as rounded shares, and totals only as deep as its stacks.'"
+        "  FROM source WHERE format = 'text' AND EXISTS (SELECT 1 FROM timing) AND" PROPERTY(
+            "agent_version") "IS NULL))," THREAD_NOTE,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM timing)",
+    .absent = "This file holds no method times.",
+    .in_overview = true,
+};
 
 const struct report sites_report = {
     .name = "sites",
@@ -252,9 +307,10 @@ const struct report states_report = {
     .sql = states_sql,
     .order = "event_running_leaf + other_running_leaf DESC, self DESC, total DESC, method",
     .note_sql =
-        "(iif(EXISTS (SELECT 1 FROM sample_state), 'E is the event thread and O the others."
+        "(iif(EXISTS (SELECT 1 FROM sample_state)" OR_METHOD_COUNTS
+        ", 'E is the event thread and O the others."
         " Each count as the leaf is followed by that as a caller (via).', NULL))," THREAD_NOTE,
-    .present_sql = "SELECT EXISTS (SELECT 1 FROM sample_state)",
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM sample_state)" OR_METHOD_COUNTS,
     .absent = "This file holds no thread states; our agent records them with cpu=wall.",
 };
 

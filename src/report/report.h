@@ -9,6 +9,7 @@ enum column_type {
     COL_TEXT,
     COL_NAME,     /* the text that a row is about: it is indented in a tree, and shortened to fit */
     COL_NOTE,     /* in a list, text that follows the value before it */
+    COL_PROSE,    /* sentences, which text puts below their row */
     COL_COUNT,    /* "1,234" for people */
     COL_NUMBER,   /* a serial or the like */
     COL_BYTES,    /* "1.5 MiB" for people */
@@ -60,6 +61,13 @@ struct report {
 /* A value of the property table, for a query. */
 #define PROPERTY(name) " (SELECT value FROM property WHERE name = '" name "') "
 
+#define ALL_SAMPLES                                                                                \
+    " coalesce((SELECT sum(samples) FROM sample), (SELECT sum(samples * is_leaf) FROM method_count)) "
+#define NO_ROOTS_NOTE                                                                                      \
+    "((SELECT 'Retained sizes and reachability are missing, because the dump breaks off before its roots." \
+    " --dominators estimates what the static fields hold.' FROM source"                                    \
+    "  WHERE partial AND EXISTS (SELECT 1 FROM finding WHERE code = 'roots-missing')))"
+
 extern const struct report *const reports[];
 extern const size_t report_count;
 
@@ -71,7 +79,8 @@ bool report_takes_filter(const struct report *report, enum filter filter);
 const struct column *report_sort_column(const struct report *report, const char *name);
 
 static inline bool column_is_text(const struct column *column) {
-    return column->type == COL_TEXT || column->type == COL_NAME || column->type == COL_NOTE;
+    return column->type == COL_TEXT || column->type == COL_NAME || column->type == COL_NOTE ||
+           column->type == COL_PROSE;
 }
 
 static inline bool column_is_data(const struct column *column) {

@@ -13,6 +13,7 @@
 static const struct column columns[] = {
     {"file", COL_TEXT, "File", BRIEF},
     {"member", COL_TEXT, "Member", BRIEF},
+    {"format", COL_TEXT},
     {"version", COL_TEXT},
     {"id_size", COL_NUMBER},
     {"format_note", COL_TEXT, "Format", FOR_PEOPLE},
@@ -33,6 +34,7 @@ static const struct column columns[] = {
     {"file_bytes", COL_BYTES},
     {"packed_bytes", COL_BYTES, "Packed file", FOR_PEOPLE},
     {"dump_bytes", COL_BYTES, "Dump"},
+    {"lost_bytes", COL_BYTES},
     {"metadata_bytes", COL_BYTES, "- metadata"},
     {"metadata_note", COL_NOTE, "", FOR_PEOPLE},
     {"encoding_bytes", COL_BYTES, "- encoding"},
@@ -46,6 +48,10 @@ static const struct column columns[] = {
     SHARE_COLUMNS("finalizer", "  finalizer", 0),
     SHARE_COLUMNS("phantom", "  phantom", 0),
     SHARE_COLUMNS("unreachable", "  unreachable", 0),
+    {"filler_bytes", COL_BYTES},
+    {"filler_objects", COL_COUNT},
+    {"shown_filler", COL_BYTES, "    of which", FOR_PEOPLE},
+    {"filler_note", COL_NOTE, "", FOR_PEOPLE},
     {"references", COL_COUNT, "References"},
     {"references_note", COL_NOTE, "", FOR_PEOPLE},
     {"dangling_references", COL_COUNT},
@@ -63,6 +69,7 @@ static const struct column columns[] = {
     {"failed_walks", COL_COUNT, "  failed walks"},
     {"dropped_samples", COL_COUNT, "  dropped"},
     {"shortened_stacks", COL_COUNT, "Shortened stacks"},
+    {"calls", COL_COUNT, "Timed calls", BRIEF},
     {"sites", COL_COUNT, "Allocation sites"},
     {"allocated_bytes", COL_BYTES, "Allocated", BRIEF},
     {"allocated_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
@@ -82,21 +89,28 @@ static const char sql[] =
     "         100.0 * r.bytes / max(heap.bytes, 1), r.objects, iif(r.objects = 1, '', 's')) AS note"
     "  FROM reachability AS r, heap)"
     "SELECT file, member, version, id_size, snapshot, snapshots, file_bytes, dump_bytes,"
-    "  format('%s hprof %s, %d-byte ids', format, version, id_size) AS format_note,"
-    "  strftime('%Y-%m-%dT%H:%M:%SZ', captured_ms / 1000, 'unixepoch') AS captured_at,"
+    "  format, lost_bytes, filler_bytes, filler_objects, nullif(filler_bytes, 0) AS shown_filler,"
+    "  'is probably the collector''s filler: int[] that nothing refers to' AS filler_note,"
+    "  CASE format WHEN 'dalvik' THEN 'Dalvik profiler snapshot' WHEN 'cpu=old' THEN 'cpu=old profile'"
+    "    ELSE format || ' hprof' || coalesce(' ' || version, '') ||"
+    "      coalesce(', ' || id_size || '-byte ids', '') END AS format_note,"
+    "  (SELECT sum(calls) FROM timing) AS calls,"
+    "  strftime('%Y-%m-%dT%H:%M:%S', captured_ms / 1000, 'unixepoch') ||"
+    "    iif(format = 'binary', 'Z', '') AS captured_at,"
     "  iif(snapshots > 1, snapshot || ' of ' || snapshots, NULL) AS snapshot_note,"
     "  layout, layout_basis, header_bytes, reference_bytes, array_base_bytes, alignment_bytes,"
     "  layout || ', ' || CASE layout_basis"
     "    WHEN 'constants' THEN 'read from the JVM''s constants'"
     "    WHEN 'addresses' THEN 'inferred from addresses'"
-    "    WHEN 'dialect' THEN 'known from the kind of file'"
+    "    WHEN 'dialect' THEN iif(format = 'text', 'by the file', 'known from the kind of file')"
     "    WHEN 'option' THEN 'as asked'"
     "    ELSE 'assumed (see --layout)' END AS layout_note,"
     "  'header ' || header_bytes || ', reference ' || reference_bytes || ', array base ' ||"
     "    array_base_bytes || ', alignment ' || alignment_bytes AS layout_sizes,"
     "  nullif(file_bytes, dump_bytes) AS packed_bytes,"
     "  dump_bytes - record_bytes AS metadata_bytes,"
-    "  'names, stacks, roots' || iif(snapshots > 1, ', other snapshots', '') AS metadata_note,"
+    "  'names, stacks, roots' || iif(snapshots > 1, ', other snapshots', '') ||"
+    "    iif(lost_bytes, ', unreadable bytes', '') AS metadata_note,"
     "  record_bytes - heap.bytes AS encoding_bytes,"
     "  'the records'' size less the objects'' true size' AS encoding_note,"
     "  heap.bytes AS heap_bytes, heap.objects,"
@@ -109,7 +123,7 @@ static const char sql[] =
     "  (SELECT nullif(count(*), 0) FROM root) AS roots,"
     "  (SELECT count(*) FROM class) AS classes,"
     "  (SELECT nullif(count(*), 0) FROM thread) AS threads,"
-    "  (SELECT sum(samples) FROM sample) AS cpu_samples,"
+    ALL_SAMPLES "AS cpu_samples,"
        PROPERTY("cpu") "AS cpu_mode," PROPERTY("sampler") "AS sampler,"
        PROPERTY("interval_ns") "AS interval_ns,"
     "  'of ' || rtrim(rtrim(format('%.3f'," PROPERTY("interval_ns") "/ 1e6), '0'), '.') || ' ms ' ||"
@@ -127,6 +141,17 @@ static const char sql[] =
     "  format('%,d objects%s', allocated_objects,"
     "    iif(" PROPERTY("sites") "= 'sampled', ', estimated', '')) AS allocated_note "
     "FROM source LEFT JOIN heap LEFT JOIN site_total";
+
+static const char summary_notes[] =
+    "((SELECT iif(EXISTS (SELECT 1 FROM heap),"
+    "    'The objects that were read have their true classes and sizes, so counts are lower bounds.',"
+    "    'The names, stacks and counts that were read hold, but there may have been more.')"
+    "  FROM source WHERE partial)),"
+    "((SELECT 'What a lost object held looks unreachable, so retained sizes are mostly too small.'"
+    "  FROM source WHERE partial AND EXISTS (SELECT 1 FROM reachability))),"
+    NO_ROOTS_NOTE ","
+    "((SELECT group_concat(message, ' ') FROM finding"
+    "  WHERE code IN ('region-missing', 'values-erased', 'array-clipped', 'site-count-wrapped')))";
 // clang-format on
 
 const struct report summary_report = {
@@ -136,7 +161,31 @@ const struct report summary_report = {
     .columns = columns,
     .sql = sql,
     .order = "file",
+    .note_sql = summary_notes,
     .is_list = true,
     .in_overview = true,
     .is_quick = true,
+};
+
+const struct report findings_report = {
+    .name = "findings",
+    .title = "Findings",
+    .help = "what is wrong with the file, as hprof-validate tells it",
+    .columns =
+        (const struct column[]){
+            {"severity", COL_TEXT, "Severity"},
+            {"offset", COL_NUMBER, "Offset"},
+            {"line", COL_NUMBER, "Line"},
+            {"count", COL_COUNT, "Count"},
+            {"code", COL_NAME, "Code"},
+            {"message", COL_PROSE, "Meaning"},
+            {COL_END},
+        },
+    .sql = "SELECT rowid AS number, * FROM finding",
+    .order = "severity != 'error', severity != 'warning', number",
+    .note_sql =
+        "((SELECT CASE total(severity = 'error') WHEN 0 THEN 'The file has no errors.' WHEN 1 THEN"
+        " 'The file has 1 error.' ELSE 'The file has ' || sum(severity = 'error') || ' errors.' END FROM finding))",
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM finding WHERE severity != 'note')",
+    .absent = "Nothing to note.",
 };

@@ -2,4 +2,4 @@
 
 #include "report/report.h"
 
-extern const struct report summary_report;
+extern const struct report summary_report, findings_report;

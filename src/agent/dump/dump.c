@@ -17,15 +17,6 @@ const uint8_t *dump_record_end(const uint8_t *record) {
     return record + RECORD_HEADER_BYTES + load_u32(record + 5);
 }
 
-static void skip_members(struct cursor *cursor, unsigned name_width, bool has_values) {
-    for (uint64_t count = cursor_uint(cursor, 2); count > 0; count--) {
-        cursor_skip(cursor, name_width);
-        unsigned width = type_width((unsigned)cursor_uint(cursor, 1), DUMP_ID_SIZE);
-        cursor->overrun |= width == 0;
-        cursor_skip(cursor, has_values ? width : 0);
-    }
-}
-
 const uint8_t *dump_sub_record_end(const uint8_t *at, const uint8_t *end, struct error *err) {
     struct cursor cursor = {at, end, DUMP_ID_SIZE, false};
     unsigned header_bytes = object_header_bytes(at[0], DUMP_ID_SIZE);
@@ -34,10 +25,8 @@ const uint8_t *dump_sub_record_end(const uint8_t *at, const uint8_t *end, struct
         cursor_skip(&cursor, header_bytes);
         cursor_skip(&cursor, (uint64_t)object_header_decode(at, DUMP_ID_SIZE, &record));
     } else if (at[0] == SUB_CLASS) {
-        cursor_skip(&cursor, 1 + 7 * DUMP_ID_SIZE + 8);
-        skip_members(&cursor, 2, true);
-        skip_members(&cursor, DUMP_ID_SIZE, true);
-        skip_members(&cursor, DUMP_ID_SIZE, false);
+        size_t size = class_dump_bytes(at, cursor_left(&cursor), DUMP_ID_SIZE);
+        cursor_skip(&cursor, size ? size : UINT64_MAX);
     } else {
         cursor_skip(&cursor,
                     root_kind_name(at[0]) ? 1 + root_body_bytes(at[0], DUMP_ID_SIZE) : UINT64_MAX);

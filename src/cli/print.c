@@ -1,0 +1,70 @@
+#include "cli/print.h"
+
+#include <string.h>
+
+#include "base/os.h"
+#include "cli/open.h"
+#include "db/database.h"
+#include "parse/input.h"
+
+enum { DEFAULT_FRAMES = 12 };
+
+void add_output_flags(struct command *command, struct output_flags *flags, bool with_frames) {
+    const struct flag table[] = {
+        {.help = "Output"},
+        {"format", "FORMAT", "text (default), json, ndjson, csv or html", &flags->format},
+        {"json", NULL, "the same as --format json", &flags->json},
+        {"html", NULL, "the same as --format html", &flags->html},
+        {"output", "FILE", "write there, not to stdout", &flags->path, 'o'},
+        {"frames", "N", "frames of each stack in text (default 12; 0 for all)", &flags->frames},
+    };
+    for (size_t i = 0; i < COUNT_OF(table) - !with_frames; i++)
+        command_add(command, table[i]);
+}
+
+struct output output_from(const struct output_flags *flags) {
+    const char *names[] = {flags->format, flags->json ? "json" : NULL, flags->html ? "html" : NULL};
+    const char *name = NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (name && names[i] && strcmp(name, names[i]) != 0)
+            cli_usage_error("choose one format, not both %s and %s", name, names[i]);
+        name = names[i] ? names[i] : name;
+    }
+    struct error err = {0};
+    struct output out = {.format = output_format_named(name ? name : "text", &err),
+                         .text_frames = DEFAULT_FRAMES};
+    if (!out.format)
+        cli_fail(NULL, &err);
+    if (flags->frames)
+        out.text_frames = (size_t)flag_number("frames", flags->frames, 0, INT32_MAX);
+    return out;
+}
+
+static bool is_dump(const char *path) {
+    struct input *input = is_stream(path) ? NULL : input_open(path, NULL, NULL, &(struct error){0});
+    bool found = input != NULL;
+    input_close(input);
+    return found;
+}
+
+FILE *open_output(const char *path, const char *input) {
+    if (!path || strcmp(path, "-") == 0)
+        return stdout;
+    if (cli_same_file(input, path) || database_is_ours(path) || is_dump(path))
+        cli_usage_error("%s is a dump or a database, and -o would overwrite it", path);
+    FILE *file = fopen(path, "we");
+    struct error err = {0};
+    if (!file && !error_errno(&err, "cannot write %s", path))
+        cli_fail(NULL, &err);
+    return file;
+}
+
+void print_reports(sqlite3 *db, const struct report_request *request, struct output *out,
+                   const char *path, const char *input) {
+    out->file = open_output(path, input);
+    out->width = os_terminal_columns(fileno(out->file));
+    struct error err = {0};
+    if (!reports_run(db, request, out, &err))
+        cli_fail(input, &err);
+    cli_close_output(out->file, path ? path : "the report");
+}

@@ -1,0 +1,19 @@
+/* The flags that choose an output format and file, and printing reports by them. These exit on
+ * failure. */
+#pragma once
+
+#include "cli/flags.h"
+#include "report/run.h"
+
+struct output_flags {
+    const char *format, *json, *html, *path, *frames;
+};
+
+/* `with_frames` is for tools whose rows can have stacks. */
+void add_output_flags(struct command *command, struct output_flags *flags, bool with_frames);
+struct output output_from(const struct output_flags *flags);
+/* Refuses to overwrite `input`, any other dump, or a database. NULL and "-" are stdout. */
+FILE *open_output(const char *path, const char *input);
+/* `input` names the file in messages. */
+void print_reports(sqlite3 *db, const struct report_request *request, struct output *out,
+                   const char *path, const char *input);

@@ -1,0 +1,320 @@
+#include "heap/repair.h"
+
+#include "parse/catalog_writer.h"
+
+enum { SEGMENT_BYTES = 1 << 20, MAX_FILLER_FIELDS = 60000, MAX_HEADER_BYTES = 25 };
+
+struct repair {
+    struct checker *checker;
+    struct classes *classes;
+    struct catalog *catalog;
+    struct writer out; /* the segment in hand; or, after its header, the rest of a large array */
+    FILE *file;
+    struct id_set written;
+    uint64_t owed;       /* bytes of the array in hand that are still to come */
+    uint64_t spare_fill; /* zeros that may still stand in for data that the file left out */
+    bool in_segment;
+};
+
+static bool close_segment(struct repair *repair, struct error *err) {
+    if (repair->in_segment)
+        writer_end(&repair->out);
+    repair->in_segment = false;
+    return write_out(&repair->out, repair->file, err);
+}
+
+static bool put_data(struct repair *repair, const uint8_t *bytes, uint64_t count,
+                     struct error *err) {
+    count = min_u64(count, repair->owed);
+    repair->owed -= count;
+    writer_bytes(&repair->out, bytes, count);
+    return repair->in_segment || write_out(&repair->out, repair->file, err);
+}
+
+static bool settle(struct repair *repair, struct error *err) {
+    static const uint8_t zeros[4096];
+    while (repair->owed)
+        if (!put_data(repair, zeros, sizeof zeros, err))
+            return false;
+    return true;
+}
+
+/* A sub-record too large to hold gets a segment of its own, whose length is known beforehand. */
+static bool start_sub_record(struct repair *repair, uint8_t tag, uint64_t size, struct error *err) {
+    bool is_large = size > SEGMENT_BYTES;
+    if (!settle(repair, err) ||
+        ((is_large || repair->out.bytes.count > SEGMENT_BYTES) && !close_segment(repair, err)))
+        return false;
+    if (is_large) {
+        writer_uint(&repair->out, 1, TAG_HEAP_SEGMENT);
+        writer_uint(&repair->out, 8, size);
+    } else if (!repair->in_segment) {
+        writer_begin(&repair->out, TAG_HEAP_SEGMENT);
+        repair->in_segment = true;
+    }
+    writer_uint(&repair->out, 1, tag);
+    return true;
+}
+
+static uint64_t unused_id(struct repair *repair, struct error *err) {
+    uint64_t id = 8 * (repair->classes->all.count + repair->catalog->classes.count);
+    while (map_get(&repair->classes->by_id, id) != NO_CLASS ||
+           (!id_set_add(&repair->checker->ids, id, err) && !error_is_set(err)))
+        id += 8;
+    return id;
+}
+
+static bool is_needed(const struct heap_class *cls, uint32_t index) {
+    return cls->shown_as == index && (cls->dumped || cls->is_used);
+}
+
+/* VisualVM fails without any of these. */
+static bool add_placeholders(struct repair *repair, struct error *err) {
+    static const char *const required[] = {
+        "java.lang.Object", "java.lang.Class", "boolean[]", "char[]", "float[]",
+        "double[]",         "byte[]",          "short[]",   "int[]",  "long[]"};
+    struct classes *classes = repair->classes;
+    for (size_t i = 0; i < COUNT_OF(required); i++) {
+        uint32_t index = classes_require(classes, required[i], err);
+        if (index == NO_CLASS)
+            return false;
+        classes->all.items[index].is_used = true;
+    }
+    for (uint32_t i = STAND_INS; i < classes->all.count; i++) {
+        struct heap_class *cls = &classes->all.items[i];
+        if (!is_needed(cls, i))
+            continue;
+        if (!cls->record.id)
+            cls->record.id = unused_id(repair, err);
+        id_set_add(&repair->checker->ids, cls->record.id, err);
+        if (!catalog_class_by_id(repair->catalog, cls->record.id))
+            catalog_add_named_class(repair->catalog, cls->record.id, cls->name, strlen(cls->name),
+                                    err);
+    }
+    static const char unknown[] = "<unknown field>";
+    for (size_t i = 0; i < classes->members.count; i++)
+        if (map_get(&repair->catalog->string_by_id, classes->members.items[i].name_id) ==
+            MAP_MISSING)
+            classes->members.items[i].name_id =
+                catalog_intern(repair->catalog, unknown, strlen(unknown), err);
+    return !error_is_set(err);
+}
+
+/* A class that was never dumped gets fields that are as large as its instances were. */
+static uint32_t filler_bytes(const struct heap_class *cls) {
+    return cls->dumped || cls->element_type
+               ? 0
+               : (uint32_t)min_u64(cls->value_bytes, MAX_FILLER_FIELDS);
+}
+
+static uint32_t instance_bytes(const struct classes *classes, const struct heap_class *cls) {
+    uint32_t bytes = 0;
+    for (; cls; cls = class_super(classes, cls)) {
+        bytes += filler_bytes(cls);
+        for (uint32_t i = 0; i < cls->record.field_count; i++)
+            bytes += type_width(class_fields(classes, cls)[i].type, classes->id_size);
+    }
+    return bytes;
+}
+
+static void write_member(struct writer *out, const struct field *field, bool has_value) {
+    writer_id(out, field->name_id);
+    writer_uint(out, 1, field->type);
+    if (has_value)
+        writer_uint(out, type_width(field->type, out->id_size), field->value);
+}
+
+static bool write_class(struct repair *repair, struct heap_class *cls, uint64_t filler_name,
+                        struct error *err) {
+    const struct class_record *record = &cls->record;
+    struct writer *out = &repair->out;
+    if (!start_sub_record(repair, SUB_CLASS, 0, err))
+        return false;
+    cls->record_bytes = instance_bytes(repair->classes, cls);
+    writer_id(out, record->id);
+    writer_uint(out, 4, 1);
+    const uint64_t links[] = {cls->super == NO_CLASS ? 0 : record->super_id,
+                              record->loader_id,
+                              record->signers_id,
+                              record->domain_id,
+                              0,
+                              0};
+    for (size_t i = 0; i < COUNT_OF(links); i++)
+        writer_id(out, links[i]);
+    writer_uint(out, 4, cls->dumped ? record->instance_size : cls->record_bytes);
+    writer_uint(out, 2, record->constant_count);
+    for (uint32_t i = 0; i < record->constant_count; i++) {
+        const struct field *constant = &class_constants(repair->classes, cls)[i];
+        writer_uint(out, 2, i + 1);
+        writer_uint(out, 1, constant->type);
+        writer_uint(out, type_width(constant->type, out->id_size), constant->value);
+    }
+    writer_uint(out, 2, record->static_count);
+    for (uint32_t i = 0; i < record->static_count; i++)
+        write_member(out, &class_statics(repair->classes, cls)[i], true);
+    uint32_t longs = filler_bytes(cls) / 8, bytes = filler_bytes(cls) % 8;
+    writer_uint(out, 2, record->field_count + longs + bytes);
+    for (uint32_t i = 0; i < record->field_count; i++)
+        write_member(out, &class_fields(repair->classes, cls)[i], false);
+    for (uint32_t i = 0; i < longs + bytes; i++)
+        write_member(out, &(struct field){filler_name, .type = i < longs ? TYPE_LONG : TYPE_BYTE},
+                     false);
+    return true;
+}
+
+/* Android's own kinds become unknown ones, as with hprof-conv. */
+static bool on_root(void *self, const struct root_record *root, struct error *err) {
+    struct repair *repair = self;
+    uint8_t tag = root->tag <= SUB_ROOT_THREAD ? root->tag : SUB_ROOT_UNKNOWN;
+    bool is_of_thread = tag != SUB_ROOT_UNKNOWN && root->has_thread;
+    if (is_of_thread && map_get(&repair->catalog->thread_serials, root->thread) == MAP_MISSING)
+        tag = SUB_ROOT_UNKNOWN;
+    if (!id_set_has(&repair->checker->ids, root->id))
+        return true;
+    if (!start_sub_record(repair, tag, 0, err))
+        return false;
+    unsigned rest = root_body_bytes(tag, repair->out.id_size) - repair->out.id_size;
+    writer_id(&repair->out, root->id);
+    if (tag == SUB_ROOT_JNI_GLOBAL)
+        writer_id(&repair->out, 0);
+    else if (rest)
+        writer_uint(&repair->out, 4, root->thread);
+    if (tag != SUB_ROOT_JNI_GLOBAL && rest == 8)
+        writer_uint(&repair->out, 4, tag == SUB_ROOT_THREAD ? root->trace : (uint32_t)root->frame);
+    return true;
+}
+
+static bool on_begin(void *self, unsigned id_size UNUSED, struct error *err) {
+    static const char unknown[] = "<unknown field>";
+    struct repair *repair = self;
+    uint64_t filler_name = catalog_intern(repair->catalog, unknown, strlen(unknown), err);
+    for (uint32_t i = STAND_INS; i < repair->classes->all.count; i++) {
+        struct heap_class *cls = &repair->classes->all.items[i];
+        if (is_needed(cls, i) && !write_class(repair, cls, filler_name, err))
+            return false;
+        if (is_needed(cls, i))
+            id_set_add(&repair->written, cls->record.id, err);
+    }
+    return !error_is_set(err);
+}
+
+static bool on_class(void *self UNUSED, const struct class_record *record UNUSED,
+                     struct error *err UNUSED) {
+    return true;
+}
+
+/* An array that was cut keeps the elements that are there. */
+static uint32_t array_length(struct repair *repair, const struct object_record *record,
+                             unsigned width) {
+    const struct scan *scan = repair->checker->scan;
+    uint64_t bytes = min_u64((uint64_t)record->length * width, UINT32_MAX - MAX_HEADER_BYTES);
+    if (record->offset == scan->cut_array_offset)
+        bytes = min_u64(bytes, scan->cut_array_bytes);
+    if (record->lacks_data) {
+        bytes = min_u64(bytes, repair->spare_fill);
+        repair->spare_fill -= bytes;
+    }
+    return (uint32_t)(bytes / width);
+}
+
+static bool on_object(void *self, const struct object_record *record, struct error *err) {
+    struct repair *repair = self;
+    struct writer *out = &repair->out;
+    uint32_t index = classes_classify(repair->classes, record, err);
+    if (index == NO_CLASS || !settle(repair, err) || !record->id ||
+        !id_set_add(&repair->written, record->id, err))
+        return !error_is_set(err);
+    const struct heap_class *cls =
+        &repair->classes->all.items[repair->classes->all.items[index].shown_as];
+    unsigned width = type_width(record->element_type, out->id_size);
+    uint32_t length = width ? array_length(repair, record, width) : cls->record_bytes;
+    uint8_t tag = !width                                ? SUB_INSTANCE
+                  : record->element_type == TYPE_OBJECT ? SUB_OBJECT_ARRAY
+                                                        : SUB_PRIMITIVE_ARRAY;
+    uint64_t data_bytes = (uint64_t)length * (width ? width : 1);
+    if (!start_sub_record(repair, tag, object_header_bytes(tag, out->id_size) + data_bytes, err))
+        return false;
+    writer_id(out, record->id);
+    writer_uint(out, 4, record->trace);
+    if (tag == SUB_INSTANCE)
+        writer_id(out, cls->record.id);
+    writer_uint(out, 4, length);
+    if (tag == SUB_OBJECT_ARRAY)
+        writer_id(out, cls->record.id);
+    if (tag == SUB_PRIMITIVE_ARRAY)
+        writer_uint(out, 1, record->element_type);
+    repair->owed = data_bytes;
+    return put_data(repair, record->data, width ? 0 : record->length, err);
+}
+
+static bool on_elements(void *self, uint32_t first UNUSED, const uint8_t *ids, uint32_t count,
+                        struct error *err) {
+    return put_data(self, ids, (uint64_t)count * ((struct repair *)self)->out.id_size, err);
+}
+
+static bool on_values(void *self, const uint8_t *bytes, size_t count, struct error *err) {
+    return put_data(self, bytes, count, err);
+}
+
+/* With no roots at all, other tools would show an empty heap. */
+static bool end_heap(struct repair *repair, struct error *err) {
+    for (uint32_t i = STAND_INS;
+         !repair->checker->scan->root_count && i < repair->classes->all.count; i++) {
+        const struct heap_class *cls = &repair->classes->all.items[i];
+        if (is_needed(cls, i) &&
+            !on_root(repair,
+                     &(struct root_record){.id = cls->record.id, .tag = SUB_ROOT_STICKY_CLASS},
+                     err))
+            return false;
+    }
+    if (!settle(repair, err) || !close_segment(repair, err))
+        return false;
+    writer_begin(&repair->out, TAG_HEAP_END);
+    return write_out(&repair->out, repair->file, err);
+}
+
+static bool write_heap(struct repair *repair, struct input *again, struct error *err) {
+    static const struct heap_visitor visitor = {.begin = on_begin,
+                                                .class_dump = on_class,
+                                                .object = on_object,
+                                                .elements = on_elements,
+                                                .values = on_values,
+                                                .root = on_root};
+    AUTO_FREE struct scan *second = allocate(sizeof *second, err);
+    struct scan_request request = {&visitor, repair, repair->checker->scan->snapshot};
+    bool ok = second && scan_input(again, &request, second, err) && end_heap(repair, err);
+    if (second)
+        catalog_free(&second->catalog);
+    return ok;
+}
+
+/* Only threads that keep their root stay defined. */
+static bool forget_lost_threads(struct checker *checker, struct error *err) {
+    struct catalog *catalog = &checker->scan->catalog;
+    map_free(&catalog->thread_serials);
+    for (size_t i = 0; i < catalog->threads.count; i++)
+        map_put(&catalog->thread_serials, catalog->threads.items[i].serial, 0, err);
+    const struct map *serials = &catalog->thread_by_object;
+    for (size_t i = 0; serials->slots && i <= serials->mask; i++)
+        if (serials->slots[i].value_plus_one && id_set_has(&checker->ids, serials->slots[i].key))
+            map_put(&catalog->thread_serials, serials->slots[i].value_plus_one - 1, 0, err);
+    return !error_is_set(err);
+}
+
+bool repair_write(struct checker *checker, struct input *again, FILE *file, struct error *err) {
+    struct scan *scan = checker->scan;
+    struct repair repair = {checker,        &checker->classes,
+                            &scan->catalog, {.id_size = scan->id_size},
+                            file,           .spare_fill = 64 * scan->input.dump_bytes};
+    scan->catalog.is_settled = false;
+    scan->catalog.has_settings |= !scan->snapshot; /* or it would look cut before its heap */
+    catalog_intern(&scan->catalog, "<unknown field>", strlen("<unknown field>"), err);
+    writer_header(&repair.out, "1.0.2", scan->time_ms);
+    bool ok = (!scan->snapshot || add_placeholders(&repair, err)) &&
+              forget_lost_threads(checker, err) && catalog_mend(&scan->catalog, err) &&
+              catalog_write(&scan->catalog, &repair.out, file, err) &&
+              (!scan->snapshot || write_heap(&repair, again, err));
+    writer_free(&repair.out);
+    id_set_free(&repair.written);
+    return ok;
+}

@@ -1,0 +1,17 @@
+/* An R8 or ProGuard mapping, which gives classes, fields, methods and lines their names back. */
+#pragma once
+
+#include "parse/catalog.h"
+
+struct mapping;
+
+/* The file may be packed as a dump may. NULL on failure. */
+struct mapping *mapping_read(const char *path, struct error *err);
+void mapping_free(struct mapping *mapping); /* accepts NULL */
+
+/* Renames the classes and frames; a frame becomes several where methods were inlined. Returns how
+ * many classes the mapping knows. */
+size_t mapping_apply(struct mapping *mapping, struct catalog *catalog, struct error *err);
+/* After that: the string with a field's true name, which may be `name_id` itself. */
+uint64_t mapping_field(const struct mapping *mapping, struct catalog *catalog, uint64_t class_id,
+                       uint64_t name_id, uint8_t type, struct error *err);

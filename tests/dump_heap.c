@@ -40,13 +40,6 @@ static uint64_t require_class(struct dump *dump, struct class_spec spec) {
     return id;
 }
 
-static uint8_t type_named(const char *name) {
-    for (unsigned type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
-        if (strcmp(type_name(type), name) == 0)
-            return type;
-    ck_abort_msg("there is no type %s", name);
-}
-
 static void parse_fields(struct dump_class *cls) {
     char *rest = cls->spec.fields ? format("%s", cls->spec.fields) : NULL;
     for (; rest; cls->field_count++) {

@@ -130,7 +130,9 @@ static bool chain_convinces(const struct view *view, const uint8_t *at, bool in_
         if (!weight && (step > 0 || !in_heap) && header_fits(view, at)) {
             in_heap = is_heap_tag(at[0]);
             size = RECORD_HEADER_BYTES + (in_heap ? 0 : (uint64_t)load_u32(at + 5));
-            weight = at[0] == TAG_UTF8 && size > MAX_USUAL_BYTES ? 0 : in_heap ? 1 : STRONG;
+            bool is_credible =
+                size <= MAX_USUAL_BYTES || (at[0] != TAG_UTF8 && size <= (size_t)(view->end - at));
+            weight = !is_credible ? 0 : in_heap ? 1 : STRONG;
         }
         if (!weight)
             return false;

@@ -12,6 +12,7 @@ struct runner {
     const struct report_request *request;
     struct output *out;
     sqlite3_stmt *frames;
+    json_t *said; /* the notes so far, as keys */
     struct error *err;
 };
 
@@ -141,16 +142,25 @@ static int64_t count_omitted(const struct runner *runner, const struct report *r
     return stmt && sql_next(stmt, runner->err) ? sqlite3_column_int64(stmt, 0) : 0;
 }
 
-/* NULL if there is nothing to say. */
+/* Each sentence is said once, however many reports have it. NULL if there is nothing to say. */
 static json_t *note_on(const struct runner *runner, const struct report *report) {
     if (!report->note_sql || !runner->out->format->for_people)
         return NULL;
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "SELECT group_concat(column1, ' ') FROM (VALUES %s)",
-                        report->note_sql);
+    sqlite3_str_appendf(sql, "SELECT * FROM (VALUES %s) WHERE column1 NOT NULL", report->note_sql);
     AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, NULL);
-    const char *note = stmt && sql_next(stmt, runner->err) ? sql_column_text(stmt, 0) : NULL;
-    return note ? text_value(note, runner->err) : NULL;
+    json_t *note = NULL;
+    while (stmt && sql_next(stmt, runner->err)) {
+        json_auto_t *sentence = text_value(sql_column_text(stmt, 0), runner->err), *before = note;
+        const char *text = json_string_value(sentence);
+        if (!text || json_object_get(runner->said, text) ||
+            json_object_set_new(runner->said, text, json_true()) != 0)
+            note = json_incref(before);
+        else
+            note = before ? json_sprintf("%s %s", json_string_value(before), text)
+                          : json_incref(sentence);
+    }
+    return note;
 }
 
 bool report_is_present(sqlite3 *db, const struct report *report, struct error *err) {
@@ -220,7 +230,8 @@ bool reports_run(sqlite3 *db, const struct report_request *request, struct outpu
         return sql_failed(db, err);
     AUTO_STMT sqlite3_stmt *frames =
         sql_prepare(db, "SELECT text FROM stack WHERE trace_serial = ? ORDER BY depth", err);
-    struct runner runner = {db, request, out, frames, err};
+    json_auto_t *said = json_object();
+    struct runner runner = {db, request, out, frames, said, err};
     json_auto_t *source = out->source = frames ? read_source(&runner) : NULL;
     json_auto_t *held_rows = out->held_rows = json_array();
     if (!source || !held_rows)

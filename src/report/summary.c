@@ -150,8 +150,9 @@ static const char summary_notes[] =
     "((SELECT 'What a lost object held looks unreachable, so retained sizes are mostly too small.'"
     "  FROM source WHERE partial AND EXISTS (SELECT 1 FROM reachability))),"
     NO_ROOTS_NOTE ","
-    "((SELECT group_concat(message, ' ') FROM finding"
-    "  WHERE code IN ('region-missing', 'values-erased', 'array-clipped', 'site-count-wrapped')))";
+    "((SELECT group_concat(message, ' ') FROM finding, source"
+    "  WHERE code IN ('values-erased', 'array-clipped', 'site-count-wrapped')"
+    "    OR (code = 'region-missing' AND NOT partial)))";
 // clang-format on
 
 const struct report summary_report = {

@@ -104,9 +104,10 @@ test_unusable_header() {
     cp version.hprof ids.hprof
     flip_byte version.hprof 17
     flip_byte ids.hprof 22
-    expect_not_hprof short.hprof 'inside the hprof header'
     expect_not_hprof version.hprof version
     expect_not_hprof ids.hprof 'id size'
+    run 3 hprof-import short.hprof
+    expect_message 'offset 25, inside a header .* lacks 6 bytes'
 }
 
 test_unusable_database() {

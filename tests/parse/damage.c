@@ -30,13 +30,13 @@ static struct dump *small_dump(unsigned id_size) {
 TEST_EACH(dump_cut_anywhere_is_partial_or_refused, 2) {
     AUTO_DUMP struct dump *dump = small_dump(_i ? ID_SIZE_8 : ID_SIZE_4);
     const byte_vec *file = dump_bytes(dump);
-    for (size_t cut = 0; cut < HEADER_BYTES; cut++) {
+    for (size_t cut = 0; cut < strlen(HPROF_MAGIC); cut++) {
         struct error err = {0};
         ck_assert_ptr_null(try_import(file->items, cut, &err));
         ck_assert_int_eq(err.kind, ERROR_INPUT);
     }
     int64_t objects = 0;
-    for (size_t cut = HEADER_BYTES; cut < file->count; cut++) {
+    for (size_t cut = strlen(HPROF_MAGIC); cut < file->count; cut++) {
         AUTO_DB sqlite3 *db = import_partial(file, cut);
         ASSERT_CONTAINS(query_rows(db, "SELECT damage FROM source"), format("offset %zu,", cut));
         int64_t salvaged = query_int(db, "SELECT coalesce(sum(objects), 0) FROM class");
@@ -66,7 +66,7 @@ TEST(array_that_is_cut_counts_in_full_without_being_allocated) {
     uint64_t giant = dump_root(dump, dump_id(dump));
     dump_sub_record(dump, SUB_PRIMITIVE_ARRAY, "i4418", VALUES(giant, 0, INT32_MAX, TYPE_LONG, 0));
     const byte_vec *file = dump_bytes(dump);
-    AUTO_DB sqlite3 *db = import_partial(file, file->count);
+    AUTO_DB sqlite3 *db = import_partial(file, file->count - RECORD_HEADER_BYTES);
     ck_assert_uint_eq(retained_bytes(db, giant), 16 + 8 * (uint64_t)INT32_MAX);
 }
 

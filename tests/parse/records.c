@@ -48,17 +48,19 @@ TEST(repeated_frames_find_their_own_method) {
     uint64_t texts[NAMES];
     for (size_t i = 0; i < NAMES; i++)
         texts[i] = dump_utf8(dump, format("%zu", i));
+    uint64_t signatures[] = {dump_utf8(dump, "()V"), dump_utf8(dump, "()I")};
     dump_record(dump, 0x02, "4i4i", VALUES(1, 0x80, 0, dump_utf8(dump, "A")));
     dump_record(dump, 0x02, "4i4i", VALUES(2, 0x88, 0, dump_utf8(dump, "B")));
     for (size_t i = 0; i < (size_t)2 * METHODS; i++)
-        dump_record(dump, 0x04, "iiii44",
-                    VALUES(i, texts[i / 16], texts[i / 8 % 2], texts[i / 4 % 2], 1 + i / 2 % 2, 7));
+        dump_record(
+            dump, 0x04, "iiii44",
+            VALUES(i, texts[i / 16], signatures[i / 8 % 2], texts[i / 4 % 2], 1 + i / 2 % 2, 7));
 
     AUTO_DB sqlite3 *db = dump_import(dump);
 
     ck_assert_int_eq(query_int(db, "SELECT count(*) FROM method"), METHODS);
     ck_assert_int_eq(query_int(db, "SELECT count(*) FROM frame JOIN method ON method.id = method_id"
-                                   " WHERE name * 16 + signature * 8 + source_file * 4 +"
+                                   " WHERE name * 16 + (signature = '()I') * 8 + source_file * 4 +"
                                    "  (class_name = 'B') * 2 = frame.id / 2 * 2"),
                      (int64_t)2 * METHODS);
 }

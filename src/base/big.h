@@ -26,7 +26,8 @@ static inline void big_free_pointer(void *address) {
     }
 #define VEC_RESERVE(vec, more, err)                                                                \
     ((vec).capacity - (vec).count >= (more) ||                                                     \
-     big_grow(&(vec).items, &(vec).capacity, (vec).count + (more), sizeof *(vec).items, err))
+     big_grow(&(vec).items, &(vec).capacity, (vec).count + (more),                                 \
+              sizeof(__typeof__(*(vec).items)), err))
 #define VEC_PUSH(vec, err, ...)                                                                    \
     (VEC_RESERVE(vec, 1, err) && ((vec).items[(vec).count++] = (__VA_ARGS__), true))
 #define VEC_FREE(vec) (BIG_FREE((vec).items), (vec).count = (vec).capacity = 0)

@@ -13,10 +13,10 @@
 #define SECOND_NS 1000000000
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, SPARE_SECONDS = 30 };
 
-static char *checked(char *text) {
-    if (!text)
+static void *checked(void *memory) {
+    if (!memory)
         cli_fail(NULL, &(struct error){ERROR_RESOURCES, "out of memory"});
-    return text;
+    return memory;
 }
 
 #define FORMAT(...) checked(allocate_text(&(struct error){0}, __VA_ARGS__))

@@ -44,8 +44,10 @@ static bool serve(JNIEnv *env, enum request request, bool *stops) {
             agent_say("%s, so nothing is recorded", err.message);
         return !*stops;
     }
-    if (request == REQUEST_OUT_OF_MEMORY)
-        return dumped_out_of_memory = recording_report(env, true, DUMP_OUT_OF_MEMORY);
+    if (request == REQUEST_OUT_OF_MEMORY) {
+        dumped_out_of_memory = recording_report(env, true, DUMP_OUT_OF_MEMORY);
+        return dumped_out_of_memory;
+    }
     if (request == REQUEST_EXIT) {
         *stops = true; /* what is left at exit says less than the heap that overflowed */
         return !agent.options.doe ||

@@ -33,7 +33,7 @@ static JNIEnv *env_sigsafe(struct live_thread *thread) {
 
 static void sample_sigsafe(struct live_thread *thread, unsigned expiries, void *context) {
     JNIEnv *env = env_sigsafe(thread);
-    if (!env || (thread->unwalked += expiries) < handover.stride)
+    if (!env || atomic_fetch_add(&thread->unwalked, expiries) + expiries < handover.stride)
         return;
     unsigned weight = atomic_exchange(&thread->unwalked, 0);
     struct sample_slot *slot = claim_slot_sigsafe();

@@ -45,7 +45,8 @@ static bool append(struct output *output, enum encoding encoding, const struct d
         return error_set(err, ERROR_RESOURCES, "an earlier write failed");
     uint64_t good_size = output->sink.size;
     output->is_behind = !write_content(output, &output->sink, encoding, dump, err);
-    if (output->is_behind && ftruncate(output->sink.fd, (off_t)good_size) == 0)
+    if (output->is_behind && !output->is_shared &&
+        ftruncate(output->sink.fd, (off_t)good_size) == 0)
         output->sink.size = good_size;
     return !output->is_behind;
 }
@@ -146,13 +147,26 @@ static int claim(const char *path, bool force) {
     return -1;
 }
 
+/* A copy of stdout or stderr if `path` is the file that it goes to, or else -1. */
+static int share_stream(const char *path) {
+    struct stat wanted, stream;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (stat(path, &wanted) == 0 && S_ISREG(wanted.st_mode) && fstat(fd, &stream) == 0 &&
+            stream.st_dev == wanted.st_dev && stream.st_ino == wanted.st_ino)
+            return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    return -1;
+}
+
 static bool open_file(struct output *output, const struct agent_options *options,
                       struct error *err) {
     char wanted[PATH_MAX - 16], path[PATH_MAX];
     if (!agent_expand_path(options->file, getpid(), wanted, sizeof wanted, err))
         return false;
     snprintf(path, sizeof path, "%s", wanted);
-    output->sink.fd = claim(path, options->force);
+    output->sink.fd = share_stream(path);
+    output->is_shared = output->sink.fd >= 0;
+    if (!output->is_shared)
+        output->sink.fd = claim(path, options->force);
     for (int number = getpid(); output->sink.fd < 0 && errno == EEXIST; number++) {
         number_path(wanted, number, path, sizeof path);
         output->sink.fd = claim(path, false);
@@ -160,7 +174,8 @@ static bool open_file(struct output *output, const struct agent_options *options
     struct stat status;
     if (output->sink.fd < 0 || fstat(output->sink.fd, &status) != 0)
         return error_errno(err, "cannot write %s", path);
-    output->can_rewrite = realpath(path, output->name) && S_ISREG(status.st_mode);
+    output->can_rewrite =
+        !output->is_shared && realpath(path, output->name) && S_ISREG(status.st_mode);
     if (!output->can_rewrite)
         snprintf(output->name, sizeof output->name, "%s", path);
     return true;
@@ -178,7 +193,7 @@ bool output_open(struct output *output, const struct agent_options *options, str
     if (output->can_rewrite)
         return true;
     output->is_behind = false;
-    if (ftruncate(output->sink.fd, 0) != 0 && errno != EINVAL)
+    if (!output->is_shared && ftruncate(output->sink.fd, 0) != 0 && errno != EINVAL)
         return error_errno(err, "cannot write %s", output->name);
     start_file(output, DUMP_ID_SIZE);
     return append(output, ENCODE_NAMES, NULL, err);

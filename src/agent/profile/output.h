@@ -19,6 +19,7 @@ struct output {
     struct encoder encoder;
     uint64_t whole_size; /* when it was last rewritten */
     bool can_rewrite, holds_dump;
+    bool is_shared; /* with the program's own output, so nothing may be taken from it */
     bool is_behind; /* a write failed, so only a rewrite can catch up */
 };
 

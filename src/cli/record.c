@@ -65,7 +65,7 @@ static _Noreturn void run(char **words) {
     execvp(words[0], words);
     int status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
     cli_say("cannot run %s: %s", words[0], strerror(errno));
-    exit(status);
+    _exit(status); /* like the exec, this frees nothing */
 }
 
 static _Noreturn void run_with_flag(char **words, char *flag) {

@@ -121,6 +121,7 @@ test_jvm_of_another_user() {
     mkdir bin lib # where that user cannot read the agent
     cp "$BUILD/bin/hprof-record" bin && cp "$BUILD/lib/libhprof.so" lib
     PATH=$PWD/bin:$PATH
+    ASAN_OPTIONS+=:detect_leaks=0 # it cannot look into a process that has changed its user
     start_remote_by env -C "$home" "${as_nobody[@]}" "$JDK/bin/java" Remote
     tell Leak 100
     attach start --heap dump -o "$home/java.hprof"

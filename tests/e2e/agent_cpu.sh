@@ -6,10 +6,10 @@ on_each_jdk
 BIASING=(-XX:+UseParallelGC -XX:TieredStopAtLevel=4 -Xbatch)
 
 test_no_safepoint_bias() {
-    record cpu=samples,interval=2 "${BIASING[@]}" Burn bias 3000
+    record_java cpu=samples,interval=2 "${BIASING[@]}" Burn bias 3000
     expect_between "$(leaf_percent Bias.hot)" 90 100
     expect_equal "$(property sampler)" async
-    record cpu=samples,sampler=jvmti "${BIASING[@]}" Burn bias 500 # to show that the trap works
+    record_java cpu=samples,sampler=jvmti "${BIASING[@]}" Burn bias 500 # to show that the trap works
     expect_between "$(leaf_percent Bias.hot)" 0 50
 }
 
@@ -59,7 +59,7 @@ test_split_and_idle_threads_at_safepoints() {
 
 # The interval is below the kernel's tick, so each signal stands for several samples.
 test_threads_lines_and_short_intervals() {
-    record 'cpu=samples,interval=0.5,thread=y,threads=one|t?o' Burn spin 300 one two three
+    record_java 'cpu=samples,interval=0.5,thread=y,threads=one|t?o' Burn spin 300 one two three
     expect_near "$(samples_of one)" 600 25
     expect_near "$(samples_of two)" 600 25
     expect_equal "$(samples_of three) $(samples_of main)" '0 0'
@@ -68,7 +68,7 @@ test_threads_lines_and_short_intervals() {
 }
 
 test_failed_walks_are_counted() {
-    record cpu=samples,interval=1,threads=caller Burn calls 600 caller
+    record_java cpu=samples,interval=1,threads=caller Burn calls 600 caller
     expect_near "$(samples_in '*')" 600 20
     expect_between "$(samples_in '<failed walk>.*')" 1 720
     expect_equal "$(property failed_walks)" "$(samples_in '<failed walk>.*')"
@@ -77,14 +77,14 @@ test_failed_walks_are_counted() {
 }
 
 test_automatic_interval_keeps_the_weights() {
-    record cpu=samples,interval=auto,depth=4000,threads=diver -Xss16m Burn deep 1000 diver
+    record_java cpu=samples,interval=auto,depth=4000,threads=diver -Xss16m Burn deep 1000 diver
     expect_near "$(samples_in '*')" 100 20
     expect_rows 'SELECT max(depth) > 3000 FROM stack' 1
 }
 
 # states_of THREAD: its usual state, and whether it is the event thread.
 states_of() {
-    query "SELECT state, is_event_thread FROM sample_state AS s
+    query "SELECT s.state, is_event_thread FROM sample_state AS s
            JOIN trace ON trace.serial = s.trace_serial JOIN thread ON thread.serial = thread_serial
            WHERE name = '$1' GROUP BY 1, 2 ORDER BY sum(samples) DESC LIMIT 1"
 }
@@ -116,7 +116,7 @@ test_wall_states() {
 
 # To JVMTI, reading /dev/urandom looks the same as waiting in accept.
 test_wall_tells_running_native_code() {
-    record cpu=wall,thread=y Burn native 400
+    record_java cpu=wall,thread=y Burn native 400
     expect_equal "$(states_of main)" 'running|1'
     expect_rows "SELECT state FROM sample_state JOIN stack USING (trace_serial)
                  WHERE depth = 0 AND text LIKE '%read%(Native Method)'
@@ -125,19 +125,19 @@ test_wall_tells_running_native_code() {
 
 # So many threads make a round costly, and most then live for less than the time between two.
 test_wall_weights_with_an_automatic_interval() {
-    record cpu=wall,interval=auto,thread=y Naps napper 20 100 60
+    record_java cpu=wall,interval=auto,thread=y Naps napper 20 100 60
     expect_near "$(samples_in Naps.nap)" $(($(<"$OUT") / 10)) 50
 }
 
 test_wall_sees_virtual_threads_since_21() {
-    record cpu=wall,thread=y Naps virtual 1 300 1000
+    record_java cpu=wall,thread=y Naps virtual 1 300 1000
     expect_near "$(samples_in Naps.nap)" $(($(<"$OUT") / 10)) 25
     expect_rows "SELECT count(*), sum(ended) FROM thread WHERE name = 'virtual' AND is_virtual" '300|300'
     expect_match <(states_of virtual) '^(sleeping|waiting)'
 }
 
 test_virtual_threads_use_their_carriers_time_since_21() {
-    record cpu=samples,interval=1,thread=y Burn count 100 virtual
+    record_java cpu=samples,interval=1,thread=y Burn count 100 virtual
     expect_between "$(samples_in Burn.work)" 50 100000
     expect_between "$(samples_of 'ForkJoinPool*')" "$(samples_in Burn.work)" 100000
 }

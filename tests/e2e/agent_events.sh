@@ -5,7 +5,7 @@ on_each_jdk
 # expect_monitors THREAD
 expect_monitors() {
     local least most
-    record monitor=y,thread=y Contention "$1" 5
+    record_java monitor=y,thread=y Contention "$1" 5
     read -r least most <"$OUT"
     report --monitors --class 'Contention$Gate'
     expect_json '.monitors.rows | [(map(.count) | add), (map([.method, .thread]) | unique)]' \
@@ -23,7 +23,7 @@ test_monitors_of_virtual_threads_since_21() {
 }
 
 test_unloaded_classes() {
-    record cpu=samples,interval=1 Unloading 200
+    record_java cpu=samples,interval=1 Unloading 200
     expect_rows "SELECT count(*), sum(unloaded) FROM class WHERE name = 'Unloading\$Guest'" '200|200'
     expect_rows "SELECT count(*), sum(unloaded) FROM class WHERE name = 'Unloading'" '1|0'
     expect_between "$(samples_in 'Unloading$Guest.run')" 10 100000
@@ -34,7 +34,7 @@ test_redefined_classes() {
     printf '%s\n' 'Premain-Class: Redefining' 'Can-Redefine-Classes: true' >manifest
     "$JDK/bin/jar" -J-XX:TieredStopAtLevel=1 cfm redefining.jar manifest
     for cpu in samples wall; do
-        record "cpu=$cpu,heap=sites,interval=1,threads=main|burner" -javaagent:redefining.jar Redefining
+        record_java "cpu=$cpu,heap=sites,interval=1,threads=main|burner" -javaagent:redefining.jar Redefining
         expect_between "$(query "SELECT sum(samples) FROM sample JOIN stack USING (trace_serial)
             WHERE method = 'Burn.work' AND trace_serial IN
               (SELECT trace_serial FROM stack WHERE method = 'Redefining.afterwards')")" 350 1000000
@@ -59,7 +59,7 @@ test_threads_have_groups_and_times() {
 
 test_program_finds_its_surroundings_unchanged() {
     run_java Surroundings >plain
-    record cpu=samples,heap=all,monitor=y,oom=y Surroundings
+    record_java cpu=samples,heap=all,monitor=y,oom=y Surroundings
     expect_same "$OUT" plain
 }
 

@@ -9,14 +9,14 @@ expect_estimate() {
 }
 
 test_sites_are_refused_until_8() {
-    record heap=all Leak 100
+    record_java heap=all Leak 100
     expect_match "$ERR" 'sites need JDK 11'
     expect_equal "$(objects_of 'Leak$Entry')" 100
 }
 
 test_sites_of_every_size_and_beyond_4_gib_since_11() {
     local method bytes objects
-    record heap=sites -XX:+UseSerialGC Allocate 14000000 18000 4500
+    record_java heap=sites -XX:+UseSerialGC Allocate 14000000 18000 4500
     while read -r method bytes objects; do
         expect_estimate "$(site_sum allocated_bytes "Allocate.$method")" "$bytes" 10
         expect_estimate "$(site_sum allocated_objects "Allocate.$method")" "$objects" 10
@@ -31,16 +31,16 @@ test_sites_of_every_size_and_beyond_4_gib_since_11() {
 test_sites_of_a_small_program_since_11() {
     local name
     for name in $(collectors); do
-        record heap=sites $(collector "$name") Tiny 32000
+        record_java heap=sites $(collector "$name") Tiny 32000
         expect_near "$(site_sum allocated_bytes Tiny.allocate)" 4096000 50
     done
-    record heap=sites,sample=1024 Tiny 32000
+    record_java heap=sites,sample=1024 Tiny 32000
     expect_estimate "$(site_sum allocated_bytes Tiny.allocate)" 4096000 10
     expect_estimate "$(property allocation_samples)" 4000 20
 }
 
 test_sites_of_short_threads_since_11() {
-    record heap=sites,sample=16384 Tiny 128 2000
+    record_java heap=sites,sample=16384 Tiny 128 2000
     expect_near "$(site_sum allocated_bytes Tiny.allocate)" $((128 * 128 * 2000)) 25
 }
 
@@ -54,7 +54,7 @@ test_sites_after_attaching_since_11() {
 }
 
 test_live_sites_since_11() {
-    record heap=sites,sample=8192 Leak 30000
+    record_java heap=sites,sample=8192 Leak 30000
     expect_estimate "$(site_sum live_bytes Leak.keep)" $((30000 * 1040)) 10
     expect_estimate "$(site_sum allocated_bytes Leak.drop)" $((30000 * 1040)) 10
     expect_equal "$(site_sum live_bytes Leak.drop)" 0
@@ -64,7 +64,7 @@ test_live_sites_since_11() {
 test_leaked_objects_name_their_line_since_11() {
     local name
     for name in $(collectors); do
-        record heap=all,sample=4096 $(collector "$name") Leak 10000
+        record_java heap=all,sample=4096 $(collector "$name") Leak 10000
         run 0 run_java ObjectTraces java.hprof
         expect_estimate "$(grep -F "[J keep:$(line_of Leak 'kept payload')" "$OUT" | cut -d ' ' -f 1)" 2212 15
         expect_match "$OUT" "^[0-9]+ Leak.Entry keep:$(line_of Leak 'kept entry')\$"
@@ -123,7 +123,7 @@ test_dumps_on_sigquit_and_on_request_are_all_kept() {
 test_exit_during_a_dump_since_11() {
     local ms
     for ms in 0 3 10; do
-        record heap=all $(collector ZGC) Signals QUIT "$ms"
+        record_java heap=all $(collector ZGC) Signals QUIT "$ms"
     done
 }
 
@@ -131,7 +131,7 @@ test_dump_on_out_of_memory() {
     local name options
     for name in $(collectors); do
         for options in oom=y oom=y,heap=all,cpu=samples; do
-            record "$options" $(collector "$name") -Xmx64m Overflow 4
+            record_java "$options" $(collector "$name") -Xmx64m Overflow 4
             expect_match "$OUT" '^survived$'
             expect_between "$(objects_of 'Overflow$Link')" 1000 34000 # ZGC keeps much in reserve
             expect_files java.hprof
@@ -142,7 +142,7 @@ test_dump_on_out_of_memory() {
 }
 
 test_no_dump_without_its_module_since_11() {
-    record heap=dump,cpu=samples --limit-modules java.base Leak 10
+    record_java heap=dump,cpu=samples --limit-modules java.base Leak 10
     expect_match "$ERR" 'needs the module jdk.management'
     expect_rows 'SELECT snapshots FROM source' 0
 }

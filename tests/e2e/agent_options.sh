@@ -32,16 +32,16 @@ test_default_is_a_binary_dump_since_11() {
 }
 
 test_depth_lineno_and_quiet() {
-    record cpu=samples,interval=1 Burn deep 100
+    record_java cpu=samples,interval=1 Burn deep 100
     expect_rows 'SELECT max(depth) + 1, count(line) > 0 FROM stack' '512|1'
     expect_rows 'SELECT count(thread_serial) FROM trace' 0
-    record cpu=samples,interval=1,depth=3,lineno=n,verbose=n,msa=y Burn deep 100
+    record_java cpu=samples,interval=1,depth=3,lineno=n,verbose=n,msa=y Burn deep 100
     expect_rows 'SELECT max(depth) + 1, count(line) FROM stack' '3|0'
     expect_empty "$ERR"
 }
 
 test_cutoff() {
-    record cpu=samples,cutoff=0.4,lineno=n,threads=splitter Burn split 600 splitter
+    record_java cpu=samples,cutoff=0.4,lineno=n,threads=splitter Burn split 600 splitter
     expect_near "$(samples_in Burn.seventy)" 42 30
     expect_equal "$(samples_in Burn.thirty)" 0
 }
@@ -60,7 +60,7 @@ test_force() {
     end_remote
     expect_equal "$(<java.hprof)" precious
     load "java.$JAVA_PID.hprof"
-    record monitor=y Tiny 1
+    record_java monitor=y Tiny 1
 }
 
 test_two_jvms_do_not_share_a_file() {
@@ -73,7 +73,7 @@ test_two_jvms_do_not_share_a_file() {
 }
 
 test_no_results_at_exit() {
-    record cpu=samples,heap=dump,doe=n Burn spin 100
+    record_java cpu=samples,heap=dump,doe=n Burn spin 100
     expect_rows 'SELECT snapshots, (SELECT count(*) FROM sample) FROM source' '0|0'
 }
 
@@ -87,7 +87,7 @@ test_duration() {
 }
 
 test_limit() {
-    record monitor=y,limit=1 Tiny 1 1500
+    record_java monitor=y,limit=1 Tiny 1 1500
     expect_between "$(size_of java.hprof)" 1 1000000
     expect_between "$(property unrecorded_threads)" 1 1500
     expect_between "$(query "SELECT count(*) + $(property unrecorded_threads) FROM thread")" 1500 1520
@@ -102,7 +102,7 @@ test_recompiling_can_be_declined() {
 test_samples_at_safepoints_where_no_signal_is_free() {
     # shellcheck disable=SC2046 # several words
     trap '' $(seq 34 61)
-    record cpu=samples Burn spin 300
+    record_java cpu=samples Burn spin 300
     expect_match "$ERR" 'so samples are taken at safepoints'
     expect_near "$(samples_in Burn.spin)" 30 35
 }

@@ -185,6 +185,8 @@ test_text_format() {
     expect_match <(head -n 1 out.txt) '^JAVA PROFILE 1.0.1, created '
     sed '1,/^--------$/d' out.txt | { LC_ALL=C grep -avxEf <(text_grammar) || true; } >strange
     expect_empty strange
+    load out.txt
+    expect_equal "$(objects_of 'Leak$Entry')" 1000
     expect_equal "$(grep -acE '^OBJ .*sz=16, .*class=Leak.Entry@' out.txt)" 1000
     expect_match out.txt '^ +1 .* Burn.work$'
     expect_match out.txt ' 1 [0-9]+ Contention.Gate \(Java\)$'
@@ -200,4 +202,10 @@ test_format_overrides_the_name() {
     expect_match java.hprof.txt '^THREAD START .*name="main", group="main"'
     run 0 run_java "$(agent monitor=y,format=b,file=binary.txt)" Tiny 1
     load binary.txt
+}
+
+test_programs_own_output_is_never_replaced() {
+    run 0 run_java "$(agent monitor=y,format=a,file=/dev/stdout)" Surroundings
+    expect_match "$OUT" OwnManager
+    expect_match "$OUT" '^MONITOR TIME END'
 }

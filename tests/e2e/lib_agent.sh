@@ -16,8 +16,8 @@ collector() {
     printf '%s\n' -XX:+UnlockExperimentalVMOptions "-XX:+Use$1"
 }
 
-# record OPTIONS [JVM_FLAG...] CLASS [ARGUMENT...]: runs it with the agent, and loads java.hprof.
-record() {
+# record_java OPTIONS [JVM_FLAG...] CLASS [ARGUMENT...]: with the agent. Loads java.hprof.
+record_java() {
     run 0 run_java "$(agent "$1")" "${@:2}"
     load java.hprof
 }

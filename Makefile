@@ -21,13 +21,16 @@ LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
-CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/%,$(wildcard src/*/*.c src/*/*/*.c))
+CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/db/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
 TEST_SOURCES := $(wildcard tests/*.c tests/*/*.c)
 AGENT_SOURCES := $(wildcard src/agent/*/*.c src/base/*.c src/format/*.c)
+EXTENSION_SOURCES := $(wildcard src/db/loadable/*.c src/db/read/*.c src/db/virtual/*.c src/base/*.c \
+                     src/format/*.c) src/db/chunks.c src/db/database.c src/db/sql.c
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 TOOLS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
 CORE := $(BUILD)/obj/core.a
+EXTENSION := $(BUILD)/lib/libhprof_sqlite.so
 AGENT := $(BUILD)/lib/libhprof.so
 # Any JDK's headers will do, and the tools build without one.
 JDK = $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
@@ -38,7 +41,7 @@ UNIT_TESTS := $(BUILD)/tests/unit
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(TOOLS) agent ## build the tools and the agent
+all: $(TOOLS) $(EXTENSION) agent ## build the tools, the SQLite extension and the agent
 
 agent:
 	@if [ -f '$(JDK)/include/jvmti.h' ]; then $(MAKE) --no-print-directory $(AGENT); \
@@ -54,21 +57,26 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-# A sanitizer's runtime cannot be loaded into a JVM; that of UBSan alone can.
-AGENT_CFLAGS = $(subst address$(comma),,$(CFLAGS)) -fPIC -fvisibility=hidden -ffunction-sections
+# A sanitizer's runtime cannot be loaded into another program; that of UBSan alone can.
+LIBRARY_CFLAGS = $(subst address$(comma),,$(CFLAGS)) -fPIC -fvisibility=hidden -ffunction-sections
 comma := ,
 
 $(BUILD)/pic/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(COMPILE_FLAGS) $(JDK_FLAGS) $(AGENT_CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(COMPILE_FLAGS) $(JDK_FLAGS) $(LIBRARY_CFLAGS) -DLOADABLE_EXTENSION -MMD -MP -c $< -o $@
 
 # It is never unloaded, because its signal handler has to stay.
 $(AGENT): $(patsubst %.c,$(BUILD)/pic/%.o,$(AGENT_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(AGENT_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,now,--gc-sections $^ -pthread -ldl -lrt -o $@
+	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,now,--gc-sections $^ -pthread -ldl -lrt -o $@
+
+$(EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections $^ -pthread -lzstd -o $@
 
 # Files that EMBED_TEXT includes.
-$(call objects,src/db/database.c): src/db/schema.sql
+$(BUILD)/obj/src/db/database.o $(BUILD)/pic/src/db/database.o: src/db/schema.sql
+$(BUILD)/obj/src/db/virtual/virtual.o $(BUILD)/pic/src/db/virtual/virtual.o: src/db/virtual/virtual.sql
 $(call objects,src/report/output_html.c): src/report/page.css
 
 $(CORE): $(call objects,$(CORE_SOURCES))

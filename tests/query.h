@@ -1,7 +1,7 @@
 /* Questions to a database. Any failure fails the test; strings last until it ends. */
 #pragma once
 
-#include "db/store.h"
+#include "db/read/store.h"
 #include "heap/model.h"
 #include "test.h"
 

@@ -1,66 +1,145 @@
 #include "base/big.h"
 
+#include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/os.h"
+#include "base/units.h"
 
-enum {
-    HUGE_PAGE = 2 << 20,
-    HEADER_BYTES = 64, /* holds the block's size and keeps the array on a cache line */
+enum { HUGE_PAGE = 2 << 20 };
+
+/* Before each array. It keeps the array on a cache line. */
+struct block {
+    size_t bytes;
+    int fd; /* of the file behind it, or -1 */
+    char padding[64 - sizeof(size_t) - sizeof(int)];
 };
+
+static struct {
+    size_t limit;
+    const char *folder;
+    atomic_size_t used; /* by mapped blocks that have no file */
+    atomic_bool has_spilled;
+} budget = {SIZE_MAX};
+
+void big_set_limit(size_t bytes, const char *folder) {
+    budget.limit = bytes;
+    budget.folder = folder ? folder : "/var/tmp";
+    budget.has_spilled = false;
+}
+
+size_t big_room(void) {
+    size_t limit = budget.limit == SIZE_MAX ? os_available_memory() : budget.limit,
+           used = budget.used;
+    return limit > used ? limit - used : 0;
+}
 
 /* Small blocks come from malloc, where the sanitizers can watch them. */
 static bool is_mapped(size_t block_bytes) {
     return block_bytes >= HUGE_PAGE;
 }
 
-static size_t *block_of(void *array) {
-    return (size_t *)((char *)array - HEADER_BYTES);
+static struct block *block_of(void *array) {
+    return (struct block *)array - 1;
 }
 
 /* 0 if the size cannot be represented. */
 static size_t block_size(size_t count, size_t item_size) {
     if (count > SIZE_MAX / 4 / item_size)
         return 0;
-    size_t bytes = count * item_size + HEADER_BYTES;
+    size_t bytes = count * item_size + sizeof(struct block);
     return is_mapped(bytes) ? round_up(bytes, HUGE_PAGE) : bytes;
 }
 
-static void *array_in(size_t *block, size_t bytes, struct error *err) {
+static void *array_in(struct block *block, size_t bytes, int fd, struct error *err) {
     if (!block) {
         error_record(err, ERROR_RESOURCES, "out of memory: cannot get %zu MiB more",
                      (bytes >> 20) + 1);
         return NULL;
     }
-    *block = bytes;
-    return (char *)block + HEADER_BYTES;
+    block->bytes = bytes;
+    block->fd = fd;
+    return block + 1;
+}
+
+static bool take_budget(size_t bytes) {
+    if (atomic_fetch_add(&budget.used, bytes) + bytes <= budget.limit)
+        return true;
+    budget.used -= bytes;
+    budget.has_spilled = true;
+    return false;
+}
+
+/* The disk is claimed now, since a write to a mapped page that finds none ends the process. */
+static bool size_file(int fd, size_t old_bytes, size_t bytes, struct error *err) {
+    if (fd >= 0 && os_reserve_file(fd, old_bytes, bytes - old_bytes))
+        return true;
+    return error_set(err, ERROR_RESOURCES,
+                     "cannot get %s more for temporary files in %s (%s); choose another "
+                     "folder with --temp-dir, or raise --memory-limit",
+                     units_bytes((int64_t)(bytes - old_bytes)).text, budget.folder,
+                     strerror(errno));
+}
+
+static void *new_in_file(size_t bytes, struct error *err) {
+    int fd = os_nameless_file(budget.folder);
+    void *array =
+        size_file(fd, 0, bytes, err) ? array_in(os_pages_of_file(fd, bytes), bytes, fd, err) : NULL;
+    if (!array && fd >= 0)
+        close(fd);
+    return array;
+}
+
+static void *new_array(size_t bytes, bool prefers_file, struct error *err) {
+    if (!is_mapped(bytes))
+        return array_in(bytes ? calloc(1, bytes) : NULL, bytes, -1, err);
+    if (prefers_file || !take_budget(bytes))
+        return new_in_file(bytes, err);
+    struct block *block = os_pages_map(bytes);
+    budget.used -= block ? 0 : bytes;
+    return array_in(block, bytes, -1, err);
 }
 
 void *big_new(size_t count, size_t item_size, struct error *err) {
-    size_t bytes = block_size(count, item_size);
-    if (!bytes)
-        return array_in(NULL, bytes, err);
-    return array_in(is_mapped(bytes) ? os_pages_map(bytes) : calloc(1, bytes), bytes, err);
+    return new_array(block_size(count, item_size), false, err);
 }
 
 void big_free(void *array) {
     if (!array)
         return;
-    size_t *block = block_of(array);
-    if (is_mapped(*block))
-        os_pages_unmap(block, *block);
+    struct block own = *block_of(array);
+    if (!is_mapped(own.bytes)) {
+        free(block_of(array));
+        return;
+    }
+    os_pages_unmap(block_of(array), own.bytes);
+    if (own.fd >= 0)
+        close(own.fd);
     else
-        free(block);
+        budget.used -= own.bytes;
 }
 
+/* An array that grows is written in order, which a file serves well. So once memory is short, each
+ * moves to one, and leaves the memory to the arrays that are used at random. */
 static void *grow(void *array, size_t count, size_t item_size, struct error *err) {
-    size_t old_bytes = array ? *block_of(array) : 0;
+    struct block old = array ? *block_of(array) : (struct block){.fd = -1};
     size_t bytes = block_size(count, item_size);
-    if (is_mapped(old_bytes) && bytes)
-        return array_in(os_pages_grow(block_of(array), old_bytes, bytes), bytes, err);
-    void *grown = big_new(count, item_size, err);
+    if (bytes && bytes <= old.bytes)
+        return array;
+    if (bytes && old.fd >= 0)
+        return size_file(old.fd, old.bytes, bytes, err)
+                   ? array_in(os_pages_grow(block_of(array), old.bytes, bytes), bytes, old.fd, err)
+                   : NULL;
+    if (bytes && is_mapped(old.bytes) && !budget.has_spilled && take_budget(bytes - old.bytes)) {
+        struct block *block = os_pages_grow(block_of(array), old.bytes, bytes);
+        budget.used -= block ? 0 : bytes - old.bytes;
+        return array_in(block, bytes, -1, err);
+    }
+    void *grown = new_array(bytes, budget.has_spilled, err);
     if (grown && array) {
-        memcpy(grown, array, old_bytes - HEADER_BYTES);
+        memcpy(grown, array, old.bytes - sizeof old);
         big_free(array);
     }
     return grown;
@@ -69,7 +148,7 @@ static void *grow(void *array, size_t count, size_t item_size, struct error *err
 bool big_grow(void *address, size_t *capacity, size_t needed, size_t item_size, struct error *err) {
     void *array;
     memcpy(&array, address, sizeof array);
-    size_t count = max_u64(needed, *capacity + *capacity / 2 + 16);
+    size_t count = max_u64(needed, *capacity + *capacity / (*capacity < HUGE_PAGE ? 2 : 4) + 16);
     array = grow(array, count, item_size, err);
     if (!array)
         return false;

@@ -4,6 +4,12 @@
 
 #include "base/error.h"
 
+/* From now on, large arrays beyond `bytes` in all are backed by temporary files in `folder`, which
+ * the caller keeps. SIZE_MAX ends that. Not while other threads allocate. */
+void big_set_limit(size_t bytes, const char *folder);
+/* The memory that is left, by that limit or else by the system. */
+size_t big_room(void);
+
 /* A zeroed array, or NULL with `err` set. */
 void *big_new(size_t count, size_t item_size, struct error *err);
 void big_free(void *array); /* accepts NULL */

@@ -10,6 +10,25 @@ void *os_pages_map(size_t bytes);
 void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes);
 void os_pages_unmap(void *pages, size_t bytes);
 
+/* Pages that are a file's, which os_pages_grow extends once the file has grown. */
+void *os_pages_of_file(int fd, size_t bytes);
+/* A file that vanishes with its descriptor, however the process ends. -1 on failure. */
+int os_nameless_file(const char *folder);
+/* Claims the disk for that part of a file. Sets errno on failure. */
+bool os_reserve_file(int fd, uint64_t offset, uint64_t bytes);
+
+/* Each is 0 where there is none. */
+struct container_limits {
+    uint64_t bytes, free_bytes, millicores;
+};
+
+struct container_limits os_container_limits(void);
+/* What the machine, the container and ulimit -d leave to this process. */
+uint64_t os_available_memory(void);
+/* From /proc and the like: the number at `position` in the first line that starts with `label`.
+ * "max", -1 and whatever is missing count as 0. */
+uint64_t os_read_number(const char *folder, const char *name, const char *label, int position);
+
 /* Nanoseconds on a clock that never jumps, and milliseconds since 1970. Signal-safe. */
 uint64_t os_now_ns(void);
 uint64_t os_date_ms(void);

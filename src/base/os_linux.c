@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,6 +22,28 @@ void *os_pages_map(size_t bytes) {
 void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes) {
     void *moved = mremap(pages, old_bytes, new_bytes, MREMAP_MAYMOVE);
     return moved == MAP_FAILED ? NULL : moved;
+}
+
+void *os_pages_of_file(int fd, size_t bytes) {
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+/* Some file systems can only make a file with a name, which is then removed at once. */
+int os_nameless_file(const char *folder) {
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    char path[PATH_MAX];
+    if (fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
+        return fd;
+    snprintf(path, sizeof path, "%s/hprof-XXXXXX", folder);
+    if ((fd = mkostemp(path, O_CLOEXEC)) >= 0)
+        unlink(path);
+    return fd;
+}
+
+bool os_reserve_file(int fd, uint64_t offset, uint64_t bytes) {
+    errno = posix_fallocate(fd, (off_t)offset, (off_t)bytes);
+    return errno == 0;
 }
 
 void os_pages_unmap(void *pages, size_t bytes) {

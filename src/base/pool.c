@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8, RANGE_ITEMS = 1 << 18 };
+enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8, RANGE_ITEMS = 1 << 18, STACK_BYTES = 1 << 20 };
 
 struct task {
     task_fn *run;
@@ -58,9 +58,13 @@ struct pool *pool_new(int jobs, struct error *err) {
         return NULL;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
+    pthread_attr_t small_stack; /* the usual 8 MiB would count against ulimit -d */
+    pthread_attr_init(&small_stack);
+    pthread_attr_setstacksize(&small_stack, STACK_BYTES);
     while ((int)pool->thread_count < jobs - 1 && pool->thread_count < MAX_THREADS &&
-           pthread_create(&pool->threads[pool->thread_count], NULL, work, pool) == 0)
+           pthread_create(&pool->threads[pool->thread_count], &small_stack, work, pool) == 0)
         pool->thread_count++;
+    pthread_attr_destroy(&small_stack);
     return pool;
 }
 

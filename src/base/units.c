@@ -1,7 +1,9 @@
 #include "base/units.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 struct short_text units_bytes(int64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -37,4 +39,19 @@ struct short_text units_duration(int64_t ns) {
         snprintf(out.text, sizeof out.text, "%lld.%lld %s", tenths / 10, tenths % 10, names[i]);
     }
     return out;
+}
+
+bool units_parse_bytes(const char *text, uint64_t *bytes) {
+    static const char letters[] = "KMGT";
+    char *end;
+    double number = strtod(text, &end);
+    end += *end == ' ';
+    const char *letter = *end ? strchr(letters, toupper((unsigned char)*end)) : NULL;
+    for (const char *power = letters; letter && power <= letter; power++)
+        number *= 1024;
+    end += letter ? 1 + (end[1] == 'i') : 0;
+    bool is_size =
+        isdigit((unsigned char)text[0]) && number < 1e18 && (!*end || strcasecmp(end, "b") == 0);
+    *bytes = is_size ? (uint64_t)number : 0;
+    return is_size;
 }

@@ -8,6 +8,9 @@ struct short_text {
     char text[40];
 };
 
+/* "512", "64k", "256M", "1.5GiB": powers of 1024 whatever the spelling. False if it is no size. */
+bool units_parse_bytes(const char *text, uint64_t *bytes);
+
 struct short_text units_bytes(int64_t bytes); /* "512 B", "1.5 MiB" */
 struct short_text units_duration(int64_t ns); /* "250 ns", "1.5 ms", "12.0 s" */
 struct short_text units_count(int64_t count); /* "1,234,567" */

@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "report/heap_reports.h"
+#include "report/summary.h"
 
 enum { DEFAULT_ROWS = 20 };
 
@@ -47,6 +48,16 @@ static bool strip_suffix(char *text, const char *suffix) {
     return true;
 }
 
+enum direction take_direction(char *column) {
+    return strip_suffix(column, ":asc")    ? ASCENDING
+           : strip_suffix(column, ":desc") ? DESCENDING
+                                           : NATURAL;
+}
+
+int64_t row_limit(const char *top) {
+    return top && top[0] ? flag_number("top", top, 0, INT64_MAX) : DEFAULT_ROWS;
+}
+
 static void list_sort_columns(const struct report *report, char *names, size_t size) {
     for (const struct column *column = report->columns; column->type; column++) {
         char entry[64];
@@ -59,10 +70,7 @@ static void list_sort_columns(const struct report *report, char *names, size_t s
 static void set_sort(struct report_request *request, const char *text) {
     char name[64], names[1024] = "";
     snprintf(name, sizeof name, "%s", text);
-    if (strip_suffix(name, ":asc"))
-        request->direction = ASCENDING;
-    else if (strip_suffix(name, ":desc"))
-        request->direction = DESCENDING;
+    request->direction = take_direction(name);
     for (size_t i = 0; i < (request->count ? request->count : report_count); i++) {
         const struct report *report = request->count ? request->chosen[i].report : reports[i];
         const struct column *column = report_sort_column(report, name);
@@ -100,7 +108,7 @@ static void check_quick(const struct report_request *request) {
 }
 
 struct report_request request_from(const struct report_flags *flags) {
-    struct report_request request = {.limit = DEFAULT_ROWS};
+    struct report_request request = {.limit = row_limit(flags->top)};
     for (size_t i = 0; i < report_count; i++) {
         if (!flags->reports[i])
             continue;
@@ -113,8 +121,6 @@ struct report_request request_from(const struct report_flags *flags) {
         if (flags->filters[filter])
             check_filter(&request, filter);
     }
-    if (flags->top && flags->top[0])
-        request.limit = flag_number("top", flags->top, 0, INT64_MAX);
     if (flags->sort)
         set_sort(&request, flags->sort);
     if (flags->quick)
@@ -146,7 +152,7 @@ bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
         const struct report *report = reports[i];
         bool suits = !report->argument && (report->in_overview || !overview) &&
                      (report->is_quick || !flags->quick) && takes_filters(request, report);
-        if (!report->present_sql || (suits && report_is_present(db, report, &err)))
+        if (report == &summary_report || (suits && report_is_present(db, report, &err)))
             choose(request, report, NULL);
     }
     if (error_is_set(&err))

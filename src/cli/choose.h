@@ -18,3 +18,8 @@ bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
                             struct report_request *request);
 /* Adds the reports that go with the chosen ones, where the file has data for them. */
 void choose_companions(sqlite3 *db, struct report_request *request);
+
+/* Cuts :asc or :desc off the value of --sort. */
+enum direction take_direction(char *column);
+/* `top` is the value of --top, or NULL. */
+int64_t row_limit(const char *top);

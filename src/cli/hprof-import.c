@@ -56,6 +56,7 @@ int main(int argc, char **argv) {
     struct error err = {0};
     if (force || !import_is_current(dump, &options, path)) {
         check_target(dump, path, force != NULL);
+        warn_of_little_disk(dump, &options, path);
         if (!import_to_file(dump, &options, path, force != NULL, &err))
             cli_fail(dump, &err);
     } else {

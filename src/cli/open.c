@@ -2,8 +2,11 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/os.h"
+#include "base/units.h"
 #include "db/database.h"
 #include "heap/layout.h"
 
@@ -30,6 +33,10 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
         {"mapping", "FILE", "undo obfuscation with this R8 or ProGuard mapping", &flags->mapping},
         {"strict", NULL, "refuse a file with errors, with status 1, and salvage nothing",
          &flags->strict},
+        {"memory-limit", "SIZE",
+         "use temporary files beyond this, such as 512M (default: 3/4 of what is available)",
+         &flags->memory_limit},
+        {"temp-dir", "DIR", "where those go (default: beside the database)", &flags->temp_dir},
         {"jobs", "N", "threads to use (default: every CPU)", &flags->jobs, 'j'},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)
@@ -49,6 +56,15 @@ struct import_options import_options_from(const struct import_flags *flags) {
         options.snapshot = (uint32_t)flag_number("snapshot", flags->snapshot, 1, UINT32_MAX);
     if (flags->jobs)
         options.jobs = (int)flag_number("jobs", flags->jobs, 1, MAX_JOBS);
+    if (flags->memory_limit && (!units_parse_bytes(flags->memory_limit, &options.memory_limit) ||
+                                options.memory_limit < LEAST_MEMORY_BYTES))
+        cli_usage_error("--memory-limit takes a size of at least 64M, such as 512M or 4G, not '%s'",
+                        flags->memory_limit);
+    int probe = flags->temp_dir ? os_nameless_file(options.temp_dir = flags->temp_dir) : 0;
+    if (probe < 0 && !error_errno(&err, "cannot make temporary files in %s", flags->temp_dir))
+        cli_fail(NULL, &err);
+    if (flags->temp_dir)
+        close(probe);
     options.progress = progress_new();
     return options;
 }
@@ -71,6 +87,33 @@ char *database_name_for(const char *dump, int choice) {
     if (!path)
         cli_fail(NULL, &err);
     return path;
+}
+
+static void warn_unless_free(const char *folder, uint64_t bytes, const char *what) {
+    struct statvfs disk;
+    if (folder && statvfs(folder, &disk) == 0 && disk.f_blocks &&
+        (uint64_t)disk.f_bavail * disk.f_frsize < bytes)
+        cli_say("%s has %s free, and a dump of this size usually needs %s %s", folder,
+                units_bytes((int64_t)(disk.f_bavail * disk.f_frsize)).text,
+                units_bytes((int64_t)bytes).text, what);
+}
+
+/* Only a warning, since a dump of zeros needs a hundredth of the usual. */
+void warn_of_little_disk(const char *dump, const struct import_options *options, const char *path) {
+    struct stat status, ours, theirs;
+    struct error err = {0};
+    AUTO_FREE char *folder = import_temp_folder(&(struct import_options){0}, path, &err);
+    AUTO_FREE char *temp = import_temp_folder(options, path, &err);
+    if (!temp || !folder || stat(dump, &status) != 0 || stat(folder, &ours) != 0 ||
+        stat(temp, &theirs) != 0)
+        return;
+    uint64_t size = (uint64_t)status.st_size,
+             spilled = size > import_memory_limit(options) ? size : 0;
+    bool shared = spilled && ours.st_dev == theirs.st_dev;
+    warn_unless_free(folder, size * 2 / 5 + (shared ? spilled : 0),
+                     shared ? "for its database and temporary files" : "for its database");
+    if (!shared)
+        warn_unless_free(temp, spilled, "for temporary files");
 }
 
 void check_replaceable(const char *path, bool force) {
@@ -109,6 +152,7 @@ static char *import_if_needed(const char *dump, const struct import_options *opt
             free(path);
             continue;
         }
+        warn_of_little_disk(dump, options, path);
         if (!import_to_file(dump, options, path, false, &err))
             cli_fail(dump, &err);
         AUTO_FREE char *usual = database_name_for(dump, 1);

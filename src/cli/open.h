@@ -9,7 +9,8 @@
 
 /* The values of the flags that steer an import. */
 struct import_flags {
-    const char *like_mat, *layout, *snapshot, *member, *jobs, *mapping, *strict;
+    const char *like_mat, *layout, *snapshot, *member, *jobs, *mapping, *strict, *memory_limit,
+        *temp_dir;
 };
 
 /* The first are those that choose what to read; the second includes them. */
@@ -25,6 +26,9 @@ char *database_name_for(const char *dump, int choice);
 
 /* Exits if `path` exists, unless it is a regular file and `force` is set. */
 void check_replaceable(const char *path, bool force);
+
+/* Says so beforehand if the disk looks too small for an import to `path`. */
+void warn_of_little_disk(const char *dump, const struct import_options *options, const char *path);
 
 /* $HPROF_DB, or else the newest database here. To free. */
 char *default_input(void);

@@ -59,16 +59,28 @@ bool database_is_ours(const char *path) {
            load_u32(header + APPLICATION_ID_OFFSET) == DATABASE_APPLICATION_ID;
 }
 
+const char *database_schema(void) {
+    return schema_sql;
+}
+
+bool database_check(sqlite3 *db, struct error *err) {
+    int64_t id = 0, version = 0;
+    if (!sql_read_int(db, "PRAGMA application_id", &id, err) ||
+        !sql_read_int(db, "PRAGMA user_version", &version, err))
+        return false;
+    if (id != DATABASE_APPLICATION_ID)
+        return error_set(err, ERROR_INPUT, "this is not a database that hprof-import made");
+    return version == DATABASE_VERSION ||
+           error_set(err, ERROR_INPUT,
+                     "it is a version %" PRId64
+                     " database, and this release reads version %d; upgrade the toolkit",
+                     version, DATABASE_VERSION);
+}
+
 sqlite3 *database_open(const char *path, struct error *err) {
     sqlite3 *db = connect(path, SQLITE_OPEN_READONLY, err);
-    int64_t version = 0;
-    if (db && sql_exec(db, "PRAGMA trusted_schema = OFF", err) &&
-        sql_read_int(db, "PRAGMA user_version", &version, err) && version == DATABASE_VERSION)
+    if (db && sql_exec(db, "PRAGMA trusted_schema = OFF", err) && database_check(db, err))
         return db;
-    error_record(err, ERROR_INPUT,
-                 "it is a version %" PRId64 " database, and this release reads version %d; upgrade "
-                 "the toolkit",
-                 version, DATABASE_VERSION);
     sqlite3_close(db);
     return NULL;
 }

@@ -15,6 +15,10 @@ bool database_complete(sqlite3 *db, struct error *err);
 
 /* By the file's header alone. False for anything but a regular file, which it does not touch. */
 bool database_is_ours(const char *path);
+/* The annotated definitions of the tables. */
+const char *database_schema(void);
+/* Fails unless it is ours, and of a version that this release reads. */
+bool database_check(sqlite3 *db, struct error *err);
 /* Read-only. Refuses another version. NULL on failure. */
 sqlite3 *database_open(const char *path, struct error *err);
 /* The name of the newest of our databases in the current folder, to free. NULL if there is none,

@@ -183,19 +183,46 @@ static bool fill_with(sqlite3 *db, struct import *import, struct pool *pool,
            chunk_writer_wait(writer, err) && write_tables(db, import, &heap, &outline, err);
 }
 
-static bool fill(sqlite3 *db, int fd, struct import *import, struct error *err) {
-    int jobs = import->options->jobs;
-    struct pool *pool = pool_new(jobs ? jobs : os_cpu_count(), err);
+/* Not /tmp, which is often in memory itself. */
+char *import_temp_folder(const struct import_options *options, const char *path,
+                         struct error *err) {
+    const char *slash = path ? strrchr(path, '/') : NULL, *setting = getenv("TMPDIR");
+    if (options->temp_dir || !path)
+        return allocate_text(err, "%s",
+                             options->temp_dir       ? options->temp_dir
+                             : setting && setting[0] ? setting
+                                                     : "/var/tmp");
+    return slash ? allocate_text(err, "%.*s", (int)(slash - path + 1), path)
+                 : allocate_text(err, ".");
+}
+
+uint64_t import_memory_limit(const struct import_options *options) {
+    return options->memory_limit ? options->memory_limit
+                                 : max_u64(os_available_memory() / 4 * 3, LEAST_MEMORY_BYTES);
+}
+
+/* `path` and `fd` are those of the database's file, or NULL and -1. */
+static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, struct error *err) {
+    enum { SMALL_THINGS_BYTES = 28 << 20, JOB_BYTES = 12 << 20 };
+    uint64_t limit = import_memory_limit(import->options);
+    uint64_t jobs = (uint64_t)(import->options->jobs ? import->options->jobs : os_cpu_count());
+    jobs = min_u64(jobs, max_u64(limit / 4 / JOB_BYTES, 1));
+    AUTO_FREE char *folder = import_temp_folder(import->options, path, err);
+    if (!folder)
+        return false;
+    big_set_limit(limit - min_u64(limit, SMALL_THINGS_BYTES + jobs * JOB_BYTES), folder);
+    struct pool *pool = pool_new((int)jobs, err);
     struct chunk_writer *writer = pool ? chunk_writer_new(db, fd, pool, err) : NULL;
     bool ok = writer && fill_with(db, import, pool, writer, err);
     chunk_writer_free(writer);
     pool_free(pool);
+    big_set_limit(SIZE_MAX, NULL);
     return ok;
 }
 
 static bool fill_draft(const struct draft *draft, struct import *import, struct error *err) {
     AUTO_DB sqlite3 *db = database_create(draft->path, err);
-    return db && fill(db, draft->fd, import, err) && database_complete(db, err);
+    return db && fill(db, draft->path, draft->fd, import, err) && database_complete(db, err);
 }
 
 bool import_to_file(const char *dump, const struct import_options *options, const char *path,
@@ -213,7 +240,7 @@ sqlite3 *import_temporary(const char *dump, const struct import_options *options
                           struct error *err) {
     CLEANUP(close_import) struct import import = {.dump = dump, .options = options};
     sqlite3 *db = open_import(&import, err) ? database_create(NULL, err) : NULL;
-    if (db && (quick ? fill_quickly(db, &import, err) : fill(db, -1, &import, err)) &&
+    if (db && (quick ? fill_quickly(db, &import, err) : fill(db, NULL, -1, &import, err)) &&
         database_complete(db, err))
         return db;
     sqlite3_close(db);

@@ -13,9 +13,18 @@ struct import_options {
     bool like_mat;
 
     bool strict;               /* a file with errors fails with ERROR_DAMAGED */
+    uint64_t memory_limit;     /* 0 for most of what is available */
+    const char *temp_dir;      /* for arrays beyond that; NULL for the database's folder */
     int jobs;                  /* 0 for every CPU */
     struct progress *progress; /* may be NULL */
 };
+
+/* The least `memory_limit`. */
+enum { LEAST_MEMORY_BYTES = 64 << 20 };
+
+/* Where an import to `path`, which may be NULL, puts its temporary files. To free. */
+char *import_temp_folder(const struct import_options *options, const char *path, struct error *err);
+uint64_t import_memory_limit(const struct import_options *options);
 
 /* `dump` is a path, or "-" for stdin. A damaged dump is no failure: `source.partial` tells. */
 

@@ -8,6 +8,9 @@ bool sql_failed(sqlite3 *db, struct error *err) {
     if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE)
         return error_set(err, ERROR_RESOURCES,
                          "cannot write the database: the disk is full, over its quota or failing");
+    if ((code & 0xFF) == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+        return error_set(err, ERROR_INPUT,
+                         "the database is damaged or cut short; import the dump again");
     return error_set(err, ERROR_INPUT, "cannot use the database: %s", sqlite3_errmsg(db));
 }
 

@@ -1,7 +1,12 @@
 /* SQLite calls that report through `struct error`. */
 #pragma once
 
+#ifdef LOADABLE_EXTENSION
+#include <sqlite3ext.h>
+SQLITE_EXTENSION_INIT3
+#else
 #include <sqlite3.h>
+#endif
 
 #include "base/error.h"
 

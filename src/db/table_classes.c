@@ -1,70 +1,46 @@
 /* The tables `class`, `field` and `heap`. */
+#include "db/read/values.h"
 #include "db/tables.h"
 #include "format/names.h"
 
 static struct sql_value static_value(const struct field *field) {
-    uint32_t low = (uint32_t)field->value;
-    float single;
-    double wide;
-    switch (field->type) {
-    case TYPE_OBJECT:
-        return sql_id(field->value);
-    case TYPE_BYTE:
-        return sql_int((uint64_t)(int8_t)low);
-    case TYPE_SHORT:
-        return sql_int((uint64_t)(int16_t)low);
-    case TYPE_INT:
-        return sql_int((uint64_t)(int32_t)low);
-    case TYPE_FLOAT:
-        memcpy(&single, &low, sizeof single);
-        return sql_real(single);
-    case TYPE_DOUBLE:
-        memcpy(&wide, &field->value, sizeof wide);
-        return sql_real(wide);
-    default:
-        return sql_int(field->value);
-    }
+    return field->type == TYPE_OBJECT
+               ? sql_id(field->value)
+               : primitive_for_sql((struct value){field->type, field->value});
 }
 
-/* Returns the bytes of the class's own instance fields. */
-static uint64_t write_fields(sqlite3_stmt *insert, const struct classes *classes, uint32_t index,
-                             struct error *err) {
+static void write_fields(sqlite3_stmt *insert, const struct classes *classes, uint32_t index,
+                         struct error *err) {
     const struct heap_class *cls = &classes->all.items[index];
     uint32_t statics = cls->record.static_count;
-    uint64_t offset = 0;
-    for (uint32_t i = 0; i < statics + cls->record.field_count; i++) {
+    for (uint32_t i = 0; i < statics + cls->record.field_count && !error_is_set(err); i++) {
         const struct field *field = &class_statics(classes, cls)[i];
         bool is_static = i < statics;
         AUTO_FREE char *name = catalog_text(classes->catalog, field->name_id, err);
-        if (!SQL_RUN(insert, err, sql_int(class_row_id(classes, index)), sql_int(is_static),
-                     sql_int(is_static ? i : i - statics), sql_text(name),
-                     sql_text(type_name(field->type)), is_static ? static_value(field) : SQL_NULL,
-                     sql_int_if(!is_static, offset)))
-            break;
-        offset += is_static ? 0 : type_width(field->type, classes->id_size);
+        SQL_FIND(insert, err, sql_int(class_row_id(classes, index)), sql_int(is_static),
+                 sql_int(is_static ? i : i - statics), sql_text(name),
+                 sql_text(type_name(field->type)), is_static ? static_value(field) : SQL_NULL);
     }
-    return offset;
 }
 
 bool write_classes(sqlite3 *db, const struct classes *classes, bool has_graph, struct error *err) {
     /* OR IGNORE: a garbled id may equal one that we made up. */
     AUTO_STMT sqlite3_stmt *insert_class =
-        sql_prepare(db, "INSERT OR IGNORE INTO class VALUES (?,?,?,?,?,?,?,?,?,0,?,?)", err);
+        sql_prepare(db, "INSERT OR IGNORE INTO class VALUES (?,?,?,?,?,?,?,?,?,0,?)", err);
     AUTO_STMT sqlite3_stmt *insert_field =
-        sql_prepare(db, "INSERT OR IGNORE INTO field VALUES (?,?,?,?,?,?,?)", err);
+        sql_prepare(db, "INSERT OR IGNORE INTO field VALUES (?,?,?,?,?,?)", err);
     for (uint32_t i = 0; i < classes->all.count; i++) {
         const struct heap_class *cls = &classes->all.items[i];
         const struct class_totals *totals = &cls->totals;
         if (!cls->record.id && !totals->objects)
             continue;
-        uint64_t value_bytes = write_fields(insert_field, classes, i, err);
+        write_fields(insert_field, classes, i, err);
         if (!SQL_RUN(insert_class, err, sql_int(class_row_id(classes, i)), sql_text(cls->name),
                      sql_int_if(cls->super != NO_CLASS, cls->record.super_id),
                      sql_id(cls->record.loader_id), sql_int(totals->objects),
                      sql_int(totals->bytes), sql_int_if(has_graph, totals->reachable_objects),
                      sql_int_if(has_graph, totals->reachable_bytes),
-                     sql_int_if(has_graph, totals->retained_bytes), sql_int(i),
-                     sql_int(value_bytes)))
+                     sql_int_if(has_graph, totals->retained_bytes), sql_int(i)))
             return false;
     }
     return !error_is_set(err);

@@ -3,11 +3,11 @@
 
 static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outline *outline,
                          struct error *err) {
-    AUTO_STMT sqlite3_stmt *update =
-        sql_prepare(db,
-                    "UPDATE heap SET reference_count = ?, dangling_references = ?,"
-                    " _id_count = ?, _dominator_rows = ?, filler_objects = ?, filler_bytes = ?",
-                    err);
+    AUTO_STMT sqlite3_stmt *update = sql_prepare(
+        db,
+        "UPDATE heap SET reference_count = ?, dangling_references = ?,"
+        " _nodes = ?, _id_count = ?, _dominator_rows = ?, filler_objects = ?, filler_bytes = ?",
+        err);
     AUTO_STMT sqlite3_stmt *insert =
         sql_prepare(db, "INSERT INTO reachability VALUES (?,?,?)", err);
     bool is_known = !scan_lost_roots(heap->scan);
@@ -17,8 +17,8 @@ static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outl
                      sql_int(heap->by_reachability[i].bytes)))
             return false;
     return SQL_RUN(update, err, sql_int(heap->reference_count), sql_int(heap->dangling_count),
-                   sql_int(heap->index.count), sql_int(outline->rows.count - 1),
-                   sql_int_if(is_known, heap->filler.objects),
+                   sql_int(heap->nodes), sql_int(heap->index.count),
+                   sql_int(outline->rows.count - 1), sql_int_if(is_known, heap->filler.objects),
                    sql_int_if(is_known, heap->filler.bytes));
 }
 
@@ -51,7 +51,8 @@ bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outli
     if (!write_counts(db, heap, outline, err) || !write_roots(db, heap, err) ||
         !write_android_heaps(db, heap, err))
         return false;
-    AUTO_STORE struct store *store = store_open(db, err);
-    return store && write_heap_threads(db, store, heap, err) && merge_agent_threads(db, err) &&
-           write_dominators(db, store, heap, outline, err);
+    AUTO_OBJECTS struct objects *objects = objects_open(db, err);
+    return objects && write_heap_threads(db, objects, heap, err) && merge_agent_threads(db, err) &&
+           write_dominators(db, objects->store, heap, outline, err) &&
+           error_forward(err, &objects->error);
 }

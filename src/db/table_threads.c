@@ -1,34 +1,33 @@
 /* The threads of a heap snapshot. A JVM's own dumper writes no thread records, so their names come
  * from the Thread objects. */
 #include "base/sort.h"
-#include "db/objects.h"
+#include "db/read/values.h"
 #include "db/tables.h"
 
 enum { MAX_NAME_CHARS = 1000 };
 
 /* From JDK 19, a platform thread keeps some of its fields in a holder. */
-static struct field_value thread_field(struct objects *objects, uint64_t id, const char *held_path,
-                                       struct error *err) {
-    struct field_value value = objects_field(objects, id, held_path, err);
-    return value.type ? value : objects_field(objects, id, held_path + strlen("holder."), err);
-}
-
-static char *thread_text(struct objects *objects, uint64_t id, const char *held_path,
-                         struct error *err) {
-    return objects_string(objects, thread_field(objects, id, held_path, err), MAX_NAME_CHARS, err);
+static struct value thread_field(struct objects *objects, uint32_t node, const char *held_path) {
+    struct value value = value_at(objects, node, held_path);
+    return value.type ? value : value_at(objects, node, held_path + strlen("holder."));
 }
 
 static bool write_thread(sqlite3_stmt *upsert, struct objects *objects,
-                         const struct root_record *root, struct sql_value retained,
+                         const struct root_record *root, const struct heap *heap,
                          struct error *err) {
-    AUTO_FREE char *name =
-        objects_string(objects, objects_field(objects, root->id, "name", err), MAX_NAME_CHARS, err);
-    AUTO_FREE char *group = thread_text(objects, root->id, "holder.group.name", err);
-    AUTO_FREE char *parent = thread_text(objects, root->id, "holder.group.parent.name", err);
-    struct field_value daemon = thread_field(objects, root->id, "holder.daemon", err);
-    return SQL_RUN(upsert, err, sql_int(root->thread), sql_text(name), sql_text(group),
-                   sql_text(parent), sql_int(root->id), sql_int(root->trace),
-                   sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0), retained);
+    uint32_t node = node_of(objects, root->id);
+    AUTO_FREE char *name = string_of(objects, node_at(objects, node, "name"), MAX_NAME_CHARS);
+    AUTO_FREE char *group =
+        string_of(objects, thread_field(objects, node, "holder.group.name").node, MAX_NAME_CHARS);
+    AUTO_FREE char *parent = string_of(
+        objects, thread_field(objects, node, "holder.group.parent.name").node, MAX_NAME_CHARS);
+    struct value daemon = thread_field(objects, node, "holder.daemon");
+    return SQL_RUN(
+        upsert, err, sql_int(root->thread), sql_text(name), sql_text(group), sql_text(parent),
+        sql_int(root->id), sql_int(root->trace),
+        sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0),
+        sql_int_if(node != NO_NODE, heap->retained[node]),
+        sql_int_if(node != NO_NODE, is_instance_of(objects, node, "java.lang.BaseVirtualThread")));
 }
 
 static int compare_roots(const void *left, const void *right) {
@@ -38,17 +37,16 @@ static int compare_roots(const void *left, const void *right) {
 
 static const char upsert_sql[] =
     "INSERT INTO thread (serial, name, group_name, parent_group_name, object_id, trace_serial,"
-    "                    daemon, retained_bytes) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+    "                    daemon, retained_bytes, is_virtual) VALUES (?,?,?,?,?,?,?,?,?)"
     " ON CONFLICT DO UPDATE SET name = coalesce(?2, name), group_name = coalesce(?3, group_name),"
     "  parent_group_name = coalesce(?4, parent_group_name), object_id = ?5, trace_serial = ?6,"
     "  daemon = ?7, retained_bytes = ?8";
 
-bool write_heap_threads(sqlite3 *db, struct store *store, const struct heap *heap,
+bool write_heap_threads(sqlite3 *db, struct objects *objects, const struct heap *heap,
                         struct error *err) {
     AUTO_STMT sqlite3_stmt *upsert = sql_prepare(db, upsert_sql, err);
-    struct objects *objects = objects_open(db, store, err);
     VEC(struct root_record) threads = {0};
-    bool ok = objects != NULL;
+    bool ok = upsert != NULL;
     for (size_t i = 0; ok && i < heap->roots.count; i++)
         if (heap->roots.items[i].tag == SUB_ROOT_THREAD && heap->roots.items[i].id)
             ok = VEC_PUSH(threads, err, heap->roots.items[i]);
@@ -56,11 +54,8 @@ bool write_heap_threads(sqlite3 *db, struct store *store, const struct heap *hea
     for (size_t i = 0; ok && i < threads.count; i++) {
         if (i && threads.items[i].id == threads.items[i - 1].id)
             continue;
-        uint32_t node = store_find_node(store, threads.items[i].id, err);
-        ok = write_thread(upsert, objects, &threads.items[i],
-                          sql_int_if(node != NO_NODE, heap->retained[node]), err);
+        ok = write_thread(upsert, objects, &threads.items[i], heap, err);
     }
     VEC_FREE(threads);
-    objects_close(objects);
     return ok && !error_is_set(err);
 }

@@ -1,7 +1,7 @@
 /* Fills the plain tables. Private to src/db. */
 #pragma once
 
-#include "db/store.h"
+#include "db/read/objects.h"
 #include "heap/outline.h"
 
 struct source_facts {
@@ -23,7 +23,7 @@ bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *
 /* These read objects back from the chunks, so they need those and the `source` row. */
 bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outline *outline,
                         struct error *err);
-bool write_heap_threads(sqlite3 *db, struct store *store, const struct heap *heap,
+bool write_heap_threads(sqlite3 *db, struct objects *objects, const struct heap *heap,
                         struct error *err);
 bool merge_agent_threads(sqlite3 *db, struct error *err);
 bool write_dominators(sqlite3 *db, struct store *store, const struct heap *heap,

@@ -10,8 +10,6 @@
 #include "heap/sizes.h"
 #include "parse/scan.h"
 
-enum { SIZE_UNIT = 8 }; /* every size is a multiple, so 32 bits reach past the largest array */
-
 /* How one object holds another, in 16 bits: a slot below VIA_FAR_SLOT, or one of these. */
 enum via {
     VIA_FAR_SLOT = 0xFFF0, /* that slot or a later one */

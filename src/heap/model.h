@@ -9,6 +9,8 @@
 enum { NO_NODE = 0 };
 #define MAX_NODES (UINT32_MAX - 1)
 
+enum { SIZE_UNIT = 8 }; /* every size is a multiple, so 32 bits reach past the largest array */
+
 /* The weakest link on an object's best path from a root. */
 enum reachability {
     REACH_UNREACHABLE,
@@ -37,3 +39,10 @@ enum class_slot {
     SLOT_CONSTANT,
     SLOT_FIRST_STATIC,
 };
+
+/* `slot` is below SLOT_FIRST_STATIC. */
+static inline const char *class_slot_name(unsigned slot) {
+    static const char *const names[SLOT_FIRST_STATIC] = {"<super>", "<loader>", "<signers>",
+                                                         "<protection domain>", "<constant>"};
+    return names[slot];
+}

@@ -165,8 +165,6 @@ void outline_free(struct outline *outline) {
 }
 
 static const char *fixed_name(uint16_t via, bool in_class_object) {
-    static const char *const class_slots[SLOT_FIRST_STATIC] = {"<super>", "<loader>", "<signers>",
-                                                               "<protection domain>", "<constant>"};
     switch (via) {
     case VIA_LOCAL:
         return "<local>";
@@ -181,7 +179,7 @@ static const char *fixed_name(uint16_t via, bool in_class_object) {
     case VIA_SEVERAL:
         return "<shared>";
     default:
-        return in_class_object && via < SLOT_FIRST_STATIC ? class_slots[via] : NULL;
+        return in_class_object && via < SLOT_FIRST_STATIC ? class_slot_name(via) : NULL;
     }
 }
 

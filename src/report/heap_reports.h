@@ -2,4 +2,4 @@
 
 #include "report/report.h"
 
-extern const struct report dominators_report, histogram_report;
+extern const struct report dominators_report, object_report, histogram_report;

@@ -16,6 +16,31 @@ const struct output_format *output_format_named(const char *name, struct error *
     return NULL;
 }
 
+void output_begin(struct output *out, size_t table_count) {
+    out->table_count = table_count;
+    if (out->format->begin)
+        out->format->begin(out);
+}
+
+void output_begin_table(struct output *out, const struct report *report) {
+    out->report = report;
+    out->rows_written = out->rows_flushed = 0;
+    out->tables_begun++;
+    json_array_clear(out->held_rows);
+    if (out->format->begin_table)
+        out->format->begin_table(out);
+}
+
+void output_end_table(struct output *out, int64_t omitted, const char *remark) {
+    if (out->format->end_table)
+        out->format->end_table(out, omitted, remark);
+}
+
+void output_end(struct output *out) {
+    if (out->format->end)
+        out->format->end(out);
+}
+
 const char *output_damage(const struct output *out) {
     return json_string_value(json_object_get(out->source, "damage"));
 }
@@ -34,13 +59,22 @@ void output_put_inert(FILE *file, const char *text, size_t size) {
     }
 }
 
-void output_hold_row(struct output *out, json_t *row) {
+bool output_hold_row(struct output *out, json_t *row) {
+    enum { BATCH_ROWS = 1000 };
     json_array_append(out->held_rows, row);
+    return out->report->streams && json_array_size(out->held_rows) == BATCH_ROWS;
+}
+
+void output_release_rows(struct output *out) {
+    out->rows_flushed += json_array_size(out->held_rows);
+    json_array_clear(out->held_rows);
 }
 
 bool output_shows(const struct output *out, const struct column *column) {
     if (!column->heading || (out->brief && out->report->is_list && !(column->flags & BRIEF)))
         return false;
+    if (out->report->streams)
+        return true;
     for (size_t i = 0; i < json_array_size(out->held_rows); i++) {
         const json_t *value = json_object_get(json_array_get(out->held_rows, i), column->name);
         if (json_is_array(value) ? json_array_size(value) > 0 : !json_is_null(value))
@@ -65,6 +99,8 @@ const char *output_cell(const struct column *column, const json_t *row, struct s
         *buffer = units_count(json_integer_value(value));
     else if (column->type == COL_PERCENT)
         snprintf(buffer->text, sizeof buffer->text, "%.1f%%", json_number_value(value));
+    else if (json_is_real(value))
+        snprintf(buffer->text, sizeof buffer->text, "%.15g", json_real_value(value));
     else
         snprintf(buffer->text, sizeof buffer->text, "%lld", json_integer_value(value));
     return buffer->text;

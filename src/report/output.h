@@ -25,8 +25,9 @@ struct output {
     const struct report *report;
     bool is_tree;
     size_t rows_written;
-    const char *note;  /* for people, at the end of the table; or NULL */
-    json_t *held_rows; /* by a format that must see them all first */
+    const char *note;    /* for people, at the end of the table; or NULL */
+    size_t rows_flushed; /* of those that were held */
+    json_t *held_rows;   /* by a format that must see them all first */
 };
 
 /* Any may be NULL. Failed writes show in ferror(file). */
@@ -46,12 +47,19 @@ extern const struct output_format text_format, json_format, ndjson_format, csv_f
 /* The error lists the formats. */
 const struct output_format *output_format_named(const char *name, struct error *err);
 
+/* These call the format's functions, and keep count. */
+void output_begin(struct output *out, size_t table_count);
+void output_begin_table(struct output *out, const struct report *report);
+void output_end_table(struct output *out, int64_t omitted, const char *remark);
+void output_end(struct output *out);
+
 /* Why the results are partial, or NULL if they are not. */
 const char *output_damage(const struct output *out);
 /* Writes valid UTF-8, with \uXXXX for what a terminal would obey: any format may end up on one. */
 void output_put_inert(FILE *file, const char *text, size_t size);
-/* Keeps a row in `held_rows`: a `row` function. */
-void output_hold_row(struct output *out, json_t *row);
+/* Keeps a row in `held_rows`. True when those should be written now, and then released. */
+bool output_hold_row(struct output *out, json_t *row);
+void output_release_rows(struct output *out);
 /* Whether a column is for people, and has a value in some held row. */
 bool output_shows(const struct output *out, const struct column *column);
 /* A value as people read it, unescaped; "" for null. It lasts until `buffer` or the row changes. */

@@ -5,7 +5,7 @@
 #include "report/output.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
-#define JSON_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(10))
+#define JSON_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 
 /* Jansson escapes the C0 controls only. It never splits a character between two calls. */
 static int put_json(const char *text, size_t size, void *file) {

@@ -87,37 +87,59 @@ static void put_list(const struct output *out) {
     }
 }
 
-static void put_table(const struct output *out) {
-    uint64_t shown = 0; /* a bit for each column */
+static void open_section(const struct output *out) {
+    fprintf(out->file, "<section id=\"%s\">\n", out->report->name);
+    put_element(out, "<h2>", out->report->title, "</h2>\n");
+}
+
+static void put_headings(const struct output *out, const bool *shown) {
     const struct column *columns = out->report->columns;
-    fputs("<thead><tr>", out->file);
-    for (unsigned c = 0; columns[c].type && c < 64; c++) {
-        if (!output_shows(out, &columns[c]))
-            continue;
-        shown |= (uint64_t)1 << c;
-        fprintf(out->file, "<th%s>", is_number(&columns[c]) ? " class=\"number\"" : "");
-        put_element(out, "", columns[c].heading, "</th>");
+    fputs("<table>\n<thead><tr>", out->file);
+    for (size_t c = 0; columns[c].type; c++) {
+        if (shown[c]) {
+            fprintf(out->file, "<th%s>", is_number(&columns[c]) ? " class=\"number\"" : "");
+            put_element(out, "", columns[c].heading, "</th>");
+        }
     }
     fputs("</tr></thead>\n<tbody>\n", out->file);
+}
+
+static void put_held_rows(struct output *out) {
+    const struct column *columns = out->report->columns;
+    bool shown[MAX_COLUMNS] = {0};
+    for (size_t c = 0; columns[c].type; c++)
+        shown[c] = output_shows(out, &columns[c]);
+    if (!out->rows_flushed) {
+        open_section(out);
+        put_headings(out, shown);
+    }
     for (size_t i = 0; i < json_array_size(out->held_rows); i++) {
         fputs("<tr>", out->file);
-        for (unsigned c = 0; c < 64; c++)
-            if (shown >> c & 1)
+        for (size_t c = 0; columns[c].type; c++)
+            if (shown[c])
                 put_cell(out, &columns[c], json_array_get(out->held_rows, i));
         fputs("</tr>\n", out->file);
     }
-    fputs("</tbody>", out->file);
+    output_release_rows(out);
+}
+
+static void add_row(struct output *out, json_t *row) {
+    if (output_hold_row(out, row))
+        put_held_rows(out);
 }
 
 static void end_table(struct output *out, int64_t omitted, const char *remark) {
-    fprintf(out->file, "<section id=\"%s\">\n", out->report->name);
-    put_element(out, "<h2>", out->report->title, "</h2>\n");
+    if (remark || out->report->is_list)
+        open_section(out);
     if (remark) {
         put_element(out, "<p>", remark, "</p>\n");
-    } else {
+    } else if (out->report->is_list) {
         fputs("<table>\n", out->file);
-        (out->report->is_list ? put_list : put_table)(out);
+        put_list(out);
         fputs("</table>\n", out->file);
+    } else {
+        put_held_rows(out);
+        fputs("</tbody></table>\n", out->file);
     }
     if (omitted)
         fprintf(out->file, "<p class=\"omitted\">Rows omitted: %s</p>\n",
@@ -135,6 +157,6 @@ const struct output_format html_format = {.name = "html",
                                           .for_people = true,
                                           .names_tables = true,
                                           .begin = begin,
-                                          .row = output_hold_row,
+                                          .row = add_row,
                                           .end_table = end_table,
                                           .end = end};

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "report/output.h"
 
-enum { GAP = 2, INDENT = 2, FRAME_INDENT = 6, MAX_COLUMNS = 32, ROOMY_NAME = 44, NARROWEST = 12 };
+enum { GAP = 2, INDENT = 2, FRAME_INDENT = 6, ROOMY_NAME = 44, NARROWEST = 12 };
 
 struct table {
     const struct column *columns[MAX_COLUMNS];
@@ -81,7 +81,7 @@ static int indent_of(const struct output *out, const struct column *column, cons
 }
 
 static int natural_width(const struct output *out, const struct column *column) {
-    int width = (int)strlen(column->heading);
+    int width = terminal_width(column->heading);
     for (size_t i = 0; i < json_array_size(out->held_rows); i++) {
         const json_t *row = json_array_get(out->held_rows, i);
         struct short_text buffer;
@@ -170,7 +170,8 @@ static void print_table(const struct output *out) {
     }
     if (out->width)
         fit(out, &table);
-    print_row(out, &table, NULL);
+    if (!out->rows_flushed)
+        print_row(out, &table, NULL);
     for (size_t i = 0; i < json_array_size(out->held_rows); i++) {
         const json_t *row = json_array_get(out->held_rows, i);
         print_row(out, &table, row);
@@ -220,6 +221,13 @@ static void begin(struct output *out) {
     fputc('\n', out->file);
 }
 
+static void add_row(struct output *out, json_t *row) {
+    if (output_hold_row(out, row)) {
+        print_table(out);
+        output_release_rows(out);
+    }
+}
+
 static void end_table(struct output *out, int64_t omitted, const char *remark) {
     if (out->tables_begun > 1)
         fputc('\n', out->file);
@@ -241,5 +249,5 @@ const struct output_format text_format = {.name = "text",
                                           .for_people = true,
                                           .names_tables = true,
                                           .begin = begin,
-                                          .row = output_hold_row,
+                                          .row = add_row,
                                           .end_table = end_table};

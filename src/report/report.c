@@ -9,10 +9,10 @@
 #include "report/system_reports.h"
 
 const struct report *const reports[] = {
-    &summary_report, &dominators_report, &histogram_report, &threads_report,
-    &methods_report, &callers_report,    &callees_report,   &cpu_report,
-    &times_report,   &sites_report,      &states_report,    &monitors_report,
-    &machine_report, &system_report,     &processes_report, &findings_report,
+    &summary_report,   &dominators_report, &histogram_report, &threads_report, &object_report,
+    &methods_report,   &callers_report,    &callees_report,   &cpu_report,     &times_report,
+    &sites_report,     &states_report,     &monitors_report,  &machine_report, &system_report,
+    &processes_report, &findings_report,
 };
 const size_t report_count = COUNT_OF(reports);
 

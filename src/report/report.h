@@ -21,6 +21,8 @@ enum column_type {
     COL_FRAMES, /* the query gives a trace's serial, and the row its frames as a list of strings */
 };
 
+enum { MAX_COLUMNS = 2000 }; /* SQLite's own limit */
+
 enum column_flag {
     FOR_PEOPLE = 1,  /* in text and HTML only */
     OPTIONAL = 2,    /* left out where the terminal is narrow */
@@ -50,12 +52,16 @@ struct report {
     const char *note_sql;     /* "(a), (b)": sentences, or NULLs, to read with the rows */
     const struct report *companions[2]; /* shown with it, in formats that name their tables */
 
+    const char *refusal_sql; /* gives a sentence if the argument is wrong; or NULL */
     const char *present_sql; /* whether the file has data for it; NULL for always */
     const char *absent;      /* what to say if it has not */
     const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */
     bool is_list;            /* one row, which people see as a list of headings and values */
     bool in_overview;
-    bool is_quick; /* works without the graph */
+    bool streams;       /* its rows may be countless, so no format holds them all */
+    bool limits_itself; /* its query applies :rows, and `unlisted_sql` counts the rest */
+    bool reads_objects; /* it needs the virtual tables */
+    bool is_quick;      /* works without the graph */
 };
 
 /* A value of the property table, for a query. */

@@ -5,6 +5,7 @@
 
 #include "base/pattern.h"
 #include "base/units.h"
+#include "db/virtual/virtual.h"
 #include "format/names.h"
 
 struct runner {
@@ -12,7 +13,8 @@ struct runner {
     const struct report_request *request;
     struct output *out;
     sqlite3_stmt *frames;
-    json_t *said; /* the notes so far, as keys */
+    const struct report *report; /* in hand */
+    json_t *said;                /* the notes so far, as keys */
     struct error *err;
 };
 
@@ -28,8 +30,7 @@ static void sql_size_text(sqlite3_context *context, int count UNUSED, sqlite3_va
                         SQLITE_TRANSIENT); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* Someone may have edited the database, so its text is checked again. */
-static json_t *text_value(const char *text, struct error *err) {
+json_t *report_text(const char *text, struct error *err) {
     AUTO_FREE char *valid = text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
     return json_string(valid ? valid : "");
 }
@@ -38,7 +39,7 @@ static json_t *frames_of(const struct runner *runner, uint64_t trace) {
     json_t *frames = json_array();
     for (bool more = SQL_FIND(runner->frames, runner->err, sql_int(trace)); more;
          more = sql_next(runner->frames, runner->err))
-        json_array_append_new(frames, text_value(sql_column_text(runner->frames, 0), runner->err));
+        json_array_append_new(frames, report_text(sql_column_text(runner->frames, 0), runner->err));
     return frames;
 }
 
@@ -47,7 +48,7 @@ static json_t *value_of(const struct runner *runner, const struct column *column
     if (sqlite3_column_type(stmt, index) == SQLITE_NULL)
         return column->type == COL_FRAMES ? json_array() : json_null();
     if (column_is_text(column))
-        return text_value(sql_column_text(stmt, index), runner->err);
+        return report_text(sql_column_text(stmt, index), runner->err);
     switch (column->type) {
     case COL_FRAMES:
         return frames_of(runner, sql_column_u64(stmt, index));
@@ -103,7 +104,8 @@ static sqlite3_str *rows_sql(const struct runner *runner, const struct report *r
     const char *chosen_by = sqlite3_str_value(order);
     append_columns(sql, report->columns);
     sqlite3_str_appendf(sql, " FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %lld) ORDER BY %s",
-                        report->sql, chosen_by, request->limit ? (long long)request->limit : -1,
+                        report->sql, chosen_by,
+                        request->limit && !report->limits_itself ? (long long)request->limit : -1,
                         runner->out->is_tree ? report->tree_order : chosen_by);
     sqlite3_free(sqlite3_str_finish(order));
     return sql;
@@ -124,7 +126,10 @@ static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, con
             if (strcmp(name, filter_names[filter]) == 0)
                 value = runner->request->filters[filter];
         if (strcmp(name, "rows") == 0)
-            sqlite3_bind_int64(stmt, i, runner->request->sort ? 0 : runner->request->limit);
+            sqlite3_bind_int64(stmt, i,
+                               runner->request->sort && !runner->report->limits_itself
+                                   ? 0
+                                   : runner->request->limit);
         else
             sqlite3_bind_text(stmt, i, value, -1, SQLITE_STATIC);
     }
@@ -136,7 +141,7 @@ static int64_t count_omitted(const struct runner *runner, const struct report *r
     int64_t written = (int64_t)runner->out->rows_written;
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "SELECT (%s)", report->unlisted_sql ? report->unlisted_sql : "0");
-    if (written && written == runner->request->limit)
+    if (written && !report->limits_itself && written == runner->request->limit)
         sqlite3_str_appendf(sql, " + count(*) - %lld FROM (%s)", (long long)written, report->sql);
     AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, argument);
     return stmt && sql_next(stmt, runner->err) ? sqlite3_column_int64(stmt, 0) : 0;
@@ -151,7 +156,7 @@ static json_t *note_on(const struct runner *runner, const struct report *report)
     AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, NULL);
     json_t *note = NULL;
     while (stmt && sql_next(stmt, runner->err)) {
-        json_auto_t *sentence = text_value(sql_column_text(stmt, 0), runner->err), *before = note;
+        json_auto_t *sentence = report_text(sql_column_text(stmt, 0), runner->err), *before = note;
         const char *text = json_string_value(sentence);
         if (!text || json_object_get(runner->said, text) ||
             json_object_set_new(runner->said, text, json_true()) != 0)
@@ -172,16 +177,11 @@ bool report_is_present(sqlite3 *db, const struct report *report, struct error *e
 static bool run_report(const struct runner *runner, const struct report *report,
                        const char *argument) {
     struct output *out = runner->out;
-    out->report = report;
     out->is_tree = report->tree_order && !sort_column(runner, report);
-    out->rows_written = 0;
-    out->tables_begun++;
-    json_array_clear(out->held_rows);
     AUTO_STMT sqlite3_stmt *rows = prepare(runner, rows_sql(runner, report), argument);
     if (!rows)
         return false;
-    if (out->format->begin_table)
-        out->format->begin_table(out);
+    output_begin_table(out, report);
     for (; !ferror(out->file) && sql_next(rows, runner->err); out->rows_written++) {
         json_auto_t *row = row_of(runner, report->columns, rows);
         if (!row)
@@ -194,12 +194,13 @@ static bool run_report(const struct runner *runner, const struct report *report,
     const char *remark = NULL, *no_match = report->no_match ? report->no_match : "No rows.";
     if (!out->rows_written)
         remark = report_is_present(runner->db, report, runner->err) ? no_match : report->absent;
-    if (!error_is_set(runner->err) && out->format->end_table)
-        out->format->end_table(out, omitted, remark);
+    if (!error_is_set(runner->err))
+        output_end_table(out, omitted, remark);
     return !error_is_set(runner->err);
 }
 
-static json_t *read_source(const struct runner *runner) {
+json_t *report_source(sqlite3 *db, struct error *err) {
+    const struct runner *runner = &(struct runner){.db = db, .err = err};
     static const struct column columns[] = {{"file", COL_TEXT},
                                             {"partial", COL_BOOL},
                                             {"damage", COL_TEXT},
@@ -221,6 +222,24 @@ static json_t *read_source(const struct runner *runner) {
     return NULL;
 }
 
+/* Before any output. */
+static bool get_ready(struct runner *runner) {
+    bool has_objects = false;
+    for (size_t i = 0; i < runner->request->count && !error_is_set(runner->err); i++) {
+        const struct report *report = runner->report = runner->request->chosen[i].report;
+        if (report->reads_objects && !has_objects)
+            has_objects = virtual_register(runner->db, runner->err);
+        if (!report->refusal_sql || error_is_set(runner->err))
+            continue;
+        sqlite3_str *sql = sqlite3_str_new(NULL);
+        sqlite3_str_appendall(sql, report->refusal_sql);
+        AUTO_STMT sqlite3_stmt *refusal = prepare(runner, sql, runner->request->chosen[i].argument);
+        if (refusal && sql_next(refusal, runner->err))
+            error_record(runner->err, ERROR_INPUT, "%s", sql_column_text(refusal, 0));
+    }
+    return !error_is_set(runner->err);
+}
+
 bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
                  struct error *err) {
     if (sqlite3_create_function(db, "matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
@@ -231,18 +250,16 @@ bool reports_run(sqlite3 *db, const struct report_request *request, struct outpu
     AUTO_STMT sqlite3_stmt *frames =
         sql_prepare(db, "SELECT text FROM stack WHERE trace_serial = ? ORDER BY depth", err);
     json_auto_t *said = json_object();
-    struct runner runner = {db, request, out, frames, said, err};
-    json_auto_t *source = out->source = frames ? read_source(&runner) : NULL;
+    struct runner runner = {db, request, out, frames, .said = said, .err = err};
+    json_auto_t *source = out->source = frames ? report_source(db, err) : NULL;
     json_auto_t *held_rows = out->held_rows = json_array();
-    if (!source || !held_rows)
+    if (!source || !held_rows || !get_ready(&runner))
         return error_no_memory(err);
-    out->table_count = request->count;
-    if (out->format->begin)
-        out->format->begin(out);
+    output_begin(out, request->count);
     for (size_t i = 0; i < request->count; i++)
-        if (!run_report(&runner, request->chosen[i].report, request->chosen[i].argument))
+        if (!run_report(&runner, runner.report = request->chosen[i].report,
+                        request->chosen[i].argument))
             return false;
-    if (out->format->end)
-        out->format->end(out);
+    output_end(out);
     return true;
 }

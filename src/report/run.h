@@ -24,3 +24,8 @@ bool report_is_present(sqlite3 *db, const struct report *report, struct error *e
 /* The caller sets the fields of `out` up to `text_frames`. */
 bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
                  struct error *err);
+
+/* The file, for `output.source`. NULL on failure. */
+json_t *report_source(sqlite3 *db, struct error *err);
+/* Someone may have edited the database, so its text is checked again. Accepts NULL. */
+json_t *report_text(const char *text, struct error *err);

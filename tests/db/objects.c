@@ -1,17 +1,16 @@
-#include "db/objects.h"
+#include "db/read/values.h"
 
 #include "dump.h"
 
-static struct field_value field_of(struct dump *dump, uint64_t id, const char *path, char **text) {
+static struct value field_of(struct dump *dump, uint64_t id, const char *path, char **text) {
     struct error err = {0};
     AUTO_DB sqlite3 *db = dump_import(dump);
-    AUTO_STORE struct store *store = open_store(db);
-    struct objects *objects = objects_open(db, store, &err);
-    struct field_value value = objects_field(objects, id, path, &err);
-    if (text)
-        *text = keep(objects_string(objects, value, 100, &err));
-    objects_close(objects);
+    AUTO_OBJECTS struct objects *objects = objects_open(db, &err);
     REQUIRE_OK(&err);
+    struct value value = value_at(objects, node_of(objects, id), path);
+    if (text)
+        *text = keep(string_of(objects, value.node, 100));
+    REQUIRE_OK(&objects->error);
     return value;
 }
 

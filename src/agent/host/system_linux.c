@@ -8,6 +8,7 @@
 
 #include "agent/host/host.h"
 #include "base/map.h"
+#include "base/os.h"
 
 typedef void line_fn(void *self, char *line);
 
@@ -26,19 +27,6 @@ static void read_lines(const char *path, line_fn *visit, void *self) {
 static void parse_numbers(char *text, uint64_t *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         numbers[i] = strtoull(text, &text, 10);
-}
-
-static void take_pair(void *pair, char *line) {
-    parse_numbers(line, pair, 2);
-}
-
-/* The first or second number in a file of one line. "max" and -1 count as 0. */
-static uint64_t read_number(const char *folder, const char *name, int position) {
-    char path[PATH_MAX + 64];
-    uint64_t pair[2] = {0};
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    read_lines(path, take_pair, pair);
-    return pair[position] >> 62 ? 0 : pair[position];
 }
 
 struct counting {
@@ -85,12 +73,12 @@ static uint64_t to_ns(struct timeval time) {
 struct host_counters host_read_counters(const struct host_visitor *visitor) {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    struct counting counting = {
-        {.user_ns = to_ns(usage.ru_utime),
-         .system_ns = to_ns(usage.ru_stime),
-         .process_switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw),
-         .resident_bytes = read_number("/proc/self", "statm", 1) * (uint64_t)sysconf(_SC_PAGESIZE)},
-        visitor};
+    struct counting counting = {{.user_ns = to_ns(usage.ru_utime),
+                                 .system_ns = to_ns(usage.ru_stime),
+                                 .process_switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw),
+                                 .resident_bytes = os_read_number("/proc/self", "statm", "", 1) *
+                                                   (uint64_t)sysconf(_SC_PAGESIZE)},
+                                visitor};
     read_lines("/proc/stat", take_stat_line, &counting);
     read_lines("/proc/net/dev", take_interface_line, &counting);
     return counting.counters;
@@ -110,40 +98,14 @@ static void count_cpus(struct host_machine *machine) {
         snprintf(folder, sizeof folder, "/sys/devices/system/cpu/cpu%ld/topology", cpu);
         if (access(folder, F_OK) != 0) /* offline */
             continue;
-        uint64_t socket = read_number(folder, "physical_package_id", 0);
+        uint64_t socket = os_read_number(folder, "physical_package_id", "", 0);
         map_put(&sockets, socket, 0, &(struct error){0});
-        map_put(&cores, socket << 32 | read_number(folder, "core_id", 0), 0, &(struct error){0});
+        map_put(&cores, socket << 32 | os_read_number(folder, "core_id", "", 0), 0,
+                &(struct error){0});
     }
     machine->sockets = (unsigned)sockets.count;
     machine->cores = (unsigned)cores.count;
     machine->threads = (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
-}
-
-static void lower_limit(uint64_t *limit, uint64_t value) {
-    *limit = value && (!*limit || value < *limit) ? value : *limit;
-}
-
-static uint64_t millicores(uint64_t quota, uint64_t period) {
-    return period ? quota * 1000 / period : 0;
-}
-
-/* Any group above ours may set the limit. A group of either version has only its own files. */
-static void take_cgroup_line(void *self, char *line) {
-    struct host_machine *machine = self;
-    strsep(&line, ":");
-    const char *controllers = strsep(&line, ":");
-    char folder[PATH_MAX];
-    static const char root[] = "/sys/fs/cgroup";
-    snprintf(folder, sizeof folder, "%s/%s%s", root, line ? controllers : "", line ? line : "");
-    for (; strlen(folder) >= strlen(root); *strrchr(folder, '/') = '\0') {
-        lower_limit(&machine->limit_bytes, read_number(folder, "memory.max", 0));
-        lower_limit(&machine->limit_bytes, read_number(folder, "memory.limit_in_bytes", 0));
-        lower_limit(&machine->limit_millicores, millicores(read_number(folder, "cpu.max", 0),
-                                                           read_number(folder, "cpu.max", 1)));
-        lower_limit(&machine->limit_millicores,
-                    millicores(read_number(folder, "cpu.cfs_quota_us", 0),
-                               read_number(folder, "cpu.cfs_period_us", 0)));
-    }
 }
 
 struct host_machine host_describe_machine(void) {
@@ -151,7 +113,9 @@ struct host_machine host_describe_machine(void) {
                                                    (uint64_t)sysconf(_SC_PAGESIZE)};
     read_lines("/proc/cpuinfo", take_cpuinfo_line, &machine);
     count_cpus(&machine);
-    read_lines("/proc/self/cgroup", take_cgroup_line, &machine);
+    struct container_limits limits = os_container_limits();
+    machine.limit_bytes = limits.bytes;
+    machine.limit_millicores = limits.millicores;
     return machine;
 }
 

@@ -1,9 +1,9 @@
 #include "render.h"
 
 static const struct report *report_named(const char *name) {
-    for (size_t i = 0; i < report_count; i++)
-        if (strcmp(reports[i]->name, name) == 0)
-            return reports[i];
+    for (size_t i = 0; i < file_reports.count; i++)
+        if (strcmp(file_reports.reports[i]->name, name) == 0)
+            return file_reports.reports[i];
     ck_abort_msg("there is no report %s", name);
 }
 

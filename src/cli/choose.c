@@ -4,17 +4,17 @@
 
 #include "cli/cli.h"
 #include "report/heap_reports.h"
-#include "report/summary.h"
 
 enum { DEFAULT_ROWS = 20 };
 
 void add_report_flags(struct command *command, struct report_flags *flags) {
-    command_add(command,
-                (struct flag){.help = "Reports (with none, all that the file has data for)"});
-    for (size_t i = 0; i < report_count; i++)
+    command_add(command, (struct flag){
+                             .help = "Reports (with none, the quick ones that there is data for)"});
+    for (size_t i = 0; i < flags->set.count; i++)
         command_add(command,
-                    (struct flag){reports[i]->name, reports[i]->argument, reports[i]->help,
-                                  &flags->reports[i], .once = reports[i]->argument != NULL});
+                    (struct flag){flags->set.reports[i]->name, flags->set.reports[i]->argument,
+                                  flags->set.reports[i]->help, &flags->reports[i],
+                                  .once = flags->set.reports[i]->argument != NULL});
     const struct flag table[] = {
         {.help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"},
         {"top", "N",
@@ -30,7 +30,9 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
          "retained sizes",
          &flags->quick},
     };
-    for (size_t i = 0; i < COUNT_OF(table); i++)
+    bool is_of_one_file =
+        flags->set.reports == file_reports.reports; /* the last two are for that */
+    for (size_t i = 0; i < COUNT_OF(table) - (is_of_one_file ? 0 : 2); i++)
         command_add(command, table[i]);
 }
 
@@ -67,12 +69,14 @@ static void list_sort_columns(const struct report *report, char *names, size_t s
     }
 }
 
-static void set_sort(struct report_request *request, const char *text) {
+static void set_sort(struct report_request *request, const struct report_flags *flags) {
+    const char *text = flags->sort;
     char name[64], names[1024] = "";
     snprintf(name, sizeof name, "%s", text);
     request->direction = take_direction(name);
-    for (size_t i = 0; i < (request->count ? request->count : report_count); i++) {
-        const struct report *report = request->count ? request->chosen[i].report : reports[i];
+    for (size_t i = 0; i < (request->count ? request->count : flags->set.count); i++) {
+        const struct report *report =
+            request->count ? request->chosen[i].report : flags->set.reports[i];
         const struct column *column = report_sort_column(report, name);
         if (column) {
             request->sort = column->name;
@@ -109,12 +113,13 @@ static void check_quick(const struct report_request *request) {
 
 struct report_request request_from(const struct report_flags *flags) {
     struct report_request request = {.limit = row_limit(flags->top)};
-    for (size_t i = 0; i < report_count; i++) {
+    for (size_t i = 0; i < flags->set.count; i++) {
         if (!flags->reports[i])
             continue;
-        if (flags->quick && !reports[i]->is_quick)
-            cli_usage_error("--%s needs a full import, so it cannot be --quick", reports[i]->name);
-        choose(&request, reports[i], flags->reports[i]);
+        if (flags->quick && !flags->set.reports[i]->is_quick)
+            cli_usage_error("--%s needs a full import, so it cannot be --quick",
+                            flags->set.reports[i]->name);
+        choose(&request, flags->set.reports[i], flags->reports[i]);
     }
     for (enum filter filter = 0; filter < FILTER_LIMIT; filter++) {
         request.filters[filter] = flags->filters[filter];
@@ -122,7 +127,7 @@ struct report_request request_from(const struct report_flags *flags) {
             check_filter(&request, filter);
     }
     if (flags->sort)
-        set_sort(&request, flags->sort);
+        set_sort(&request, flags);
     if (flags->quick)
         check_quick(&request);
     return request;
@@ -148,11 +153,12 @@ bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
         return false;
     bool overview = flags->top && !has_filter(request);
     struct error err = {0};
-    for (size_t i = 0; i < report_count; i++) {
-        const struct report *report = reports[i];
-        bool suits = !report->argument && (report->in_overview || !overview) &&
-                     (report->is_quick || !flags->quick) && takes_filters(request, report);
-        if (report == &summary_report || (suits && report_is_present(db, report, &err)))
+    for (size_t i = 0; i < flags->set.count; i++) {
+        const struct report *report = flags->set.reports[i];
+        bool suits = !report->argument && !report->reads_objects &&
+                     (report->in_overview || !overview) && (report->is_quick || !flags->quick) &&
+                     takes_filters(request, report);
+        if (i == 0 || (suits && report_is_present(db, report, &err)))
             choose(request, report, NULL);
     }
     if (error_is_set(&err))

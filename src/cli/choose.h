@@ -5,7 +5,8 @@
 #include "report/run.h"
 
 struct report_flags {
-    const char *reports[MAX_CHOSEN_REPORTS]; /* in the order of `reports` */
+    struct report_set set;
+    const char *reports[MAX_CHOSEN_REPORTS]; /* in the order of the set */
     const char *filters[FILTER_LIMIT];
     const char *top, *sort, *quick;
 };

@@ -51,10 +51,9 @@ static _Noreturn void print_help(const struct command *command) {
     print_flag(&(struct flag){.name = "help", .letter = 'h', .help = "show this help"});
     print_flag(&(struct flag){.name = "version", .help = "show the version"});
     printf("\nExamples:\n%s\nExit status: %s\n", command->examples,
-           command->statuses
-               ? command->statuses
-               : "0 done; 2 wrong usage or not hprof; 3 damaged input, so the result\n"
-                 "is partial; 4 out of disk or memory.");
+           command->statuses ? command->statuses
+                             : "0 done; 1 a check failed; 2 wrong usage or not hprof; 3 damaged\n"
+                               "input, so the result is partial; 4 out of disk or memory.");
     cli_close_output(stdout, "the help");
     exit(STATUS_DONE);
 }

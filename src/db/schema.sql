@@ -88,6 +88,7 @@ CREATE TABLE root ( -- the garbage collector's roots, as the file lists them
     thread_serial INTEGER,         -- thread.serial
     frame_depth INTEGER            -- in that thread's trace
 );
+CREATE INDEX root_by_object ON root (object_id);
 
 CREATE TABLE dominator ( -- the largest rows of the dominator tree, grouped and folded
     rank INTEGER PRIMARY KEY,      -- by retained size, from 1; a parent ranks before its children
@@ -101,6 +102,19 @@ CREATE TABLE dominator ( -- the largest rows of the dominator tree, grouped and 
     folded_objects INTEGER NOT NULL, -- the rest of the chains that they head
     bytes INTEGER NOT NULL,        -- shallow, of both
     retained_bytes INTEGER NOT NULL -- by the siblings
+);
+
+CREATE TABLE suspect ( -- a place where memory piles up; no two overlap
+    id INTEGER NOT NULL,           -- the object, or the one that retains most in a group
+    class TEXT NOT NULL,           -- its class; 'class NAME' for a class object
+    objects INTEGER NOT NULL,      -- in the group, or 1
+    items INTEGER,                 -- if it is a collection
+    retained_bytes INTEGER NOT NULL, -- by them all
+    holder TEXT,                   -- the nearest application field
+    path TEXT,                     -- from a root, a line for each step
+    contents TEXT,                 -- its largest classes, in words
+    allocated_at TEXT,             -- the application's line that allocated most of it, if known
+    trace_serial INTEGER           -- a stack with that line
 );
 
 CREATE TABLE thread ( -- a thread

@@ -1,4 +1,5 @@
 /* The small tables that describe the object graph. */
+#include "db/leaks/leaks.h"
 #include "db/tables.h"
 
 static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outline *outline,
@@ -46,6 +47,12 @@ static bool write_android_heaps(sqlite3 *db, const struct heap *heap, struct err
     return !error_is_set(err);
 }
 
+/* A JVM's own dumper gives no object a trace. */
+static bool find_suspects(struct objects *objects, const struct scan *scan, struct error *err) {
+    write_suspects(objects, scan->catalog.has_settings || scan_is_android(scan));
+    return error_forward(err, &objects->error);
+}
+
 bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outline *outline,
                         struct error *err) {
     if (!write_counts(db, heap, outline, err) || !write_roots(db, heap, err) ||
@@ -54,5 +61,5 @@ bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outli
     AUTO_OBJECTS struct objects *objects = objects_open(db, err);
     return objects && write_heap_threads(db, objects, heap, err) && merge_agent_threads(db, err) &&
            write_dominators(db, objects->store, heap, outline, err) &&
-           error_forward(err, &objects->error);
+           find_suspects(objects, heap->scan, err);
 }

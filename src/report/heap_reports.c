@@ -1,9 +1,6 @@
 /* The reports on a heap snapshot. */
 #include "report/heap_reports.h"
 
-#define HAS_HEAP "SELECT count(*) FROM heap"
-#define NO_HEAP "This file holds no heap dump."
-
 const struct report histogram_report = {
     .name = "histogram",
     .title = "Classes by size",

@@ -67,6 +67,10 @@ static void put_cell(const struct output *out, const struct column *column, cons
         put_frames(out, json_object_get(row, column->name));
     else
         put_text(out, output_cell(column, row, &buffer));
+    const json_t *lines = column->type == COL_LINES ? json_object_get(row, column->name) : NULL;
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        put_element(out, "<div class=\"name\">", json_string_value(json_array_get(lines, i)),
+                    "</div>");
     fputs("</td>", out->file);
 }
 

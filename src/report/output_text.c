@@ -12,7 +12,7 @@ struct table {
     const struct column *columns[MAX_COLUMNS];
     int widths[MAX_COLUMNS];
     size_t count;
-    const struct column *frames, *prose; /* go below their row */
+    const struct column *frames, *prose, *lines; /* go below their row */
 };
 
 static int max_int(int a, int b) {
@@ -154,6 +154,13 @@ static void print_frames(const struct output *out, const json_t *frames) {
         fprintf(out->file, "%*s… %zu more (--frames 0)\n", FRAME_INDENT, "", count - shown);
 }
 
+/* A command is never shortened, since it is there to be copied. */
+static void print_line(const struct output *out, const char *line) {
+    fprintf(out->file, "%*s", FRAME_INDENT, "");
+    print_name(out, line, strncmp(line, "next: ", 6) == 0 ? INT32_MAX : room(out, FRAME_INDENT));
+    fputc('\n', out->file);
+}
+
 static void print_table(const struct output *out) {
     struct table table = {0};
     for (const struct column *column = out->report->columns; column->type; column++) {
@@ -161,6 +168,8 @@ static void print_table(const struct output *out) {
             continue;
         if (column->type == COL_FRAMES) {
             table.frames = column;
+        } else if (column->type == COL_LINES) {
+            table.lines = column;
         } else if (column->type == COL_PROSE) {
             table.prose = column;
         } else {
@@ -177,6 +186,9 @@ static void print_table(const struct output *out) {
         print_row(out, &table, row);
         const char *prose =
             table.prose ? json_string_value(json_object_get(row, table.prose->name)) : NULL;
+        const json_t *lines = table.lines ? json_object_get(row, table.lines->name) : NULL;
+        for (size_t line = 0; line < json_array_size(lines); line++)
+            print_line(out, json_string_value(json_array_get(lines, line)));
         if (prose)
             print_indented(out, prose, FRAME_INDENT);
         if (table.frames)

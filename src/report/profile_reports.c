@@ -44,6 +44,26 @@ static const char site_notes[] =
     "((SELECT format('These are estimates, from %,d sampled objects.', value) FROM property"
     "  WHERE name = 'allocation_samples' AND value > 0)),"
     SHORTENED_NOTE "," THREAD_NOTE;
+
+/* People see one thread of those that have the same stack. */
+static const char threads_sql[] =
+    "WITH listed AS ("
+    "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, retained_bytes, samples,"
+    "    parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, state, r.trace_serial AS frames,"
+    "    (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
+    "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"
+    "    (SELECT group_concat(method_id || ':' || coalesce(line, '')) FROM trace_frame JOIN frame ON frame.id = frame_id"
+    "     WHERE trace_serial = r.trace_serial) AS whole"
+    "  FROM thread AS r LEFT JOIN ("
+    "    SELECT thread_serial, sum(samples) AS samples FROM sample JOIN trace ON serial = trace_serial GROUP BY thread_serial"
+    "  ) ON thread_serial = serial"
+    "  WHERE matches(:thread, name) AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name") "),"
+    "grouped AS (SELECT *, count(*) OVER alike AS same_stack, sum(retained_bytes) OVER alike AS together,"
+    "    row_number() OVER (alike ORDER BY retained_bytes DESC, serial) AS place"
+    "  FROM listed WINDOW alike AS (PARTITION BY iif(samples IS NULL AND monitors IS NULL, coalesce(whole, serial), serial)))"
+    "SELECT *, iif(same_stack > 1, format('and %,d more with this stack%s', same_stack - 1,"
+    "    iif(together IS NULL, '', ', which all retain ' || size_text(together))), monitors) AS story "
+    "FROM grouped WHERE place = 1 OR NOT :people";
 // clang-format on
 
 const struct report threads_report = {
@@ -65,22 +85,13 @@ const struct report threads_report = {
             {"virtual", COL_BOOL},
             {"started_ms", COL_NUMBER},
             {"ended_ms", COL_NUMBER},
-            {"monitors", COL_PROSE, "Monitors"},
+            {"monitors", COL_TEXT},
+            {"same_stack", COL_COUNT},
+            {"story", COL_PROSE, "Also", FOR_PEOPLE},
             {"frames", COL_FRAMES, "Stack"},
             {COL_END},
         },
-    .sql =
-        "SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended,"
-        "  parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, state,"
-        "  (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
-        "   FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"
-        "  retained_bytes, samples, r.trace_serial AS frames "
-        "FROM thread AS r LEFT JOIN ("
-        "  SELECT thread_serial, sum(samples) AS samples"
-        "  FROM sample JOIN trace ON serial = trace_serial GROUP BY thread_serial"
-        ") ON thread_serial = serial "
-        "WHERE matches(:thread, name)"
-        "  AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name"),
+    .sql = threads_sql,
     .order = "retained_bytes DESC, samples DESC, serial",
     .present_sql = "SELECT EXISTS (SELECT 1 FROM thread)",
     .absent = "This file holds no threads.",

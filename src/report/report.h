@@ -7,12 +7,13 @@
 enum column_type {
     COL_END,
     COL_TEXT,
-    COL_NAME,     /* the text that a row is about: it is indented in a tree, and shortened to fit */
-    COL_NOTE,     /* in a list, text that follows the value before it */
-    COL_PROSE,    /* sentences, which text puts below their row */
-    COL_COUNT,    /* "1,234" for people */
-    COL_NUMBER,   /* a serial or the like */
-    COL_BYTES,    /* "1.5 MiB" for people */
+    COL_NAME,   /* the text that a row is about: it is indented in a tree, and shortened to fit */
+    COL_NOTE,   /* in a list, text that follows the value before it */
+    COL_PROSE,  /* sentences, which text puts below their row */
+    COL_LINES,  /* a list of strings, parted in the query by char(31); text puts it below its row */
+    COL_COUNT,  /* "1,234" for people */
+    COL_NUMBER, /* a serial or the like */
+    COL_BYTES,  /* "1.5 MiB" for people */
     COL_DURATION, /* nanoseconds; "1.5 s" for people */
     COL_PERCENT,
     COL_ID, /* "0x…" */
@@ -42,9 +43,9 @@ struct report {
     const char *argument; /* what its flag takes, if anything; the query gets it as :argument */
     const struct column *columns;
 
-    /* The filters arrive as :class, :method and :thread, and are NULL unless given. The function
-     * matches(pattern, text) is true for a NULL pattern, and size_text(bytes) gives human units.
-     * :rows is the row limit, or 0 where rows must not be merged to meet it. */
+    /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
+     * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the
+     * output. functions.h has the functions. */
     const char *sql;
     const char *order;        /* must leave no ties */
     const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */
@@ -74,8 +75,16 @@ struct report {
     " --dominators estimates what the static fields hold.' FROM source"                                    \
     "  WHERE partial AND EXISTS (SELECT 1 FROM finding WHERE code = 'roots-missing')))"
 
-extern const struct report *const reports[];
-extern const size_t report_count;
+#define HAS_HEAP "SELECT count(*) FROM heap"
+#define NO_HEAP "This file holds no heap dump."
+
+/* The first is a summary, which is shown whenever none is named. */
+struct report_set {
+    const struct report *const *reports;
+    size_t count;
+};
+
+extern const struct report_set file_reports;
 
 enum filter { FILTER_CLASS, FILTER_METHOD, FILTER_THREAD, FILTER_LIMIT };
 extern const char *const filter_names[FILTER_LIMIT];

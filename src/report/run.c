@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/pattern.h"
-#include "base/units.h"
+#include "db/leaks/leaks.h"
 #include "db/virtual/virtual.h"
 #include "format/names.h"
+#include "report/functions.h"
 
 struct runner {
     sqlite3 *db;
@@ -17,18 +17,6 @@ struct runner {
     json_t *said;                /* the notes so far, as keys */
     struct error *err;
 };
-
-static void sql_matches(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    const char *pattern = (const char *)sqlite3_value_text(args[0]);
-    const char *text = pattern ? (const char *)sqlite3_value_text(args[1]) : NULL;
-    sqlite3_result_int(context, !pattern || (text && pattern_matches(pattern, text)));
-}
-
-static void sql_size_text(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    struct short_text size = units_bytes(sqlite3_value_int64(args[0]));
-    sqlite3_result_text(context, size.text, -1,
-                        SQLITE_TRANSIENT); // NOLINT(performance-no-int-to-ptr)
-}
 
 json_t *report_text(const char *text, struct error *err) {
     AUTO_FREE char *valid = text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
@@ -43,8 +31,18 @@ static json_t *frames_of(const struct runner *runner, uint64_t trace) {
     return frames;
 }
 
+static json_t *lines_of(const char *text, struct error *err) {
+    json_t *lines = json_array();
+    AUTO_FREE char *copy = text && text[0] ? allocate_text(err, "%s", text) : NULL;
+    for (char *rest = copy; rest;)
+        json_array_append_new(lines, report_text(strsep(&rest, "\x1F"), err));
+    return lines;
+}
+
 static json_t *value_of(const struct runner *runner, const struct column *column,
                         sqlite3_stmt *stmt, int index) {
+    if (column->type == COL_LINES)
+        return lines_of(sql_column_text(stmt, index), runner->err);
     if (sqlite3_column_type(stmt, index) == SQLITE_NULL)
         return column->type == COL_FRAMES ? json_array() : json_null();
     if (column_is_text(column))
@@ -103,10 +101,12 @@ static sqlite3_str *rows_sql(const struct runner *runner, const struct report *r
     sqlite3_str_appendall(order, report->order);
     const char *chosen_by = sqlite3_str_value(order);
     append_columns(sql, report->columns);
-    sqlite3_str_appendf(sql, " FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %lld) ORDER BY %s",
-                        report->sql, chosen_by,
-                        request->limit && !report->limits_itself ? (long long)request->limit : -1,
-                        runner->out->is_tree ? report->tree_order : chosen_by);
+    /* The last column counts the rows, so that a slow query need not run again for that. */
+    sqlite3_str_appendf(
+        sql, ", _rows FROM (SELECT *, %s AS _rows FROM (%s) ORDER BY %s LIMIT %lld) ORDER BY %s",
+        report->reads_objects ? "count(*) OVER ()" : "NULL", report->sql, chosen_by,
+        request->limit && !report->limits_itself ? (long long)request->limit : -1,
+        runner->out->is_tree ? report->tree_order : chosen_by);
     sqlite3_free(sqlite3_str_finish(order));
     return sql;
 }
@@ -130,6 +130,9 @@ static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, con
                                runner->request->sort && !runner->report->limits_itself
                                    ? 0
                                    : runner->request->limit);
+        else if (strcmp(name, "people") == 0 || strcmp(name, "brief") == 0)
+            sqlite3_bind_int(stmt, i,
+                             name[0] == 'p' ? runner->out->format->for_people : runner->out->brief);
         else
             sqlite3_bind_text(stmt, i, value, -1, SQLITE_STATIC);
     }
@@ -137,11 +140,13 @@ static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, con
 }
 
 static int64_t count_omitted(const struct runner *runner, const struct report *report,
-                             const char *argument) {
+                             const char *argument, int64_t known_rows) {
     int64_t written = (int64_t)runner->out->rows_written;
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "SELECT (%s)", report->unlisted_sql ? report->unlisted_sql : "0");
-    if (written && !report->limits_itself && written == runner->request->limit)
+    if (known_rows)
+        sqlite3_str_appendf(sql, " + %lld", (long long)(known_rows - written));
+    else if (written && !report->limits_itself && written == runner->request->limit)
         sqlite3_str_appendf(sql, " + count(*) - %lld FROM (%s)", (long long)written, report->sql);
     AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, argument);
     return stmt && sql_next(stmt, runner->err) ? sqlite3_column_int64(stmt, 0) : 0;
@@ -182,13 +187,15 @@ static bool run_report(const struct runner *runner, const struct report *report,
     if (!rows)
         return false;
     output_begin_table(out, report);
+    int64_t known_rows = 0;
     for (; !ferror(out->file) && sql_next(rows, runner->err); out->rows_written++) {
+        known_rows = sqlite3_column_int64(rows, sqlite3_column_count(rows) - 1);
         json_auto_t *row = row_of(runner, report->columns, rows);
         if (!row)
             return false;
         out->format->row(out, row);
     }
-    int64_t omitted = count_omitted(runner, report, argument);
+    int64_t omitted = count_omitted(runner, report, argument, known_rows);
     json_auto_t *note = note_on(runner, report);
     out->note = json_string_value(note);
     const char *remark = NULL, *no_match = report->no_match ? report->no_match : "No rows.";
@@ -222,13 +229,18 @@ json_t *report_source(sqlite3 *db, struct error *err) {
     return NULL;
 }
 
+bool register_object_readers(sqlite3 *db, struct error *err) {
+    struct objects *objects = virtual_register(db, err);
+    return objects && register_leak_tables(objects, err);
+}
+
 /* Before any output. */
 static bool get_ready(struct runner *runner) {
     bool has_objects = false;
     for (size_t i = 0; i < runner->request->count && !error_is_set(runner->err); i++) {
         const struct report *report = runner->report = runner->request->chosen[i].report;
         if (report->reads_objects && !has_objects)
-            has_objects = virtual_register(runner->db, runner->err);
+            has_objects = register_object_readers(runner->db, runner->err);
         if (!report->refusal_sql || error_is_set(runner->err))
             continue;
         sqlite3_str *sql = sqlite3_str_new(NULL);
@@ -242,11 +254,8 @@ static bool get_ready(struct runner *runner) {
 
 bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
                  struct error *err) {
-    if (sqlite3_create_function(db, "matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
-                                sql_matches, NULL, NULL) != SQLITE_OK ||
-        sqlite3_create_function(db, "size_text", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
-                                sql_size_text, NULL, NULL) != SQLITE_OK)
-        return sql_failed(db, err);
+    if (!register_report_functions(db, err))
+        return false;
     AUTO_STMT sqlite3_stmt *frames =
         sql_prepare(db, "SELECT text FROM stack WHERE trace_serial = ? ORDER BY depth", err);
     json_auto_t *said = json_object();

@@ -4,11 +4,11 @@
 #include "db/sql.h"
 #include "report/output.h"
 
-enum { MAX_CHOSEN_REPORTS = 32 };
+enum { MAX_CHOSEN_REPORTS = 48 };
 enum direction { NATURAL, ASCENDING, DESCENDING }; /* natural: text ascends, numbers descend */
 
 struct report_request {
-    struct {
+    struct chosen_report {
         const struct report *report;
         const char *argument;
     } chosen[MAX_CHOSEN_REPORTS];
@@ -24,6 +24,9 @@ bool report_is_present(sqlite3 *db, const struct report *report, struct error *e
 /* The caller sets the fields of `out` up to `text_frames`. */
 bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
                  struct error *err);
+
+/* The virtual tables, with the private ones. reports_run does this where it needs to. */
+bool register_object_readers(sqlite3 *db, struct error *err);
 
 /* The file, for `output.source`. NULL on failure. */
 json_t *report_source(sqlite3 *db, struct error *err);

@@ -288,11 +288,24 @@ void collection_entries(struct objects *objects, uint32_t node, size_t limit, en
         decoder->decode(&walk, node, decoder);
 }
 
-uint64_t collection_size(struct objects *objects, uint32_t node) {
+/* A ConcurrentHashMap spreads its count over cells when threads contend. */
+int64_t collection_count(struct objects *objects, uint32_t node) {
     node = unwrap(objects, node);
     struct value size = first_value(objects, node, decoder_of(class_of(objects, node))->size);
     if (size.type > TYPE_OBJECT)
         return (uint32_t)size.bits;
+    struct value base = value_at(objects, node, "baseCount");
+    for (struct span cells = references_from(objects, node_at(objects, node, "counterCells"));
+         cells.next < cells.end && objects_ok(objects); cells.next++)
+        base.bits +=
+            (uint64_t)number_at(objects, reference_target(objects, cells.next), "value", 0);
+    return base.type == TYPE_LONG ? (int64_t)base.bits : -1;
+}
+
+uint64_t collection_size(struct objects *objects, uint32_t node) {
+    int64_t own = collection_count(objects, node);
+    if (own >= 0)
+        return (uint64_t)own;
     entry_vec entries = {0};
     collection_entries(objects, node, SIZE_MAX, &entries);
     uint64_t count = entries.count;

@@ -15,7 +15,8 @@ enum collection_kind { NOT_A_COLLECTION, COLLECTION_OF_ITEMS, COLLECTION_OF_ENTR
 enum collection_kind collection_kind_of(struct object_class *cls);
 /* Appends at most `limit`, in the collection's own order where it has one. */
 void collection_entries(struct objects *objects, uint32_t node, size_t limit, entry_vec *entries);
-/* From its own count where it has one, which is quick. */
+/* What it says of its own size, or -1; and the same, or else the result of counting. */
+int64_t collection_count(struct objects *objects, uint32_t node);
 uint64_t collection_size(struct objects *objects, uint32_t node);
 /* The array that holds its items, and the collection that it wraps; or NO_NODE. */
 uint32_t collection_array(struct objects *objects, uint32_t node);

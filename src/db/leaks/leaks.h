@@ -1,0 +1,13 @@
+/* The analyses that look for the cause of a leak. */
+#pragma once
+
+#include "db/virtual/rows.h"
+
+/* Fills the table `suspect`, from the table `dominator`. Failures go in the objects' error. */
+void write_suspects(struct objects *objects, bool has_traces);
+
+/* The rest take too long for every import. Each is a private table, which a report selects from. */
+extern const struct row_table paths_table, loader_pins_table, thread_locals_table, queues_table,
+    off_heap_table, waste_table, android_table;
+
+bool register_leak_tables(struct objects *objects, struct error *err);

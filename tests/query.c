@@ -1,5 +1,6 @@
 #include "query.h"
 
+#include "db/virtual/virtual.h"
 #include "heap/heap.h"
 
 static sqlite3_stmt *prepare(sqlite3 *db, const char *sql) {
@@ -29,6 +30,13 @@ int64_t query_int(sqlite3 *db, const char *sql) {
     REQUIRE(sqlite3_step(stmt) == SQLITE_ROW && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER,
             "no integer from %s", sql);
     return sqlite3_column_int64(stmt, 0);
+}
+
+sqlite3 *with_virtual_tables(sqlite3 *db) {
+    struct error err = {0};
+    virtual_register(db, &err);
+    REQUIRE_OK(&err);
+    return db;
 }
 
 struct store *open_store(sqlite3 *db) {

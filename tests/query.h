@@ -10,6 +10,9 @@ char *query_rows(sqlite3 *db, const char *sql);
 /* The first value, which must be an integer. */
 int64_t query_int(sqlite3 *db, const char *sql);
 
+/* Adds the virtual tables and functions, and returns `db`. */
+sqlite3 *with_virtual_tables(sqlite3 *db);
+
 #define ASSERT_ROWS(db, sql, expected) ck_assert_str_eq(query_rows(db, sql), expected)
 
 struct object {

@@ -23,13 +23,31 @@ struct decoder {
     bool has_gaps; /* a null in it is an empty place and no item */
 };
 
+static const struct decoder *decoder_of(struct object_class *cls);
+
+/* As value_at, but a subclass's own `size` or `table` must not pass for the collection's. A text
+ * file does not tell which class declares a field. */
+static struct value inherited_value(struct objects *objects, uint32_t node, const char *path) {
+    struct object_class *cls = class_of(objects, node);
+    const struct decoder *decoder = decoder_of(cls);
+    if (!decoder->kind || !objects->id_size)
+        return value_at(objects, node, path);
+    struct field_list fields = class_fields_of(objects, cls);
+    for (; fields.count && class_ancestor(fields.items->owner->super, decoder->class_name);
+         fields.count--)
+        fields.items++;
+    size_t length = strcspn(path, ".");
+    struct value value = value_of_field(objects, node, field_named(fields, path, length));
+    return path[length] ? value_at(objects, value.node, path + length + 1) : value;
+}
+
 static struct value first_value(struct objects *objects, uint32_t node, const char *paths) {
     for (char path[32]; paths && *paths; paths += *paths == '|') {
         size_t length = min_u64(strcspn(paths, "|"), sizeof path - 1);
         memcpy(path, paths, length);
         path[length] = '\0';
         paths += length;
-        struct value value = value_at(objects, node, path);
+        struct value value = inherited_value(objects, node, path);
         if (value.type)
             return value;
     }
@@ -48,6 +66,27 @@ static bool goes_on(struct walk *walk) {
 static void add(struct walk *walk, uint32_t key, uint32_t value) {
     if (walk->entries->count < walk->limit)
         (void)VEC_PUSH(*walk->entries, &walk->objects->error, (struct entry){key, value});
+}
+
+/* NO_NODE for the blank object that some collections keep in a static and put in place of null.
+ * Class objects are the last nodes, so they end the list of its holders. */
+static uint32_t unmasked(struct objects *objects, uint32_t item) {
+    static const char *const maskers[] = {"java.util.ImmutableCollections", "java.util.EnumMap",
+                                          "java.util.IdentityHashMap", "java.util.WeakHashMap"};
+    const char *name = class_of(objects, item)->name;
+    if (strcmp(name, "java.lang.Object") != 0 && strcmp(name, "java.util.EnumMap$1") != 0)
+        return item;
+    for (struct span span = list_of(objects, COLUMN_REFERRER_START, item); span.next < span.end;) {
+        uint64_t position = stored(objects, COLUMN_REFERRER, --span.end);
+        const struct object_class *holder =
+            class_described_by(objects, reference_holder(objects, position));
+        if (!holder || !objects_ok(objects))
+            break;
+        for (size_t i = 0; i < COUNT_OF(maskers); i++)
+            if (strcmp(holder->name, maskers[i]) == 0)
+                return NO_NODE;
+    }
+    return item;
 }
 
 /* From `first`, going round the end. */
@@ -72,10 +111,19 @@ static void decode_array(struct walk *walk, uint32_t node, const struct decoder 
             decoder->has_gaps || (decoder->size && !size.type));
 }
 
+/* `link` leads back from a head that may lag behind the first item. */
+static uint32_t first_link(struct walk *walk, uint32_t node, const struct decoder *decoder) {
+    uint32_t link = follow(walk, node, decoder->content);
+    for (uint32_t before;
+         (before = follow(walk, link, decoder->link)) && before != link && goes_on(walk);)
+        link = before;
+    return link;
+}
+
 /* Up to JDK 6 a LinkedList is a ring with a header. */
 static void decode_chain(struct walk *walk, uint32_t node, const struct decoder *decoder) {
     uint32_t header = follow(walk, node, "header|voidLink");
-    for (uint32_t link = follow(walk, node, decoder->content), next;
+    for (uint32_t link = first_link(walk, node, decoder), next;
          link && link != header && goes_on(walk); link = next) {
         uint32_t item = follow(walk, link, "item|element|data");
         if ((item || !decoder->has_gaps) && item != link &&
@@ -87,7 +135,8 @@ static void decode_chain(struct walk *walk, uint32_t node, const struct decoder 
 }
 
 static void add_entry(struct walk *walk, uint32_t entry) {
-    add(walk, follow(walk, entry, "key|referent"), follow(walk, entry, "value|val"));
+    uint32_t key = follow(walk, entry, "key|referent");
+    add(walk, unmasked(walk->objects, key), follow(walk, entry, "value|val"));
 }
 
 static void add_buckets(struct walk *walk, uint32_t table, int depth) {
@@ -166,26 +215,32 @@ static void decode_pairs(struct walk *walk, uint32_t node, const struct decoder 
         struct entry entry = {array_element(objects, keys, (uint32_t)i).node,
                               array_element(objects, values, (uint32_t)(i + step - 1)).node};
         if (!decoder->has_gaps || (decoder->link ? entry.value : entry.key))
-            add(walk, entry.key, entry.value);
+            add(walk, unmasked(objects, entry.key), unmasked(objects, entry.value));
     }
-}
-
-/* Where the second of two is missing, the JDK puts a plain Object that a static of its own holds.
- */
-static bool is_blank(struct objects *objects, uint32_t item) {
-    if (strcmp(class_of(objects, item)->name, "java.lang.Object") != 0)
-        return !item;
-    const struct object_class *holder = class_described_by(objects, path_parent_of(objects, item));
-    return holder && strcmp(holder->name, "java.util.ImmutableCollections") == 0;
 }
 
 static void decode_fields(struct walk *walk, uint32_t node, const struct decoder *decoder) {
     uint32_t second = follow(walk, node, decoder->link);
     bool is_map = decoder->kind == COLLECTION_OF_ENTRIES;
     add(walk, follow(walk, node, decoder->content), is_map ? second : NO_NODE);
-    if (!is_map && !is_blank(walk->objects, second))
+    if (!is_map && unmasked(walk->objects, second))
         add(walk, second, NO_NODE);
 }
+
+/* A bit for each of the enum's constants, in one long or in an array of them. */
+static void decode_enum_set(struct walk *walk, uint32_t node,
+                            const struct decoder *decoder UNUSED) {
+    struct objects *objects = walk->objects;
+    struct array universe = array_of(objects, follow(walk, node, "universe"));
+    struct value bits = first_value(objects, node, "elements");
+    struct array words = array_of(objects, bits.node);
+    for (uint32_t i = 0; i < universe.length && goes_on(walk); i++)
+        if ((bits.node ? array_element(objects, words, i / 64) : bits).bits >> i % 64 & 1)
+            add(walk, array_element(objects, universe, i).node, NO_NODE);
+}
+
+static void decode_nothing(struct walk *walk UNUSED, uint32_t node UNUSED,
+                           const struct decoder *decoder UNUSED) {}
 
 #define ITEMS(name, ...)                                                                           \
     { "java.util." name, COLLECTION_OF_ITEMS, __VA_ARGS__ }
@@ -207,6 +262,10 @@ static const struct decoder decoders[] = {
     ITEMS("ImmutableCollections$Set12", decode_fields, "e0", NULL, "e1"),
     ITEMS("Collections$SingletonList", decode_fields, "element"),
     ITEMS("Collections$SingletonSet", decode_fields, "element"),
+    ITEMS("Collections$EmptyList", decode_nothing),
+    ITEMS("Collections$EmptySet", decode_nothing),
+    ITEMS("RegularEnumSet", decode_enum_set),
+    ITEMS("JumboEnumSet", decode_enum_set),
     ITEMS("HashSet", NULL, "map|backingMap"),
     ITEMS("TreeSet", NULL, "m|backingMap"),
     ITEMS("Collections$SetFromMap", NULL, "m"),
@@ -223,7 +282,7 @@ static const struct decoder decoders[] = {
     ITEMS("concurrent.LinkedBlockingQueue", decode_chain, "head", "count.value", NULL, true),
     ITEMS("concurrent.LinkedBlockingDeque", decode_chain, "first", "count", NULL, true),
     ITEMS("concurrent.ConcurrentLinkedQueue", decode_chain, "head", NULL, NULL, true),
-    ITEMS("concurrent.ConcurrentLinkedDeque", decode_chain, "head", NULL, NULL, true),
+    ITEMS("concurrent.ConcurrentLinkedDeque", decode_chain, "head", NULL, "prev", true),
     ITEMS("concurrent.LinkedTransferQueue", decode_chain, "head", NULL, NULL, true),
     ITEMS("concurrent.ConcurrentHashMap$KeySetView", NULL, "map"),
     ITEMS("concurrent.ConcurrentSkipListSet", NULL, "m"),
@@ -238,6 +297,7 @@ static const struct decoder decoders[] = {
     ENTRIES("ImmutableCollections$MapN", decode_pairs, "table", "size", NULL, true),
     ENTRIES("ImmutableCollections$Map1", decode_fields, "k0", NULL, "v0"),
     ENTRIES("Collections$SingletonMap", decode_fields, "k", NULL, "v"),
+    ENTRIES("Collections$EmptyMap", decode_nothing),
     ENTRIES("Collections$UnmodifiableMap", NULL, "m"),
     ENTRIES("Collections$SynchronizedMap", NULL, "m"),
     ENTRIES("Collections$CheckedMap", NULL, "m"),
@@ -276,6 +336,10 @@ static uint32_t unwrap(struct objects *objects, uint32_t node) {
          depth < MAX_WRAPPERS && node && !decoder_of(class_of(objects, node))->decode; depth++)
         node = collection_inside(objects, node);
     return node;
+}
+
+bool collection_is_readable(struct objects *objects, uint32_t node) {
+    return decoder_of(class_of(objects, unwrap(objects, node)))->decode != NULL;
 }
 
 void collection_entries(struct objects *objects, uint32_t node, size_t limit, entry_vec *entries) {

@@ -13,6 +13,8 @@ typedef VEC(struct entry) entry_vec;
 enum collection_kind { NOT_A_COLLECTION, COLLECTION_OF_ITEMS, COLLECTION_OF_ENTRIES };
 
 enum collection_kind collection_kind_of(struct object_class *cls);
+/* False for a wrapper round something that is not decoded, which only seems empty. */
+bool collection_is_readable(struct objects *objects, uint32_t node);
 /* Appends at most `limit`, in the collection's own order where it has one. */
 void collection_entries(struct objects *objects, uint32_t node, size_t limit, entry_vec *entries);
 /* From its own count where it has one, which is quick. */

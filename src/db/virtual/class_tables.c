@@ -79,6 +79,7 @@ static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     const struct object_class *cls = ((struct heap_vtab *)vtab)->definition;
     bool by_id = plan_takes_equal(info, ID);
     plan_costs(info, by_id, by_id ? 0 : 1 + (double)cls->objects);
+    info->idxStr = by_id ? "by id" : "its instances";
     return SQLITE_OK;
 }
 

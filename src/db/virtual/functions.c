@@ -40,18 +40,22 @@ static void sql_size_of(sqlite3_context *context, int count UNUSED, sqlite3_valu
     uint32_t node = node_argument(objects, args[0]);
     if (class_of(objects, node)->is_array)
         result_value(context, sql_int(array_of(objects, node).length));
-    else if (collection_kind_of(class_of(objects, node)))
+    else if (collection_is_readable(objects, node))
         result_value(context, sql_int(collection_size(objects, node)));
     function_status(context, objects);
 }
 
-/* An argument that is a class's id, or the name of any number of classes. */
+/* An argument that is a class's id, "NAME@0xID", or the name of any number of classes. */
 static bool is_class_argument(const struct rows *rows, const struct object_class *cls) {
     uint64_t id;
     if (id_argument(rows->args[0], &id))
         return cls->is_listed && cls->id == id;
     const char *name = (const char *)sqlite3_value_text(rows->args[0]);
-    return name && cls->is_listed && strcmp(cls->name, name) == 0;
+    size_t length = strlen(cls->name);
+    if (!name || !cls->is_listed || strncmp(cls->name, name, length) != 0)
+        return false;
+    return !name[length] ||
+           (name[length] == '@' && strtoull(name + length + 1, NULL, 16) == cls->id);
 }
 
 static bool descends_from_argument(const struct rows *rows, const struct object_class *cls) {
@@ -60,8 +64,16 @@ static bool descends_from_argument(const struct rows *rows, const struct object_
     return cls != NULL;
 }
 
-static void fill_instances(struct rows *rows) {
+static void add_instance(struct rows *rows, uint32_t node, const struct object_class *cls) {
     struct objects *objects = rows->objects;
+    ROW(rows, sql_int(id_of(objects, node)), sql_int(cls->id), sql_int(bytes_of(objects, node)),
+        sql_int_if(objects->has_roots, retained_by(objects, node)),
+        sql_text(objects->has_roots ? reachability_name(strength_of(objects, node)) : NULL));
+}
+
+static void list_instances(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    uint32_t count = 0;
     for (uint64_t *index = &rows->place[0], *done = &rows->place[1]; *index < objects->class_count;
          ++*index, *done = 0) {
         const struct object_class *cls = &objects->classes[*index];
@@ -70,19 +82,23 @@ static void fill_instances(struct rows *rows) {
         struct span span = list_of(objects, COLUMN_INSTANCE_START, cls->index);
         uint64_t start = span.next;
         span.next += *done;
-        for (uint32_t node, count = 0;
-             !rows->has_more && next_node(objects, COLUMN_INSTANCE, &span, &node);) {
-            ROW(rows, sql_int(id_of(objects, node)), sql_int(cls->id),
-                sql_int(bytes_of(objects, node)),
-                sql_int_if(objects->has_roots, retained_by(objects, node)),
-                sql_text(objects->has_roots ? reachability_name(strength_of(objects, node))
-                                            : NULL));
+        for (uint32_t node; !rows->has_more && next_node(objects, COLUMN_INSTANCE, &span, &node);) {
+            add_instance(rows, node, cls);
             rows->has_more = ++count == ROWS_PER_TURN;
         }
         *done = span.next - start;
         if (rows->has_more)
             return;
     }
+}
+
+static void fill_instances(struct rows *rows) {
+    uint32_t node = rows->key ? node_argument(rows->objects, rows->key) : NO_NODE;
+    const struct object_class *cls = class_of(rows->objects, node);
+    if (!rows->key)
+        list_instances(rows);
+    else if (descends_from_argument(rows, cls))
+        add_instance(rows, node, cls);
 }
 
 static void fill_fields(struct rows *rows) {
@@ -120,67 +136,90 @@ static void fill_statics(struct rows *rows) {
             add_statics(rows, &objects->classes[i]);
 }
 
+/* The positions for this turn, of `count` in all. */
+static struct span take_turn(struct rows *rows, uint64_t count) {
+    struct span turn = {rows->place[0], min_u64(rows->place[0] + ROWS_PER_TURN, count)};
+    rows->place[0] = turn.end;
+    rows->has_more = turn.end < count;
+    return turn;
+}
+
 static void fill_elements(struct rows *rows) {
     struct objects *objects = rows->objects;
     struct array array = array_of(objects, node_argument(objects, rows->args[0]));
-    uint64_t *index = &rows->place[0], end = min_u64(*index + ROWS_PER_TURN, array.length);
-    for (; *index < end; ++*index)
-        ROW(rows, sql_int(*index),
-            value_for_sql(objects, array_element(objects, array, (uint32_t)*index)));
-    rows->has_more = end < array.length;
+    for (struct span turn = take_turn(rows, array.length); turn.next < turn.end; turn.next++)
+        ROW(rows, sql_int(turn.next),
+            value_for_sql(objects, array_element(objects, array, (uint32_t)turn.next)));
 }
 
 static struct sql_value id_or_null(struct objects *objects, uint32_t node) {
     return value_for_sql(objects, (struct value){.node = node});
 }
 
-static void fill_collection(struct rows *rows, bool as_entries) {
+/* Keeps keys and values in turn, or only the items. */
+static void keep_collection(struct rows *rows, bool as_entries) {
     struct objects *objects = rows->objects;
     uint32_t node = node_argument(objects, rows->args[0]);
     bool is_map = collection_kind_of(class_of(objects, node)) == COLLECTION_OF_ENTRIES;
     entry_vec entries = {0};
     if (is_map || !as_entries)
         collection_entries(objects, node, SIZE_MAX, &entries);
-    for (size_t i = 0; i < entries.count; i++) {
-        struct entry entry = entries.items[i];
-        ROW(rows, as_entries ? id_or_null(objects, entry.key) : sql_int(i),
-            id_or_null(objects, is_map ? entry.value : entry.key));
+    for (size_t i = 0; i < entries.count && objects_ok(objects); i++) {
+        if (as_entries || !is_map)
+            (void)VEC_PUSH(rows->nodes, &objects->error, entries.items[i].key);
+        if (is_map)
+            (void)VEC_PUSH(rows->nodes, &objects->error, entries.items[i].value);
     }
     VEC_FREE(entries);
 }
 
 static void fill_items(struct rows *rows) {
-    fill_collection(rows, false);
+    if (!rows->place[0])
+        keep_collection(rows, false);
+    for (struct span turn = take_turn(rows, rows->nodes.count); turn.next < turn.end; turn.next++)
+        ROW(rows, sql_int(turn.next), id_or_null(rows->objects, rows->nodes.items[turn.next]));
 }
 
 static void fill_entries(struct rows *rows) {
-    fill_collection(rows, true);
+    if (!rows->place[0])
+        keep_collection(rows, true);
+    for (struct span turn = take_turn(rows, rows->nodes.count / 2); turn.next < turn.end;
+         turn.next++)
+        ROW(rows, id_or_null(rows->objects, rows->nodes.items[2 * turn.next]),
+            id_or_null(rows->objects, rows->nodes.items[2 * turn.next + 1]));
+}
+
+/* From the object up to its root. */
+static void keep_path(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    uint32_t node = node_argument(objects, rows->args[0]);
+    node = strength_of(objects, node) ? node : NO_NODE;
+    while (node && rows->nodes.count < objects->nodes &&
+           VEC_PUSH(rows->nodes, &objects->error, node))
+        node = path_parent_of(objects, node);
 }
 
 static void fill_path(struct rows *rows) {
     struct objects *objects = rows->objects;
-    uint32_t node = node_argument(objects, rows->args[0]);
-    u32_vec steps = {0};
-    for (node = strength_of(objects, node) ? node : NO_NODE; node && steps.count < objects->nodes;
-         node = path_parent_of(objects, node))
-        (void)VEC_PUSH(steps, &objects->error, node);
-    for (size_t i = steps.count; i-- > 0 && objects_ok(objects);) {
+    if (!rows->place[0])
+        keep_path(rows);
+    for (struct span turn = take_turn(rows, rows->nodes.count); turn.next < turn.end; turn.next++) {
+        const uint32_t *step = &rows->nodes.items[rows->nodes.count - 1 - turn.next];
         char buffer[16];
-        AUTO_FREE char *label = object_label(objects, steps.items[i]);
-        ROW(rows, sql_int(steps.count - 1 - i), sql_int(id_of(objects, steps.items[i])),
-            sql_text(label),
-            sql_text(i + 1 < steps.count
-                         ? step_name(objects, steps.items[i + 1], steps.items[i], buffer)
-                         : NULL));
+        AUTO_FREE char *label = object_label(objects, *step);
+        ROW(rows, sql_int(turn.next), sql_int(id_of(objects, *step)), sql_text(label),
+            sql_text(turn.next ? step_name(objects, step[1], *step, buffer) : NULL));
     }
-    VEC_FREE(steps);
 }
 
 bool register_object_functions(struct objects *objects, struct error *err) {
     static const struct row_table tables[] = {
-        {"instances", NULL, 5, 1, fill_instances}, {"fields", NULL, 4, 1, fill_fields},
-        {"statics", NULL, 4, 1, fill_statics},     {"elements", NULL, 2, 1, fill_elements},
-        {"items", NULL, 2, 1, fill_items},         {"entries", NULL, 2, 1, fill_entries},
+        {"instances", NULL, 5, 1, fill_instances, .has_key = true},
+        {"fields", NULL, 4, 1, fill_fields},
+        {"statics", NULL, 4, 1, fill_statics},
+        {"elements", NULL, 2, 1, fill_elements},
+        {"items", NULL, 2, 1, fill_items},
+        {"entries", NULL, 2, 1, fill_entries},
         {"path", NULL, 4, 1, fill_path},
     };
     static const struct {

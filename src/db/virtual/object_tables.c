@@ -1,4 +1,6 @@
 /* The tables `object` and `reference`. */
+#include <string.h>
+
 #include "db/virtual/virtual.h"
 
 enum object_column {
@@ -12,6 +14,12 @@ enum object_column {
 };
 enum reference_column { FROM_ID, TO_ID, FIELD };
 enum plan { SCAN, BY_ID, BY_CLASS, BY_DOMINATOR, AT_TOP, CLASS_BY_CLASS, BY_HOLDER, BY_TARGET };
+
+/* For EXPLAIN QUERY PLAN. */
+static char *const plan_names[] = {"every row",       "by id",           "by class_id",
+                                   "by dominator_id", "top of the tree", "class by class",
+                                   "by from_id",      "by to_id"};
+static char descending_name[] = "class by class, descending";
 
 struct cursor {
     sqlite3_vtab_cursor base;
@@ -57,9 +65,25 @@ static bool asks_for_top(const sqlite3_index_info *plan) {
     return false;
 }
 
+/* Classes differ a millionfold, so the average is only for one that the query does not spell out.
+ */
+static double rows_of_class(struct objects *objects, sqlite3_index_info *plan UNUSED) {
+#if SQLITE_VERSION_NUMBER >= 3038000
+    for (int i = 0; i < plan->nConstraint && sqlite3_libversion_number() >= 3038000; i++) {
+        sqlite3_value *value;
+        uint64_t id;
+        if (plan->aConstraintUsage[i].argvIndex &&
+            sqlite3_vtab_rhs_value(plan, i, &value) == SQLITE_OK && id_argument(value, &id) &&
+            class_with_id(objects, id))
+            return (double)class_with_id(objects, id)->objects;
+    }
+#endif
+    return 10 + (double)objects->nodes / (objects->class_count + 1);
+}
+
 /* Going class by class spares GROUP BY class_id a sort of every object. */
 static int plan_objects(sqlite3_vtab *vtab, sqlite3_index_info *plan) {
-    const struct objects *objects = ((struct heap_vtab *)vtab)->objects;
+    struct objects *objects = ((struct heap_vtab *)vtab)->objects;
     double nodes = (double)objects->nodes;
     bool by_class = plan->nOrderBy == 1 && plan->aOrderBy[0].iColumn == CLASS_ID;
     if (plan_takes_equal(plan, ID))
@@ -67,13 +91,14 @@ static int plan_objects(sqlite3_vtab *vtab, sqlite3_index_info *plan) {
     else if (plan_takes_equal(plan, DOMINATOR_ID))
         plan_costs(plan, BY_DOMINATOR, 3);
     else if (plan_takes_equal(plan, CLASS_ID))
-        plan_costs(plan, BY_CLASS, 10 + nodes / (objects->class_count + 1));
+        plan_costs(plan, BY_CLASS, rows_of_class(objects, plan));
     else if (asks_for_top(plan))
         plan_costs(plan, AT_TOP, 20 + nodes / 100);
     else
         plan_costs(plan, by_class ? CLASS_BY_CLASS : SCAN, 100 + nodes);
     plan->orderByConsumed = plan->idxNum == CLASS_BY_CLASS;
-    plan->idxStr = plan->orderByConsumed && plan->aOrderBy[0].desc ? "descending" : NULL;
+    plan->idxStr = plan->orderByConsumed && plan->aOrderBy[0].desc ? descending_name
+                                                                   : plan_names[plan->idxNum];
     return SQLITE_OK;
 }
 
@@ -129,8 +154,8 @@ static void sort_classes(struct cursor *cursor, bool descending) {
           descending ? compare_class_ids_descending : compare_class_ids);
 }
 
-static int find_objects(sqlite3_vtab_cursor *base, int plan, const char *descending,
-                        int count UNUSED, sqlite3_value **args) {
+static int find_objects(sqlite3_vtab_cursor *base, int plan, const char *name, int count UNUSED,
+                        sqlite3_value **args) {
     struct cursor *cursor = (struct cursor *)base;
     struct objects *objects = cursor->objects;
     uint64_t id;
@@ -147,7 +172,7 @@ static int find_objects(sqlite3_vtab_cursor *base, int plan, const char *descend
     else if (cls)
         cursor->span = list_of(objects, COLUMN_INSTANCE_START, cls->index);
     else if (plan == CLASS_BY_CLASS)
-        sort_classes(cursor, descending != NULL);
+        sort_classes(cursor, strcmp(name, descending_name) == 0);
     return objects_ok(objects) ? next_object(base) : vtab_status(base->pVtab);
 }
 
@@ -190,6 +215,7 @@ static int plan_references(sqlite3_vtab *vtab, sqlite3_index_info *plan) {
         plan_costs(plan, BY_TARGET, 3);
     else
         plan_costs(plan, SCAN, 100 + (double)((struct heap_vtab *)vtab)->objects->reference_count);
+    plan->idxStr = plan_names[plan->idxNum];
     return SQLITE_OK;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum plan { ALL_ROWS, BY_KEY, NO_ARGUMENT };
+
 struct binding {
     struct objects *objects;
     const struct row_table *table;
@@ -43,6 +45,8 @@ static void clear_arguments(struct cursor *cursor) {
         sqlite3_value_free(cursor->rows.args[i]);
         cursor->rows.args[i] = NULL;
     }
+    sqlite3_value_free(cursor->rows.key);
+    cursor->rows.key = NULL;
 }
 
 static int connect(sqlite3 *db, void *aux, int count UNUSED, const char *const *words UNUSED,
@@ -53,8 +57,10 @@ static int connect(sqlite3 *db, void *aux, int count UNUSED, const char *const *
                         table->declaration ? table->declaration : table->name, vtab);
 }
 
-/* SQLITE_CONSTRAINT asks for another order of the join, in which the argument is known. */
+/* SQLITE_CONSTRAINT asks for another order of the join, in which the argument is known. SQLite
+ * also tries each side of an OR without the arguments, so their lack is no error yet. */
 static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
+    const struct objects *objects = ((struct heap_vtab *)vtab)->objects;
     const struct row_table *table = ((struct heap_vtab *)vtab)->definition;
     for (int column = (int)table->columns; column < (int)(table->columns + table->arguments);
          column++) {
@@ -63,12 +69,15 @@ static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
         for (int i = 0; i < info->nConstraint; i++)
             if (info->aConstraint[i].iColumn == column)
                 return SQLITE_CONSTRAINT;
-        sqlite3_free(vtab->zErrMsg);
-        vtab->zErrMsg =
-            sqlite3_mprintf("%s needs an argument, as in %s(…)", table->name, table->name);
-        return SQLITE_ERROR;
+        plan_costs(info, NO_ARGUMENT, 1e18);
+        return SQLITE_OK;
     }
-    plan_costs(info, 0, 20);
+    if (table->has_key && plan_takes_equal(info, 0)) {
+        plan_costs(info, BY_KEY, 0);
+        info->idxStr = "by id";
+    } else {
+        plan_costs(info, ALL_ROWS, 20 + (table->has_key ? (double)objects->nodes / 100 : 0));
+    }
     return SQLITE_OK;
 }
 
@@ -87,6 +96,7 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     clear_cells(cursor);
     clear_arguments(cursor);
     VEC_FREE(cursor->rows.cells);
+    VEC_FREE(cursor->rows.nodes);
     free(cursor);
     return SQLITE_OK;
 }
@@ -105,14 +115,25 @@ static int refill(struct cursor *cursor) {
     return vtab_status(cursor->base.pVtab);
 }
 
-static int find(sqlite3_vtab_cursor *base, int number UNUSED, const char *name UNUSED, int count,
+static int refuse_without_argument(const struct cursor *cursor) {
+    error_record(&cursor->rows.objects->error, ERROR_INPUT, "%s needs an argument, as in %s(…)",
+                 cursor->table->name, cursor->table->name);
+    return vtab_status(cursor->base.pVtab);
+}
+
+static int find(sqlite3_vtab_cursor *base, int number, const char *name UNUSED, int count,
                 sqlite3_value **args) {
     struct cursor *cursor = (struct cursor *)base;
     clear_cells(cursor);
     clear_arguments(cursor);
+    if (number == NO_ARGUMENT)
+        return refuse_without_argument(cursor);
+    if (number == BY_KEY && !(cursor->rows.key = sqlite3_value_dup(args[--count])))
+        return SQLITE_NOMEM;
     for (int i = 0; i < count; i++)
         if (!(cursor->rows.args[i] = sqlite3_value_dup(args[i])))
             return SQLITE_NOMEM;
+    cursor->rows.nodes.count = 0;
     memset(cursor->rows.place, 0, sizeof cursor->rows.place);
     cursor->rows.has_more = true;
     cursor->rowid = 1;
@@ -136,7 +157,9 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int numbe
 }
 
 static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *number) {
-    *number = ((struct cursor *)base)->rowid;
+    const struct cursor *cursor = (struct cursor *)base;
+    *number = cursor->table->has_key ? cursor->rows.cells.items[cursor->first_cell].integer
+                                     : cursor->rowid;
     return SQLITE_OK;
 }
 

@@ -13,6 +13,8 @@ struct rows {
     bool has_more;
     uint64_t place[2];
     VEC(struct sql_value) cells;
+    u32_vec nodes;      /* empty at first, and kept between the turns */
+    sqlite3_value *key; /* with `has_key`: the only first column that is wanted, or NULL */
 };
 
 struct row_table {
@@ -20,6 +22,7 @@ struct row_table {
     const char *declaration; /* NULL if it is in virtual.sql */
     unsigned columns, arguments;
     void (*fill)(struct rows *rows); /* failures go in the objects' error */
+    bool has_key; /* it has many rows, and can find one by its first column, a unique id */
 };
 
 /* Text is copied. */

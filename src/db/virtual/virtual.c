@@ -90,7 +90,7 @@ bool id_argument(sqlite3_value *argument, uint64_t *id) {
     const char *text = (const char *)sqlite3_value_text(argument);
     char *end = NULL;
     errno = 0;
-    if (text && text[0] >= '0' && text[0] <= '9')
+    if (text && ((text[0] >= '0' && text[0] <= '9') || text[0] == '-'))
         *id = strtoull(text, &end, text[1] == 'x' || text[1] == 'X' ? 16 : 10);
     return end && !*end && !errno;
 }

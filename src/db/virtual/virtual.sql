@@ -17,7 +17,7 @@ CREATE TABLE reference ( -- every reference that finds an object; indexed by fro
     field TEXT                     -- a field's name, '[3]', or a class's '<super>' or '<loader>'
 );
 
-CREATE TABLE instances ( -- instances(class): the objects of a class and its subclasses
+CREATE TABLE instances ( -- instances(name or id): the objects of a class and its subclasses
     id INTEGER,                    -- the object
     class_id INTEGER,              -- its own class
     bytes INTEGER,                 -- shallow size
@@ -34,7 +34,7 @@ CREATE TABLE fields ( -- fields(id): an instance's fields, inherited ones last
     _id HIDDEN
 );
 
-CREATE TABLE statics ( -- statics(class): a class's static fields
+CREATE TABLE statics ( -- statics(name or id): a class's static fields
     name TEXT,                     -- the field
     type TEXT,                     -- as in fields
     value,                         -- a number, or an id for an object
@@ -75,7 +75,7 @@ CREATE TABLE "CLASS" ( -- each class by its name in quotes, or as "NAME@0xID": i
     FIELD                          -- a column for each field; "pkg.Super.name" for a hidden one
 );
 
-CREATE TABLE "FUNCTIONS" ( -- an id may also be text, as reports print it: '0x7f001230'
+CREATE TABLE "FUNCTIONS" ( -- an id that is an argument may also be text: '0x7f001230'
     "field(id, path)",             -- a value such as 'a.b.c' or 'table[3].key'; of a class, a static
     "string(id)",                  -- the text of a String, StringBuilder, StringBuffer or char[]
     "class_name(id)",              -- the name of an object's class; for a class's id, its own name

@@ -85,6 +85,40 @@ START_TEST(quick_import_counts_the_same_objects) {
     ck_assert(strcmp(query_rows(quick, sql), query_rows(full, sql)) == 0);
 }
 
+static void assert_tables_agree(sqlite3 *db) {
+    char *totals = query_rows(db, "SELECT id, objects, bytes FROM class WHERE objects ORDER BY id");
+    const char *sql = "SELECT class_id, count(*), sum(bytes) FROM object GROUP BY %sclass_id";
+    ck_assert(strcmp(query_rows(db, format(sql, "")), totals) == 0);
+    ck_assert(strcmp(query_rows(db, format(sql, "+")), totals) == 0);
+}
+
+/* Android's dumps have the collections and strings that no JDK here makes. */
+START_TEST(objects_can_be_queried) {
+    AUTO_DB sqlite3 *db =
+        with_virtual_tables(import_whole(dumps.gl_pathv[_i], (struct import_options){0}, false));
+    assert_tables_agree(db);
+    ASSERT_ROWS(db,
+                "SELECT m.id FROM instances('java.util.HashMap') m WHERE reachability = 'strong'"
+                " AND size_of(m.id) != (SELECT count(*) FROM entries(m.id))",
+                "");
+}
+
+/* The figures are from the file's own lines. */
+START_TEST(text_heap_dump_can_be_queried) {
+    char *path = format("%s/text-jvmpi-2003-heapdump-sites.hprof.txt", corpus);
+    AUTO_DB sqlite3 *db =
+        with_virtual_tables(import_whole(path, (struct import_options){0}, false));
+    assert_tables_agree(db);
+    ASSERT_ROWS(db, "SELECT count(*) FROM object WHERE id NOT IN (SELECT id FROM class)", "13145");
+    ASSERT_ROWS(
+        db,
+        "SELECT printf('%x', value), \"@bytes\" FROM \"java.lang.String\" WHERE \"@id\" = 0x6aee60",
+        "6aef40|24");
+    ASSERT_ROWS(db, "SELECT field FROM reference WHERE from_id = 0x6aec50 AND to_id = 0x6ae320",
+                "threads");
+    ASSERT_ROWS(db, "SELECT field(0x6aec50, 'name') = 0x6bd3f0, string(0x6aee60)", "1|NULL");
+}
+
 static sqlite3 *import_like_mat(const char *listing) {
     const char *name = base_name(listing);
     size_t length = strcspn(name, ".");
@@ -140,12 +174,14 @@ Suite *corpus_suite(const char *folder) {
     find_files("expected/*.mat.tsv.gz", &mat_listings);
     Suite *suite = suite_create("corpus");
     tcase_add_test(add_case(suite, "folder"), corpus_has_files);
+    tcase_add_test(add_case(suite, "text-heap"), text_heap_dump_can_be_queried);
     for (int i = 0; i < (int)dumps.gl_pathc; i++) {
         if (!is_binary_hprof(dumps.gl_pathv[i]))
             continue;
         TCase *tests = add_case(suite, base_name(dumps.gl_pathv[i]));
         tcase_add_loop_test(tests, totals_match, i, i + 1);
         tcase_add_loop_test(tests, quick_import_counts_the_same_objects, i, i + 1);
+        tcase_add_loop_test(tests, objects_can_be_queried, i, i + 1);
     }
     for (int i = 0; i < (int)mat_listings.gl_pathc; i++)
         tcase_add_loop_test(add_case(suite, base_name(mat_listings.gl_pathv[i])),

@@ -17,6 +17,7 @@ static const char *const queries[] = {
     "SELECT * FROM object o, path(o.id)",
     "SELECT * FROM instances('java.lang.Object')",
     "SELECT * FROM Heavy",
+    "SELECT * FROM object LEFT JOIN Three ON b = id",
 };
 
 static sqlite3 *healthy(void) {

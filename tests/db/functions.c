@@ -190,3 +190,16 @@ TEST(object_report_shows_values_holders_and_what_is_retained) {
         "field|age|null|null|36;holder|user|Session|88|null;dominator|null|Session|88|null;"
         "retains|null|java.lang.String|48|Ada");
 }
+
+TEST(object_report_counts_what_it_leaves_out) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t array = dump_root(
+        dump,
+        dump_object_array(dump, VALUES(dump_byte_array(dump, 1), dump_byte_array(dump, 100), 0)));
+    char *argument = format("%" PRIu64, array);
+    AUTO_DB sqlite3 *db = dump_import(dump);
+    ck_assert_str_eq(
+        REPORT_ROWS(db, "section name bytes", "object", .argument = argument, .top = 1),
+        "object|strong|32;element|[0]|24;root|unknown|null;retains|null|120");
+    ck_assert_int_eq(REPORT_OMITTED(db, "object", .argument = argument, .top = 1), 3);
+}

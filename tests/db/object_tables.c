@@ -97,6 +97,9 @@ TEST(indexes_agree_with_a_scan) {
         "SELECT count(*) FROM object WHERE ^dominator_id = 0 OR ^class_id = 0",
         "SELECT count(*) FROM planted p, reference WHERE ^from_id = p.id OR ^to_id = p.id",
         "SELECT count(*) FROM planted p, object o WHERE ^o.id = p.id OR ^o.dominator_id = p.id",
+        "SELECT count(*), sum(\"@id\") FROM planted LEFT JOIN Three ON ^b = id",
+        "SELECT count(*) FROM planted, Heavy WHERE ^a = id OR ^b = id OR ^c = id",
+        "SELECT count(*) FROM Three WHERE ^b IN (SELECT id FROM planted) OR ^a IN (0, NULL)",
         "SELECT count(*) FROM edge, instances('One') WHERE ^id = from_id OR ^id = to_id",
         "SELECT count(*) FROM planted LEFT JOIN object o ON ^o.id = planted.id WHERE ^o.dominator_id IS NULL",
     };
@@ -143,6 +146,7 @@ TEST(joins_use_the_indexes) {
         {"object WHERE dominator_id IS NULL", "top of the tree;"},
         {"object GROUP BY class_id", "class by class;"},
         {"Three JOIN One ON One.a = Three.\"@id\"", "its instances;by id;"},
+        {"Three CROSS JOIN One ON One.a = Three.\"@id\"", "its instances;by field;"},
         {"reference JOIN One ON to_id = \"@id\" WHERE field = 'b'", "its instances;by to_id;"},
         {"instances('One') a JOIN reference ON from_id = a.id JOIN instances('Three') b ON b.id = to_id",
          ";by from_id;by id;"},

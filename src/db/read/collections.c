@@ -166,7 +166,11 @@ static void add_buckets(struct walk *walk, uint32_t table, int depth) {
         add_buckets(walk, larger, depth + 1);
 }
 
+/* Dalvik keeps the null key outside the table. */
 static void decode_table(struct walk *walk, uint32_t node, const struct decoder *decoder) {
+    uint32_t outside = follow(walk, node, "entryForNullKey");
+    if (outside)
+        add_entry(walk, outside);
     add_buckets(walk, follow(walk, node, decoder->content), 0);
 }
 

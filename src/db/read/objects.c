@@ -57,8 +57,9 @@ static bool read_classes(struct objects *objects, struct error *err) {
             (struct object_class){.name = objects->nothing.name, .index = i, .has_fields = true};
     for (bool more = SQL_FIND(rows, err, sql_int(objects->class_count)); more;
          more = sql_next(rows, err)) {
-        struct object_class *cls =
-            &objects->classes[sql_column_u64(rows, 0) % objects->class_count];
+        if (sql_column_u64(rows, 0) >= objects->class_count)
+            continue;
+        struct object_class *cls = &objects->classes[sql_column_u64(rows, 0)];
         char *name = cls->is_listed ? NULL : allocate_text(err, "%s", sql_column_text(rows, 6));
         if (!name)
             continue;

@@ -141,7 +141,7 @@ struct span list_of(struct objects *objects, enum column_id starts, uint64_t key
 #define FOR_EACH_NODE(node, objects, starts, key)                                                  \
     for (struct span node##_span = list_of(objects, starts, key); node##_span.end;                 \
          node##_span.end = 0)                                                                      \
-        for (uint32_t node; next_node(objects, (starts) + 1, &node##_span, &node);)
+        for (uint32_t node; next_node(objects, (starts) + 1, &node##_span, &(node));)
 
 static inline bool next_node(struct objects *objects, enum column_id column, struct span *span,
                              uint32_t *node) {

@@ -6,12 +6,15 @@
 #include "db/virtual/virtual.h"
 
 enum { ID, BYTES, RETAINED_BYTES, FIRST_FIELD, MAX_COLUMNS = 2000, MAX_CHOICES = 20 };
+/* A plan is the number of the column that it looks up, or this. */
+enum { EVERY_INSTANCE = -1 };
 
 struct cursor {
     sqlite3_vtab_cursor base;
     struct objects *objects;
     struct object_class *cls;
-    struct span span;
+    struct span span; /* of instances, or of the references to what a field is to hold */
+    int plan;
     uint32_t node;
 };
 
@@ -75,11 +78,27 @@ static int connect(sqlite3 *db, void *objects, int count UNUSED, const char *con
     return status;
 }
 
+/* The first field that has to be a given object. */
+static int plan_takes_reference(sqlite3_index_info *info, const struct object_class *cls) {
+    for (int i = 0; i < info->nConstraint; i++) {
+        int column = info->aConstraint[i].iColumn;
+        if (column >= FIRST_FIELD && cls->fields.items[column - FIRST_FIELD].type == TYPE_OBJECT &&
+            plan_takes_equal(info, column))
+            return column;
+    }
+    return EVERY_INSTANCE;
+}
+
 static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     const struct object_class *cls = ((struct heap_vtab *)vtab)->definition;
-    bool by_id = plan_takes_equal(info, ID);
-    plan_costs(info, by_id, by_id ? 0 : 1 + (double)cls->objects);
-    info->idxStr = by_id ? "by id" : "its instances";
+    int column = plan_takes_equal(info, ID) ? ID : plan_takes_reference(info, cls);
+    if (column == EVERY_INSTANCE) {
+        plan_costs(info, column, 4 + (double)cls->objects);
+        info->idxStr = "its instances";
+    } else {
+        plan_costs(info, column, column == ID ? 0 : 3);
+        info->idxStr = column == ID ? "by id" : "by field";
+    }
     return SQLITE_OK;
 }
 
@@ -98,25 +117,45 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     return SQLITE_OK;
 }
 
+static bool next_holder(struct cursor *cursor) {
+    struct objects *objects = cursor->objects;
+    while (cursor->span.next < cursor->span.end && objects_ok(objects)) {
+        uint64_t position = stored(objects, COLUMN_REFERRER, cursor->span.next++);
+        if (reference_slot(objects, position) != (uint32_t)(cursor->plan - FIRST_FIELD))
+            continue;
+        cursor->node = reference_holder(objects, position);
+        if (class_of(objects, cursor->node) == cursor->cls &&
+            !class_described_by(objects, cursor->node))
+            return true;
+    }
+    return false;
+}
+
 static int next(sqlite3_vtab_cursor *base) {
     struct cursor *cursor = (struct cursor *)base;
-    if (!next_node(cursor->objects, COLUMN_INSTANCE, &cursor->span, &cursor->node))
+    if (cursor->plan >= FIRST_FIELD
+            ? !next_holder(cursor)
+            : !next_node(cursor->objects, COLUMN_INSTANCE, &cursor->span, &cursor->node))
         cursor->node = NO_NODE;
     return vtab_status(base->pVtab);
 }
 
-static int find(sqlite3_vtab_cursor *base, int by_id, const char *name UNUSED, int count UNUSED,
+static int find(sqlite3_vtab_cursor *base, int plan, const char *name UNUSED, int count UNUSED,
                 sqlite3_value **args) {
     struct cursor *cursor = (struct cursor *)base;
     struct objects *objects = cursor->objects;
-    cursor->span =
-        by_id ? (struct span){0} : list_of(objects, COLUMN_INSTANCE_START, cursor->cls->index);
-    if (!by_id)
-        return next(base);
-    cursor->node = node_argument(objects, args[0]);
-    if (class_of(objects, cursor->node) != cursor->cls)
-        cursor->node = NO_NODE;
-    return vtab_status(base->pVtab);
+    uint32_t node = plan == EVERY_INSTANCE ? NO_NODE : node_argument(objects, args[0]);
+    cursor->plan = plan;
+    cursor->span = (struct span){0};
+    if (plan == ID) {
+        cursor->node = class_of(objects, node) == cursor->cls ? node : NO_NODE;
+        return vtab_status(base->pVtab);
+    }
+    if (plan == EVERY_INSTANCE)
+        cursor->span = list_of(objects, COLUMN_INSTANCE_START, cursor->cls->index);
+    else if (node)
+        cursor->span = list_of(objects, COLUMN_REFERRER_START, node);
+    return next(base);
 }
 
 static int at_end(sqlite3_vtab_cursor *base) {

@@ -121,11 +121,6 @@ with_memory_of() (
     exec "${@:2}"
 )
 
-# ASan maps terabytes as it starts, so it runs under no limit.
-can_limit_memory() {
-    ! ldd "$BUILD/bin/hprof-import" | grep libasan
-}
-
 # run_with_more_and_more_memory CHECK COMMAND...: until it succeeds. CHECK follows each failure.
 run_with_more_and_more_memory() {
     local room=1500 status

@@ -153,6 +153,11 @@ size_of() {
     stat -c %s "$1"
 }
 
+# ASan maps terabytes as it starts, so it runs under no limit.
+can_limit_memory() {
+    ! ldd "$BUILD/bin/hprof-import" | grep libasan
+}
+
 # wait_until COMMAND...: polls. The runner ends a test that hangs.
 wait_until() {
     until "$@"; do sleep 0.02; done

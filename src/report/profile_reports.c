@@ -155,10 +155,10 @@ static const char states_sql[] =
              STATE_SUMS("other_running", "NOT", "") STATE_SUMS("other_suspended", "NOT", "NOT")
     "  method, sum(samples) AS total, sum(samples * is_leaf) AS self "
     "FROM ("
-    "  SELECT method, class_name, is_event_thread, state = 'running' AS is_running, samples,"
+    "  SELECT method, class_name, is_event_thread, r.state = 'running' AS is_running, samples,"
     "    min(depth) = 0 AS is_leaf"
     "  FROM sample_state AS r" JOIN_THREAD "JOIN stack ON stack.trace_serial = r.trace_serial"
-    "  WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, is_event_thread, state, method"
+    "  WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, is_event_thread, r.state, method"
     "  UNION ALL SELECT full_name, class_name, is_event_thread, is_running, samples, is_leaf"
        COUNTED_METHODS ") "
     "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";

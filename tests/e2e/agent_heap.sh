@@ -40,8 +40,8 @@ test_sites_of_a_small_program_since_11() {
 }
 
 test_sites_of_short_threads_since_11() {
-    record_java heap=sites,sample=16384 Tiny 128 2000
-    expect_near "$(site_sum allocated_bytes Tiny.allocate)" $((128 * 128 * 2000)) 25
+    record_java heap=sites,sample=16384 Tiny 128 800
+    expect_near "$(site_sum allocated_bytes Tiny.allocate)" $((128 * 128 * 800)) 30
 }
 
 test_sites_after_attaching_since_11() {

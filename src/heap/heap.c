@@ -4,11 +4,12 @@
 #include "heap/check.h"
 
 static void set_repeats_aside(struct heap *heap) {
-    for (uint32_t node = 1; node < heap->first_class_node; node++) {
+    for (uint32_t node = 1; node < heap->nodes; node++) {
         uint64_t id = heap->ids.items[node];
         if (id_index_node(&heap->index, id) != node && (id || !heap->options.like_mat)) {
             report_duplicate(heap->classes.catalog->findings, id, NO_POSITION);
-            heap->class_of.items[node] = REPEATS_CLASS;
+            if (node < heap->first_class_node)
+                heap->class_of.items[node] = REPEATS_CLASS;
         }
     }
 }

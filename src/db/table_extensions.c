@@ -3,6 +3,7 @@
 #include "db/tables.h"
 #include "format/extension.h"
 #include "format/names.h"
+#include "parse/mapping.h"
 
 /* A field is a number (n), text (t), a class's name (c), or whichever of the first two fits (v).
  * Later versions of the agent may add kinds, and fields at the end. */
@@ -51,7 +52,8 @@ static bool parse_number(const char *text, uint64_t *number) {
 
 /* A row that is malformed is passed over. */
 static bool write_row(const struct kind *kind, sqlite3_stmt *stmt,
-                      const struct extension_reader *row, struct error *err) {
+                      const struct extension_reader *row, const struct mapping *mapping,
+                      struct error *err) {
     struct sql_value values[EXTENSION_MAX_FIELDS];
     char *texts[EXTENSION_MAX_FIELDS] = {0};
     size_t count = strlen(kind->fields);
@@ -64,7 +66,8 @@ static bool write_row(const struct kind *kind, sqlite3_stmt *stmt,
             continue;
         }
         AUTO_FREE char *source = type == 'c' ? class_name_to_source(row->fields[i], err) : NULL;
-        const char *text = source ? source : row->fields[i];
+        AUTO_FREE char *mapped = mapping_class(mapping, source, err);
+        const char *text = mapped ? mapped : source ? source : row->fields[i];
         values[i] = sql_text(texts[i] = text_from_utf8((const uint8_t *)text, strlen(text), err));
         is_whole = type != 'n';
     }
@@ -75,14 +78,15 @@ static bool write_row(const struct kind *kind, sqlite3_stmt *stmt,
     return !error_is_set(err);
 }
 
-static bool write_line(sqlite3_stmt *const *statements, const char *text, struct error *err) {
+static bool write_line(sqlite3_stmt *const *statements, const char *text,
+                       const struct mapping *mapping, struct error *err) {
     AUTO_FREE char *line = allocate_text(err, "%s", text);
     struct extension_reader reader;
     if (!line || !extension_open(&reader, line))
         return line != NULL;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         while (strcmp(kinds[i].name, reader.kind) == 0 && extension_next_row(&reader))
-            if (!write_row(&kinds[i], statements[i], &reader, err))
+            if (!write_row(&kinds[i], statements[i], &reader, mapping, err))
                 return false;
     return true;
 }
@@ -102,7 +106,7 @@ bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *
         statements[i] = sql_prepare(db, kinds[i].sql, err);
     for (size_t at = 0; at < lines->count && !error_is_set(err);
          at += strlen((const char *)lines->items + at) + 1)
-        write_line(statements, (const char *)lines->items + at, err);
+        write_line(statements, (const char *)lines->items + at, catalog->mapping, err);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         sqlite3_finalize(statements[i]);
     return !error_is_set(err) && sql_exec(db, "DROP INDEX IF EXISTS _site_key", err);

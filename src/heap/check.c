@@ -90,6 +90,11 @@ static bool on_elements(void *self, uint32_t first UNUSED, const uint8_t *ids, u
     return true;
 }
 
+static bool is_dumped(const struct classes *classes, uint64_t id) {
+    uint32_t index = map_get(&classes->by_id, id);
+    return index != NO_CLASS && classes->all.items[index].dumped;
+}
+
 static bool on_class(void *self, const struct class_record *record, struct error *err) {
     struct checker *checker = self;
     checker->position = record->offset;
@@ -101,6 +106,8 @@ static bool on_class(void *self, const struct class_record *record, struct error
         for (size_t i = 0; i < record->constant_count + record->static_count; i++)
             if (record->members[i].type == TYPE_OBJECT)
                 add_reference(checker, record->members[i].value, err);
+    } else if (!is_dumped(&checker->classes, record->id)) {
+        report_duplicate(&checker->scan->findings, record->id, record->offset);
     }
     return !error_is_set(err) && classes_add_dump(&checker->classes, record, err);
 }

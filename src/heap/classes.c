@@ -61,6 +61,18 @@ void classes_free(struct classes *classes) {
     map_free(&classes->by_id);
 }
 
+static bool is_same_class(const struct classes *classes, const struct heap_class *cls,
+                          const struct class_record *record) {
+    bool same = cls->record.super_id == record->super_id &&
+                cls->record.field_count == record->field_count &&
+                cls->record.static_count == record->static_count &&
+                cls->record.instance_size == record->instance_size;
+    size_t first = (size_t)record->constant_count + record->static_count;
+    for (uint32_t i = 0; same && i < record->field_count; i++)
+        same = class_fields(classes, cls)[i].type == record->members[first + i].type;
+    return same;
+}
+
 bool classes_add_dump(struct classes *classes, const struct class_record *record,
                       struct error *err) {
     uint32_t index = class_with_id(classes, record->id, err);
@@ -68,10 +80,7 @@ bool classes_add_dump(struct classes *classes, const struct class_record *record
         return false;
     struct heap_class *cls = &classes->all.items[index];
     if (cls->dumped) {
-        bool agrees = cls->record.super_id == record->super_id &&
-                      cls->record.field_count == record->field_count &&
-                      cls->record.static_count == record->static_count &&
-                      cls->record.instance_size == record->instance_size;
+        bool agrees = is_same_class(classes, cls, record);
         findings_add(classes->catalog->findings,
                      agrees ? FINDING_REPEATED_CLASS : FINDING_CLASS_CONFLICT, record->offset, 1,
                      "The class 0x%" PRIx64 " is dumped again%s", record->id,

@@ -2,7 +2,12 @@
 
 #include "parse/catalog_writer.h"
 
-enum { SEGMENT_BYTES = 1 << 20, MAX_FILLER_FIELDS = 60000, MAX_HEADER_BYTES = 25 };
+enum {
+    SEGMENT_BYTES = 1 << 20,
+    MAX_FILLER_FIELDS = 60000,
+    MAX_HEADER_BYTES = 25,
+    MADE_UP_ID_STEP = 256
+};
 
 struct repair {
     struct checker *checker;
@@ -11,8 +16,10 @@ struct repair {
     struct writer out; /* the segment in hand; or, after its header, the rest of a large array */
     FILE *file;
     struct id_set written;
-    uint64_t owed;       /* bytes of the array in hand that are still to come */
-    uint64_t spare_fill; /* zeros that may still stand in for data that the file left out */
+    uint64_t owed;          /* bytes of the array in hand that are still to come */
+    uint64_t spare_fill;    /* zeros that may still stand in for data that the file left out */
+    uint64_t made_up_id;    /* the last one */
+    uint64_t unknown_field; /* the string that names one */
     bool in_segment;
 };
 
@@ -56,16 +63,26 @@ static bool start_sub_record(struct repair *repair, uint8_t tag, uint64_t size, 
     return true;
 }
 
+/* Below any heap, and so far apart that they suggest no alignment or object size to a reader. */
 static uint64_t unused_id(struct repair *repair, struct error *err) {
-    uint64_t id = 8 * (repair->classes->all.count + repair->catalog->classes.count);
-    while (map_get(&repair->classes->by_id, id) != NO_CLASS ||
-           (!id_set_add(&repair->checker->ids, id, err) && !error_is_set(err)))
-        id += 8;
-    return id;
+    do
+        repair->made_up_id += MADE_UP_ID_STEP;
+    while (map_get(&repair->classes->by_id, repair->made_up_id) != NO_CLASS ||
+           (!id_set_add(&repair->checker->ids, repair->made_up_id, err) && !error_is_set(err)));
+    return repair->made_up_id;
 }
 
 static bool is_needed(const struct heap_class *cls, uint32_t index) {
     return cls->shown_as == index && (cls->dumped || cls->is_used);
+}
+
+/* With dots in its name, java.lang.Object would make the file pass for Android's. */
+static void load_class(struct repair *repair, const struct heap_class *cls, struct error *err) {
+    AUTO_FREE char *name = allocate_text(err, "%s", cls->name);
+    for (char *dot = name; dot && !repair->classes->android && (dot = strchr(dot, '.'));)
+        *dot = '/';
+    if (name)
+        catalog_add_named_class(repair->catalog, cls->record.id, name, strlen(name), err);
 }
 
 /* VisualVM fails without any of these. */
@@ -88,15 +105,12 @@ static bool add_placeholders(struct repair *repair, struct error *err) {
             cls->record.id = unused_id(repair, err);
         id_set_add(&repair->checker->ids, cls->record.id, err);
         if (!catalog_class_by_id(repair->catalog, cls->record.id))
-            catalog_add_named_class(repair->catalog, cls->record.id, cls->name, strlen(cls->name),
-                                    err);
+            load_class(repair, cls, err);
     }
-    static const char unknown[] = "<unknown field>";
     for (size_t i = 0; i < classes->members.count; i++)
         if (map_get(&repair->catalog->string_by_id, classes->members.items[i].name_id) ==
             MAP_MISSING)
-            classes->members.items[i].name_id =
-                catalog_intern(repair->catalog, unknown, strlen(unknown), err);
+            classes->members.items[i].name_id = repair->unknown_field;
     return !error_is_set(err);
 }
 
@@ -124,8 +138,7 @@ static void write_member(struct writer *out, const struct field *field, bool has
         writer_uint(out, type_width(field->type, out->id_size), field->value);
 }
 
-static bool write_class(struct repair *repair, struct heap_class *cls, uint64_t filler_name,
-                        struct error *err) {
+static bool write_class(struct repair *repair, struct heap_class *cls, struct error *err) {
     const struct class_record *record = &cls->record;
     struct writer *out = &repair->out;
     if (!start_sub_record(repair, SUB_CLASS, 0, err))
@@ -157,8 +170,9 @@ static bool write_class(struct repair *repair, struct heap_class *cls, uint64_t 
     for (uint32_t i = 0; i < record->field_count; i++)
         write_member(out, &class_fields(repair->classes, cls)[i], false);
     for (uint32_t i = 0; i < longs + bytes; i++)
-        write_member(out, &(struct field){filler_name, .type = i < longs ? TYPE_LONG : TYPE_BYTE},
-                     false);
+        write_member(
+            out, &(struct field){repair->unknown_field, .type = i < longs ? TYPE_LONG : TYPE_BYTE},
+            false);
     return true;
 }
 
@@ -185,12 +199,10 @@ static bool on_root(void *self, const struct root_record *root, struct error *er
 }
 
 static bool on_begin(void *self, unsigned id_size UNUSED, struct error *err) {
-    static const char unknown[] = "<unknown field>";
     struct repair *repair = self;
-    uint64_t filler_name = catalog_intern(repair->catalog, unknown, strlen(unknown), err);
     for (uint32_t i = STAND_INS; i < repair->classes->all.count; i++) {
         struct heap_class *cls = &repair->classes->all.items[i];
-        if (is_needed(cls, i) && !write_class(repair, cls, filler_name, err))
+        if (is_needed(cls, i) && !write_class(repair, cls, err))
             return false;
         if (is_needed(cls, i))
             id_set_add(&repair->written, cls->record.id, err);
@@ -308,7 +320,8 @@ bool repair_write(struct checker *checker, struct input *again, FILE *file, stru
                             file,           .spare_fill = 64 * scan->input.dump_bytes};
     scan->catalog.is_settled = false;
     scan->catalog.has_settings |= !scan->snapshot; /* or it would look cut before its heap */
-    catalog_intern(&scan->catalog, "<unknown field>", strlen("<unknown field>"), err);
+    repair.unknown_field =
+        catalog_intern(&scan->catalog, "<unknown field>", strlen("<unknown field>"), err);
     writer_header(&repair.out, "1.0.2", scan->time_ms);
     bool ok = (!scan->snapshot || add_placeholders(&repair, err)) &&
               forget_lost_threads(checker, err) && catalog_mend(&scan->catalog, err) &&

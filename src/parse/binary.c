@@ -76,16 +76,10 @@ static bool visit_heap(struct parser *parser, uint64_t end) {
 }
 
 static bool parse_heap(struct parser *parser, uint8_t tag, uint32_t length) {
-    struct reader *reader = parser->reader;
     if (!parser->in_heap && !parser_begin_snapshot(parser))
         return false;
     parser->awaits_end = tag == TAG_HEAP_SEGMENT;
-    uint64_t end = reader_offset(reader) + length;
-    if (parser_is_chosen(parser))
-        return visit_heap(parser, end);
-    if (!parser->awaits_end)
-        parser_end_snapshot(parser);
-    return reader_skip(reader, length) || parser_cut(parser, "a heap snapshot", end);
+    return visit_heap(parser, reader_offset(parser->reader) + length);
 }
 
 static bool parse_record(struct parser *parser) {
@@ -179,7 +173,7 @@ static bool recover(struct parser *parser) {
     if (!parser->in_heap && !parser_begin_snapshot(parser))
         return false;
     parser->record_offset = reader_offset(parser->reader);
-    bool ok = !parser_is_chosen(parser) || parse_heap_records(parser, 0);
+    bool ok = parse_heap_records(parser, 0);
     if (ok && !parser->awaits_end &&
         !(reader_need(parser->reader, 1) && parser->reader->pos[0] == TAG_HEAP_SEGMENT))
         parser_end_snapshot(parser);

@@ -47,7 +47,11 @@ struct string_span {
     size_t start, length;
 };
 
+struct mapping;
+
 struct catalog {
+    const struct mapping
+        *mapping; /* once applied; the classes in `extension_lines` still need it */
     struct findings *findings;
     uint64_t position; /* in the file, of what is being added: an offset or a line */
     byte_vec string_bytes;

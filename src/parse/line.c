@@ -50,6 +50,17 @@ char *lines_next(struct lines *lines, struct error *err) {
     return NULL;
 }
 
+bool line_opens_section(const char *line) {
+    uint64_t serial;
+    if (take(&line, "TRACE "))
+        return take_decimal(&line, &serial) && take(&line, ":") &&
+               (!line[0] || (take_blanks(&line) && take(&line, "(")));
+    return take(&line, OLD_PROFILE_HEADING) || take(&line, "CPU SAMPLES BEGIN") ||
+           take(&line, "CPU TIME (ms) BEGIN") || take(&line, "SITES BEGIN") ||
+           take(&line, "HEAP DUMP BEGIN") || take(&line, "MONITOR TIME BEGIN") ||
+           take(&line, "MONITOR DUMP BEGIN");
+}
+
 void lines_free(struct lines *lines) {
     VEC_FREE(lines->text);
 }

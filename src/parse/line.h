@@ -24,6 +24,9 @@ void lines_free(struct lines *lines);
 /* Removes a byte order mark, and white space at both ends. */
 char *line_trim(char *line, size_t length);
 
+/* Whether a trace, a table or a dump starts with this line. */
+bool line_opens_section(const char *line);
+
 static inline bool is_blank(char c) {
     return c == ' ' || c == '\t';
 }

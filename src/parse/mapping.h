@@ -12,6 +12,8 @@ void mapping_free(struct mapping *mapping); /* accepts NULL */
 /* Renames the classes and frames; a frame becomes several where methods were inlined. Returns how
  * many classes the mapping knows. */
 size_t mapping_apply(struct mapping *mapping, struct catalog *catalog, struct error *err);
-/* After that: the string with a field's true name, which may be `name_id` itself. */
+/* The true name for one spelled as in Java source, to free; NULL if it has none. Accepts NULLs. */
+char *mapping_class(const struct mapping *mapping, const char *name, struct error *err);
+/* After mapping_apply: the string with a field's true name, which may be `name_id` itself. */
 uint64_t mapping_field(const struct mapping *mapping, struct catalog *catalog, uint64_t class_id,
                        uint64_t name_id, uint8_t type, struct error *err);

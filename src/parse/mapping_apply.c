@@ -27,20 +27,29 @@ static uint64_t intern(const struct renamer *renamer, const char *text) {
     return text ? catalog_intern(renamer->catalog, text, strlen(text), renamer->err) : 0;
 }
 
+/* Of an array class, that of its elements. */
+static uint32_t class_of(const struct mapping *mapping, const char *name) {
+    return class_named(mapping, &mapping->class_by_short_name, name, strcspn(name, "["));
+}
+
+char *mapping_class(const struct mapping *mapping, const char *name, struct error *err) {
+    uint32_t cls = mapping && name ? class_of(mapping, name) : MAP_MISSING;
+    return cls == MAP_MISSING
+               ? NULL
+               : allocate_text(err, "%s%s", mapped_name(mapping, mapping->classes.items[cls].name),
+                               name + strcspn(name, "["));
+}
+
 static bool rename_class(struct renamer *renamer, size_t index) {
     struct mapping *mapping = renamer->mapping;
     struct loaded_class loaded = renamer->catalog->classes.items[index];
     AUTO_FREE char *name = catalog_class_name(renamer->catalog, &loaded, renamer->err);
-    size_t length = name ? strcspn(name, "[") : 0;
-    uint32_t cls =
-        name ? class_named(mapping, &mapping->class_by_short_name, name, length) : MAP_MISSING;
-    if (cls == MAP_MISSING)
+    AUTO_FREE char *renamed = mapping_class(mapping, name, renamer->err);
+    if (!renamed)
         return false;
-    AUTO_FREE char *renamed =
-        allocate_text(renamer->err, "%s%s", mapped_name(mapping, mapping->classes.items[cls].name),
-                      name + length);
     renamer->catalog->classes.items[index].name_id = intern(renamer, renamed);
-    if (!name[length] && map_put(&renamer->class_by_serial, loaded.serial, cls, renamer->err))
+    uint32_t cls = class_of(mapping, name);
+    if (!strchr(name, '[') && map_put(&renamer->class_by_serial, loaded.serial, cls, renamer->err))
         map_put(&mapping->class_by_id, loaded.id, cls, renamer->err);
     return true;
 }
@@ -269,6 +278,7 @@ static void expand_traces(const struct renamer *renamer) {
 size_t mapping_apply(struct mapping *mapping, struct catalog *catalog, struct error *err) {
     struct renamer renamer = {mapping, catalog, .err = err};
     size_t known = 0;
+    catalog->mapping = mapping;
     for (size_t i = 0; i < catalog->classes.count && !error_is_set(err); i++)
         known += rename_class(&renamer, i);
     map_free(&catalog->class_by_name); /* those were the short names */

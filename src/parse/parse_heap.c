@@ -80,15 +80,15 @@ static bool parse_class(struct parser *parser) {
         !parse_members(parser, id_size, false, &record.field_count))
         return false;
     record.members = parser->members.items;
-    parser->scan->object_bytes += reader_offset(parser->reader) - record.offset;
-    return parser->request->visitor->class_dump(parser->request->self, &record, parser->err);
+    parser->object_bytes += reader_offset(parser->reader) - record.offset;
+    return parser->visitor->class_dump(parser->request->self, &record, parser->err);
 }
 
 static bool switch_heap(struct parser *parser, uint64_t name_id) {
     const struct scan_request *request = parser->request;
-    return !request->visitor->heap_switch ||
-           request->visitor->heap_switch(request->self, reader_offset(parser->reader), name_id,
-                                         parser->err);
+    return !parser->visitor->heap_switch ||
+           parser->visitor->heap_switch(request->self, reader_offset(parser->reader), name_id,
+                                        parser->err);
 }
 
 static bool parse_other(struct parser *parser, bool *switched_heap) {
@@ -124,9 +124,9 @@ static bool pass_array(struct parser *parser, const struct object_record *record
         if (!reader_need(reader, (size_t)1 << shift))
             return false;
         size_t count = min_u64(bytes - done, reader_available(reader)) >> shift;
-        if (has_ids ? !request->visitor->elements(request->self, (uint32_t)(done >> shift),
-                                                  reader->pos, (uint32_t)count, parser->err)
-                    : !request->visitor->values(request->self, reader->pos, count, parser->err))
+        if (has_ids ? !parser->visitor->elements(request->self, (uint32_t)(done >> shift),
+                                                 reader->pos, (uint32_t)count, parser->err)
+                    : !parser->visitor->values(request->self, reader->pos, count, parser->err))
             return false;
         reader->pos += count << shift;
         done += count << shift;
@@ -151,7 +151,7 @@ static ALWAYS_INLINE void note_array(struct parser *parser, const struct object_
         parser->even_arrays += is_even || record->lacks_data;
         parser->uneven_arrays += is_there && !is_even;
     }
-    if (UNLIKELY(bytes > INT32_MAX) &&
+    if (UNLIKELY(bytes > INT32_MAX) && parser_is_chosen(parser) &&
         record->length ==
             (UINT32_MAX - header_bytes) / type_width(record->element_type, parser->scan->id_size))
         findings_add(&parser->scan->findings, FINDING_CLIPPED_ARRAY, record->offset, 1,
@@ -188,14 +188,14 @@ static ALWAYS_INLINE bool parse_object(struct parser *parser, unsigned header_by
     else if (!reader_need(reader, bytes))
         return parser_cut(parser, "an object", start + bytes);
     record.data = reader->pos;
-    if (!request->visitor->object(request->self, &record, parser->err))
+    if (!parser->visitor->object(request->self, &record, parser->err))
         return false;
     bool is_wanted = record.element_type == TYPE_OBJECT
-                         ? request->visitor->elements != NULL
-                         : record.element_type && request->visitor->values;
+                         ? parser->visitor->elements != NULL
+                         : record.element_type && parser->visitor->values;
     bool whole =
         is_wanted ? pass_array(parser, &record, bytes, id_size) : reader_skip(reader, bytes);
-    parser->scan->object_bytes += reader_offset(reader) - record.offset;
+    parser->object_bytes += reader_offset(reader) - record.offset;
     return whole || array_is_cut(parser, start, bytes);
 }
 

@@ -7,6 +7,7 @@
 struct parser {
     struct reader *reader;
     const struct scan_request *request;
+    const struct heap_visitor *visitor; /* of the snapshot in hand */
     struct scan *scan;
     struct error *err;
     uint64_t record_offset; /* of the record or sub-record in hand */
@@ -17,6 +18,7 @@ struct parser {
     const char *malformed; /* what stopped the parse, unless it was a cut or a failure */
     uint64_t trusted_end;  /* a sub-record that reaches further has its length questioned */
     uint64_t resumed_at;
+    uint64_t object_bytes;               /* of the snapshot in hand, as are the next */
     uint64_t even_arrays, uneven_arrays; /* of bytes or chars: those that start with one value */
     VEC(struct field) members;
 };

@@ -22,29 +22,60 @@ bool parser_is_chosen(const struct parser *parser) {
     return wanted == 0 || wanted == parser->scan->snapshot_count;
 }
 
+static bool ignore_class(void *self UNUSED, const struct class_record *record UNUSED,
+                         struct error *err UNUSED) {
+    return true;
+}
+
+static bool ignore_object(void *self UNUSED, const struct object_record *record UNUSED,
+                          struct error *err UNUSED) {
+    return true;
+}
+
+/* Every snapshot is parsed, since damage would otherwise be got past in different ways, and
+ * snapshots be numbered differently, by which one was chosen. */
 bool parser_begin_snapshot(struct parser *parser) {
+    static const struct heap_visitor ignoring = {.class_dump = ignore_class,
+                                                 .object = ignore_object};
     struct scan *scan = parser->scan;
     scan->snapshot_count++;
     parser->in_heap = true;
+    parser->object_bytes = parser->even_arrays = parser->uneven_arrays = 0;
+    parser->visitor = parser_is_chosen(parser) ? parser->request->visitor : &ignoring;
     if (!parser_is_chosen(parser))
         return true;
     scan->snapshot = scan->snapshot_count;
-    scan->object_bytes = scan->root_count = parser->even_arrays = parser->uneven_arrays = 0;
-    scan->catalog.is_settled = false;
+    scan->root_count = 0;
     map_free(&scan->catalog.thread_by_object);
     findings_forget_heap(&scan->findings);
-    return parser->request->visitor->begin(parser->request->self, scan->id_size, parser->err);
+    return parser->visitor->begin(parser->request->self, scan->id_size, parser->err);
+}
+
+/* Even the smallest real heap has hundreds of strings. */
+static void check_snapshot(const struct parser *parser) {
+    struct scan *scan = parser->scan;
+    if (parser->even_arrays >= 200 &&
+        parser->uneven_arrays < min_u64(20 + parser->even_arrays / 1000, 200))
+        findings_add(&scan->findings, FINDING_ERASED, NO_POSITION, parser->even_arrays,
+                     "Nearly all arrays of bytes and chars are empty of content");
+    if (!scan->root_count)
+        findings_add(&scan->findings, FINDING_NO_ROOTS, NO_POSITION, 1, "The heap has no roots");
 }
 
 void parser_end_snapshot(struct parser *parser) {
-    if (parser->in_heap && parser->request->snapshot && parser_is_chosen(parser))
-        parser->scan->catalog.is_settled = true;
+    if (parser->in_heap && parser_is_chosen(parser)) {
+        parser->scan->catalog.is_settled = parser->request->snapshot != 0;
+        parser->scan->object_bytes = parser->object_bytes;
+        check_snapshot(parser);
+    }
     parser->in_heap = false;
 }
 
 bool parser_visit_root(struct parser *parser, const struct root_record *root) {
     struct catalog *catalog = &parser->scan->catalog;
     const struct scan_request *request = parser->request;
+    if (!parser_is_chosen(parser))
+        return true;
     parser->scan->root_count++;
     if (root->tag == SUB_ROOT_THREAD && !catalog->omits_stacks) {
         if (root->id && map_get(&catalog->thread_by_object, root->id) != MAP_MISSING)
@@ -57,17 +88,6 @@ bool parser_visit_root(struct parser *parser, const struct root_record *root) {
             return false;
     }
     return !request->visitor->root || request->visitor->root(request->self, root, parser->err);
-}
-
-/* Even the smallest real heap has hundreds of strings. */
-static void check_snapshot(const struct parser *parser) {
-    struct scan *scan = parser->scan;
-    if (parser->even_arrays >= 200 && parser->uneven_arrays < 20 + parser->even_arrays / 1000 &&
-        parser->uneven_arrays < 200)
-        findings_add(&scan->findings, FINDING_ERASED, NO_POSITION, parser->even_arrays,
-                     "Nearly all arrays of bytes and chars are empty of content");
-    if (scan->snapshot && !scan->root_count)
-        findings_add(&scan->findings, FINDING_NO_ROOTS, NO_POSITION, 1, "The heap has no roots");
 }
 
 /* A damaged container is the cause of whatever the parser saw, so it is told first. */
@@ -116,13 +136,13 @@ bool scan_input(struct input *input, const struct scan_request *request, struct 
         .reader = input_reader(input), .request = request, .scan = scan, .err = err};
     scan->catalog.findings = &scan->findings;
     bool ok = parse(&parser);
+    parser_end_snapshot(&parser);
     VEC_FREE(parser.members);
     if (!ok || !input_finish(input, &scan->input, err))
         return false;
     if (request->snapshot > scan->snapshot_count)
         return error_set(err, ERROR_INPUT, "there is no snapshot %u: it holds %u",
                          request->snapshot, scan->snapshot_count);
-    check_snapshot(&parser);
     sum_up_damage(scan);
     return check_catalog(scan, err);
 }

@@ -1,5 +1,6 @@
 #include "parse/sniff.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "format/tags.h"
@@ -45,13 +46,7 @@ static bool is_header(const char *line) {
 
 /* Dalvik's profiler and cpu=old write no header, and people cut it off. */
 static bool opens_section(const char *line) {
-    uint64_t serial;
-    if (take(&line, "TRACE "))
-        return take_decimal(&line, &serial) && take(&line, ":") &&
-               (!line[0] || take(&line, " (thread="));
-    return take(&line, "THREAD START (obj=") || take(&line, OLD_PROFILE_HEADING) ||
-           take(&line, "CPU SAMPLES BEGIN (") || take(&line, "CPU TIME (ms) BEGIN (") ||
-           take(&line, "SITES BEGIN (") || take(&line, "HEAP DUMP BEGIN (");
+    return line_opens_section(line) || take(&line, "THREAD START (obj=");
 }
 
 static bool starts_with(struct reader *reader, const char *magic, size_t length) {
@@ -104,6 +99,13 @@ static bool is_of_histogram(const char *line) {
     return strstr(line, "#instances") && strstr(line, "#bytes");
 }
 
+static bool is_markup(struct reader *reader) {
+    size_t at = starts_with(reader, "\xEF\xBB\xBF", 3) ? 3 : 0;
+    while (at < LONGEST_SIGN && reader_need(reader, at + 1) && isspace(reader->pos[at]))
+        at++;
+    return reader_need(reader, at + 1) && reader->pos[at] == '<';
+}
+
 #define MAGIC(text) text, sizeof(text) - 1
 #define UTF16                                                                                      \
     "it is UTF-16 text, as PowerShell's > makes; copy the file itself, or convert a text profile with iconv -f UTF-16"
@@ -119,7 +121,6 @@ const char *sniff_other(struct reader *reader) {
          "it is a PHD heap dump from OpenJ9, which Eclipse MAT reads with IBM's DTFJ plug-in"},
         {MAGIC("*version"), "it is an Android method trace, which Android Studio reads"},
         {MAGIC("SQLite format 3"), "it is an SQLite database"},
-        {MAGIC("<"), "it looks like HTML or XML, such as a download's error page"},
         {MAGIC("version https://git-lfs"),
          "it is a Git LFS pointer; git lfs pull fetches the file"},
         {MAGIC("\xFF\xFE"), UTF16},
@@ -135,6 +136,8 @@ const char *sniff_other(struct reader *reader) {
     if (starts_with(reader, MAGIC("\177ELF")) && reader_need(reader, ELF_TYPE + 2) &&
         (reader->pos[ELF_TYPE] | reader->pos[ELF_TYPE + 1]) == ELF_CORE)
         return "it is a core dump; jhsdb jmap --binaryheap --exe JAVA --core FILE makes an hprof file of it";
+    if (is_markup(reader))
+        return "it looks like HTML or XML, such as a download's error page";
     if (find_line(reader, is_of_thread_dump) != SIZE_MAX)
         return "it is a thread dump, which any text editor reads; jcmd PID GC.heap_dump makes a heap dump";
     if (find_line(reader, is_of_histogram) != SIZE_MAX)

@@ -66,13 +66,8 @@ static bool read_section_line(struct text_parser *text, const char *line) {
     }
 }
 
-static bool opens_section(const char *line) {
-    return strstr(line, " BEGIN") || strncmp(line, "TRACE ", 6) == 0 ||
-           strncmp(line, "count", 5) == 0;
-}
-
 static bool read_section_start(struct text_parser *text, const char *line) {
-    if (!opens_section(line))
+    if (!line_opens_section(line))
         return false;
     enum section before = text->section;
     uint64_t began_at = text->section_line;
@@ -88,9 +83,8 @@ static bool read_section_start(struct text_parser *text, const char *line) {
     } else if (take(&line, OLD_PROFILE_HEADING)) {
         text->section = IN_OLD;
         text->parser->scan->kind = FILE_OLD_PROFILE;
-    } else if (!read_trace_start(text, line) && !read_table_start(text, line) &&
-               !awaits_end(before)) {
-        return false;
+    } else if (!read_trace_start(text, line)) {
+        read_table_start(text, line);
     }
     text->has_results |= text->section != IN_TRACE;
     if (awaits_end(before)) {
@@ -145,7 +139,7 @@ static bool read_anywhere(struct text_parser *text, char *line) {
     if (text->section == IN_TRACE)
         leave_section(text);
     text->catalog->is_ours = text->has_results = true;
-    return !text->lines.is_whole ||
+    return text->lines.is_whole && /* or any number in it may be cut */
            catalog_add_extension(text->catalog, (const uint8_t *)line, strlen(line), text->err);
 }
 
@@ -155,35 +149,44 @@ static void note_cut(struct text_parser *text, const char *where) {
                   text->lines.number, where);
 }
 
+/* For an unread line with no line break after it, which may also be from a log. */
+static bool looks_cut(const struct text_parser *text, const char *line) {
+    static const char *const starts[] = {"THREAD ", "TRACE ",   "CPU ",         "SITES ",
+                                         "HEAP ",   "MONITOR ", EXTENSION_MAGIC};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(line, starts[i], min_u64(strlen(line), strlen(starts[i]))) == 0)
+            return true;
+    return text->section != IN_NONE;
+}
+
 /* Traces are written just before the tables that use them. */
-static void check_ending(struct text_parser *text, bool last_was_read) {
+static void check_ending(struct text_parser *text, bool last_line_is_cut) {
     if (awaits_end(text->section) || (text->section == IN_TRACE && !text->catalog->is_ours))
         note_cut(text, section_names[text->section]);
-    else if (!text->lines.is_whole && !last_was_read &&
-             (text->has_results || text->catalog->threads.count))
+    else if (last_line_is_cut)
         note_cut(text, "the middle of a line");
     else if (!text->has_results)
         FIND(text, NO_DATA, "The file has no heap, samples or sites");
 }
 
 static void read_lines(struct text_parser *text) {
-    bool in_preamble = true, was_read = true;
+    bool in_preamble = true, is_cut = false;
     for (char *line; !error_is_set(text->err) && (line = lines_next(&text->lines, text->err));) {
         const char *rest = line;
         text->catalog->position = text->lines.number;
         if (!text->lines.is_whole && awaits_end(text->section) && !is_end(line))
             continue; /* any number in it may be cut */
-        was_read = read_section_line(text, line) || read_anywhere(text, line) ||
-                   read_section_start(text, line);
-        if (was_read)
+        if (read_section_line(text, line) || read_anywhere(text, line) ||
+            read_section_start(text, line))
             in_preamble = false;
+        else if (!text->lines.is_whole && !in_preamble && looks_cut(text, line))
+            is_cut = true;
         else if (!take(&rest, HPROF_MAGIC))
             read_other(text, line, &in_preamble);
         else if (!read_header(text, rest))
             return;
-        was_read |= in_preamble || line[0] == '#' || line[0] == '-';
     }
-    check_ending(text, was_read);
+    check_ending(text, is_cut);
 }
 
 bool parse_text(struct parser *parser, size_t start) {

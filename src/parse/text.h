@@ -47,7 +47,7 @@ void end_trace(struct text_parser *text);
 /* The id of a frame that is written "class.method" and then maybe "(descriptor)". */
 uint64_t frame_of_method(struct text_parser *text, const char *method, size_t length);
 
-bool read_table_start(struct text_parser *text, const char *line);
+void read_table_start(struct text_parser *text, const char *line);
 /* A row, a heading or the end of the table in hand. */
 bool read_table_line(struct text_parser *text, const char *line);
 bool read_old_row(struct text_parser *text, const char *line);

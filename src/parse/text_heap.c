@@ -224,7 +224,7 @@ bool read_heap_line(struct text_parser *text, const char *line) {
         return true;
     }
     if (!text->heap)
-        return !strstr(line, " BEGIN");
+        return !line_opens_section(line);
     bool is_record = line[strlen(line) - 1] == ')';
     if (is_record && (take(&line, "OBJ ") || take(&line, "ARR ")))
         return read_object(text, line, line[-2] == 'R');
@@ -232,7 +232,7 @@ bool read_heap_line(struct text_parser *text, const char *line) {
         return read_class(text, line);
     if (is_record && take(&line, "ROOT "))
         return read_root(text, line);
-    if (!strstr(line, " BEGIN") && read_reference(text, line))
+    if (!strstr(line, " BEGIN (") && read_reference(text, line)) /* a year passes for an id */
         return true;
     if (strchr(line, '(')) /* a garbled object's references must not go to the one before */
         text->heap->holder = HOLDER_NONE;
@@ -261,10 +261,11 @@ static void pass_on_class(struct text_parser *text, struct text_class *cls) {
 
 void end_text_heap(struct text_parser *text) {
     struct text_heap *heap = text->heap;
+    text->parser->object_bytes =
+        heap ? reader_offset(text->parser->reader) - heap->start_offset : 0;
     parser_end_snapshot(text->parser);
     if (!heap)
         return;
-    text->parser->scan->object_bytes = reader_offset(text->parser->reader) - heap->start_offset;
     for (size_t i = 0; i < heap->classes.count; i++)
         pass_on_class(text, &heap->classes.items[i]);
     VEC_FREE(heap->classes);

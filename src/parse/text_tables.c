@@ -22,7 +22,7 @@ static uint64_t true_monitor_total(struct text_parser *text, const char *line) {
     return total * NS_PER_MS;
 }
 
-bool read_table_start(struct text_parser *text, const char *line) {
+void read_table_start(struct text_parser *text, const char *line) {
     struct catalog *catalog = text->catalog;
     text->total = decimal_after(line, "(total =");
     text->sum = 0;
@@ -40,7 +40,6 @@ bool read_table_start(struct text_parser *text, const char *line) {
         catalog->sites.count = 0;
         catalog->site_totals = (struct site){0};
     }
-    return text->section != IN_NONE;
 }
 
 /* The decimal mark is that of the writer's locale. */
@@ -130,9 +129,7 @@ static bool read_counted_row(struct text_parser *text, const char *line, double 
     } else if (text->section == IN_TIMES) {
         extension_row(&text->rows, "time", "ill", trace, n[0], ns);
     } else {
-        const char *kind = strrchr(line, '(');
-        AUTO_FREE char *name =
-            strndup(line, kind && kind > line ? (size_t)(kind - line - 1) : strlen(line));
+        AUTO_FREE char *name = strndup(line, strcspn(line, line[0] == '"' ? "(" : " \t"));
         extension_row(&text->rows, "monitor-more", "isll", trace, name ? name : "", n[0], ns);
     }
     return true;

@@ -22,7 +22,8 @@ LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
 CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/%,$(wildcard src/*/*.c src/*/*/*.c))
-TEST_SOURCES := $(wildcard tests/*.c tests/*/*.c)
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
+TEST_SOURCES := $(filter-out $(FUZZ_SOURCES),$(wildcard tests/*.c tests/*/*.c))
 AGENT_SOURCES := $(wildcard src/agent/*/*.c src/base/*.c src/format/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
@@ -34,7 +35,7 @@ JDK = $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v j
 JDK_FLAGS = -isystem $(JDK)/include -isystem $(JDK)/include/linux
 UNIT_TESTS := $(BUILD)/tests/unit
 
-.PHONY: all agent help deps demo check check-corpus check-jvms lint format bench clean
+.PHONY: all agent help deps demo check check-corpus check-jvms fuzz fuzzers lint format bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -79,11 +80,22 @@ $(BUILD)/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-$(call objects,$(TEST_SOURCES)) $(UNIT_TESTS): private PACKAGES += check
-$(call objects,$(TEST_SOURCES)): private WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Itests
+$(call objects,$(TEST_SOURCES) $(FUZZ_SOURCES)) $(UNIT_TESTS) $(BUILD)/tests/seeds: private PACKAGES += check
+$(call objects,$(TEST_SOURCES) $(FUZZ_SOURCES)): private WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Itests
 $(UNIT_TESTS): $(call objects,$(TEST_SOURCES)) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/seeds: $(call objects,tests/fuzz/seeds.c $(wildcard tests/dump*.c) tests/samples.c \
+                                     tests/query.c tests/test.c) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/fuzz-%: $(call objects,tests/fuzz/%.c tests/exercise.c) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
+
+fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping)
 
 demo: all ## dump a Java program, import the dump and print the top
 	@scripts/demo $(BUILD)
@@ -97,13 +109,22 @@ check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 
 check-jvms: all ## test sizes and the agent on JDK 8 to 25; installs the JDKs
 	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm agent readers
+	jdks=$$(scripts/find-jdks 11 21) && JDKS=$$jdks ONLY=fresh_dumps tests/e2e/run $(BUILD) jvm_validate
+
+FUZZ_TARGETS ?= binary text mapping
+FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+               -Wno-non-literal-null-conversion
+
+fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
+	$(MAKE) --no-print-directory fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)'
+	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_TARGETS)
 
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
 
 lint: ## run clang-format, clang-tidy and shellcheck, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
-	shellcheck -x -s bash .ci/run bench/* scripts/* tests/e2e/run tests/e2e/*.sh
+	shellcheck -x -s bash .ci/run bench/* scripts/* tests/*/run tests/e2e/*.sh
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) $(JDK_FLAGS) -Itests -w
 

@@ -1,5 +1,6 @@
 /* Real files against answers from other readers. The folder holds the dumps, expected/totals.json,
  * and expected/NAME.SNAPSHOT.mat.tsv.gz for the objects that Eclipse MAT finds in NAME.*. */
+#include <ctype.h>
 #include <glob.h>
 #include <jansson.h>
 #include <limits.h>
@@ -7,7 +8,7 @@
 
 #include "db/import.h"
 #include "format/tags.h"
-#include "query.h"
+#include "tools.h"
 
 static const char *corpus;
 static glob_t dumps, mat_listings;
@@ -16,13 +17,8 @@ static const char *base_name(const char *path) {
     return strrchr(path, '/') + 1;
 }
 
-/* zlib reads plain files too. A text profile has a comma where the NUL is. */
-static bool is_binary_hprof(const char *path) {
-    char header[sizeof "JAVA PROFILE 1.0.1"];
-    gzFile file = gzopen(path, "rb");
-    bool whole = file && gzread(file, header, sizeof header) == sizeof header;
-    gzclose(file);
-    return whole && memcmp(header, "JAVA PROFILE ", 13) == 0 && header[sizeof header - 1] == '\0';
+static bool is_sample(const char *path) {
+    return strcmp(base_name(path), "README.md") != 0 && strcmp(base_name(path), "expected") != 0;
 }
 
 static sqlite3 *import_whole(const char *path, struct import_options options, bool quick) {
@@ -33,7 +29,17 @@ static sqlite3 *import_whole(const char *path, struct import_options options, bo
     return db;
 }
 
+static int64_t count_class_lines(const char *path) {
+    int64_t count = 0;
+    for (const char *at = (const char *)sample_at(path).bytes; *at; at++)
+        count += at[0] == '\n' && strncmp(at, "\nCLS ", 5) == 0;
+    return count;
+}
+
 static int64_t count_instances_and_arrays(sqlite3 *db) {
+    if (query_int(db, "SELECT format = 'text' FROM source"))
+        return query_int(db, "SELECT objects FROM heap") -
+               count_class_lines(query_rows(db, "SELECT file FROM source"));
     AUTO_STORE struct store *store = open_store(db);
     struct error err = {0};
     int64_t count = 0;
@@ -52,6 +58,7 @@ static int64_t measure(sqlite3 *db, const char *total) {
         {"site_live_bytes", "SELECT sum(live_bytes) FROM site"},
         {"site_allocated_objects", "SELECT sum(allocated_objects) FROM site"},
         {"cpu_samples", "SELECT sum(samples) FROM sample"},
+        {"calls", "SELECT sum(calls) FROM timing"},
     };
     for (size_t i = 0; i < COUNT_OF(queries); i++)
         if (strcmp(total, queries[i][0]) == 0)
@@ -68,13 +75,50 @@ START_TEST(totals_match) {
     const char *path = dumps.gl_pathv[_i], *name;
     json_auto_t *all = json_load_file(format("%s/expected/totals.json", corpus), 0, NULL);
     json_t *totals = json_object_get(all, base_name(path)), *expected;
-    ck_assert_msg(json_object_size(totals), "no totals for %s", path);
+    ck_assert_msg(totals, "no totals for %s", path);
     AUTO_DB sqlite3 *db = import_whole(path, (struct import_options){0}, false);
     json_object_foreach(totals, name, expected) {
         long long found = measure(db, name);
         ck_assert_msg(found == json_integer_value(expected), "%s is %lld, not %lld", name, found,
                       json_integer_value(expected));
     }
+}
+
+static struct sample_file spoilt(struct sample_file file) {
+    struct capture text;
+    fputs("\xEF\xBB\xBF[INFO] starting\r\n", capture_start(&text));
+    for (const char *at = (const char *)file.bytes; *at; at++) {
+        bool is_decimal_mark = at[0] == '.' && isdigit(at[1]) && isdigit(at[2]) && at[3] == '%';
+        if (*at == '\n')
+            fputs("\r\n\r\n", text.file);
+        else
+            fputc(is_decimal_mark ? ',' : *at == '\t' ? ' ' : *at, text.file);
+    }
+    return sample_of_text(capture_end(&text));
+}
+
+START_TEST(has_no_errors_or_warnings) {
+    AUTO_DB sqlite3 *validated = validate_sample(sample_at(dumps.gl_pathv[_i]));
+    AUTO_DB sqlite3 *imported = import_whole(dumps.gl_pathv[_i], (struct import_options){0}, false);
+    const char *sql = "SELECT code, count FROM finding";
+    ck_assert_str_eq(warnings_of(validated), "");
+    ASSERT_ROWS(imported, sql, query_rows(validated, sql));
+}
+
+/* Binary files are repaired, and text is spoilt as mail and editors do. */
+START_TEST(rewritten_file_gives_the_same) {
+    const char *sql =
+        "SELECT (SELECT sum(samples * trace_serial) FROM sample),"
+        " (SELECT total(calls + self_ns) FROM timing), (SELECT sum(live_bytes) FROM site),"
+        " (SELECT count(*) FROM stack), (SELECT group_concat(name) FROM thread),"
+        " (SELECT sum(objects) || ' ' || sum(bytes) || ' ' || sum(reachable_bytes)"
+        "  FROM class WHERE name != 'java.lang.Class')";
+    struct sample_file file = sample_at(dumps.gl_pathv[_i]);
+    AUTO_DB sqlite3 *before = import_sample(file);
+    bool is_binary = query_int(before, "SELECT format = 'binary' FROM source");
+    AUTO_DB sqlite3 *after = import_sample(is_binary ? repair_sample(file) : spoilt(file));
+    ck_assert_str_eq(warnings_of(after), "");
+    ASSERT_ROWS(after, sql, query_rows(before, sql));
 }
 
 /* Sizes may differ: the few that are measured from address gaps need the ids in order. */
@@ -141,10 +185,12 @@ Suite *corpus_suite(const char *folder) {
     Suite *suite = suite_create("corpus");
     tcase_add_test(add_case(suite, "folder"), corpus_has_files);
     for (int i = 0; i < (int)dumps.gl_pathc; i++) {
-        if (!is_binary_hprof(dumps.gl_pathv[i]))
+        if (!is_sample(dumps.gl_pathv[i]))
             continue;
         TCase *tests = add_case(suite, base_name(dumps.gl_pathv[i]));
         tcase_add_loop_test(tests, totals_match, i, i + 1);
+        tcase_add_loop_test(tests, has_no_errors_or_warnings, i, i + 1);
+        tcase_add_loop_test(tests, rewritten_file_gives_the_same, i, i + 1);
         tcase_add_loop_test(tests, quick_import_counts_the_same_objects, i, i + 1);
     }
     for (int i = 0; i < (int)mat_listings.gl_pathc; i++)

@@ -59,6 +59,39 @@ TEST_EACH(counts_add_up_over_flushes_and_reports, 2) {
     }
 }
 
+static char *tables_of(const char *options) {
+    AUTO_RECORDING struct recording *recording = recording_new(options);
+    struct profile_thread thread = {.name = "a \"b\", é", .java_id = 9, .start_ms = 5};
+    profile_start_thread(&recording->profile, &thread, "inner", "outer");
+    for (int round = 1; round <= 3; round++) {
+        add_of_each(&recording->profile, 5000000000);
+        add_samples(&recording->profile, trace_in(&recording->profile, "<init>"), round);
+        flush_recording(recording);
+        report_recording(recording, NULL);
+    }
+    AUTO_DB sqlite3 *db = import_recording(recording);
+    ASSERT_ROWS(db, "SELECT message FROM finding WHERE severity != 'note'", "");
+    const char *tables[] = {
+        "(SELECT serial, name, group_name, parent_group_name, started_ms FROM thread)",
+        "stack",
+        "sample",
+        "sample_state",
+        "site_total",
+        "monitor",
+        "property",
+        "(SELECT class_name, trace_serial, live_bytes, allocated_objects FROM site)"};
+    char *rows = "";
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        rows = format("%s\n%s", rows, query_rows(db, format("SELECT * FROM %s", tables[i])));
+    return rows;
+}
+
+TEST(text_and_binary_give_the_same_tables) {
+    const char *binary = tables_of("format=b,monitor=y");
+    ASSERT_CONTAINS(binary, "15000000000");
+    ck_assert_str_eq(tables_of("format=a,monitor=y"), binary);
+}
+
 TEST(threads_classes_and_properties_come_back) {
     AUTO_RECORDING struct recording *recording = recording_new("");
     struct profile *profile = &recording->profile;

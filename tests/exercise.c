@@ -1,0 +1,106 @@
+#include "exercise.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "db/import.h"
+#include "heap/repair.h"
+#include "report/run.h"
+
+struct memory_file memory_file_new(const void *bytes, size_t count) {
+    struct memory_file file = {memfd_create("test", MFD_CLOEXEC)};
+    if (file.fd < 0 || (count && write(file.fd, bytes, count) != (ssize_t)count))
+        abort();
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
+    return file;
+}
+
+void memory_file_close(struct memory_file *file) {
+    close(file->fd);
+}
+
+/* As validate_file, but without its database, which would take most of the time. */
+struct checked {
+    struct scan scan;
+    struct checker checker;
+};
+
+static void checked_free(struct checked *checked) {
+    checker_free(&checked->checker);
+    catalog_free(&checked->scan.catalog);
+}
+
+static bool check(const char *path, struct checked *checked, struct error *err) {
+    checked->checker.scan = &checked->scan;
+    struct input *input = input_open(path, NULL, NULL, err);
+    struct scan_request request = {&checker_visitor, &checked->checker};
+    bool ok = input && scan_input(input, &request, &checked->scan, err) &&
+              (!checked->scan.snapshot || checker_finish(&checked->checker, err));
+    input_close(input);
+    return ok;
+}
+
+static bool repairs_cleanly(const char *path, struct checked *checked, struct error *err) {
+    AUTO_MEMORY_FILE struct memory_file copy = memory_file_new(NULL, 0);
+    FILE *out = fopen(copy.path, "we");
+    struct input *again = input_open(path, NULL, NULL, err);
+    if (!out || !again)
+        abort();
+    repair_write(&checked->checker, again, out, err);
+    input_close(again);
+    fclose(out);
+    CLEANUP(checked_free) struct checked repaired = {0};
+    if (error_is_set(err) || !check(copy.path, &repaired, err))
+        return false;
+    enum finding_kind kind = findings_first_error(&repaired.scan.findings);
+    return kind == FINDING_LIMIT ||
+           error_set(err, ERROR_DAMAGED, "the repaired file has %s: %s", finding_types[kind].code,
+                     repaired.scan.findings.of[kind].detail);
+}
+
+static bool reports_all(sqlite3 *db, struct error *err) {
+    struct report_request request = {.limit = 3};
+    for (size_t i = 0; i < report_count; i++) {
+        if (report_is_present(db, reports[i], err)) {
+            request.chosen[request.count].report = reports[i];
+            request.chosen[request.count++].argument = "*";
+        }
+    }
+    struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};
+    if (!out.file)
+        abort();
+    bool ok = !error_is_set(err) && reports_run(db, &request, &out, err);
+    fclose(out.file);
+    return ok;
+}
+
+bool exercise_dump(const void *bytes, size_t count, bool imports, struct error *err) {
+    AUTO_MEMORY_FILE struct memory_file file = memory_file_new(bytes, count);
+    CLEANUP(checked_free) struct checked checked = {0};
+    struct error refusal = {0};
+    if (!check(file.path, &checked, &refusal))
+        return refusal.kind == ERROR_INPUT || error_forward(err, &refusal);
+    const struct scan *scan = &checked.scan;
+    if (error_is_set(&scan->damage) && findings_first_error(&scan->findings) == FINDING_LIMIT)
+        return error_set(err, ERROR_DAMAGED, "no error is found, but %s", scan->damage.message);
+    if (scan->kind == FILE_BINARY && scan->id_size && scan->version[0] &&
+        !repairs_cleanly(file.path, &checked, err))
+        return false;
+    if (!imports)
+        return true;
+    AUTO_DB sqlite3 *db =
+        import_temporary(file.path, &(struct import_options){.jobs = 1}, false, err);
+    return db && reports_all(db, err);
+}
+
+bool exercise_mapping(const char *dump_path, const void *bytes, size_t count, struct error *err) {
+    AUTO_MEMORY_FILE struct memory_file file = memory_file_new(bytes, count);
+    struct error refusal = {0};
+    struct import_options options = {.mapping = file.path, .jobs = 1};
+    AUTO_DB sqlite3 *db = import_temporary(dump_path, &options, false, &refusal);
+    if (db)
+        return reports_all(db, err);
+    return (refusal.kind == ERROR_INPUT && strstr(refusal.message, "mapping")) ||
+           error_forward(err, &refusal);
+}

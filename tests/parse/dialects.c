@@ -1,0 +1,109 @@
+/* The binary dialects, Dalvik's snapshots, and files that only get mistaken for hprof. */
+#include "render.h"
+#include "tools.h"
+
+#define HISTOGRAM                                                                                  \
+    "SELECT name, objects, bytes FROM class WHERE objects AND name != 'java.lang.Class' ORDER BY 1"
+
+TEST_EACH(healthy_sample_has_no_warnings, SAMPLES) {
+    AUTO_DB sqlite3 *imported = import_sample(sample_named(sample_names[_i]));
+    AUTO_DB sqlite3 *validated = validate_sample(sample_named(sample_names[_i]));
+    ck_assert_str_eq(warnings_of(imported), "");
+    ck_assert_str_eq(warnings_of(validated), "");
+}
+
+TEST_EACH(repair_of_a_healthy_sample_changes_no_result, BINARY_SAMPLES) {
+    const char *queries[] = {HISTOGRAM, "SELECT * FROM sample", "SELECT * FROM site",
+                             "SELECT trace_serial, text FROM stack",
+                             "SELECT name, ended FROM thread WHERE name IS NOT NULL"};
+    struct sample_file file = sample_named(sample_names[_i]);
+    AUTO_DB sqlite3 *before = import_sample(file);
+    AUTO_DB sqlite3 *after = import_sample(repair_sample(file));
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        ASSERT_ROWS(after, queries[i], query_rows(before, queries[i]));
+}
+
+/* With 4-byte ids a header has 8 bytes, and an array's 12. */
+TEST(version_1_0) {
+    AUTO_DB sqlite3 *db = import_sample(sample_named("1.0"));
+    ASSERT_ROWS(db, "SELECT version, captured_ms FROM source", "1.0|1700000000000");
+    ASSERT_ROWS(db, HISTOGRAM, "Node|1|16;Node[]|1|16;char[]|1|24");
+    ASSERT_ROWS(db, "SELECT name, type FROM field", "data|object;size|int");
+    ck_assert_uint_eq(retained_bytes(db, 0x3318), 56);
+}
+
+TEST(jvmpi_arrays_name_their_element) {
+    AUTO_DB sqlite3 *db = import_sample(sample_named("jvmpi"));
+    ASSERT_ROWS(db, HISTOGRAM, "Node|1|8;Node[]|1|16;Node[][]|1|16");
+}
+
+/* The characters lie in the string, so their array has no header. */
+TEST(art) {
+    AUTO_DB sqlite3 *db = import_sample(sample_named("art"));
+    ASSERT_ROWS(db, "SELECT layout FROM heap", "art");
+    ck_assert_uint_eq(retained_bytes(db, 0x1000), 16 + 8);
+    ck_assert_uint_eq(retained_bytes(db, 0x2000), 16 + 16 + 8);
+    ck_assert_uint_eq(shallow_bytes(db, 0x3000), 12 + 5 * 4);
+    ck_assert_str_eq(reachability_of(db, 0x3000), "unreachable");
+}
+
+TEST(graalvm_class_objects_take_room_once) {
+    AUTO_DB sqlite3 *db = import_sample(sample_named("graalvm"));
+    ASSERT_ROWS(db, "SELECT layout, bytes FROM heap", "graalvm|304");
+    ck_assert_str_eq(reachability_of(db, 0x4000), "strong");
+}
+
+TEST(dalvik_profiler_keys_classes_by_serial) {
+    AUTO_DB sqlite3 *db = import_sample(sample_named("dalvik-profiler"));
+    ASSERT_ROWS(db, "SELECT text FROM stack",
+                "a.Queue.poll(Native Method);a.Looper.loop(SourceFile:110)");
+    ck_assert_str_eq(REPORT_ROWS(db, "samples thread", "cpu"), "6|main");
+}
+
+TEST(dalvik_snapshot_feeds_methods_and_states) {
+    AUTO_DB sqlite3 *db = import_sample(sample_named("dalvik-snapshot"));
+    ck_assert_str_eq(REPORT_ROWS(db, "method self total", "methods"),
+                     "a.View.draw|276|292;int[].clone|9|9");
+    ck_assert_str_eq(REPORT_ROWS(db,
+                                 "event_running_caller event_running_leaf event_suspended_caller "
+                                 "event_suspended_leaf other_running_caller other_running_leaf "
+                                 "other_suspended_caller other_suspended_leaf",
+                                 "states"),
+                     "1|258|3|4|5|6|7|8;0|0|0|0|0|9|0|0");
+}
+
+static const char *refusal_of(const void *bytes, size_t count) {
+    struct error err = {0};
+    ck_assert_ptr_null(import_bytes(bytes, count, (struct import_options){0}, false, &err));
+    ck_assert_int_eq(err.kind, ERROR_INPUT);
+    return format("%s", err.message);
+}
+
+TEST(dalvik_snapshot_must_end_at_its_last_byte) {
+    struct sample_file file = sample_named("dalvik-snapshot");
+    ASSERT_CONTAINS(refusal_of(file.bytes, file.count - 1), "not an hprof file");
+    ASSERT_CONTAINS(refusal_of(file.bytes, file.count + 1), "not an hprof file");
+}
+
+#define BYTES(text) text, sizeof(text) - 1
+static const struct {
+    const char *bytes;
+    size_t count;
+    const char *kind, *reader;
+} foreign[] = {
+    {BYTES("FLR\0\0\2\0\1"), "JFR recording", "Mission Control"},
+    {BYTES("\0\22portable heap dump\0\0\0\6"), "PHD", "MAT"},
+    {BYTES("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\4\0\76\0"), "core dump", "jhsdb"},
+    {BYTES("4711:\n2023-11-14 22:13:20\nFull thread dump OpenJDK:\n"), "thread dump", "editor"},
+    {BYTES("4711:\n num #instances #bytes class name\n"), "histogram", "GC.heap_dump"},
+    {BYTES("*version\n3\n"), "method trace", "Android Studio"},
+    {BYTES("\xFF\xFEJ\0A\0V\0A\0"), "UTF-16", "iconv"},
+    {BYTES("\r\n\r\n<!DOCTYPE html>"), "HTML", "error page"},
+    {BYTES("version https://git-lfs.github.com/spec/v1\n"), "LFS", "git lfs pull"},
+};
+
+TEST_EACH(foreign_file_is_named_with_what_reads_it, COUNT_OF(foreign)) {
+    const char *message = refusal_of(foreign[_i].bytes, foreign[_i].count);
+    ASSERT_CONTAINS(message, foreign[_i].kind);
+    ASSERT_CONTAINS(message, foreign[_i].reader);
+}

@@ -200,7 +200,8 @@ static bool run_report(const struct runner *runner, const struct report *report,
 }
 
 json_t *report_source(sqlite3 *db, struct error *err) {
-    const struct runner *runner = &(struct runner){.db = db, .err = err};
+    const struct runner *runner =
+        &(struct runner){db, &(struct report_request){.count = 0}, .err = err};
     static const struct column columns[] = {{"file", COL_TEXT},
                                             {"partial", COL_BOOL},
                                             {"damage", COL_TEXT},

@@ -27,8 +27,9 @@ static void sql_string(sqlite3_context *context, int count UNUSED, sqlite3_value
 static void sql_class_name(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
     struct objects *objects = sqlite3_user_data(context);
     uint64_t id;
-    const struct object_class *cls =
-        id_argument(args[0], &id) ? class_with_id(objects, id) : &objects->nothing;
+    if (!id_argument(args[0], &id))
+        return;
+    const struct object_class *cls = class_with_id(objects, id);
     cls = cls ? cls : class_of(objects, node_of(objects, id));
     if (cls->is_listed)
         sqlite3_result_text(context, cls->name, -1, SQLITE_STATIC);

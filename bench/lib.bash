@@ -60,7 +60,7 @@ has_peer() {
 
 # FILE CLASS SIZE: dumps a workload, unless that has been done.
 make_dump() {
-    [[ -f $1 ]] || { rm -f new.hprof && java -Xmx2g -cp classes "$2" "$3" new.hprof && mv new.hprof "$1"; }
+    [[ -f $1 ]] || { rm -f new.hprof && java "-Xmx${JAVA_HEAP:-2g}" -cp classes "$2" "$3" new.hprof && mv new.hprof "$1"; }
 }
 
 size_of() {

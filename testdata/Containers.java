@@ -64,9 +64,12 @@ public class Containers {
         addImmutables();
         addTexts();
         fillHiddenCollections();
+        add("ordered", pushed(new ConcurrentLinkedDeque<String>(), 5));
         try (PrintStream out = new PrintStream("expected.txt", "UTF-8")) {
             for (Case each : CASES) describe(each, out);
         }
+        // Its head lags behind its first item, but only until it is read.
+        CASES.get(CASES.size() - 1).subject = pushed(new ConcurrentLinkedDeque<String>(), 5);
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[0], true);
         System.exit(0);
     }
@@ -157,9 +160,7 @@ public class Containers {
                 wrappedRound(new LinkedBlockingDeque<String>()),
                 wrappedRound(new ConcurrentLinkedQueue<String>()),
                 wrappedRound(new LinkedTransferQueue<String>()),
-                wrappedRound(new ConcurrentLinkedDeque<String>()),
-                pushed(new ConcurrentLinkedDeque<String>(), 4),
-                pushed(new ConcurrentLinkedDeque<String>(), 5));
+                wrappedRound(new ConcurrentLinkedDeque<String>()));
         add("unordered", filled(new PriorityQueue<String>()),
                 filled(new PriorityBlockingQueue<String>()),
                 new DelayQueue<>(Arrays.asList(new Late("b"), new Late("a"))));

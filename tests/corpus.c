@@ -143,7 +143,7 @@ START_TEST(objects_can_be_queried) {
     assert_tables_agree(db);
     ASSERT_ROWS(db,
                 "SELECT m.id FROM instances('java.util.HashMap') m WHERE reachability = 'strong'"
-                " AND size_of(m.id) != (SELECT count(*) FROM entries(m.id))",
+                " AND length_of(m.id) != (SELECT count(*) FROM entries(m.id))",
                 "");
 }
 

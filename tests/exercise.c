@@ -61,11 +61,10 @@ static bool repairs_cleanly(const char *path, struct checked *checked, struct er
 
 static bool reports_all(sqlite3 *db, struct error *err) {
     struct report_request request = {.limit = 3};
-    for (size_t i = 0; i < report_count; i++) {
-        if (report_is_present(db, reports[i], err)) {
-            request.chosen[request.count].report = reports[i];
-            request.chosen[request.count++].argument = "*";
-        }
+    for (size_t i = 0; i < file_reports.count; i++) {
+        const struct report *report = file_reports.reports[i];
+        if (report_is_present(db, report, err) && !report->refusal_sql)
+            request.chosen[request.count++] = (struct chosen_report){report, "*"};
     }
     struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};
     if (!out.file)

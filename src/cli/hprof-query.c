@@ -1,3 +1,4 @@
+#include <regex.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,6 +18,16 @@ static char *read_sql(const char *file) {
     if (getdelim(&sql, &size, '\0', stdin) < 0)
         cli_usage_error("give the SQL after the file, or on stdin");
     return sql;
+}
+
+/* JSON has ids as strings, which people paste. To SQLite, such a string equals no number. */
+static void warn_of_quoted_ids(const char *sql) {
+    regex_t quoted;
+    if (regcomp(&quoted, "(=| in *\\()[[:space:]]*'0x[[:xdigit:]]+'", REG_EXTENDED | REG_ICASE))
+        return;
+    if (regexec(&quoted, sql, 0, NULL, 0) == 0)
+        cli_say("ids are numbers, so write 0x... without quotes, or rows may be missed");
+    regfree(&quoted);
 }
 
 int main(int argc, char **argv) {
@@ -57,6 +68,8 @@ int main(int argc, char **argv) {
     const char *file = operands ? argv[0] : "";
     AUTO_FREE char *typed =
         schema || (operands == 2 && strcmp(argv[1], "-") != 0) ? NULL : read_sql(file);
+    if (!schema)
+        warn_of_quoted_ids(typed ? typed : argv[1]);
     AUTO_DB sqlite3 *db = schema ? NULL : open_input(file, &options);
     progress_free(options.progress);
     out.file = open_output(output_flags.path, file);

@@ -27,14 +27,14 @@ static const char object_sql[] =
     "  coalesce(CAST(value AS TEXT), iif(length(string(part.id)) > 200, substr(string(part.id), 1, 200) || '…', string(part.id)),"
     "    iif(class_name(part.id) IN ('java.lang.Boolean', 'java.lang.Character', 'java.lang.Byte', 'java.lang.Short',"
     "      'java.lang.Integer', 'java.lang.Long', 'java.lang.Float', 'java.lang.Double'), field(part.id, 'value'), NULL),"
-    "    size_of(part.id) || ' items', iif(part.id IS NULL AND section != 'root', 'null', NULL)) AS value "
+    "    length_of(part.id) || ' items', iif(part.id IS NULL AND section != 'root', 'null', NULL)) AS value "
     "FROM part LEFT JOIN object ON object.id = part.id"
     "  LEFT JOIN (SELECT id FROM main.class) AS class ON class.id = part.id";
 
 #define BEYOND_LIMIT(count) " max(coalesce((" count "), 0) - :rows, 0) "
 
 static const char unlisted_sql[] =
-    "SELECT iif(:rows," BEYOND_LIMIT("SELECT size_of(:argument) WHERE class_name(:argument) GLOB '*]'")
+    "SELECT iif(:rows," BEYOND_LIMIT("SELECT length_of(:argument) WHERE class_name(:argument) GLOB '*]'")
     "+" BEYOND_LIMIT("SELECT count(*) FROM reference WHERE to_id = :argument")
     "+" BEYOND_LIMIT("SELECT count(*) FROM object WHERE dominator_id = :argument") ", 0)";
 // clang-format on

@@ -54,11 +54,11 @@ TEST(paths_statics_and_elements) {
         "");
     ASSERT_ROWS(db, "SELECT * FROM (SELECT name, type, value = -1 FROM statics('App'))",
                 "BOX|object|0;N|int|1");
-    ASSERT_OF(db, shorts, "SELECT position, value, size_of(x) FROM it, elements(x)",
+    ASSERT_OF(db, shorts, "SELECT position, value, length_of(x) FROM it, elements(x)",
               "0|7|2;1|-1|2");
     ASSERT_OF(db, big, "SELECT count(value), max(position) FROM it, elements(x)", "600000|599999");
     ASSERT_OF(db, box,
-              "SELECT string(x), size_of(x), string(1), class_name(1), field(NULL, 'a') FROM it",
+              "SELECT string(x), length_of(x), string(1), class_name(1), field(NULL, 'a') FROM it",
               "NULL|NULL|NULL|NULL|NULL");
 }
 

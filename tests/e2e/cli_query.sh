@@ -28,6 +28,15 @@ test_every_format() {
     expect_empty "$ERR"
 }
 
+test_slips_that_would_give_no_rows_are_named() {
+    copy_shop_database shop.db
+    refused 'no class is named Custmer' hprof-query shop.db "SELECT * FROM instances('Custmer')"
+    run 0 hprof-query shop.db "SELECT * FROM reference WHERE from_id = '0x10' AND to_id = '0x20'"
+    expect_message 'without quotes'
+    run 0 hprof-query shop.db "SELECT printf('0x%x', 1), class_name('0x10')"
+    expect_empty "$ERR"
+}
+
 test_rows_are_limited_only_on_request() {
     local sql='SELECT id FROM "ShopHeap$Order";'
     copy_shop_dump dump.hprof

@@ -24,7 +24,7 @@ expect_decoded() {
     lines "$1/dump.hprof.db" "
         WITH c AS (SELECT string(name) AS name, string(how) AS how, subject
                    FROM \"Containers\$Case\")
-        SELECT name || ' size ' || size_of(subject) FROM c WHERE how != 'text'
+        SELECT name || ' size ' || length_of(subject) FROM c WHERE how != 'text'
         UNION ALL SELECT name || ' item ' || iif(how = 'ordered', position || ' ', '')
                          || $(text_of id) FROM c, items(subject)
         UNION ALL SELECT name || ' entry ' || $(text_of key) || ' ' || $(text_of value)
@@ -58,5 +58,5 @@ test_collections_inside_the_jdk() {
         FROM instances('java.lang.Thread') t, entries(field(t.id, 'threadLocals'))
         WHERE key = field($own, 'LOCAL')")" local
     # A view is not decoded, and its wrapper must not pass for empty.
-    expect_equal "$(lines "$db" "SELECT size_of(field($own, 'view'))")" null
+    expect_equal "$(lines "$db" "SELECT length_of(field($own, 'view'))")" null
 }

@@ -36,7 +36,7 @@ static void sql_class_name(sqlite3_context *context, int count UNUSED, sqlite3_v
     function_status(context, objects);
 }
 
-static void sql_size_of(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+static void sql_length_of(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
     struct objects *objects = sqlite3_user_data(context);
     uint32_t node = node_argument(objects, args[0]);
     if (class_of(objects, node)->is_array)
@@ -93,7 +93,21 @@ static void list_instances(struct rows *rows) {
     }
 }
 
+/* No rows for a misspelled name would pass for an answer. */
+static void refuse_unknown_name(struct rows *rows) {
+    uint64_t id;
+    if (sqlite3_value_type(rows->args[0]) != SQLITE_TEXT || id_argument(rows->args[0], &id))
+        return;
+    for (uint32_t i = 0; i < rows->objects->class_count; i++)
+        if (is_class_argument(rows, &rows->objects->classes[i]))
+            return;
+    error_set(&rows->objects->error, ERROR_INPUT, "no class is named %s",
+              sqlite3_value_text(rows->args[0]));
+}
+
 static void fill_instances(struct rows *rows) {
+    if (!rows->key && !rows->place[0] && !rows->place[1])
+        refuse_unknown_name(rows);
     uint32_t node = rows->key ? node_argument(rows->objects, rows->key) : NO_NODE;
     const struct object_class *cls = class_of(rows->objects, node);
     if (!rows->key)
@@ -230,7 +244,7 @@ bool register_object_functions(struct objects *objects, struct error *err) {
     } functions[] = {{"field", 2, sql_field},
                      {"string", 1, sql_string},
                      {"class_name", 1, sql_class_name},
-                     {"size_of", 1, sql_size_of}};
+                     {"length_of", 1, sql_length_of}};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (sqlite3_create_function(objects->db, functions[i].name, functions[i].arguments,
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, objects,

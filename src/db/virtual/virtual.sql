@@ -79,5 +79,5 @@ CREATE TABLE "FUNCTIONS" ( -- an id that is an argument may also be text: '0x7f0
     "field(id, path)",             -- a value such as 'a.b.c' or 'table[3].key'; of a class, a static
     "string(id)",                  -- the text of a String, StringBuilder, StringBuffer or char[]
     "class_name(id)",              -- the name of an object's class; for a class's id, its own name
-    "size_of(id)"                  -- an array's length, or the items in a collection
+    "length_of(id)"                -- an array's length, or the items in a collection
 );

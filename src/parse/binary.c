@@ -79,7 +79,8 @@ static bool parse_heap(struct parser *parser, uint8_t tag, uint32_t length) {
     if (!parser->in_heap && !parser_begin_snapshot(parser))
         return false;
     parser->awaits_end = tag == TAG_HEAP_SEGMENT;
-    return visit_heap(parser, reader_offset(parser->reader) + length);
+    parser->stated_end = reader_offset(parser->reader) + length;
+    return visit_heap(parser, parser->stated_end);
 }
 
 static bool parse_record(struct parser *parser) {
@@ -91,6 +92,10 @@ static bool parse_record(struct parser *parser) {
         return parser_malformed(parser, "the start of a record");
     uint8_t tag = reader->pos[0];
     uint32_t length = load_u32(reader->pos + 5);
+    /* A heap in one record is still open after damage, since its length no longer tells. */
+    if (!parser->awaits_end && tag != TAG_HEAP_SEGMENT &&
+        record_length_fits(tag, length, parser->scan->id_size))
+        parser_end_snapshot(parser);
     if (tag == TAG_HEAP_DUMP || tag == TAG_HEAP_SEGMENT) {
         reader->pos += RECORD_HEADER_BYTES;
         return parse_heap(parser, tag, length);
@@ -165,19 +170,12 @@ static bool recover(struct parser *parser) {
     if (!found && claim.name && (!claim.end || claim.end > parser->reader->end_offset))
         return parser_cut(parser, claim.name, claim.end);
     note_gap(parser, start, found);
-    if (found == RESUME_RECORD && parser->in_heap && !parser->awaits_end &&
-        parser->reader->pos[0] != TAG_HEAP_SEGMENT)
-        parser_end_snapshot(parser);
     if (found != RESUME_SUB_RECORD)
         return true;
     if (!parser->in_heap && !parser_begin_snapshot(parser))
         return false;
     parser->record_offset = reader_offset(parser->reader);
-    bool ok = parse_heap_records(parser, 0);
-    if (ok && !parser->awaits_end &&
-        !(reader_need(parser->reader, 1) && parser->reader->pos[0] == TAG_HEAP_SEGMENT))
-        parser_end_snapshot(parser);
-    return ok;
+    return parse_heap_records(parser, 0);
 }
 
 /* A cut that falls between two records shows only in what is missing. */

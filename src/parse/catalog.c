@@ -98,7 +98,7 @@ uint32_t catalog_add_named_class(struct catalog *catalog, uint64_t id, const cha
                                  size_t length, struct error *err) {
     struct loaded_class loaded = {(uint32_t)(1 << 30 | catalog->classes.count), id,
                                   catalog_intern(catalog, name, length, err)};
-    while (catalog_class_by_serial(catalog, loaded.serial))
+    while (map_get(&catalog->class_by_serial, loaded.serial) != MAP_MISSING)
         loaded.serial++;
     return loaded.name_id && catalog_add_class(catalog, loaded, err) ? loaded.serial : 0;
 }

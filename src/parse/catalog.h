@@ -71,6 +71,7 @@ struct catalog {
     struct map thread_serials;   /* of the threads that started or have a root */
     struct map thread_by_object; /* the serial of each thread root */
     struct map class_by_name;    /* the serials of catalog_class_named, by string id */
+    uint32_t highest_trace;      /* of a binary file's serials, even with `omits_stacks` */
     bool is_ours;                /* our agent wrote it */
     bool is_settled;   /* the chosen snapshot is over, and a later one may reuse its numbers */
     bool omits_stacks; /* set before a scan that has no use for frames and traces */

@@ -56,6 +56,7 @@ static bool decode_trace(struct cursor *body, struct catalog *catalog, struct er
     struct trace trace = {.serial = cursor_u32(body), .first_frame = catalog->trace_frames.count};
     trace.thread = cursor_u32(body);
     trace.depth = cursor_row_count(body, body->id_size);
+    catalog->highest_trace = (uint32_t)max_u64(catalog->highest_trace, trace.serial);
     if (catalog->omits_stacks)
         return true;
     for (uint32_t i = 0; i < trace.depth; i++)

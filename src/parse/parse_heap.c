@@ -158,9 +158,18 @@ static ALWAYS_INLINE void note_array(struct parser *parser, const struct object_
                      "The array 0x%" PRIx64 " is as long as a record can hold", record->id);
 }
 
-static bool length_is_believable(struct parser *parser, uint64_t size) {
-    return (parser->trusted_end == 0 && size <= UNQUESTIONED_BYTES) ||
-           sub_record_is_believable(parser, size);
+/* Bytes that only look like an object would swallow real ones. Large instances are rare, and such
+ * an array seldom names a real trace, so healthy files are hardly ever read ahead in. */
+static bool length_is_believable(struct parser *parser, const struct object_record *record,
+                                 uint64_t size) {
+    if (!record->element_type && size > MAX_INSTANCE_BYTES)
+        return false;
+    if (record->offset + size > parser->trusted_end)
+        return (parser->trusted_end == 0 && size <= UNQUESTIONED_BYTES) ||
+               sub_record_is_believable(parser, size);
+    return (record->element_type &&
+            record->trace <= max_u64(parser->scan->catalog.highest_trace, 1)) ||
+           sub_record_is_followed(parser, size);
 }
 
 /* An array counts once its header is there, even if its data is cut; an instance must be whole. */
@@ -178,9 +187,8 @@ static ALWAYS_INLINE bool parse_object(struct parser *parser, unsigned header_by
     if (UNLIKELY(data_bytes < 0))
         return parser_malformed(parser, "an array of illegal type");
     uint64_t bytes = (uint64_t)data_bytes, start = record.offset + header_bytes;
-    if (UNLIKELY(!record.element_type && bytes > MAX_INSTANCE_BYTES) ||
-        (UNLIKELY(start + bytes > parser->trusted_end) &&
-         !length_is_believable(parser, header_bytes + bytes)))
+    if (UNLIKELY(bytes > UNQUESTIONED_BYTES || start + bytes > parser->trusted_end) &&
+        !length_is_believable(parser, &record, header_bytes + bytes))
         return parser_malformed(parser, "an object of impossible size");
     reader->pos += header_bytes;
     if (record.element_type)

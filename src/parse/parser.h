@@ -17,6 +17,7 @@ struct parser {
     bool is_cut;
     const char *malformed; /* what stopped the parse, unless it was a cut or a failure */
     uint64_t trusted_end;  /* a sub-record that reaches further has its length questioned */
+    uint64_t stated_end;   /* of the last heap record */
     uint64_t resumed_at;
     uint64_t object_bytes;               /* of the snapshot in hand, as are the next */
     uint64_t even_arrays, uneven_arrays; /* of bytes or chars: those that start with one value */

@@ -80,9 +80,9 @@ static bool is_known_class(const struct view *view, uint64_t id) {
     return catalog_class_by_id(&view->parser->scan->catalog, id) != NULL;
 }
 
+/* Not by the traces themselves, which a quick scan does not keep and damage may have taken. */
 static bool is_known_trace(const struct view *view, uint32_t serial) {
-    return serial <= 1 ||
-           map_get(&view->parser->scan->catalog.trace_by_serial, serial) != MAP_MISSING;
+    return serial <= 1 || serial <= view->parser->scan->catalog.highest_trace;
 }
 
 /* The evidence that a sub-record starts here, 0 if none does. Sets its size. */
@@ -146,15 +146,36 @@ static bool chain_convinces(const struct view *view, const uint8_t *at, bool in_
     return evidence >= CONVINCING;
 }
 
+/* Any 9 bytes before a sub-record may pass for a heap record's header. One that would start another
+ * snapshot in the middle of this one, and so replace it, is taken for chance. */
+static bool is_misplaced(const struct view *view, const uint8_t *at) {
+    const struct parser *parser = view->parser;
+    if (!parser->in_heap || !is_heap_tag(at[0]))
+        return false;
+    uint64_t offset = parser->reader->end_offset - (uint64_t)(view->end - at);
+    return parser->awaits_end ? at[0] == TAG_HEAP_DUMP : offset < parser->stated_end;
+}
+
 /* Once a heap has ended, stray sub-records must not start another, which would replace it. */
 static enum resumption resumption_at(const struct view *view, const uint8_t *at) {
     const struct parser *parser = view->parser;
-    if (at[0] == 0)
+    if (at[0] == 0 || is_misplaced(view, at))
         return RESUME_NOWHERE;
     if (chain_convinces(view, at, false))
         return RESUME_RECORD;
     bool may_be_in_heap = parser->in_heap || !parser->scan->snapshot_count;
     return may_be_in_heap && chain_convinces(view, at, true) ? RESUME_SUB_RECORD : RESUME_NOWHERE;
+}
+
+static bool is_sub_record_tag(uint8_t tag) {
+    return object_header_bytes(tag, 4) || root_kind_name(tag) || tag == SUB_CLASS ||
+           tag == SUB_HEAP_SWITCH || tag == SUB_UNREACHABLE;
+}
+
+bool sub_record_is_followed(struct parser *parser, uint64_t size) {
+    struct reader *reader = parser->reader;
+    return size > WINDOW || reader_offset(reader) + size == parser->trusted_end ||
+           !reader_need(reader, size + 1) || is_sub_record_tag(reader->pos[size]);
 }
 
 bool heap_goes_on(struct parser *parser) {
@@ -163,8 +184,7 @@ bool heap_goes_on(struct parser *parser) {
         return false;
     uint8_t tag = reader->pos[0];
     unsigned id_size = parser->scan->id_size;
-    if (!object_header_bytes(tag, id_size) && !root_kind_name(tag) && tag != SUB_CLASS &&
-        tag != SUB_HEAP_SWITCH && tag != SUB_UNREACHABLE)
+    if (!is_sub_record_tag(tag))
         return false;
     if (!reader_need(reader, RECORD_HEADER_BYTES))
         return parser->trusted_end == 0;

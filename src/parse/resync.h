@@ -13,6 +13,8 @@ bool record_is_confirmed(struct parser *parser, uint32_t length);
 bool heap_goes_on(struct parser *parser);
 /* For a sub-record of this size at the reader: false if its length looks garbled. */
 bool sub_record_is_believable(struct parser *parser, uint64_t size);
+/* The same for one that fits in its segment. Never false in a healthy file. */
+bool sub_record_is_followed(struct parser *parser, uint64_t size);
 
 enum resumption { RESUME_NOWHERE, RESUME_RECORD, RESUME_SUB_RECORD };
 

@@ -1,8 +1,6 @@
 # shellcheck shell=bash disable=SC2016 # classes have $ in their names
 # hprof-validate, and the flags of hprof-import that deal with faults and mappings.
 
-CODES='[.findings.rows[] | select(.severity != "note") | .code]'
-
 test_healthy_file() {
     copy_profile profile.hprof
     run 0 hprof-validate profile.hprof
@@ -47,7 +45,7 @@ test_repair() {
     truncate --size -20000 dump.hprof.gz
     cp dump.hprof.gz original
     run 1 hprof-validate --json --repair whole.hprof dump.hprof.gz
-    expect_json "$CODES[:2]" '["container-damaged", "truncated"]'
+    expect_json '[.findings.rows[:2][].code]' '["container-damaged", "truncated"]'
     expect_message 'wrote whole.hprof'
     expect_same dump.hprof.gz original
     run 0 hprof-validate whole.hprof

@@ -19,10 +19,14 @@ static struct list build_list(void) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
     struct list list;
     uint64_t cls = DUMP_CLASS(dump, "Node", "next"), head = 0;
+    uint32_t trace = dump_trace(dump, 0, "Node.make");
     dump_flush_heap(dump, TAG_HEAP_SEGMENT);
     for (size_t i = 0; i < COUNT_OF(list.segments); i++) {
-        for (int n = 0; i < 3 && n < EACH; n++)
-            head = dump_instance(dump, cls, VALUES(head));
+        for (int n = 0; i < 3 && n < EACH; n++) {
+            uint64_t next = head;
+            head = dump_id(dump);
+            dump_sub_record(dump, SUB_INSTANCE, "i4i4i", VALUES(head, trace, cls, ID_SIZE_8, next));
+        }
         if (i == 3)
             dump_root(dump, head);
         list.segments[i] = dump->file.bytes.count;
@@ -36,12 +40,17 @@ static size_t node_at(const struct list *list, int node) {
     return list->segments[node / EACH] + RECORD_HEADER_BYTES + (size_t)(node % EACH) * NODE_BYTES;
 }
 
-/* Both tools find these errors, and that many nodes are in the import and in the repaired copy. */
+/* Both tools find these errors, and that many nodes are in each import and in the repaired copy. */
 static sqlite3 *salvage(struct sample_file file, const char *errors, int64_t nodes) {
     AUTO_DB sqlite3 *validated = validate_sample(file);
     ck_assert_str_eq(errors_of(validated), errors);
     AUTO_DB sqlite3 *repaired = import_sample(repair_sample(file));
     ck_assert_int_eq(objects_of(repaired, "Node"), nodes);
+    struct error err = {0};
+    AUTO_DB sqlite3 *quick =
+        import_bytes(file.bytes, file.count, (struct import_options){0}, true, &err);
+    REQUIRE_OK(&err);
+    ck_assert_int_eq(objects_of(quick, "Node"), nodes);
     sqlite3 *db = import_sample(file);
     ck_assert_str_eq(errors_of(db), errors);
     ck_assert_int_eq(objects_of(db, "Node"), nodes);
@@ -172,6 +181,31 @@ TEST(garbled_length_of_an_object_does_not_swallow_the_rest) {
     struct list list = build_list();
     sqlite3_close(
         salvage(with_u32(list.file, node_at(&list, 60) + 21, 1 << 20), "bytes-lost", NODES - 1));
+}
+
+TEST(garbled_length_that_fits_its_segment_swallows_nothing_either) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t cls = DUMP_CLASS(dump, "Node", "next");
+    dump_sub_record(dump, SUB_PRIMITIVE_ARRAY, "i441", VALUES(8, 0x5000ABCD, 4200, TYPE_BYTE));
+    for (int i = 0; i < NODES; i++)
+        dump_instance(dump, cls, VALUES(0));
+    dump_root(dump, cls);
+    sqlite3_close(salvage(sample_of(dump), "bytes-lost", NODES));
+}
+
+/* The last 9 bytes of the junk look like the header of another snapshot. */
+TEST_EACH(junk_does_not_start_another_snapshot, 2) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t cls = DUMP_CLASS(dump, "Node", "next");
+    for (int i = 0; i < NODES; i++) {
+        dump_root(dump, dump_instance(dump, cls, VALUES(0)));
+        if (i == 20)
+            dump_sub_record(dump, 0x55, "144", VALUES(TAG_HEAP_DUMP, 0, 100));
+        if (_i && i % EACH == 0)
+            dump_flush_heap(dump, TAG_HEAP_SEGMENT);
+    }
+    dump_flush_heap(dump, _i ? TAG_HEAP_SEGMENT : TAG_HEAP_DUMP);
+    sqlite3_close(salvage(sample_of(dump), "bytes-lost", NODES));
 }
 
 TEST(each_lost_range_is_listed) {

@@ -6,6 +6,7 @@
 
 #include "db/import.h"
 #include "heap/repair.h"
+#include "report/heap_reports.h"
 #include "report/run.h"
 
 struct memory_file memory_file_new(const void *bytes, size_t count) {
@@ -63,7 +64,7 @@ static bool reports_all(sqlite3 *db, struct error *err) {
     struct report_request request = {.limit = 3};
     for (size_t i = 0; i < file_reports.count; i++) {
         const struct report *report = file_reports.reports[i];
-        if (report_is_present(db, report, err) && !report->refusal_sql)
+        if (report_is_present(db, report, err) && report != &object_report)
             request.chosen[request.count++] = (struct chosen_report){report, "*"};
     }
     struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};

@@ -170,8 +170,9 @@ const struct report loaders_report = {
     .reads_objects = true,
 };
 
-#define REPEATED_CLASSES                                                                           \
-    " FROM class WHERE _index NOT NULL AND matches(:class, name) GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1"
+#define REPEATED_CLASSES(filter)                                                                   \
+    " FROM class WHERE _index NOT NULL" filter                                                     \
+    " GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1"
 
 const struct report duplicate_classes_report = {
     .name = "duplicate-classes",
@@ -183,9 +184,10 @@ const struct report duplicate_classes_report = {
                                        {"class", COL_NAME, "Class"},
                                        {COL_END}},
     .sql =
-        "SELECT name AS class, count(*) AS loaders, sum(objects) AS objects, sum(bytes) AS bytes" REPEATED_CLASSES,
+        "SELECT name AS class, count(*) AS loaders, sum(objects) AS objects, sum(bytes) AS bytes" REPEATED_CLASSES(
+            " AND matches(:class, name)"),
     .order = "loaders DESC, bytes DESC, class",
-    .present_sql = "SELECT 1" REPEATED_CLASSES,
+    .present_sql = "SELECT 1" REPEATED_CLASSES(""),
     .absent = "No class is loaded more than once.",
 };
 

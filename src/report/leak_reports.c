@@ -51,13 +51,26 @@ static const char loaders_sql[] =
     "FROM loader LEFT JOIN pins USING (loader_id) LEFT JOIN object ON object.id = loader_id "
     "WHERE matches(:class, class)";
 
+/* People see each object once, in the outermost of the application's frames that hold it. */
 static const char locals_sql[] =
-    "SELECT DISTINCT thread.name AS thread, serial, frame_depth AS depth, text AS frame, object.id,"
-    "  class_name(object.id) AS class, object.retained_bytes, dominator_id IS thread.object_id AS is_owned "
-    "FROM thread JOIN root ON thread_serial = serial AND kind != 'thread'"
-    "  JOIN object ON object.id = root.object_id AND object.id != thread.object_id"
-    "  LEFT JOIN stack ON stack.trace_serial = thread.trace_serial AND stack.depth = frame_depth "
-    "WHERE matches(:thread, thread.name) AND matches(:method, method) AND matches(:class, class)";
+    "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY NOT in_application, serial, depth DESC) AS place"
+    "  FROM (SELECT DISTINCT thread.name AS thread, serial, frame_depth AS depth, text AS frame, object.id,"
+    "      class_name(object.id) AS class, object.retained_bytes, dominator_id IS thread.object_id AS is_owned,"
+    "      coalesce(is_application(stack.class_name), 0) AS in_application"
+    "    FROM thread JOIN root ON thread_serial = serial AND kind != 'thread'"
+    "      JOIN object ON object.id = root.object_id AND object.id != thread.object_id"
+    "      LEFT JOIN stack ON stack.trace_serial = thread.trace_serial AND stack.depth = frame_depth"
+    "    WHERE matches(:thread, thread.name) AND matches(:method, method) AND matches(:class, class))) "
+    "WHERE place = 1 OR NOT :people";
+
+static const char thread_locals_sql[] =
+    "SELECT holder, stale, class, id, name AS thread, max(entry.retained_bytes + shared_bytes) AS most,"
+    "  sum(entry.retained_bytes) AS retained_bytes, sum(shared_bytes) AS shared_bytes, count(*) AS entries,"
+    "  count(DISTINCT thread_id) AS threads,"
+    "  coalesce(holder, iif(stale, '(stale: the ThreadLocal is gone)', " NO_HOLDER ")) AS shown_holder "
+    "FROM _thread_locals AS entry"
+    "  LEFT JOIN (SELECT object_id, min(name) AS name FROM thread GROUP BY object_id) ON object_id = thread_id "
+    "WHERE matches(:class, class) AND matches(:thread, name) GROUP BY holder, stale, class";
 
 static const char queues_sql[] =
     "WITH worker AS MATERIALIZED (SELECT q.*, name, trace_serial,"
@@ -67,7 +80,9 @@ static const char queues_sql[] =
     "SELECT id, class, holder, queue_class, size, bound, retained_bytes, tasks, sum(workers) AS workers,"
     "  max(workers) AS most, name AS worker, trace_serial AS frames, coalesce(holder, " NO_HOLDER ") AS shown_holder,"
     "  'waiting in a ' || queue_class || ': ' || coalesce(tasks, '') ||"
-    "    iif(workers, format('%s%d of its workers, such as %s, are at:', char(31), workers, name), '') AS story "
+    "    char(31) || CASE WHEN workers = 0 THEN 'it has no workers'"
+    "      WHEN workers = 1 THEN format('its worker %s is at:', name)"
+    "      ELSE format('%d of its workers, such as %s, are at:', workers, name) END AS story "
     "FROM alike GROUP BY id";
 // clang-format on
 
@@ -202,7 +217,7 @@ const struct report locals_report = {
                                        {"frame", COL_NAME, "Frame"},
                                        {COL_END}},
     .sql = locals_sql,
-    .order = "is_owned DESC, retained_bytes DESC, serial, depth, id",
+    .order = "retained_bytes DESC, id, serial, depth",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
@@ -213,20 +228,18 @@ const struct report thread_locals_report = {
     .title = "Thread-local values",
     .help = "thread-local values, by the field that declares the ThreadLocal",
     .columns = (const struct column[]){{"retained_bytes", COL_BYTES, "Retained"},
+                                       {"shared_bytes", COL_BYTES, "Shared"},
                                        {"threads", COL_COUNT, "Threads"},
                                        {"entries", COL_COUNT, "Entries"},
                                        {"id", COL_ID, "Largest", OPTIONAL},
+                                       {"thread", COL_TEXT, "In thread", OPTIONAL},
                                        {"class", COL_TEXT, "Value"},
                                        {"shown_holder", COL_NAME, "ThreadLocal", FOR_PEOPLE},
                                        {"holder", COL_TEXT},
                                        {"stale", COL_BOOL},
                                        {COL_END}},
-    .sql =
-        "SELECT holder, stale, class, id, max(retained_bytes) AS most, sum(retained_bytes) AS retained_bytes, count(*) AS entries,"
-        "  count(DISTINCT map) AS threads, coalesce(holder, iif(stale, '(stale: the ThreadLocal is gone)', " NO_HOLDER
-        ")) AS shown_holder "
-        "FROM _thread_locals WHERE matches(:class, class) GROUP BY holder, stale, class",
-    .order = "retained_bytes DESC, entries DESC, holder, stale, class",
+    .sql = thread_locals_sql,
+    .order = "retained_bytes + shared_bytes DESC, entries DESC, holder, stale, class",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
@@ -268,11 +281,14 @@ const struct report off_heap_report = {
                                        {"kind", COL_TEXT, "Kind"},
                                        {"collectable", COL_BOOL, "A GC frees"},
                                        {"id", COL_ID, "Largest", OPTIONAL},
-                                       {"holder", COL_NAME, "Held by"},
+                                       {"shown_holder", COL_NAME, "Held by", FOR_PEOPLE},
+                                       {"holder", COL_TEXT},
                                        {COL_END}},
     .sql =
         "SELECT holder, kind, collectable, id, max(bytes) AS most, sum(bytes) AS bytes, sum(bytes > 0) AS buffers,"
-        " sum(bytes = 0) AS views FROM _off_heap GROUP BY holder, kind, collectable",
+        " sum(bytes = 0) AS views, coalesce(holder, iif(collectable, '(nothing)', " NO_HOLDER
+        ")) AS shown_holder"
+        " FROM _off_heap GROUP BY holder, kind, collectable",
     .order = "bytes DESC, holder, kind, collectable",
     .no_match = "There are no direct or mapped buffers.",
     .present_sql = HAS_HEAP,
@@ -291,9 +307,14 @@ const struct report waste_report = {
                                        {"id", COL_ID, "Example", OPTIONAL},
                                        {"shown_holder", COL_NAME, "Held by", FOR_PEOPLE},
                                        {"holder", COL_TEXT},
+                                       {"example", COL_TEXT},
+                                       {"story", COL_LINES, "Text", FOR_PEOPLE},
                                        {COL_END}},
-    .sql = "SELECT *, coalesce(holder, " NO_HOLDER
-           ") AS shown_holder FROM _waste WHERE matches(:class, holder)",
+    .sql =
+        "SELECT *, coalesce(holder, " NO_HOLDER
+        ") AS shown_holder, 'such as \"' || example || '\"' AS story"
+        " FROM (SELECT *, iif(kind = 'duplicate strings', substr(string(id), 1, 60), NULL) AS example"
+        "   FROM _waste WHERE matches(:class, holder))",
     .order = "wasted_bytes DESC, kind, holder",
     .note_sql =
         "((SELECT 'The values were erased, so duplicates cannot be told.' FROM finding WHERE code = 'values-erased'))",

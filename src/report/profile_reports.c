@@ -45,7 +45,7 @@ static const char site_notes[] =
     "  WHERE name = 'allocation_samples' AND value > 0)),"
     SHORTENED_NOTE "," THREAD_NOTE;
 
-/* People see one thread of those that have the same stack. */
+/* People see one row for the threads that have the same stack, with what they retain together. */
 static const char threads_sql[] =
     "WITH listed AS ("
     "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, retained_bytes, samples,"
@@ -59,10 +59,15 @@ static const char threads_sql[] =
     "  ) ON thread_serial = serial"
     "  WHERE matches(:thread, name) AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name") "),"
     "grouped AS (SELECT *, count(*) OVER alike AS same_stack, sum(retained_bytes) OVER alike AS together,"
-    "    row_number() OVER (alike ORDER BY retained_bytes DESC, serial) AS place"
-    "  FROM listed WINDOW alike AS (PARTITION BY iif(samples IS NULL AND monitors IS NULL, coalesce(whole, serial), serial)))"
-    "SELECT *, iif(same_stack > 1, format('and %,d more with this stack%s', same_stack - 1,"
-    "    iif(together IS NULL, '', ', which all retain ' || size_text(together))), monitors) AS story "
+    "    row_number() OVER ranked AS place,"
+    "    group_concat(name, ', ') OVER (ranked ROWS BETWEEN 1 FOLLOWING AND 3 FOLLOWING) AS others"
+    "  FROM listed WINDOW alike AS (PARTITION BY iif(samples IS NULL AND monitors IS NULL, coalesce(whole, serial), serial)),"
+    "    ranked AS (alike ORDER BY retained_bytes DESC, serial))"
+    "SELECT serial, name, \"group\", id, daemon, ended, samples, parent_group, \"virtual\", started_ms, ended_ms, state,"
+    "  frames, monitors, same_stack, iif(:people, together, retained_bytes) AS retained_bytes,"
+    "  iif(same_stack = 1, monitors, format('%,d threads have this stack: this one%s%s%s', same_stack,"
+    "    iif(retained_bytes IS NULL, '', ' (' || size_text(retained_bytes) || ')'), ', ' || others,"
+    "    iif(same_stack > 4, format(' and %,d more', same_stack - 4), ''))) AS story "
     "FROM grouped WHERE place = 1 OR NOT :people";
 // clang-format on
 

@@ -1,5 +1,4 @@
-/* The native memory behind direct and mapped buffers. Slices and duplicates are views of one range.
- */
+/* The native memory behind direct and mapped buffers, counted once however many views it has. */
 #include "base/sort.h"
 #include "db/leaks/leaks.h"
 #include "db/leaks/namer.h"
@@ -11,6 +10,8 @@ struct range {
     uint32_t node;
     bool is_view, is_held;
 };
+
+typedef VEC(struct range) range_vec;
 
 /* A range that is held comes before one that is not, and a buffer before its views. */
 static int compare_ranges(const void *left, const void *right) {
@@ -43,25 +44,30 @@ static const char *kind_of(struct objects *objects, uint32_t buffer) {
     return node_at(objects, buffer, "cleaner") ? "direct" : "foreign";
 }
 
+/* Android's direct buffers lie in an array of the heap. A GC frees nothing with a view, or
+ * with a buffer over memory that native code owns. */
+static void add_range(struct objects *objects, uint32_t buffer, range_vec *ranges) {
+    enum reachability strength = strength_of(objects, buffer);
+    struct range range = {(uint64_t)number_at(objects, buffer, "address", 0),
+                          (uint32_t)number_at(objects, buffer, "capacity", 0), buffer,
+                          viewed_by(objects, buffer) != NO_NODE,
+                          strength == REACH_STRONG || strength == REACH_SOFT};
+    if (range.start && range.bytes && !node_at(objects, buffer, "hb") &&
+        !was_freed(objects, buffer) && (range.is_held || !range.is_view) &&
+        (strength != REACH_UNREACHABLE || !objects->has_roots ||
+         node_at(objects, buffer, "cleaner")))
+        (void)VEC_PUSH(*ranges, &objects->error, range);
+}
+
 static void fill_off_heap(struct rows *rows) {
     struct objects *objects = rows->objects;
     AUTO_NAMER struct namer namer = {objects};
-    VEC(struct range) ranges = {0};
-    for (uint32_t i = 0; i < objects->class_count; i++) {
-        if (!objects->classes[i].objects ||
-            !class_ancestor(&objects->classes[i], "java.nio.MappedByteBuffer"))
-            continue;
-        FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, i) {
-            enum reachability strength = strength_of(objects, node);
-            struct range range = {(uint64_t)number_at(objects, node, "address", 0),
-                                  (uint32_t)number_at(objects, node, "capacity", 0), node,
-                                  viewed_by(objects, node) != NO_NODE,
-                                  strength == REACH_STRONG || strength == REACH_SOFT};
-            if (range.start && range.bytes && !was_freed(objects, node) &&
-                (strength || !range.is_view))
-                (void)VEC_PUSH(ranges, &objects->error, range);
-        }
-    }
+    range_vec ranges = {0};
+    for (uint32_t i = 0; i < objects->class_count; i++)
+        if (objects->classes[i].objects &&
+            class_ancestor(&objects->classes[i], "java.nio.MappedByteBuffer"))
+            FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, i)
+                add_range(objects, node, &ranges);
     VEC_SORT(ranges, compare_ranges);
     uint64_t covered = 0;
     for (const struct range *range = ranges.items, *whole = range;

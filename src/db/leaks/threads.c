@@ -4,9 +4,10 @@
 #include "base/units.h"
 #include "db/leaks/leaks.h"
 #include "db/leaks/namer.h"
+#include "format/application.h"
 
 /* A few waiting tasks are normal, and for a scheduler so are many. */
-enum { BACKED_UP = 10, SCHEDULED_BACKED_UP = 1000, SHOWN_TASKS = 3, MAX_WRAPPERS = 4 };
+enum { BACKED_UP = 10, SCHEDULED_BACKED_UP = 1000, SHOWN_TASKS = 3, MAX_WRAPPERS = 8 };
 
 typedef void instance_fn(struct rows *rows, struct namer *namer, uint32_t node, void *context);
 
@@ -24,27 +25,35 @@ struct seen {
     struct map holder_by_key, values;
 };
 
-/* An entry is stale once its ThreadLocal has gone, whether or not a collection has cleared it. */
+static uint32_t declarer_of(struct namer *namer, struct seen *seen, uint32_t key) {
+    uint32_t holder = map_get(&seen->holder_by_key, key);
+    if (holder == MAP_MISSING)
+        map_put(&seen->holder_by_key, key, holder = holder_of(namer, key, NULL),
+                &namer->objects->error);
+    return holder;
+}
+
+/* An entry is stale once its ThreadLocal has gone, whether or not a collection has cleared it. A
+ * value that more than this thread holds is shared, and counts once for each declaring field. */
 static void add_thread_locals(struct rows *rows, struct namer *namer, uint32_t map, void *context) {
     struct objects *objects = rows->objects;
     struct seen *seen = context;
+    uint32_t thread = path_parent_of(objects, map);
     entry_vec entries = {0};
     collection_entries(objects, map, SIZE_MAX, &entries);
     for (size_t i = 0; i < entries.count && objects_ok(objects); i++) {
-        struct entry entry = entries.items[i];
-        bool is_stale = strength_of(objects, entry.key) != REACH_STRONG,
-             is_new = map_get(&seen->values, entry.value) == MAP_MISSING;
-        if (!is_stale && map_get(&seen->holder_by_key, entry.key) == MAP_MISSING)
-            map_put(&seen->holder_by_key, entry.key, holder_of(namer, entry.key, NULL),
-                    &objects->error);
-        map_put(&seen->values, entry.value, 0, &objects->error);
-        ROW(rows,
-            sql_text(is_stale || !objects_ok(objects)
-                         ? NULL
-                         : name_text(namer, map_get(&seen->holder_by_key, entry.key))),
-            sql_int(is_stale), sql_int(map), sql_id(id_of(objects, entry.value)),
-            sql_text(entry.value ? class_of(objects, entry.value)->name : NULL),
-            sql_int(is_new ? retained_by(objects, entry.value) : 0));
+        uint32_t key = entries.items[i].key, value = entries.items[i].value;
+        bool is_stale = strength_of(objects, key) != REACH_STRONG,
+             is_own = dominates(objects, thread, value);
+        uint32_t holder = is_stale ? 0 : declarer_of(namer, seen, key);
+        uint64_t pair = (uint64_t)holder << 32 | value,
+                 bytes =
+                     map_get(&seen->values, pair) == MAP_MISSING ? retained_by(objects, value) : 0;
+        map_put(&seen->values, pair, 0, &objects->error);
+        ROW(rows, sql_text(name_text(namer, holder)), sql_int(is_stale),
+            sql_id(id_of(objects, thread)), sql_id(id_of(objects, value)),
+            sql_text(value ? class_of(objects, value)->name : NULL), sql_int(is_own ? bytes : 0),
+            sql_int(is_own ? 0 : bytes));
     }
     VEC_FREE(entries);
 }
@@ -59,7 +68,8 @@ static void fill_thread_locals(struct rows *rows) {
 }
 
 const struct row_table thread_locals_table = {
-    "_thread_locals", "CREATE TABLE x (holder, stale, map, id, class, retained_bytes)", 6, 0,
+    "_thread_locals",
+    "CREATE TABLE x (holder, stale, thread_id, id, class, retained_bytes, shared_bytes)", 7, 0,
     fill_thread_locals};
 
 /* The JDK wraps a task in futures and adapters. */
@@ -76,6 +86,13 @@ static struct object_class *class_of_task(struct objects *objects, uint32_t task
     return class_of(objects, task);
 }
 
+/* A future forgets its task when it is cancelled, but stays in the queue until its turn. */
+static bool is_cancelled(struct objects *objects, uint32_t task) {
+    enum { FUTURE_CANCELLED = 4 };
+    return is_instance_of(objects, task, "java.util.concurrent.FutureTask") &&
+           number_at(objects, task, "state", 0) >= FUTURE_CANCELLED;
+}
+
 static int descending(const void *a, const void *b) {
     return compare_u64(*(const uint64_t *)b, *(const uint64_t *)a);
 }
@@ -83,9 +100,12 @@ static int descending(const void *a, const void *b) {
 static void print_tasks(struct objects *objects, const entry_vec *tasks, struct writer *text) {
     AUTO_BIG uint64_t *counts =
         big_new(objects->class_count, sizeof *counts, &objects->error); /* count << 32 | class */
+    int64_t cancelled = 0;
     for (size_t i = 0; counts && i < tasks->count; i++) {
         const struct object_class *cls = class_of_task(objects, tasks->items[i].key);
-        if (cls->is_listed)
+        if (is_cancelled(objects, tasks->items[i].key))
+            cancelled++;
+        else if (cls->is_listed)
             counts[cls->index] = (counts[cls->index] + ((uint64_t)1 << 32)) | cls->index;
     }
     if (counts)
@@ -93,6 +113,9 @@ static void print_tasks(struct objects *objects, const entry_vec *tasks, struct 
     for (uint32_t i = 0; counts && i < min_u64(SHOWN_TASKS, objects->class_count) && counts[i]; i++)
         writer_printf(text, "%s%s %s", i ? ", " : "", units_count((int64_t)(counts[i] >> 32)).text,
                       objects->classes[(uint32_t)counts[i]].name);
+    if (cancelled)
+        writer_printf(text, "%s%s cancelled but not removed", printed(text) ? ", " : "",
+                      units_count(cancelled).text);
 }
 
 static int64_t bound_of(struct objects *objects, uint32_t queue) {
@@ -109,6 +132,35 @@ struct pool {
     int64_t bound;
 };
 
+/* A worker's locals can hold the inside of a queue, which then retains next to nothing. */
+static uint64_t bytes_waiting(struct objects *objects, const struct pool *pool) {
+    CLEANUP(map_free) struct map seen = {0};
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < pool->tasks.count && objects_ok(objects); i++) {
+        uint32_t task = pool->tasks.items[i].key;
+        if (map_get(&seen, task) == MAP_MISSING && map_put(&seen, task, 0, &objects->error))
+            bytes += retained_by(objects, task);
+    }
+    return max_u64(bytes, pool->retained);
+}
+
+/* A scheduler's tasks all refer to it, and can crowd its field out of holder_of's search. */
+static uint32_t holder_of_pool(struct namer *namer, uint32_t pool) {
+    struct objects *objects = namer->objects;
+    for (struct span span = list_of(objects, COLUMN_REFERRER_START, pool);
+         span.next < span.end && objects_ok(objects); span.next++) {
+        uint64_t position = stored(objects, COLUMN_REFERRER, span.next);
+        uint32_t holder = reference_holder(objects, position),
+                 slot = reference_slot(objects, position);
+        const struct object_field *field = field_in_slot(objects, holder, slot);
+        if (field && is_application_class(field->owner->name) &&
+            strength_of(objects, holder) == REACH_STRONG && !dominates(objects, pool, holder) &&
+            strncmp(field->name, "this$", 5) != 0)
+            return name_of_step(namer, holder, slot, pool);
+    }
+    return holder_of(namer, pool, NULL);
+}
+
 /* A row for each worker, or one with none. */
 static void add_pool(struct rows *rows, struct namer *namer, struct pool *pool) {
     struct objects *objects = rows->objects;
@@ -116,7 +168,8 @@ static void add_pool(struct rows *rows, struct namer *namer, struct pool *pool) 
     bool is_scheduler = strstr(class_of(objects, pool->queue)->name, "Delay");
     if (pool->tasks.count >= (is_scheduler ? SCHEDULED_BACKED_UP : BACKED_UP) ||
         (pool->bound > 0 && (int64_t)pool->tasks.count >= pool->bound)) {
-        uint32_t holder = holder_of(namer, pool->node, NULL);
+        uint32_t holder = holder_of_pool(namer, pool->node);
+        uint64_t bytes = bytes_waiting(objects, pool);
         print_tasks(objects, &pool->tasks, &tasks);
         for (size_t i = 0; i < max_u64(pool->workers.count, 1); i++) {
             uint32_t thread = i < pool->workers.count
@@ -125,7 +178,7 @@ static void add_pool(struct rows *rows, struct namer *namer, struct pool *pool) 
             ROW(rows, sql_int(id_of(objects, pool->node)),
                 sql_text(class_of(objects, pool->node)->name), sql_text(name_text(namer, holder)),
                 sql_text(class_of(objects, pool->queue)->name), sql_int(pool->tasks.count),
-                sql_int_if(pool->bound >= 0, (uint64_t)pool->bound), sql_int(pool->retained),
+                sql_int_if(pool->bound >= 0, (uint64_t)pool->bound), sql_int(bytes),
                 sql_text(printed(&tasks)), sql_id(id_of(objects, thread)));
         }
     }
@@ -133,8 +186,7 @@ static void add_pool(struct rows *rows, struct namer *namer, struct pool *pool) 
     VEC_FREE(pool->workers);
 }
 
-static void add_executor(struct rows *rows, struct namer *namer, uint32_t node,
-                         void *context UNUSED) {
+static void add_executor(struct rows *rows, struct namer *namer, uint32_t node) {
     struct objects *objects = rows->objects;
     struct pool pool = {node, node_at(objects, node, "workQueue"), .thread_field = "thread"};
     pool.retained = retained_by(objects, pool.queue);
@@ -144,8 +196,7 @@ static void add_executor(struct rows *rows, struct namer *namer, uint32_t node,
     add_pool(rows, namer, &pool);
 }
 
-static void add_fork_join_pool(struct rows *rows, struct namer *namer, uint32_t node,
-                               void *context UNUSED) {
+static void add_fork_join_pool(struct rows *rows, struct namer *namer, uint32_t node) {
     struct objects *objects = rows->objects;
     struct pool pool = {node, .thread_field = "owner", .bound = -1};
     uint32_t queues = node_at(objects, node, "queues") ? node_at(objects, node, "queues")
@@ -161,10 +212,19 @@ static void add_fork_join_pool(struct rows *rows, struct namer *namer, uint32_t 
     add_pool(rows, namer, &pool);
 }
 
+/* Tomcat and others have their own copy of ThreadPoolExecutor, so it is known by its fields. */
+static void add_any_pool(struct rows *rows, struct namer *namer, uint32_t node,
+                         void *context UNUSED) {
+    if (is_instance_of(rows->objects, node, "java.util.concurrent.ForkJoinPool"))
+        add_fork_join_pool(rows, namer, node);
+    else if (node_at(rows->objects, node, "workQueue"))
+        add_executor(rows, namer, node);
+}
+
 static void fill_queues(struct rows *rows) {
     AUTO_NAMER struct namer namer = {rows->objects};
-    for_live_instances(rows, &namer, "java.util.concurrent.ThreadPoolExecutor", add_executor, NULL);
-    for_live_instances(rows, &namer, "java.util.concurrent.ForkJoinPool", add_fork_join_pool, NULL);
+    for_live_instances(rows, &namer, "java.util.concurrent.AbstractExecutorService", add_any_pool,
+                       NULL);
 }
 
 const struct row_table queues_table = {

@@ -13,7 +13,7 @@ enum kind {
     BOXED_NUMBERS
 };
 enum role { NO_ROLE, ROLE_ARRAY, ROLE_COLLECTION, ROLE_STRING, ROLE_BOX /* plus its width */ };
-enum { BLOCK_BYTES = 32 << 10, ARRAY_BASE = 16 };
+enum { BLOCK_BYTES = 32 << 10, ARRAY_BASE = 16, MAX_EMPTY_PARTS = 512, MAX_WRAPPERS = 8 };
 
 struct waste {
     uint32_t kind, owner, example;
@@ -81,31 +81,92 @@ static void look_at_array(struct survey *survey, uint32_t node) {
     survey->hashes[at] = hash;
 }
 
-/* One that is inside another is looked at with that. A hash table needs a quarter to spare. */
-static void look_at_collection(struct survey *survey, uint32_t node) {
+/* new String(text) and a collector's deduplication leave a String that shares another's array. With
+ * an offset it is a substring instead, which a text file does not show. */
+static void look_at_string(struct survey *survey, uint32_t node) {
     struct objects *objects = survey->objects;
-    uint32_t holder = path_parent_of(objects, node), array = collection_array(objects, node);
-    if (role_of(survey, holder) == ROLE_COLLECTION && collection_inside(objects, holder) == node)
-        return;
-    uint64_t size = collection_size(objects, node), array_bytes = bytes_of(objects, array);
-    if (size == 0) {
-        add(survey, EMPTY_COLLECTIONS, node, retained_by(objects, node));
-        return;
-    }
-    bool is_table = collection_inside(objects, node) ||
-                    collection_kind_of(class_of(objects, node)) == COLLECTION_OF_ENTRIES;
-    uint64_t slots = is_table ? (uint64_t)1 << bit_width((size * 4 - 1) / 3) : size;
-    uint64_t needed = round_up(ARRAY_BASE + slots * survey->reference_bytes, SIZE_UNIT);
-    if (array_bytes > needed && array_bytes - ARRAY_BASE > 2 * slots * survey->reference_bytes)
-        add(survey, UNDERFILLED_COLLECTIONS, node, array_bytes - needed);
+    struct span span = references_from(objects, node);
+    uint32_t array = span.next < span.end ? reference_target(objects, span.next) : NO_NODE,
+             first = path_parent_of(objects, array);
+    if (first != node && role_of(survey, first) == ROLE_STRING &&
+        class_of(objects, array)->is_array && objects->id_size &&
+        !value_at(objects, node, "offset").type)
+        add(survey, DUPLICATE_STRINGS, node, bytes_of(objects, node));
 }
 
-/* The JDK's own cache of small numbers is no waste. */
+/* NO_NODE for a view of a collection that is held, and so looked at, elsewhere. */
+static uint32_t innermost(struct objects *objects, uint32_t node) {
+    uint32_t inner;
+    for (int depth = 0; depth < MAX_WRAPPERS && (inner = collection_inside(objects, node)); depth++)
+        node = path_parent_of(objects, inner) == node ? inner : NO_NODE;
+    return node;
+}
+
+/* One that retains much besides its array has other uses, so only the array is waste. */
+static uint64_t bytes_of_empty(struct objects *objects, uint32_t node, uint32_t array) {
+    uint64_t all = retained_by(objects, node),
+             own = array && dominates(objects, node, array) ? bytes_of(objects, array) : 0;
+    return all <= own + MAX_EMPTY_PARTS ? all : own;
+}
+
+/* A hash table needs a quarter to spare. 0 for a collection whose capacity is its meaning. */
+static uint64_t slots_needed(struct objects *objects, uint32_t node, uint64_t size) {
+    struct object_class *cls = class_of(objects, node);
+    if (class_ancestor(cls, "java.util.concurrent.ArrayBlockingQueue") ||
+        class_ancestor(cls, "java.util.EnumMap") || strstr(cls->name, ".ImmutableCollections$"))
+        return 0;
+    if (collection_kind_of(cls) != COLLECTION_OF_ENTRIES)
+        return size;
+    if (class_ancestor(cls, "android.util.ArrayMap"))
+        return 2 * size;
+    uint64_t slots = (uint64_t)1 << bit_width((size * 4 - 1) / 3);
+    return class_ancestor(cls, "java.util.IdentityHashMap") ? 2 * slots : slots;
+}
+
+/* One that is inside another is looked at with that. One that shows neither a count nor an array
+ * may be a class that we cannot decode, and must not pass for empty. */
+static void look_at_collection(struct survey *survey, uint32_t node) {
+    struct objects *objects = survey->objects;
+    uint32_t holder = path_parent_of(objects, node);
+    if (role_of(survey, holder) == ROLE_COLLECTION && collection_inside(objects, holder) == node)
+        return;
+    uint32_t inner = innermost(objects, node), array = collection_array(objects, inner);
+    int64_t count = collection_count(objects, inner);
+    if (count < 0 && !array)
+        return;
+    uint64_t size = count < 0 ? collection_size(objects, inner) : (uint64_t)count,
+             array_bytes = bytes_of(objects, array);
+    if (size == 0) {
+        add(survey, EMPTY_COLLECTIONS, node, bytes_of_empty(objects, node, array));
+        return;
+    }
+    if (array_bytes <= ARRAY_BASE + 2 * size * survey->reference_bytes)
+        return;
+    uint64_t needed = slots_needed(objects, inner, size) * survey->reference_bytes;
+    if (needed && array_bytes > ARRAY_BASE + 2 * needed)
+        add(survey, UNDERFILLED_COLLECTIONS, node,
+            array_bytes - round_up(ARRAY_BASE + needed, SIZE_UNIT));
+}
+
+/* The JDK keeps small numbers in an array of their class, which is static or, if it came from the
+ * class archive, held by the JVM. */
+static bool is_cached(struct objects *objects, uint32_t box) {
+    uint32_t holder = path_parent_of(objects, box);
+    const struct object_class *cls = class_of(objects, holder);
+    const char *name = class_of(objects, box)->name;
+    if (!cls->is_array || strncmp(cls->name, name, strlen(name)) != 0)
+        return false;
+    const struct object_class *above = class_described_by(objects, path_parent_of(objects, holder));
+    if (above && strncmp(above->name, name, strlen(name)) == 0)
+        return true;
+    struct value value = value_at(objects, box, "value");
+    return value.type != TYPE_FLOAT && value.type != TYPE_DOUBLE &&
+           value_as_integer(value) >= INT8_MIN && value_as_integer(value) <= INT8_MAX;
+}
+
+/* The number itself would take the place of the reference. */
 static void look_at_box(struct survey *survey, uint32_t node, unsigned width) {
-    uint32_t holder = path_parent_of(survey->objects, node);
-    const struct object_class *above =
-        class_described_by(survey->objects, path_parent_of(survey->objects, holder));
-    if (!above || strncmp(above->name, "java.lang.", 10) != 0)
+    if (!is_cached(survey->objects, node))
         add(survey, BOXED_NUMBERS, node,
             bytes_of(survey->objects, node) + survey->reference_bytes - width);
 }
@@ -155,10 +216,12 @@ static void fill_waste(struct rows *rows) {
     for (uint32_t node = start_survey(&survey);
          node && node < objects->nodes && objects_ok(objects); node++) {
         unsigned role = role_of(&survey, node);
-        if (role == NO_ROLE || role == ROLE_STRING || strength_of(objects, node) != REACH_STRONG)
+        if (role == NO_ROLE || strength_of(objects, node) != REACH_STRONG)
             continue;
         if (role == ROLE_ARRAY)
             look_at_array(&survey, node);
+        else if (role == ROLE_STRING)
+            look_at_string(&survey, node);
         else if (role == ROLE_COLLECTION)
             look_at_collection(&survey, node);
         else

@@ -7,7 +7,7 @@
 
 #include "db/import.h"
 #include "format/tags.h"
-#include "query.h"
+#include "render.h"
 
 static const char *corpus;
 static glob_t dumps, mat_listings;
@@ -121,6 +121,29 @@ START_TEST(every_object_matches_mat) {
     ck_assert_int_eq(query_int(db, "SELECT sum(reachable_objects) FROM class"), objects);
 }
 
+START_TEST(android_heaps_hold_every_object) {
+    AUTO_DB sqlite3 *db = import_whole(dumps.gl_pathv[_i], (struct import_options){0}, false);
+    ck_assert_str_eq(REPORT_ROWS(db, "section name", "android"), "heap|zygote;heap|app");
+    json_auto_t *report = RENDER_JSON(db, "android");
+    json_t *rows = json_object_get(json_object_get(report, "android"), "rows"), *row;
+    int64_t objects = 0, bytes = 0;
+    size_t index;
+    json_array_foreach(rows, index, row) {
+        objects += json_integer_value(json_object_get(row, "objects"));
+        bytes += json_integer_value(json_object_get(row, "bytes"));
+    }
+    ck_assert_int_eq(objects, query_int(db, "SELECT objects FROM heap"));
+    ck_assert_int_eq(bytes, query_int(db, "SELECT sum(bytes) FROM class"));
+}
+
+/* Their JDK classes are older than any that the other tests meet. */
+START_TEST(holder_reports_run) {
+    AUTO_DB sqlite3 *db = import_whole(dumps.gl_pathv[_i], (struct import_options){0}, false);
+    RENDER(db, "threads locals thread-locals queues off-heap waste android");
+    if (query_int(db, "SELECT count(*) FROM heap"))
+        ck_assert_str_eq(REPORT_ROWS(db, "id", "queues"), "");
+}
+
 static void find_files(const char *pattern, glob_t *found) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", corpus, pattern);
@@ -146,6 +169,9 @@ Suite *corpus_suite(const char *folder) {
         TCase *tests = add_case(suite, base_name(dumps.gl_pathv[i]));
         tcase_add_loop_test(tests, totals_match, i, i + 1);
         tcase_add_loop_test(tests, quick_import_counts_the_same_objects, i, i + 1);
+        tcase_add_loop_test(tests, holder_reports_run, i, i + 1);
+        if (strstr(base_name(dumps.gl_pathv[i]), "dalvik"))
+            tcase_add_loop_test(tests, android_heaps_hold_every_object, i, i + 1);
     }
     for (int i = 0; i < (int)mat_listings.gl_pathc; i++)
         tcase_add_loop_test(add_case(suite, base_name(mat_listings.gl_pathv[i])),

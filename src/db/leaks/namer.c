@@ -6,7 +6,7 @@
 
 #include "format/application.h"
 
-enum { MAX_SEARCHED = 4000, MAX_REFERRERS = 500, MAX_KEY_DEPTH = 2 };
+enum { MAX_SEARCHED = 4000, MAX_FOLLOWED = 500, MAX_REFERRERS = 1000000, MAX_KEY_DEPTH = 2 };
 
 void namer_free(struct namer *namer) {
     interner_free(&namer->names);
@@ -230,11 +230,19 @@ struct searched {
 
 typedef VEC(struct searched) search_vec;
 
+static bool is_owning_step(struct namer *namer, uint32_t holder, uint32_t slot, uint32_t node) {
+    const struct object_field *field = owning_field(namer, holder, slot, node);
+    return field && is_application_class(field->owner->name) &&
+           strncmp(field->name, "this$", 5) != 0;
+}
+
 /* Goes back from the node through the platform's own objects, breadth first. Returns the place of
- * the first holder that has an owning field, or 0. */
+ * the first holder that has an owning field, or 0. A crowd of referrers, such as a scheduler's
+ * tasks, is looked through for such a field, but only its first few are followed. */
 static size_t search_back(struct namer *namer, uint32_t start, search_vec *search) {
     struct objects *objects = namer->objects;
     CLEANUP(map_free) struct map seen = {0};
+    uint64_t budget = MAX_REFERRERS;
     (void)VEC_PUSH(*search, &objects->error, (struct searched){start});
     for (uint32_t at = 0; at < search->count && search->count < MAX_SEARCHED && objects_ok(objects);
          at++) {
@@ -243,12 +251,14 @@ static size_t search_back(struct namer *namer, uint32_t start, search_vec *searc
                    is_thread_local_entry(namer, node)))
             continue;
         struct span span = list_of(objects, COLUMN_REFERRER_START, node);
-        for (span.end = min_u64(span.end, span.next + MAX_REFERRERS); span.next < span.end;
-             span.next++) {
+        for (uint64_t crowd = span.next + MAX_FOLLOWED; span.next < span.end && budget;
+             span.next++, budget--) {
             uint64_t position = stored(objects, COLUMN_REFERRER, span.next);
             uint32_t holder = reference_holder(objects, position),
                      slot = reference_slot(objects, position);
-            if (holder == start || map_get(&seen, holder) != MAP_MISSING ||
+            bool is_owning = is_owning_step(namer, holder, slot, node);
+            if ((span.next >= crowd && !is_owning) || holder == start ||
+                map_get(&seen, holder) != MAP_MISSING ||
                 strength_of(objects, holder) != REACH_STRONG ||
                 strength_of_slot(namer, holder, slot) != REACH_STRONG ||
                 dominates(objects, start, holder))
@@ -256,9 +266,7 @@ static size_t search_back(struct namer *namer, uint32_t start, search_vec *searc
             if (!map_put(&seen, holder, 0, &objects->error) ||
                 !VEC_PUSH(*search, &objects->error, (struct searched){holder, at}))
                 return 0;
-            const struct object_field *field = owning_field(namer, holder, slot, node);
-            if (field && is_application_class(field->owner->name) &&
-                strncmp(field->name, "this$", 5) != 0)
+            if (is_owning)
                 return search->count - 1;
         }
     }

@@ -62,9 +62,12 @@ static bool repairs_cleanly(const char *path, struct checked *checked, struct er
 
 static bool reports_all(sqlite3 *db, struct error *err) {
     struct report_request request = {.limit = 3};
+    int64_t classes = 0;
+    sql_read_int(db, "SELECT count(*) FROM class", &classes, err);
     for (size_t i = 0; i < file_reports.count; i++) {
         const struct report *report = file_reports.reports[i];
-        if (report_is_present(db, report, err) && report != &object_report)
+        if (report_is_present(db, report, err) && report != &object_report &&
+            (classes || !report->refusal_sql))
             request.chosen[request.count++] = (struct chosen_report){report, "*"};
     }
     struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};

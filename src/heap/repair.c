@@ -2,12 +2,7 @@
 
 #include "parse/catalog_writer.h"
 
-enum {
-    SEGMENT_BYTES = 1 << 20,
-    MAX_FILLER_FIELDS = 60000,
-    MAX_HEADER_BYTES = 25,
-    MADE_UP_ID_STEP = 256
-};
+enum { SEGMENT_BYTES = 1 << 20, MAX_FILLER_FIELDS = 60000, MADE_UP_ID_STEP = 256 };
 
 struct repair {
     struct checker *checker;
@@ -85,11 +80,36 @@ static void load_class(struct repair *repair, const struct heap_class *cls, stru
         catalog_add_named_class(repair->catalog, cls->record.id, name, strlen(name), err);
 }
 
+/* VisualVM finds no retained sizes without this field. It stays null in every instance. */
+static bool require_referent(struct repair *repair, struct error *err) {
+    struct classes *classes = repair->classes;
+    uint32_t index = classes_require(classes, "java.lang.ref.Reference", err);
+    if (index == NO_CLASS || classes->all.items[index].dumped)
+        return index != NO_CLASS;
+    struct heap_class *cls = &classes->all.items[index];
+    cls->is_used = true;
+    cls->first_member = classes->members.count;
+    cls->record.field_count = 1;
+    uint64_t name_id = catalog_intern(repair->catalog, "referent", strlen("referent"), err);
+    return VEC_PUSH(classes->members, err, (struct field){name_id, .type = TYPE_OBJECT});
+}
+
 /* VisualVM fails without any of these. */
 static bool add_placeholders(struct repair *repair, struct error *err) {
-    static const char *const required[] = {
-        "java.lang.Object", "java.lang.Class", "boolean[]", "char[]", "float[]",
-        "double[]",         "byte[]",          "short[]",   "int[]",  "long[]"};
+    static const char *const required[] = {"java.lang.Object",
+                                           "java.lang.Class",
+                                           "boolean[]",
+                                           "char[]",
+                                           "float[]",
+                                           "double[]",
+                                           "byte[]",
+                                           "short[]",
+                                           "int[]",
+                                           "long[]",
+                                           "java.lang.ref.SoftReference",
+                                           "java.lang.ref.WeakReference",
+                                           "java.lang.ref.FinalReference",
+                                           "java.lang.ref.PhantomReference"};
     struct classes *classes = repair->classes;
     for (size_t i = 0; i < COUNT_OF(required); i++) {
         uint32_t index = classes_require(classes, required[i], err);
@@ -97,6 +117,8 @@ static bool add_placeholders(struct repair *repair, struct error *err) {
             return false;
         classes->all.items[index].is_used = true;
     }
+    if (!require_referent(repair, err))
+        return false;
     for (uint32_t i = STAND_INS; i < classes->all.count; i++) {
         struct heap_class *cls = &classes->all.items[i];
         if (!is_needed(cls, i))
@@ -143,6 +165,8 @@ static bool write_class(struct repair *repair, struct heap_class *cls, struct er
     struct writer *out = &repair->out;
     if (!start_sub_record(repair, SUB_CLASS, 0, err))
         return false;
+    if (cls->dumped) /* values beyond those of its known fields are not copied */
+        cls->value_bytes = cls->record_bytes;
     cls->record_bytes = instance_bytes(repair->classes, cls);
     writer_id(out, record->id);
     writer_uint(out, 4, 1);
@@ -219,7 +243,9 @@ static bool on_class(void *self UNUSED, const struct class_record *record UNUSED
 static uint32_t array_length(struct repair *repair, const struct object_record *record,
                              unsigned width) {
     const struct scan *scan = repair->checker->scan;
-    uint64_t bytes = min_u64((uint64_t)record->length * width, UINT32_MAX - MAX_HEADER_BYTES);
+    uint8_t tag = record->element_type == TYPE_OBJECT ? SUB_OBJECT_ARRAY : SUB_PRIMITIVE_ARRAY;
+    uint64_t bytes = min_u64((uint64_t)record->length * width,
+                             UINT32_MAX - object_header_bytes(tag, scan->id_size));
     if (record->offset == scan->cut_array_offset)
         bytes = min_u64(bytes, scan->cut_array_bytes);
     if (record->lacks_data) {
@@ -256,7 +282,8 @@ static bool on_object(void *self, const struct object_record *record, struct err
     if (tag == SUB_PRIMITIVE_ARRAY)
         writer_uint(out, 1, record->element_type);
     repair->owed = data_bytes;
-    return put_data(repair, record->data, width ? 0 : record->length, err);
+    return put_data(repair, record->data, width ? 0 : min_u64(record->length, cls->value_bytes),
+                    err);
 }
 
 static bool on_elements(void *self, uint32_t first UNUSED, const uint8_t *ids, uint32_t count,

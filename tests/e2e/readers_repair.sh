@@ -39,6 +39,14 @@ android_records() {
     record 2C
 }
 
+# Android writes classes among the objects, so a cut may take those that VisualVM relies on.
+test_visualvm_opens_a_repaired_android_dump() {
+    android_records | basenc --base16 --decode | head -c -9 >android.hprof
+    run 1 hprof-validate --repair whole.hprof android.hprof
+    run 0 run_visualvm whole.hprof java.lang.Object
+    expect_match "$OUT" '^2 '
+}
+
 test_hprof_conv() {
     local sql="SELECT layout, class.objects, reachable_objects FROM heap, class WHERE name LIKE '%Object'"
     android_records | basenc --base16 --decode >android.hprof
@@ -54,10 +62,12 @@ test_hprof_conv() {
     expect_rows "$sql" 'dalvik|1|1'
 }
 
-# ProGuard inlines Leak.keep into main, and the mapping has to undo that.
+# ProGuard inlines Leak.keep into main, and the mapping has to undo that. It reads only old
+# classes, and sites need a newer JVM.
 test_proguard_mapping() {
-    local old
+    local old new
     old=$("$TESTDATA/../scripts/find-jdks" 8)
+    new=$("$TESTDATA/../scripts/find-jdks" 17)
     mkdir classes
     "$old/bin/javac" -J-XX:TieredStopAtLevel=1 -d classes "$TESTDATA/Leak.java"
     run 0 proguard -injars classes -outjars small.jar -libraryjars "$old/jre/lib/rt.jar(java/lang/**)" \
@@ -65,7 +75,7 @@ test_proguard_mapping() {
         -renamesourcefileattribute SourceFile -optimizations 'method/inlining/*' \
         -keep 'class Leak { public static void main(java.lang.String[]); }'
     expect_match mapping.txt '^Leak\$Entry -> [a-z]+:'
-    run 0 "$JDK/bin/java" "$(agent heap=all,sample=1)" -cp small.jar Leak 100
+    run 0 "$new/bin/java" "$(agent heap=all,sample=1)" -cp small.jar Leak 100
     run 0 hprof-report --json --top 0 --mapping mapping.txt --dominators --sites java.hprof
     expect_json '[.dominators.rows[] | select(.class | startswith("Leak$")) | [.field, .class, .objects]]' \
         '[["HOLDER", "Leak$Holder", 1], ["entries", "Leak$Entry[]", 1], ["[]", "Leak$Entry", 100]]'

@@ -9,14 +9,12 @@ struct object_record {
     uint64_t id, offset;
     uint64_t class_id; /* 0 for a primitive array */
     uint32_t trace;
-    uint32_t length;      /* an array's elements, or the bytes of an instance's values */
-    uint8_t element_type; /* 0 for an instance */
-    bool names_element; /* `class_id` is that of an array's elements, as the oldest writers have it
-                         */
-    bool lacks_data;    /* a primitive array's values were left out */
-    uint32_t
-        stated_words;    /* in a text file, its size in units of 8 bytes; and then it has no data */
-    const uint8_t *data; /* an instance's values */
+    uint32_t length;       /* an array's elements, or the bytes of an instance's values */
+    uint8_t element_type;  /* 0 for an instance */
+    bool names_element;    /* `class_id` is that of an array's elements, as in old files */
+    bool lacks_data;       /* a primitive array's values were left out */
+    uint32_t stated_words; /* in a text file, which has no data: its size / 8 */
+    const uint8_t *data;   /* an instance's values */
 };
 
 struct root_record {

@@ -187,8 +187,7 @@ static void add_callers(struct renamer *renamer, struct frame frame, uint32_t cl
     }
 }
 
-/* Without a line, the descriptor may tell overloads apart. What is left is shown as "add|remove".
- */
+/* Without a line, the descriptor may tell overloads apart. The rest show as "add|remove". */
 static struct frame retrace_without_line(const struct renamer *renamer, struct frame frame,
                                          uint32_t cls, const struct mapped_member *first) {
     const struct mapping *mapping = renamer->mapping;

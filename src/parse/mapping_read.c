@@ -42,8 +42,8 @@ static bool read_method(struct mapping *mapping, const char *bracket, const char
     if (!rest)
         return false;
     member->arguments = add_name(mapping, bracket + 1, rest++, err);
-    member->first_source_line =
-        member->first_line; /* unless it says otherwise, lines are as they were */
+    /* Unless it says otherwise, lines are as they were. */
+    member->first_source_line = member->first_line;
     member->last_source_line = member->last_line;
     if (take(&rest, ":"))
         member->first_source_line = member->last_source_line = take_line(&rest);

@@ -133,7 +133,7 @@ static bool is_end(const char *line) {
     return length > 4 && strcmp(line + length - 4, " END") == 0;
 }
 
-static bool read_anywhere(struct text_parser *text, char *line) {
+static bool read_anywhere(struct text_parser *text, const char *line) {
     if (strncmp(line, EXTENSION_MAGIC, strlen(EXTENSION_MAGIC)) != 0)
         return read_thread(text, line);
     if (text->section == IN_TRACE)

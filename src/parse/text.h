@@ -40,7 +40,7 @@ struct text_parser {
     struct text_heap *heap;
 };
 
-bool read_thread(struct text_parser *text, char *line);
+bool read_thread(struct text_parser *text, const char *line);
 bool read_trace_start(struct text_parser *text, const char *line);
 bool read_frame(struct text_parser *text, const char *line);
 void end_trace(struct text_parser *text);

@@ -18,18 +18,15 @@ struct text_slot {
     uint64_t used_by; /* the object that had it last; a field that is hidden has the same name */
 };
 
+enum holder { HOLDER_NONE, HOLDER_CLASS, HOLDER_INSTANCE, HOLDER_ARRAY };
+
 struct text_heap {
     VEC(struct text_class) classes;
     struct map class_by_id, slot_by_key;
     struct interner field_names;
     VEC(struct text_slot) slots;
     uint64_t objects, start_offset;
-    enum {
-        HOLDER_NONE,
-        HOLDER_CLASS,
-        HOLDER_INSTANCE,
-        HOLDER_ARRAY
-    } holder; /* of the next references */
+    enum holder holder; /* of the next references */
     uint32_t holder_class;
 };
 

@@ -35,7 +35,7 @@ static bool read_thread_start(struct text_parser *text, const char *line) {
     return true;
 }
 
-bool read_thread(struct text_parser *text, char *line) {
+bool read_thread(struct text_parser *text, const char *line) {
     const char *rest = line;
     if (take(&rest, "THREAD START (obj="))
         return read_thread_start(text, rest);

@@ -15,8 +15,9 @@ static void check_target(const char *dump, const char *path, bool force) {
     if (!force)
         cli_usage_error("%s exists, and is %s; replace it with --force, or choose a name with -o",
                         path,
-                        database_is_ours(path) ? "from another dump or other options"
-                                               : "not one of our databases");
+                        database_is_ours(path)
+                            ? "from another dump or other options, such as --mapping or --strict"
+                            : "not one of our databases");
 }
 
 /* With no file named, hprof-report takes the newest database, and the user means this one. If its

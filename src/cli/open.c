@@ -157,7 +157,9 @@ static char *import_if_needed(const char *dump, const struct import_options *opt
             cli_fail(dump, &err);
         AUTO_FREE char *usual = database_name_for(dump, 1);
         if (choice > 1)
-            cli_say("imported to %s, since %s is from another dump or other options", path, usual);
+            cli_say(
+                "imported to %s, since %s is from another dump or other options, such as --mapping; name it to use it",
+                path, usual);
         return path;
     }
 }

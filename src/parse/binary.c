@@ -92,9 +92,12 @@ static bool parse_record(struct parser *parser) {
         return parser_malformed(parser, "the start of a record");
     uint8_t tag = reader->pos[0];
     uint32_t length = load_u32(reader->pos + 5);
-    /* A heap in one record is still open after damage, since its length no longer tells. */
-    if (!parser->awaits_end && tag != TAG_HEAP_SEGMENT &&
-        record_length_fits(tag, length, parser->scan->id_size))
+    bool follows_damage = error_is_set(&parser->scan->damage);
+    if (follows_damage && record_is_misplaced(parser, tag, parser->record_offset))
+        return parser_malformed(parser, "the start of a heap inside another");
+    /* A heap in one record is still open after damage, when its own bytes may pass for a record. */
+    if (!parser->awaits_end && !(follows_damage && parser->record_offset < parser->stated_end) &&
+        tag != TAG_HEAP_SEGMENT && record_length_fits(tag, length, parser->scan->id_size))
         parser_end_snapshot(parser);
     if (tag == TAG_HEAP_DUMP || tag == TAG_HEAP_SEGMENT) {
         reader->pos += RECORD_HEADER_BYTES;

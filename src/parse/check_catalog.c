@@ -38,6 +38,12 @@ static bool passes(const struct catalog *catalog, uint64_t id, bool (*is_valid)(
     return result;
 }
 
+static const char *fault_of_name(const struct catalog *catalog, uint64_t id, struct error *err) {
+    AUTO_FREE char *text = catalog_text(catalog, id, err);
+    return text && strstr(text, "\uFFFD") ? "is not UTF-8 (iconv converts a text file)"
+                                          : "no method can have";
+}
+
 static void check_frames(const struct catalog *catalog, struct error *err) {
     CLEANUP(map_free) struct map names = {0}, descriptors = {0};
     for (size_t i = 0; i < catalog->frames.count && !error_is_set(err); i++) {
@@ -51,8 +57,8 @@ static void check_frames(const struct catalog *catalog, struct error *err) {
             REPORT_FRAME(FRAME_NAME, "is named by string 0x%" PRIx64 ", which does not exist",
                          frame->name_id);
         else if (!passes(catalog, frame->name_id, method_name_is_valid, &names, err))
-            REPORT_FRAME(METHOD_NAME, "has a name, string 0x%" PRIx64 ", that no method can have",
-                         frame->name_id);
+            REPORT_FRAME(METHOD_NAME, "has a name, string 0x%" PRIx64 ", that %s", frame->name_id,
+                         fault_of_name(catalog, frame->name_id, err));
         if (frame->signature_id && !has_string(catalog, frame->signature_id))
             REPORT_FRAME(FRAME_SIGNATURE, "has the signature 0x%" PRIx64 ", which does not exist",
                          frame->signature_id);

@@ -2,7 +2,21 @@
 
 enum { MAX_LINE_BYTES = 1 << 20, STEP_BYTES = 256 };
 
+/* What HTML mail and wikis make of indentation. Returns the new length. */
+static size_t replace_no_break_spaces(char *line, size_t length) {
+    if (!memchr(line, '\xA0', length))
+        return length;
+    size_t kept = 0;
+    for (size_t at = 0; at < length; at++) {
+        bool is_space = line[at] == '\xC2' && at + 1 < length && line[at + 1] == '\xA0';
+        line[kept++] = (char)(is_space ? ' ' : line[at]);
+        at += is_space;
+    }
+    return kept;
+}
+
 char *line_trim(char *line, size_t length) {
+    length = replace_no_break_spaces(line, length);
     while (length &&
            (is_blank(line[length - 1]) || line[length - 1] == '\x1A')) /* DOS's last byte */
         length--;

@@ -148,18 +148,17 @@ static bool chain_convinces(const struct view *view, const uint8_t *at, bool in_
 
 /* Any 9 bytes before a sub-record may pass for a heap record's header. One that would start another
  * snapshot in the middle of this one, and so replace it, is taken for chance. */
-static bool is_misplaced(const struct view *view, const uint8_t *at) {
-    const struct parser *parser = view->parser;
-    if (!parser->in_heap || !is_heap_tag(at[0]))
+bool record_is_misplaced(const struct parser *parser, uint8_t tag, uint64_t offset) {
+    if (!parser->in_heap || !is_heap_tag(tag))
         return false;
-    uint64_t offset = parser->reader->end_offset - (uint64_t)(view->end - at);
-    return parser->awaits_end ? at[0] == TAG_HEAP_DUMP : offset < parser->stated_end;
+    return parser->awaits_end ? tag == TAG_HEAP_DUMP : offset < parser->stated_end;
 }
 
 /* Once a heap has ended, stray sub-records must not start another, which would replace it. */
 static enum resumption resumption_at(const struct view *view, const uint8_t *at) {
     const struct parser *parser = view->parser;
-    if (at[0] == 0 || is_misplaced(view, at))
+    if (at[0] == 0 ||
+        record_is_misplaced(parser, at[0], parser->reader->end_offset - (uint64_t)(view->end - at)))
         return RESUME_NOWHERE;
     if (chain_convinces(view, at, false))
         return RESUME_RECORD;

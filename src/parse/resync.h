@@ -20,3 +20,5 @@ enum resumption { RESUME_NOWHERE, RESUME_RECORD, RESUME_SUB_RECORD };
 
 /* Moves on to the next place that looks right. Linear in the bytes that it passes. */
 enum resumption resync(struct parser *parser);
+/* Whether a record with this tag would start a snapshot in the middle of another. */
+bool record_is_misplaced(const struct parser *parser, uint8_t tag, uint64_t offset);

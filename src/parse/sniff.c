@@ -99,6 +99,10 @@ static bool is_of_histogram(const char *line) {
     return strstr(line, "#instances") && strstr(line, "#bytes");
 }
 
+static bool has_header_further_on(const char *line) {
+    return strstr(line, HPROF_MAGIC "1.0") != NULL;
+}
+
 static bool is_markup(struct reader *reader) {
     size_t at = starts_with(reader, "\xEF\xBB\xBF", 3) ? 3 : 0;
     while (at < LONGEST_SIGN && reader_need(reader, at + 1) && isspace(reader->pos[at]))
@@ -107,6 +111,7 @@ static bool is_markup(struct reader *reader) {
 }
 
 #define MAGIC(text) text, sizeof(text) - 1
+#define BASE64 "it is in base64; base64 -d decodes it"
 #define UTF16                                                                                      \
     "it is UTF-16 text, as PowerShell's > makes; copy the file itself, or convert a text profile with iconv -f UTF-16"
 
@@ -125,6 +130,9 @@ const char *sniff_other(struct reader *reader) {
          "it is a Git LFS pointer; git lfs pull fetches the file"},
         {MAGIC("\xFF\xFE"), UTF16},
         {MAGIC("\xFE\xFF"), UTF16},
+        {MAGIC("SkFWQSBQUk9GSUxF"), BASE64},
+        {MAGIC("H4sI"), BASE64},
+        {MAGIC("\0\0\0\0\0\0\0\0"), "it starts with zeros, so if it was one, its header is lost"},
         {MAGIC("PK"), "the zip archive holds none"},
         {MAGIC("7z\xBC\xAF"), "it is a 7z archive, which must be unpacked first"},
         {MAGIC("Rar!"), "it is a RAR archive, which must be unpacked first"},
@@ -138,6 +146,11 @@ const char *sniff_other(struct reader *reader) {
         return "it is a core dump; jhsdb jmap --binaryheap --exe JAVA --core FILE makes an hprof file of it";
     if (is_markup(reader))
         return "it looks like HTML or XML, such as a download's error page";
+    if (find_line(reader, has_header_further_on) != SIZE_MAX)
+        return "its header has text in front, such as a mail's > or a log's time; cut that off each line";
+    if (!reader_need(reader, strlen(HPROF_MAGIC)) && reader_available(reader) &&
+        memcmp(reader->pos, HPROF_MAGIC, reader_available(reader)) == 0)
+        return "it is cut short inside the header";
     if (find_line(reader, is_of_thread_dump) != SIZE_MAX)
         return "it is a thread dump, which any text editor reads; jcmd PID GC.heap_dump makes a heap dump";
     if (find_line(reader, is_of_histogram) != SIZE_MAX)

@@ -202,6 +202,7 @@ bool parse_text(struct parser *parser, size_t start) {
         catalog_add_rows(catalog, &text.rows, text.err);
     extension_lines_free(&text.rows);
     interner_free(&text.frame_lines);
+    VEC_FREE(text.wrapped);
     lines_free(&text.lines);
     return !error_is_set(text.err);
 }

@@ -31,9 +31,12 @@ struct text_parser {
     enum section section;
     uint64_t section_line;
     bool has_header, is_jvmpi, has_results;
-    struct trace trace;          /* that is being read */
+    struct trace trace; /* that is being read */
+    VEC(char) wrapped;  /* the start of a frame that was broken over lines */
+    uint64_t wrapped_line;
     struct interner frame_lines; /* a frame's id is its number, plus one */
     uint64_t total, sum;         /* of the table that is being read: as stated, and of its rows */
+    uint64_t rank;               /* of its last row */
     struct extension_lines rows; /* for the tables that binary hprof lacks */
     uint32_t monitor_count;
     char monitor_class[256];

@@ -1,8 +1,10 @@
 /* The threads, traces and frames of a text file. */
+#include <inttypes.h>
+
 #include "format/names.h"
 #include "parse/text.h"
 
-enum { LINE_UNKNOWN = -1, LINE_COMPILED = -2 };
+enum { LINE_UNKNOWN = -1, LINE_COMPILED = -2, NARROWEST_WRAP = 60, LONGEST_WRAPPED = 1000 };
 
 static uint64_t intern_between(struct text_parser *text, const char *start, const char *end) {
     return catalog_intern(text->catalog, start, (size_t)(end - start), text->err);
@@ -56,8 +58,23 @@ bool read_trace_start(struct text_parser *text, const char *line) {
     return true;
 }
 
+/* A placeholder keeps the frame's caller from being taken for the leaf. */
+static void drop_wrapped(struct text_parser *text) {
+    static const char unknown[] = "<unknown method>";
+    if (!text->wrapped.count)
+        return;
+    text->wrapped.count = 0;
+    findings_add(text->catalog->findings, FINDING_BAD_LINE, text->wrapped_line, 1,
+                 "A frame breaks off");
+    parser_damage(text->parser, "the frame at line %" PRIu64 " breaks off", text->wrapped_line);
+    if (!text->catalog->omits_stacks)
+        (void)VEC_PUSH(text->catalog->trace_frames, text->err,
+                       frame_of_method(text, unknown, strlen(unknown)));
+}
+
 void end_trace(struct text_parser *text) {
     struct catalog *catalog = text->catalog;
+    drop_wrapped(text);
     text->trace.depth = (uint32_t)(catalog->trace_frames.count - text->trace.first_frame);
     catalog->position = text->section_line;
     if (!catalog->omits_stacks)
@@ -111,17 +128,69 @@ uint64_t frame_of_method(struct text_parser *text, const char *method, size_t le
     return frame_of(text, method, bracket ? bracket : method + length, method + length, false);
 }
 
-bool read_frame(struct text_parser *text, const char *line) {
-    if (strcmp(line, "<empty>") == 0)
-        return true;
-    size_t length = strlen(line);
+/* A log's "at a.B.c(B.java:1)" is not one. Only Kotlin puts blanks further on. */
+static bool starts_as_frame(const char *line) {
+    size_t length = strcspn(line, line[0] == '<' ? ".(" : ".$( \t");
+    return length && (line[length] == '.' || line[length] == '$') &&
+           strncmp(line, EXTENSION_MAGIC, strlen(EXTENSION_MAGIC)) != 0;
+}
+
+/* Where its place starts, if it is a whole frame. */
+static const char *bracket_of_frame(const char *line, size_t length) {
     const char *bracket = line[length - 1] == ')' ? memrchr(line, '(', length) : NULL;
-    if (!bracket || bracket == line || is_blank(bracket[-1]) ||
-        !memchr(line, '.', (size_t)(bracket - line)) || strncmp(line, "THREAD ", 7) == 0 ||
-        strncmp(line, EXTENSION_MAGIC, strlen(EXTENSION_MAGIC)) == 0)
-        return false;
-    if (!text->catalog->omits_stacks)
+    return bracket && starts_as_frame(line) && !is_blank(bracket[-1]) &&
+                   memchr(line, '.', (size_t)(bracket - line))
+               ? bracket
+               : NULL;
+}
+
+static bool read_whole_frame(struct text_parser *text, const char *line, size_t length) {
+    const char *bracket = bracket_of_frame(line, length);
+    if (bracket && !text->catalog->omits_stacks)
         (void)VEC_PUSH(text->catalog->trace_frames, text->err,
                        frame_of(text, line, bracket, line + length, true));
+    return bracket != NULL;
+}
+
+static void add_wrapped(struct text_parser *text, const char *piece, size_t length) {
+    if (!VEC_RESERVE(text->wrapped, length + 1, text->err))
+        return;
+    memcpy(text->wrapped.items + text->wrapped.count, piece, length + 1);
+    text->wrapped.count += length;
+}
+
+/* Mail breaks a long line at a blank, such as that of "Native Method", or else anywhere. */
+static bool goes_on_wrapped(struct text_parser *text, const char *line, size_t length) {
+    const char *open = strchr(text->wrapped.items, '(');
+    if ((open && strchr(line, '(')) || line_opens_section(line) ||
+        text->wrapped.count > LONGEST_WRAPPED)
+        return false;
+    static const char *const first_words[] = {"Native", "Unknown", "Compiled"};
+    for (size_t i = 0; open && i < COUNT_OF(first_words); i++) {
+        const char *word = last_of(text->wrapped.items, first_words[i]);
+        if (word && !word[strlen(first_words[i])] && (word[-1] == '(' || word[-1] == ':') &&
+            line[0] != '.')
+            add_wrapped(text, " ", 1);
+    }
+    add_wrapped(text, line, length);
+    if (read_whole_frame(text, text->wrapped.items, text->wrapped.count))
+        text->wrapped.count = 0;
+    return true;
+}
+
+bool read_frame(struct text_parser *text, const char *line) {
+    size_t length = strlen(line);
+    if (text->wrapped.count && goes_on_wrapped(text, line, length))
+        return true;
+    drop_wrapped(text);
+    if (strcmp(line, "<empty>") == 0 || read_whole_frame(text, line, length))
+        return true;
+    size_t word = strcspn(line, "( \t");
+    bool is_start =
+        line[word] == '(' ? !strchr(line, ')') : word == length && length >= NARROWEST_WRAP;
+    if (!is_start || !starts_as_frame(line) || !text->lines.is_whole)
+        return false;
+    text->wrapped_line = text->lines.number;
+    add_wrapped(text, line, length);
     return true;
 }

@@ -25,7 +25,7 @@ static uint64_t true_monitor_total(struct text_parser *text, const char *line) {
 void read_table_start(struct text_parser *text, const char *line) {
     struct catalog *catalog = text->catalog;
     text->total = decimal_after(line, "(total =");
-    text->sum = 0;
+    text->sum = text->rank = 0;
     if (take(&line, "CPU SAMPLES BEGIN")) {
         text->section = IN_SAMPLES;
         catalog->has_samples = true;
@@ -135,13 +135,27 @@ static bool read_counted_row(struct text_parser *text, const char *line, double 
     return true;
 }
 
+/* A writer's cutoff takes only the last rows. An unreadable row has been reported as that. */
+static void check_rank(struct text_parser *text, uint64_t rank) {
+    struct findings *findings = text->catalog->findings;
+    if (rank > text->rank + 1 && !findings->of[FINDING_BAD_LINE].count) {
+        findings_add(findings, FINDING_ROWS_MISSING, text->lines.number, rank - text->rank - 1,
+                     "The rows before rank %" PRIu64 " are not all there", rank);
+        parser_damage(text->parser, "rows are missing before line %" PRIu64, text->lines.number);
+    }
+    text->rank = rank;
+}
+
 bool read_table_line(struct text_parser *text, const char *line) {
     uint64_t rank;
     double share, so_far;
-    if (take_decimal(&line, &rank))
-        return take_share(&line, &share) && take_share(&line, &so_far) &&
-               (text->section == IN_SITES ? read_site(text, line)
-                                          : read_counted_row(text, line, share));
+    if (take_decimal(&line, &rank)) {
+        if (!take_share(&line, &share) || !take_share(&line, &so_far))
+            return false;
+        check_rank(text, rank);
+        return text->section == IN_SITES ? read_site(text, line)
+                                         : read_counted_row(text, line, share);
+    }
     if (!take(&line, "CPU SAMPLES END") && !take(&line, "CPU TIME (ms) END") &&
         !take(&line, "SITES END") && !take(&line, "MONITOR TIME END"))
         return take(&line, "rank") || take(&line, "percent");

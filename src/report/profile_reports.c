@@ -5,7 +5,7 @@
 #define OR_METHOD_COUNTS " OR EXISTS (SELECT 1 FROM method_count)"
 #define COUNTED_METHODS                                                                            \
     " FROM method_count JOIN method ON method.id = method_id WHERE :thread IS NULL"
-#define NO_SAMPLES "This file holds no CPU samples."
+#define NO_SAMPLES "This file holds no CPU samples. For a profile from cpu=times, use --times."
 
 /* These three are for a row `r` that has a trace_serial. */
 #define JOIN_THREAD                                                                                \

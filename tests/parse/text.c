@@ -235,3 +235,27 @@ TEST(garbled_object_does_not_give_its_references_to_the_one_before) {
     ck_assert_str_eq(errors_of(db), "line-unreadable");
     ck_assert_str_eq(reachability_of(db, 0x50000021), "unreachable");
 }
+
+static const char *const mailed_frames[] = {
+    "\u00A0\u00A0com.shop.warehouse.inventory.reconciliation.nightly.batch.Stock.count(Native\u00A0Method)",
+    "com.shop.warehouse.inventory.reconciliation.nightly.batch.Stock.count(Native\nMethod)",
+    "com.shop.warehouse.inventory.reconciliation.nightly.batch.Stock.count(Nat\nive Method)",
+    "com.shop.warehouse.inventory.reconciliation.nightly.batch.Sto\nck.count(Native\nMethod)",
+    "\tat log.Line.here(Line.java:1)\ncom.shop.warehouse.inventory.reconciliation.nightly.batch.Stock.count(Native Method)",
+};
+
+TEST(mail_and_logs_do_not_change_the_leaf) {
+    for (size_t i = 0; i < COUNT_OF(mailed_frames); i++) {
+        AUTO_DB sqlite3 *db = import_sample(
+            sample_of_text(format("TRACE 1:\n%s\nA.b(A.java:1)\n", mailed_frames[i])));
+        ASSERT_ROWS(
+            db, "SELECT text FROM stack",
+            "com.shop.warehouse.inventory.reconciliation.nightly.batch.Stock.count(Native Method);A.b(A.java:1)");
+    }
+}
+
+TEST(frame_that_breaks_off_keeps_its_place) {
+    AUTO_DB sqlite3 *db = import_sample(sample_of_text("TRACE 1:\nA.c(A.ja\nA.b(A.java:1)\n"));
+    ASSERT_ROWS(db, "SELECT depth FROM stack WHERE method = 'A.b'", "1");
+    ASSERT_ROWS(db, "SELECT line FROM finding WHERE code = 'line-unreadable'", "2");
+}

@@ -47,6 +47,32 @@ static void attach_as_old(sqlite3 *db, sqlite3 *old) {
         cli_fail(sqlite3_db_filename(old, "main"), &err);
 }
 
+/* The objects of each file can be read only on its own connection. */
+static void copy_lifted(sqlite3 *db, sqlite3 *from) {
+    struct error err = {0};
+    int64_t has_heap = 0;
+    sql_read_int(from, "SELECT count(*) FROM main.heap", &has_heap, &err);
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(db, "INSERT INTO temp.lifted VALUES (?,?,?)", &err);
+    AUTO_STMT sqlite3_stmt *rows = has_heap && insert && register_object_readers(from, &err)
+                                       ? sql_prepare(from, "SELECT rank, owner FROM _lifted", &err)
+                                       : NULL;
+    while (rows && sql_next(rows, &err))
+        SQL_FIND(insert, &err, sql_int(from == db), sql_int(sql_column_u64(rows, 0)),
+                 sql_text(sql_column_text(rows, 1)));
+    if (error_is_set(&err))
+        cli_fail(sqlite3_db_filename(from, "main"), &err);
+}
+
+static void name_lifted(sqlite3 *db, sqlite3 *old) {
+    struct error err = {0};
+    if (!sql_exec(db, "CREATE TEMP TABLE lifted (is_new, rank, owner, PRIMARY KEY (is_new, rank))",
+                  &err))
+        cli_fail(NULL, &err);
+    copy_lifted(db, old);
+    copy_lifted(db, db);
+}
+
 int main(int argc, char **argv) {
     cli_start("hprof-diff");
     struct command command = {
@@ -81,6 +107,7 @@ int main(int argc, char **argv) {
     AUTO_DB sqlite3 *db = open_input(argv[1], &options);
     progress_free(options.progress);
     attach_as_old(db, old);
+    name_lifted(db, old);
     choose_default_reports(db, &report_flags, &request);
     bool failed = limit && has_grown_too_much(db, gate, limit);
     print_reports(db, &request, &out, output_flags.path, argv[1]);

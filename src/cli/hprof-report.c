@@ -88,6 +88,7 @@ int main(int argc, char **argv) {
     const char *file = operands ? argv[0] : found;
     AUTO_DB sqlite3 *db = (report_flags.quick ? open_quickly : open_input)(file, &options);
     progress_free(options.progress);
+    request.file = operands && !is_stream(file) ? file : NULL;
     bool failed = banned && is_strongly_held(db, banned, file);
     if (banned && !request.count && !report_flags.top)
         request.chosen[request.count++] =

@@ -16,7 +16,8 @@ const char live_bytes_sql[] = "SELECT" LIVE("old", "bytes") "," LIVE("main", "by
 
 static const char summary_sql[] =
     "SELECT *, new_bytes - old_bytes AS growth_bytes, new_objects - old_objects AS growth_objects,"
-    "  100.0 * (new_bytes - old_bytes) / old_bytes AS growth_percent "
+    "  100.0 * (new_bytes - old_bytes) / old_bytes AS growth_percent,"
+    "  iif(old_bytes, format('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
     "FROM (SELECT a.file AS old_file, b.file AS new_file, a.partial AS old_partial, b.partial AS new_partial,"
            LIVE("old", "bytes") "AS old_bytes," LIVE("main", "bytes") "AS new_bytes,"
            LIVE("old", "objects") "AS old_objects," LIVE("main", "objects") "AS new_objects,"
@@ -35,15 +36,17 @@ static const char classes_sql[] =
  * those belongs to the one above. */
 #define OWNER_ROWS(db, is_new) \
     "SELECT * FROM (WITH RECURSIVE" \
-    "  step AS MATERIALIZED (SELECT rank, parent_rank, field, d.objects, d.retained_bytes," \
+    "  step AS MATERIALIZED (SELECT d.rank, parent_rank, field, d.retained_bytes, lifted.owner AS known," \
     "      stable_name(class.name) AS class, stable_name(own.name) AS described" \
     "    FROM " db ".dominator AS d JOIN " db ".class ON class.id = class_id" \
-    "      LEFT JOIN " db ".class AS own ON own.id = d.id AND d.objects = 1)," \
+    "      LEFT JOIN " db ".class AS own ON own.id = d.id AND d.objects = 1" \
+    "      LEFT JOIN temp.lifted ON lifted.is_new = " is_new " AND lifted.rank = d.rank)," \
     "  down(rank, class, described, retained_bytes, owner, is_step) AS (" \
-    "    SELECT rank, class, described, retained_bytes, class, class != 'java.lang.Class' AND class NOT LIKE '%ClassLoader'" \
+    "    SELECT rank, class, described, retained_bytes, coalesce(known, class)," \
+    "      class != 'java.lang.Class' AND class NOT LIKE '%ClassLoader'" \
     "      FROM step WHERE parent_rank IS NULL" \
     "    UNION ALL SELECT step.rank, step.class, step.described, step.retained_bytes, CASE" \
-    "        WHEN field = '<shared>' THEN 'shared ' || step.class" \
+    "        WHEN field = '<shared>' THEN coalesce(known, 'shared ' || step.class)" \
     "        WHEN down.described NOT NULL THEN down.described || '.' || field" \
     "        WHEN field = '<local>' THEN 'local ' || step.class" \
     "        WHEN is_application(down.class) THEN owner || ' → ' || down.class || '.' || field ELSE owner END," \
@@ -77,6 +80,8 @@ static const char sites_sql[] =
     "GROUP BY class, method HAVING live_growth_bytes OR allocated_growth_bytes";
 // clang-format on
 
+/* What shrank by much says more than what grew by next to nothing. */
+#define GROWTH_FIRST "growth_bytes < 65536, abs(growth_bytes) DESC, growth_bytes DESC, "
 #define NO_CHANGE "Nothing changed."
 #define NO_HEAPS "The files do not both hold a heap dump."
 
@@ -91,7 +96,8 @@ static const struct report summary = {
                                        {"old_bytes", COL_BYTES, "Live before", BRIEF},
                                        {"new_bytes", COL_BYTES, "Live after", BRIEF},
                                        {"growth_bytes", COL_BYTES, "Growth", BRIEF},
-                                       {"growth_percent", COL_PERCENT, "", BRIEF},
+                                       {"growth_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
+                                       {"growth_percent", COL_PERCENT},
                                        {"old_objects", COL_COUNT},
                                        {"new_objects", COL_COUNT},
                                        {"growth_objects", COL_COUNT, "More objects"},
@@ -115,7 +121,7 @@ static const struct report owners = {
                                        {"owner", COL_NAME, "Owner"},
                                        {COL_END}},
     .sql = owners_sql,
-    .order = "growth_bytes DESC, owner",
+    .order = GROWTH_FIRST "owner",
     .no_match = NO_CHANGE,
     .present_sql = BOTH_HAVE("heap"),
     .absent = NO_HEAPS,
@@ -135,7 +141,7 @@ static const struct report classes = {
                                        {"class", COL_NAME, "Class"},
                                        {COL_END}},
     .sql = classes_sql,
-    .order = "growth_bytes DESC, class",
+    .order = GROWTH_FIRST "class",
     .no_match = NO_CHANGE,
     .present_sql = BOTH_HAVE("heap"),
     .absent = NO_HEAPS,

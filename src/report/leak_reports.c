@@ -2,6 +2,7 @@
 #include "report/leak_reports.h"
 
 #define BREAK " || char(31) || "
+#define ON_THIS_FILE " || iif(:file IS NULL, '', ' ' || shell_word(:file)) "
 #define NO_HOLDER "'(the JVM itself)'"
 
 // clang-format off
@@ -11,25 +12,28 @@
     "   WHERE stack.trace_serial = thread.trace_serial AND depth = 0 AND method = 'java.lang.OutOfMemoryError.<init>')"
 
 static const char oom_sql[] =
+    "SELECT *, next" ON_THIS_FILE "AS shown_next FROM ("
     "SELECT name AS thread, serial, object_id AS id, retained_bytes, trace_serial AS frames,"
     "  (SELECT text FROM stack WHERE stack.trace_serial = thread.trace_serial"
     "   ORDER BY NOT is_application(class_name), depth) AS thrown_at,"
-    "  'hprof-report --threads --locals --thread ' || shell_word(name) AS next" OOM_THREADS;
+    "  'hprof-report --threads --locals --thread ' || shell_word(name) AS next" OOM_THREADS ")";
 
 static const char leaks_sql[] =
     "SELECT *, coalesce(holder, " NO_HOLDER ") AS shown_holder,"
     "  iif(objects > 1, format('%,d objects of ', objects), '') || class ||"
-    "    iif(items IS NULL, '', format(' with %,d items', items))" BREAK "'holds ' || contents ||"
+    "    iif(items IS NULL, '', format(' with %,d items', items)) ||"
+    "    iif(objects > 1, ', which may have other holders too', '')" BREAK "'holds ' || contents ||"
     "    coalesce(char(31) || 'allocated at ' || allocated_at, '') ||"
     "    iif(:brief, '', char(31) || 'path' || replace(char(31) || path, char(31), char(31) || '  '))"
-         BREAK "'next: ' || next AS story "
+         BREAK "'next: ' || next" ON_THIS_FILE "AS story "
     "FROM (SELECT id, class, objects, items, retained_bytes, holder, contents, allocated_at, trace_serial AS frames,"
     "        coalesce(replace(path, char(10), char(31)), '') AS path,"
     "        100.0 * retained_bytes / (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') AS percent,"
     "        'hprof-report ' || CASE"
-    "          WHEN class LIKE '%ClassLoader%' THEN '--loaders'"
+    "          WHEN class GLOB '*Loader' OR contents GLOB '*Loader (*' THEN '--loaders'"
     "          WHEN path LIKE '%$ThreadLocalMap%' THEN '--thread-locals'"
     "          WHEN path LIKE '%Executor.workQueue%' THEN '--queues'"
+    "          WHEN objects > 1 AND holder LIKE 'a local%' THEN '--locals'"
     "          WHEN objects > 1 THEN '--paths ' || shell_word(class)"
     "          ELSE format('--paths 0x%llx --object 0x%llx', id, id) END AS next"
     "      FROM suspect) "
@@ -38,7 +42,7 @@ static const char leaks_sql[] =
 static const char loaders_sql[] =
     "WITH repeated AS (SELECT name FROM class WHERE _index NOT NULL GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1),"
     "pin AS (SELECT *, row_number() OVER (PARTITION BY loader_id ORDER BY number) AS place FROM _loader_pins),"
-    "pins AS MATERIALIZED (SELECT loader_id, sum(\"references\") AS pins,"
+    "pins AS MATERIALIZED (SELECT loader_id, sum(\"references\") AS pins, sum(retained_bytes) AS pinned_bytes,"
     "    json_group_array(json_object('holder', holder, 'references', \"references\", 'id', format('0x%llx', id),"
     "      'path', json('[' || replace(json_quote(path), '\\u001f', '\",\"') || ']'))) FILTER (WHERE place <= 20) AS pinned_by,"
     "    group_concat('pinned by ' || coalesce(holder, 'a root') || replace(char(31) || path, char(31), char(31) || '  '), char(31))"
@@ -46,7 +50,7 @@ static const char loaders_sql[] =
     "loader AS (SELECT loader_id, count(*) AS classes, sum(name IN repeated) AS duplicate_classes,"
     "    sum(objects) AS objects, sum(bytes) AS bytes FROM class WHERE _index NOT NULL GROUP BY loader_id)"
     "SELECT loader_id AS id, coalesce(class_name(loader_id), iif(loader_id IS NULL, '<boot>', '<unknown>')) AS class, classes,"
-    "  duplicate_classes, objects, loader.bytes, retained_bytes, reachability, pins, pinned_by, story,"
+    "  duplicate_classes, objects, loader.bytes, retained_bytes, reachability, pins, pinned_bytes, pinned_by, story,"
     "  string(field(loader_id, 'state.name')) AS state "
     "FROM loader LEFT JOIN pins USING (loader_id) LEFT JOIN object ON object.id = loader_id "
     "WHERE matches(:class, class)";
@@ -78,7 +82,8 @@ const struct report oom_report = {
     .columns = (const struct column[]){{"thread", COL_TEXT, "Thread", BRIEF},
                                        {"thrown_at", COL_TEXT, "Thrown at", BRIEF},
                                        {"retained_bytes", COL_BYTES, "Retained", BRIEF},
-                                       {"next", COL_TEXT, "Next", BRIEF},
+                                       {"shown_next", COL_TEXT, "Next", BRIEF | FOR_PEOPLE},
+                                       {"next", COL_TEXT},
                                        {"id", COL_ID},
                                        {"frames", COL_FRAMES},
                                        {COL_END}},
@@ -136,9 +141,10 @@ const struct report paths_report = {
         "SELECT number, strength, \"references\", retained_bytes, iif(strength = 'strong', freed_bytes, NULL) AS freed_bytes,"
         " from_id, id, holder, path FROM _paths(:argument)",
     .order = "number",
-    .refusal_sql = "SELECT 'no object has the id ' || :argument || ', and no class that name'"
-                   " WHERE NOT EXISTS (SELECT 1 FROM object WHERE id = :argument)"
-                   " AND NOT EXISTS (SELECT 1 FROM class WHERE is_named(:argument, name))",
+    .refusal_sql =
+        "SELECT 'no object has the id ' || :argument || ', and no class that name; give it in full, or use *'"
+        " WHERE NOT EXISTS (SELECT 1 FROM object WHERE id = :argument)"
+        " AND NOT EXISTS (SELECT 1 FROM class WHERE is_named(:argument, name))",
     .no_match = "It has no instances.",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
@@ -149,7 +155,8 @@ const struct report loaders_report = {
     .name = "loaders",
     .title = "Class loaders",
     .help = "classes and bytes for each loader, and what pins those that repeat classes",
-    .columns = (const struct column[]){{"retained_bytes", COL_BYTES, "Retained"},
+    .columns = (const struct column[]){{"pinned_bytes", COL_BYTES, "Pinned"},
+                                       {"retained_bytes", COL_BYTES, "Retained"},
                                        {"classes", COL_COUNT, "Classes"},
                                        {"duplicate_classes", COL_COUNT, "Repeated"},
                                        {"objects", COL_COUNT, "Instances", OPTIONAL},
@@ -163,15 +170,17 @@ const struct report loaders_report = {
                                        {"story", COL_LINES, "Pinned by", FOR_PEOPLE},
                                        {COL_END}},
     .sql = loaders_sql,
-    .order = "pins IS NULL, retained_bytes DESC, classes DESC, id",
+    .order =
+        "pins IS NULL, state IS 'STARTED', pinned_bytes DESC, retained_bytes DESC, classes DESC, id",
     .companions = {&duplicate_classes_report},
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
 };
 
-#define REPEATED_CLASSES                                                                           \
-    " FROM class WHERE _index NOT NULL AND matches(:class, name) GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1"
+#define REPEATED_CLASSES(filter)                                                                   \
+    " FROM class WHERE _index NOT NULL" filter                                                     \
+    " GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1"
 
 const struct report duplicate_classes_report = {
     .name = "duplicate-classes",
@@ -183,9 +192,10 @@ const struct report duplicate_classes_report = {
                                        {"class", COL_NAME, "Class"},
                                        {COL_END}},
     .sql =
-        "SELECT name AS class, count(*) AS loaders, sum(objects) AS objects, sum(bytes) AS bytes" REPEATED_CLASSES,
+        "SELECT name AS class, count(*) AS loaders, sum(objects) AS objects, sum(bytes) AS bytes" REPEATED_CLASSES(
+            " AND matches(:class, name)"),
     .order = "loaders DESC, bytes DESC, class",
-    .present_sql = "SELECT 1" REPEATED_CLASSES,
+    .present_sql = "SELECT 1" REPEATED_CLASSES(""),
     .absent = "No class is loaded more than once.",
 };
 

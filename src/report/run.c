@@ -125,6 +125,8 @@ static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, con
         for (int filter = 0; filter < FILTER_LIMIT; filter++)
             if (strcmp(name, filter_names[filter]) == 0)
                 value = runner->request->filters[filter];
+        if (strcmp(name, "file") == 0)
+            value = runner->request->file;
         if (strcmp(name, "rows") == 0)
             sqlite3_bind_int64(stmt, i,
                                runner->request->sort && !runner->report->limits_itself

@@ -13,6 +13,7 @@ struct report_request {
         const char *argument;
     } chosen[MAX_CHOSEN_REPORTS];
     size_t count;
+    const char *file; /* as the user named it, for the commands that reports suggest; or NULL */
     const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
     const char *sort;                  /* a column, or NULL; reports without it keep their order */
     enum direction direction;

@@ -55,9 +55,9 @@ static uint32_t shape_to(struct holders *holders, uint32_t node) {
     return shape;
 }
 
-/* An object's bytes go to the first row that holds it. */
-static void add(struct holders *holders, uint32_t holder, uint32_t slot, uint32_t node,
-                uint32_t group, enum reachability strength) {
+/* An object's bytes go to the first row that holds it. Returns the row, or MAP_MISSING. */
+static uint32_t add(struct holders *holders, uint32_t holder, uint32_t slot, uint32_t node,
+                    uint32_t group, enum reachability strength) {
     struct objects *objects = objects_of(holders);
     uint32_t shape = strength ? shape_extend(&holders->shapes, shape_to(holders, holder), holder,
                                              slot, node, true)
@@ -69,12 +69,13 @@ static void add(struct holders *holders, uint32_t holder, uint32_t slot, uint32_
         if (!map_put(&holders->row_by_key, key, index, &objects->error) ||
             !VEC_PUSH(holders->rows, &objects->error,
                       (struct holding){shape, group, node, holder, (uint8_t)strength}))
-            return;
+            return MAP_MISSING;
     }
     holders->rows.items[index].references++;
     if (!(holders->is_counted[node / 8] >> node % 8 & 1))
         holders->rows.items[index].retained_bytes += retained_by(objects, node);
     holders->is_counted[node / 8] |= (uint8_t)(1 << node % 8);
+    return index;
 }
 
 void add_weaker_path(struct holders *holders, uint32_t node) {
@@ -108,10 +109,18 @@ static void read_implied_edges(struct objects *objects, u64_vec *edges) {
         qsort(edges->items, edges->count, sizeof *edges->items, compare_edges);
 }
 
+/* A reference into a group. */
+struct entrance {
+    uint32_t holder, node, row;
+};
+
 struct walk {
     struct holders *holders;
     group_fn *group_of;
     void *context;
+    bool enters_groups;
+    uint32_t group; /* that it has entered, or 0 */
+    VEC(struct entrance) entries;
     u32_vec queue;
     u64_vec implied;
     struct map first_implied;
@@ -122,14 +131,18 @@ static ALWAYS_INLINE void follow(struct walk *walk, uint32_t holder, uint64_t po
                                  uint32_t node) {
     struct holders *holders = walk->holders;
     struct objects *objects = objects_of(holders);
-    if (!node || node >= objects->nodes || holders->parents[node])
+    if (!node || node >= objects->nodes || (holders->parents[node] && !walk->group))
         return;
     uint32_t group = walk->group_of(walk->context, node);
-    if (group) {
-        add(holders, holder, position == UINT64_MAX ? NO_SLOT : reference_slot(objects, position),
-            node, group, REACH_STRONG);
+    if (group && group != walk->group) {
+        uint32_t slot = position == UINT64_MAX ? NO_SLOT : reference_slot(objects, position),
+                 row = add(holders, holder, slot, node, group, REACH_STRONG);
+        if (walk->enters_groups && row != MAP_MISSING)
+            (void)VEC_PUSH(walk->entries, &objects->error, (struct entrance){holder, node, row});
         return;
     }
+    if (holders->parents[node])
+        return;
     holders->parents[node] = holder ? holder : IS_ROOT;
     walk->queue.items[walk->queue.count++] = node;
 }
@@ -172,21 +185,55 @@ static bool start_walk(struct walk *walk) {
     return objects_ok(objects);
 }
 
-void find_holders_of_set(struct holders *holders, group_fn *group_of, void *context) {
+static void drain(struct walk *walk) {
+    for (size_t head = 0; head < walk->queue.count && objects_ok(objects_of(walk->holders)); head++)
+        follow_all(walk, walk->queue.items[head]);
+}
+
+static void enter_groups(struct walk *walk) {
+    struct holders *holders = walk->holders;
     struct objects *objects = objects_of(holders);
-    struct walk walk = {holders, group_of, context};
+    u64_vec bytes = {0}; /* by row */
+    for (size_t i = 0; i < walk->entries.count && objects_ok(objects); i++) {
+        struct entrance entry = walk->entries.items[i];
+        while (bytes.count <= entry.row && VEC_PUSH(bytes, &objects->error, 0))
+            continue;
+        walk->queue.count = 0;
+        walk->group = holders->rows.items[entry.row].group;
+        follow(walk, entry.holder, UINT64_MAX, entry.node);
+        drain(walk);
+        for (size_t at = 0; at < walk->queue.count && objects_ok(objects); at++)
+            bytes.items[entry.row] += bytes_of(objects, walk->queue.items[at]);
+    }
+    for (size_t row = 0; row < bytes.count; row++)
+        holders->rows.items[row].retained_bytes = bytes.items[row];
+    VEC_FREE(bytes);
+}
+
+static void walk_graph(struct walk walk) {
+    struct holders *holders = walk.holders;
+    struct objects *objects = objects_of(holders);
     if (start_walk(&walk))
         follow_implied(&walk, NO_NODE);
-    for (size_t head = 0; head < walk.queue.count && objects_ok(objects); head++)
-        follow_all(&walk, walk.queue.items[head]);
+    drain(&walk);
     holders->freed_bytes = 0;
     for (uint32_t node = 1; node < objects->nodes && objects_ok(objects); node++)
         if (!holders->parents[node] && strength_of(objects, node) == REACH_STRONG)
             holders->freed_bytes += bytes_of(objects, node);
+    enter_groups(&walk);
+    VEC_FREE(walk.entries);
     VEC_FREE(walk.queue);
     VEC_FREE(walk.implied);
     map_free(&walk.first_implied);
     big_free(walk.class_nodes);
+}
+
+void find_holders_of_set(struct holders *holders, group_fn *group_of, void *context) {
+    walk_graph((struct walk){holders, group_of, context});
+}
+
+void find_holders_of_groups(struct holders *holders, group_fn *group_of, void *context) {
+    walk_graph((struct walk){holders, group_of, context, .enters_groups = true});
 }
 
 static uint32_t is_the_node(void *context, uint32_t node) {

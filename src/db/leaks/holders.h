@@ -31,6 +31,9 @@ typedef uint32_t group_fn(void *context, uint32_t node);
 
 /* Walks the whole graph. */
 void find_holders_of_set(struct holders *holders, group_fn *group_of, void *context);
+/* The same, and then on through each group, to find the groups that hold one another. A row's bytes
+ * are all that it is the first to lead to. */
+void find_holders_of_groups(struct holders *holders, group_fn *group_of, void *context);
 /* Usually looks only at the node's neighbourhood. */
 void find_holders_of_node(struct holders *holders, uint32_t node);
 /* Adds the stored path of a node that is not strongly reachable. */

@@ -9,5 +9,7 @@ void write_suspects(struct objects *objects, bool has_traces);
 /* The rest take too long for every import. Each is a private table, which a report selects from. */
 extern const struct row_table paths_table, loader_pins_table, thread_locals_table, queues_table,
     off_heap_table, waste_table, android_table;
+/* For rows of `dominator` that have several holders: the fields that lead to them. */
+extern const struct row_table lifted_table;
 
 bool register_leak_tables(struct objects *objects, struct error *err);

@@ -6,7 +6,7 @@ enum { MAX_PERIOD = 8, MAX_LINES = 40 };
 
 struct step {
     uint32_t before, label, object; /* a shape and two names */
-    uint32_t is_collection, is_owner;
+    uint32_t is_collection, is_owner, is_static;
 };
 
 void shapes_free(struct shapes *shapes) {
@@ -46,15 +46,34 @@ static uint32_t add_step(struct shapes *shapes, struct step step, bool may_fold)
     return shape;
 }
 
+bool is_built_in_loader(struct objects *objects, uint32_t node) {
+    const char *name = class_of(objects, node)->name;
+    return node && (strncmp(name, "jdk.internal.loader.ClassLoaders$", 33) == 0 ||
+                    strncmp(name, "sun.misc.Launcher$", 18) == 0);
+}
+
+static bool is_permanent_class(struct objects *objects, uint32_t node) {
+    const struct object_class *described = class_described_by(objects, node);
+    return described && described->loader_id &&
+           is_built_in_loader(objects, node_of(objects, described->loader_id));
+}
+
 uint32_t shape_extend(struct shapes *shapes, uint32_t shape, uint32_t holder, uint32_t slot,
                       uint32_t node, bool is_last) {
     struct namer *namer = shapes->namer;
     struct objects *objects = namer->objects;
     unsigned traits = traits_of(namer, node);
+    if (!is_last && (traits & IS_CLASS) &&
+        is_permanent_class(objects, node)) /* as good as a root */
+        return add_step(shapes,
+                        (struct step){.label = name_printf(namer, "root (built-in loader)"),
+                                      .object = name_of_object(namer, node)},
+                        false);
     const struct object_field *field =
         slot == NO_SLOT ? NULL : field_in_slot(objects, holder, slot);
     bool is_own =
         field && facts_of_class(namer, (struct object_class *)field->owner).traits & IS_APPLICATION;
+    bool is_static = field && class_described_by(objects, holder) && field->name[0] != '<';
     bool is_inside = step_of(shapes, shape).is_collection && slot != NO_SLOT && !is_own;
     const char *item = is_inside ? item_label(field) : NULL;
     bool is_part = item ? !field && (traits & IS_INTERNAL) && !class_of(objects, node)->is_array
@@ -67,7 +86,8 @@ uint32_t shape_extend(struct shapes *shapes, uint32_t shape, uint32_t holder, ui
         .object = name_of_object(namer, node),
         .is_collection = (traits & IS_COLLECTION) ||
                          ((traits & IS_INTERNAL) && class_of(objects, node)->is_array),
-        .is_owner = field ? is_own || (class_described_by(objects, holder) && field->name[0] != '<')
+        .is_static = is_static,
+        .is_owner = field ? is_own || is_static
                           : holder && slot == NO_SLOT && !class_described_by(objects, node)};
     return add_step(shapes, step, step.is_owner || !item);
 }
@@ -103,6 +123,22 @@ static void print_steps(const struct shapes *shapes, uint32_t shape, int room,
 void shape_print(const struct shapes *shapes, uint32_t shape, struct writer *text) {
     if (shape && objects_ok(shapes->namer->objects))
         print_steps(shapes, shape, MAX_LINES, text);
+}
+
+static bool print_owners(const struct shapes *shapes, uint32_t shape, int room,
+                         struct writer *text) {
+    struct step step = step_of(shapes, shape);
+    if (!step.is_static && (!shape || !room || !print_owners(shapes, step.before, room - 1, text)))
+        return false;
+    if (step.is_owner)
+        writer_printf(text, "%s%s", step.is_static ? "" : " → ",
+                      name_text(shapes->namer, step.label));
+    return true;
+}
+
+void shape_print_owners(const struct shapes *shapes, uint32_t shape, struct writer *text) {
+    if (objects_ok(shapes->namer->objects))
+        print_owners(shapes, shape, MAX_LINES, text);
 }
 
 uint32_t shape_holder(const struct shapes *shapes, uint32_t shape) {

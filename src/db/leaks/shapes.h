@@ -20,5 +20,10 @@ uint32_t shape_extend(struct shapes *shapes, uint32_t shape, uint32_t holder, ui
 uint32_t shape_of_route(struct shapes *shapes, const u32_vec *route);
 /* A line for each step, with LINE_BREAK between them. */
 void shape_print(const struct shapes *shapes, uint32_t shape, struct writer *text);
+/* Its last static field and the application's fields after that, with arrows between them. Prints
+ * nothing if it has no static field. */
+void shape_print_owners(const struct shapes *shapes, uint32_t shape, struct writer *text);
+/* The JVM's own loaders, which live for good, and so do their classes. */
+bool is_built_in_loader(struct objects *objects, uint32_t node);
 /* The name of its last step that is an application's field, a static or a local; or 0. */
 uint32_t shape_holder(const struct shapes *shapes, uint32_t shape);

@@ -23,7 +23,8 @@ struct row {
     uint32_t node, field;
     struct object_class *cls;
     uint64_t objects, folded, bytes, retained;
-    uint32_t suspect; /* that it is part of, from 1 */
+    uint64_t yielding; /* what the collector may take back; left out of `retained` */
+    uint32_t suspect;  /* that it is part of, from 1 */
 };
 
 struct suspect {
@@ -40,6 +41,24 @@ struct finder {
     uint64_t live_bytes;
     bool is_sampled;
 };
+
+/* What waits for a finalizer does not yield: a backlog of those is a leak. */
+static bool yields(struct objects *objects, uint32_t node) {
+    enum reachability strength = strength_of(objects, node);
+    return strength == REACH_SOFT || strength == REACH_WEAK || strength == REACH_PHANTOM;
+}
+
+static void link_rows(struct finder *finder) {
+    for (uint32_t rank = (uint32_t)finder->rows.count; objects_ok(finder->objects) && rank-- > 1;) {
+        struct row *row = &finder->rows.items[rank], *parent = &finder->rows.items[row->parent];
+        row->next_sibling = parent->first_child;
+        parent->first_child = rank;
+        row->yielding = yields(finder->objects, row->node) ? row->retained
+                                                           : min_u64(row->yielding, row->retained);
+        row->retained -= row->yielding;
+        parent->yielding += row->yielding;
+    }
+}
 
 static void read_rows(struct finder *finder) {
     struct objects *objects = finder->objects;
@@ -62,11 +81,7 @@ static void read_rows(struct finder *finder) {
             row.node = node_of(objects, sql_column_u64(rows, 1));
         (void)VEC_PUSH(finder->rows, err, row);
     }
-    for (uint32_t rank = (uint32_t)finder->rows.count; objects_ok(objects) && rank-- > 1;) {
-        struct row *row = &finder->rows.items[rank], *parent = &finder->rows.items[row->parent];
-        row->next_sibling = parent->first_child;
-        parent->first_child = rank;
-    }
+    link_rows(finder);
 }
 
 static bool is_large(const struct finder *finder, uint64_t bytes, unsigned percent) {
@@ -250,40 +265,68 @@ static void find_allocating_lines(struct finder *finder) {
 
 struct share {
     const char *name;
-    uint64_t objects, bytes;
+    unsigned traits;
+    uint64_t objects, bytes, retained; /* the last counts twice what is nested */
 };
+
+typedef VEC(struct share) share_vec;
 
 static int by_bytes(const void *left, const void *right) {
     const struct share *a = left, *b = right;
     return a->bytes != b->bytes ? compare_u64(b->bytes, a->bytes) : strcmp(a->name, b->name);
 }
 
-static void print_contents(struct finder *finder, uint32_t number, struct writer *text) {
+/* By name, since each copy of a leaked application has classes of its own. */
+static void sum_shares(struct finder *finder, uint32_t number, share_vec *shares) {
     struct error *err = &finder->objects->error;
-    VEC(struct share) shares = {0};
-    CLEANUP(map_free) struct map by_class = {0};
-    for (const struct row *row = finder->rows.items + 1;
-         row < finder->rows.items + finder->rows.count; row++) {
+    CLEANUP(map_free) struct map by_name = {0};
+    for (uint32_t rank = 1; rank < finder->rows.count; rank++) {
+        const struct row *row = &finder->rows.items[rank];
         if (row->suspect != number)
             continue;
-        if (map_get(&by_class, row->cls->index) == MAP_MISSING &&
-            !(map_put(&by_class, row->cls->index, shares.count, err) &&
-              VEC_PUSH(shares, err, (struct share){row->cls->name})))
+        uint32_t name = name_printf(&finder->namer, "%s", row->cls->name);
+        if (map_get(&by_name, name) == MAP_MISSING &&
+            !(map_put(&by_name, name, shares->count, err) &&
+              VEC_PUSH(*shares, err, (struct share){row->cls->name, traits_of_row(finder, rank)})))
             break;
-        struct share *share = &shares.items[map_get(&by_class, row->cls->index)];
+        struct share *share = &shares->items[map_get(&by_name, name)];
         share->objects += row->objects + row->folded;
         share->bytes += row->bytes;
+        share->retained += row->retained;
     }
-    VEC_SORT(shares, by_bytes);
-    for (size_t i = 0, shown = 0; i < shares.count;
-         i++) { /* the application's own says most, however small */
-        bool is_first_own = is_application_class(shares.items[i].name) &&
-                            shares.items[i].bytes * 100 >= shares.items[0].bytes;
-        if (i < SHOWN_CLASSES || (is_first_own && !shown))
+    VEC_SORT(*shares, by_bytes);
+}
+
+/* Of those that have one of the traits, the one that retains most, if that is at least `least`. */
+static const struct share *heaviest_share(const share_vec *shares, unsigned traits,
+                                          unsigned without, uint64_t least) {
+    const struct share *best = NULL;
+    for (size_t i = 0; i < shares->count; i++) {
+        const struct share *share = &shares->items[i];
+        if ((share->traits & traits) && !(share->traits & without) && share->retained >= least &&
+            (!best || share->retained > best->retained))
+            best = share;
+    }
+    return best;
+}
+
+/* The largest classes, and two that say more than their size: the application's class that holds
+ * most, and the loader where classes hold the memory. */
+static void print_contents(struct finder *finder, uint32_t number, struct writer *text) {
+    share_vec shares = {0};
+    sum_shares(finder, number, &shares);
+    uint64_t whole = finder->suspects.items[number - 1].retained;
+    const struct share *own = heaviest_share(&shares, IS_APPLICATION, IS_LOADER, whole / 100),
+                       *loader = heaviest_share(&shares, IS_CLASS | IS_LOADER, 0, whole / 2)
+                                     ? heaviest_share(&shares, IS_LOADER, 0, 0)
+                                     : NULL;
+    for (size_t i = 0; i < shares.count; i++) {
+        const struct share *share = &shares.items[i];
+        if (!i || (i < SHOWN_CLASSES && share->bytes >= whole / 100) || share == own ||
+            share == loader)
             writer_printf(text, "%s%s %s (%s)", i ? ", " : "",
-                          units_count((int64_t)shares.items[i].objects).text, shares.items[i].name,
-                          units_bytes((int64_t)shares.items[i].bytes).text);
-        shown += is_first_own;
+                          units_count((int64_t)share->objects).text, share->name,
+                          units_bytes((int64_t)share->bytes).text);
     }
     VEC_FREE(shares);
 }
@@ -342,7 +385,7 @@ void write_suspects(struct objects *objects, bool has_traces) {
     if (finder.rows.count && objects_ok(objects))
         examine_children(&finder, 0);
     for (size_t rank = 1; rank < finder.rows.count; rank++) /* a parent ranks before its children */
-        if (!finder.rows.items[rank].suspect)
+        if (!finder.rows.items[rank].suspect && finder.rows.items[rank].retained)
             finder.rows.items[rank].suspect =
                 finder.rows.items[finder.rows.items[rank].parent].suspect;
     if (has_traces && finder.suspects.count)

@@ -68,6 +68,7 @@ public class Culprits {
             case "chain": growChain(); break;
             case "group": shareSessions(); break;
             case "field": fillBacklog(); break;
+            case "tenant": fillOneTenant(); break;
             case "local": holdInLocal(dump); return;
             case "threads": startHoarders(); break;
             case "oom": runOutInThread(); return;
@@ -120,6 +121,14 @@ public class Culprits {
     static void fillBacklog() {
         server = new Server();
         for (int i = 0; i < 8000; i++) server.backlog.add(new Session());
+    }
+
+    /** The map is not to blame, but one of its values. */
+    static void fillOneTenant() {
+        Map<Integer, Server> tenants = new TreeMap<>();
+        for (int i = 0; i < 50; i++) tenants.put(i, new Server());
+        for (int i = 0; i < 8000; i++) tenants.get(9).backlog.add(new Session());
+        first = tenants;
     }
 
     static void holdInLocal(String file) throws IOException {

@@ -32,6 +32,12 @@ static const char classes_sql[] =
     "SELECT class," CHANGE("objects", "growth_objects") "," CHANGE("bytes", "growth_bytes")
     "FROM " BOTH_SIDES(CLASS_ROWS) " WHERE matches(:class, class) GROUP BY class HAVING growth_bytes OR growth_objects";
 
+/* What a collection shares among its own nodes is still its own. */
+#define IS_SHARED \
+    "(field = '<shared>' AND step.class NOT GLOB 'java.util.*$*' AND" \
+    " (down.described NOT NULL OR is_application(down.class) OR" \
+    "  down.class GLOB '*Loader' OR down.class GLOB '*Thread'))"
+
 /* An owner is a static field or a root, and the application's fields from there on. What lies between
  * those belongs to the one above. */
 #define OWNER_ROWS(db, is_new) \
@@ -46,14 +52,15 @@ static const char classes_sql[] =
     "      class != 'java.lang.Class' AND class NOT LIKE '%ClassLoader'" \
     "      FROM step WHERE parent_rank IS NULL" \
     "    UNION ALL SELECT step.rank, step.class, step.described, step.retained_bytes, CASE" \
-    "        WHEN field = '<shared>' THEN coalesce(known, 'shared ' || step.class)" \
+    "        WHEN " IS_SHARED " THEN coalesce(known, 'shared ' || step.class)" \
     "        WHEN down.described NOT NULL THEN down.described || '.' || field" \
+    "        WHEN field = 'threadLocals' THEN 'java.lang.Thread.threadLocals'" \
     "        WHEN field = '<local>' THEN 'local ' || step.class" \
     "        WHEN is_application(down.class) THEN owner || ' → ' || down.class || '.' || field ELSE owner END," \
-    "      step.class != 'java.lang.Class' AND (field IN ('<shared>', '<local>') OR" \
+    "      step.class != 'java.lang.Class' AND (" IS_SHARED " AND known IS NOT owner OR field IN ('<local>', 'threadLocals') OR" \
     "        (field NOT LIKE '<%' AND (down.described NOT NULL OR is_application(down.class))))" \
     "      FROM down JOIN step ON parent_rank = down.rank)" \
-    "  SELECT " is_new " AS is_new, owner, retained_bytes AS bytes FROM down WHERE is_step AND (" BOTH_HAVE("heap") "))"
+    "  SELECT " is_new " AS is_new, owner, retained_bytes AS bytes FROM down WHERE is_step AND (" BOTH_HAVE("reachability") "))"
 
 static const char owners_sql[] =
     "SELECT owner," CHANGE("bytes", "growth_bytes")
@@ -83,7 +90,6 @@ static const char sites_sql[] =
 /* What shrank by much says more than what grew by next to nothing. */
 #define GROWTH_FIRST "growth_bytes < 65536, abs(growth_bytes) DESC, growth_bytes DESC, "
 #define NO_CHANGE "Nothing changed."
-#define NO_HEAPS "The files do not both hold a heap dump."
 
 static const struct report summary = {
     .name = "summary",
@@ -123,8 +129,8 @@ static const struct report owners = {
     .sql = owners_sql,
     .order = GROWTH_FIRST "owner",
     .no_match = NO_CHANGE,
-    .present_sql = BOTH_HAVE("heap"),
-    .absent = NO_HEAPS,
+    .present_sql = BOTH_HAVE("reachability"),
+    .absent = "The files do not both hold a heap dump with its roots.",
     .in_overview = true,
 };
 
@@ -144,7 +150,7 @@ static const struct report classes = {
     .order = GROWTH_FIRST "class",
     .no_match = NO_CHANGE,
     .present_sql = BOTH_HAVE("heap"),
-    .absent = NO_HEAPS,
+    .absent = "The files do not both hold a heap dump.",
     .in_overview = true,
 };
 

@@ -145,6 +145,7 @@ const struct report paths_report = {
         "SELECT 'no object has the id ' || :argument || ', and no class that name; give it in full, or use *'"
         " WHERE NOT EXISTS (SELECT 1 FROM object WHERE id = :argument)"
         " AND NOT EXISTS (SELECT 1 FROM class WHERE is_named(:argument, name))",
+    .note_sql = NO_ROOTS_NOTE,
     .no_match = "It has no instances.",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
@@ -172,6 +173,7 @@ const struct report loaders_report = {
     .sql = loaders_sql,
     .order =
         "pins IS NULL, state IS 'STARTED', pinned_bytes DESC, retained_bytes DESC, classes DESC, id",
+    .note_sql = NO_ROOTS_NOTE,
     .companions = {&duplicate_classes_report},
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,

@@ -212,7 +212,9 @@ static void print_list(const struct output *out) {
             continue;
         int used = fprintf(out->file, "%-*s", heading_width, column->heading);
         const char *text = output_cell(column, row, &buffer);
-        used += column_is_text(column) ? terminal_print_within(out->file, text, room(out, used))
+        int width =
+            strcmp(column->heading, "Next") == 0 ? INT32_MAX : room(out, used); /* a command */
+        used += column_is_text(column) ? terminal_print_within(out->file, text, width)
                                        : fprintf(out->file, "%*s", number_width, text);
         if (column[1].type == COL_NOTE && output_shows(out, &column[1]) &&
             room(out, used + GAP) >= NARROWEST) {

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # What differs on a terminal: progress, and text that fits.
 
-# expect_fits COLUMNS
+# expect_fits COLUMNS: but for suggested commands, which stay whole to be copied.
 expect_fits() {
     local widest
-    widest=$(tr '\r' '\n' <"$OUT" | wc --max-line-length)
+    widest=$(tr '\r' '\n' <"$OUT" | grep -av '^ *next: ' | wc --max-line-length)
     ((widest > 0 && widest <= $1)) ||
         fail "a line of $widest in $1 columns:" "$(grep -E ".{$1}." "$OUT")"
 }

@@ -87,6 +87,12 @@ test_instance_field() {
         ["Culprits.server → Culprits$Server", "Culprits$Server.backlog → java.util.LinkedList"]]]'
 }
 
+test_one_large_value_of_a_map() {
+    find_leaks tenant
+    expect_json '[.leaks.rows[] | [.holder, .path[1:3]]]' '[["Culprits$Server.backlog",
+        ["Culprits.first → java.util.TreeMap", "[value] → Culprits$Server"]]]'
+}
+
 test_local() {
     find_leaks local
     expect_json '[.leaks.rows[] | [.holder, .items]]' \
@@ -112,10 +118,12 @@ test_out_of_memory() {
     expect_json '[.oom.rows[] | [.thread, .thrown_at]]' \
         "[[\"importer\", \"$(frame_at Culprits.runOut oom)\"]]"
     expect_json '[.leaks.rows[].holder]' '["Culprits.LISTENERS"]'
+    run_on_terminal 0 40 hprof-report --oom dump.hprof
+    expect_match "$OUT" 'importer dump.hprof$'
     run 0 hprof-report --top dump.hprof
     expect_equal "$(grep -m 1 -F '(--' "$OUT")" 'Out of memory (--oom)'
     follow_advice
-    expect_match "$OUT" 'java.util.ArrayList +importer'
+    expect_match "$OUT" 'at Culprits.runOut'
 }
 
 test_no_false_alarm() {
@@ -173,6 +181,7 @@ test_growth() {
     expect_json '.owners.rows[2] | [.owner, .growth_bytes]' "[\"Culprits.server\", -1000 * ($SESSION + 24)]"
     expect_json 'row("classes"; "class"; "Culprits$Session") | [.old_objects, .new_objects, .growth_bytes]' \
         '[9000, 12000, 3000 * 16]'
+    expect_json '[.owners.rows[] | select(.growth_bytes < -100000) | .owner | startswith("Culprits.server")] | all' true
     run 0 hprof-diff --owners dump.db dump.db
     expect_match "$OUT" '^Nothing changed'
 }

@@ -176,7 +176,7 @@ static void examine(struct finder *finder, uint32_t rank) {
     size_t before = finder->suspects.count;
     if (is_container(finder, rank)) {
         if (row->first_child && child->objects == 1 &&
-            child->retained * 100 >= row->retained * TOGETHER_PERCENT && !row->folded)
+            child->retained * 100 >= row->retained * TOGETHER_PERCENT)
             examine(finder, row->first_child);
         else
             add_pile(finder, rank);

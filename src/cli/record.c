@@ -174,7 +174,7 @@ static char *first_command(const struct record_request *request, const struct ta
     }
     free(options);
     options = FORMAT("%s,%s", verb, request->options);
-    if (strcmp(verb, "stop") != 0)
+    if (strcmp(verb, "stop") != 0 || request->file || request->is_text)
         append_file(&options, request, "java", target->shares_files);
     /* Without a verb we stop it ourselves, but the agent should not go on for ever if we are
      * killed. */

@@ -129,7 +129,7 @@ TEST(cutoff_leaves_rows_out_but_not_their_totals) {
 }
 
 TEST(at_the_limit_nothing_grows_and_no_sample_is_lost) {
-    AUTO_RECORDING struct recording *recording = recording_new("limit=1");
+    AUTO_RECORDING struct recording *recording = recording_new("maxsize=1");
     struct profile *profile = &recording->profile;
     for (int i = 0; i < 50000; i++) {
         char name[32];

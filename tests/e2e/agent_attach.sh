@@ -155,3 +155,16 @@ test_jvm_in_a_container() {
 child_of() {
     grep -ls "^PPid:.$1\$" /proc/[0-9]*/status | cut -d / -f 3 || true
 }
+
+test_no_dump_is_lost_or_sent_elsewhere() {
+    start_remote
+    attach dump
+    attach start --monitor
+    expect_message 'the file before is now .*java.1.hprof'
+    refused 'keeps its own file' hprof-record -p "$JAVA_PID" stop -o other.hprof
+    attach stop
+    load java.1.hprof
+    expect_rows 'SELECT snapshots FROM source' 1
+    load java.hprof
+    expect_rows "SELECT value FROM property WHERE name = 'reported'" y
+}

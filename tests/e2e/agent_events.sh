@@ -22,6 +22,12 @@ test_monitors_of_virtual_threads_since_21() {
     expect_monitors virtual
 }
 
+test_a_deadlock_is_timed() {
+    record_java monitor=y Doomed deadlock
+    expect_rows 'SELECT sum(waits) FROM monitor WHERE class_name = '"'Doomed\$Lock'" 2
+    expect_between "$(query 'SELECT sum(waited_ns) / 1000000 FROM monitor WHERE class_name = '"'Doomed\$Lock'")" 1000 30000
+}
+
 test_unloaded_classes() {
     record_java cpu=samples,interval=1 Unloading 200
     expect_rows "SELECT count(*), sum(unloaded) FROM class WHERE name = 'Unloading\$Guest'" '200|200'
@@ -71,7 +77,7 @@ stress() {
     tell Churn
     attach stop
     for flags in '--cpu samples --heap all --oom' '--cpu wall --heap sites' \
-        '--cpu samples --sampler jvmti' '--cpu samples --heap sites --sample 1024'; do
+        '--cpu samples --sampler jvmti' '--cpu samples --heap sites --allocinterval 1024'; do
         # shellcheck disable=SC2086 # several words
         attach -d 0.3 --interval 1 --monitor --thread --flush 0.1 $flags
         load java.hprof

@@ -34,19 +34,19 @@ test_sites_of_a_small_program_since_11() {
         record_java heap=sites $(collector "$name") Tiny 32000
         expect_near "$(site_sum allocated_bytes Tiny.allocate)" 4096000 50
     done
-    record_java heap=sites,sample=1024 Tiny 32000
+    record_java heap=sites,allocinterval=1024 Tiny 32000
     expect_estimate "$(site_sum allocated_bytes Tiny.allocate)" 4096000 10
     expect_estimate "$(property allocation_samples)" 4000 20
 }
 
 test_sites_of_short_threads_since_11() {
-    record_java heap=sites,sample=16384 Tiny 128 800
+    record_java heap=sites,allocinterval=16384 Tiny 128 800
     expect_near "$(site_sum allocated_bytes Tiny.allocate)" $((128 * 128 * 800)) 30
 }
 
 test_sites_after_attaching_since_11() {
     start_remote
-    attach start --heap sites --sample 65536
+    attach start --heap sites --allocinterval 65536
     tell Tiny 4000000
     attach stop
     load java.hprof
@@ -54,7 +54,7 @@ test_sites_after_attaching_since_11() {
 }
 
 test_live_sites_since_11() {
-    record_java heap=sites,sample=8192 Leak 30000
+    record_java heap=sites,allocinterval=8192 Leak 30000
     expect_estimate "$(site_sum live_bytes Leak.keep)" $((30000 * 1040)) 10
     expect_estimate "$(site_sum allocated_bytes Leak.drop)" $((30000 * 1040)) 10
     expect_equal "$(site_sum live_bytes Leak.drop)" 0
@@ -64,7 +64,7 @@ test_live_sites_since_11() {
 test_leaked_objects_name_their_line_since_11() {
     local name
     for name in $(collectors); do
-        record_java heap=all,sample=4096 $(collector "$name") Leak 10000
+        record_java heap=all,allocinterval=4096 $(collector "$name") Leak 10000
         run 0 run_java ObjectTraces java.hprof
         expect_estimate "$(grep -F "[J keep:$(line_of Leak 'kept payload')" "$OUT" | cut -d ' ' -f 1)" 2212 15
         expect_match "$OUT" "^[0-9]+ Leak.Entry keep:$(line_of Leak 'kept entry')\$"
@@ -76,7 +76,7 @@ test_leaked_objects_name_their_line_since_11() {
 test_retained_sizes_are_those_of_the_jvms_own_dump() {
     local facts="SELECT name, objects, retained_bytes FROM class WHERE name LIKE 'Leak\$%' ORDER BY 1"
     local roots="SELECT count(*) FROM root WHERE kind LIKE '%global%'" ours our_roots
-    start_remote -Xint "$(agent heap=all,sample=4096,doe=n)"
+    start_remote -Xint "$(agent heap=all,allocinterval=4096,doe=n)"
     tell Leak 5000
     attach dump
     load java.hprof
@@ -139,6 +139,11 @@ test_dump_on_out_of_memory() {
             expect_json 'summary.out_of_memory_thread' '"filler"'
         done
     done
+}
+
+test_death_by_a_leak_gives_a_dump_or_says_why_not() {
+    run 1 run_java "$(agent heap=dump)" -XX:+UseG1GC -Xmx16m Doomed leak
+    expect_match "$ERR" 'with a heap dump|oom=y dumps the heap|cannot dump the heap'
 }
 
 test_no_dump_without_its_module_since_11() {

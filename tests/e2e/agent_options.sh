@@ -87,7 +87,7 @@ test_duration() {
 }
 
 test_limit() {
-    record_java monitor=y,limit=1 Tiny 1 1500
+    record_java monitor=y,maxsize=1 Tiny 1 1500
     expect_between "$(size_of java.hprof)" 1 1000000
     expect_between "$(property unrecorded_threads)" 1 1500
     expect_between "$(query "SELECT count(*) + $(property unrecorded_threads) FROM thread")" 1500 1520

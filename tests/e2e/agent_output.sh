@@ -50,6 +50,7 @@ test_kill_loses_only_what_came_after_the_last_flush() {
     kill -KILL "$JAVA_PID"
     await_remote 137
     load_even_if_cut
+    expect_rows "SELECT value FROM property WHERE name = 'reported'" n
     expect_near "$(samples_in Burn.split)" 300 20
     expect_rows "SELECT sum(waits) FROM monitor WHERE class_name = 'Contention\$Gate'" 2
     ((JDK_RELEASE < 11)) || expect_near "$(site_sum allocated_bytes Tiny.allocate)" 12800000 50
@@ -177,7 +178,7 @@ EOF
 
 test_text_format() {
     local trace
-    start_remote "$(agent heap=all,sample=4096,cpu=samples,monitor=y,thread=y,file=out.txt)"
+    start_remote "$(agent heap=all,allocinterval=4096,cpu=samples,monitor=y,thread=y,file=out.txt)"
     tell Leak 1000
     tell Contention waiter 2
     tell Burn spin 300

@@ -106,7 +106,7 @@ test_locals_of_many_threads() {
 }
 
 test_allocating_line_since_11() {
-    run 0 run_java "$(agent heap=all,sample=16384)" Culprits map
+    run 0 run_java "$(agent heap=all,allocinterval=16384)" Culprits map
     run 0 hprof-report --leaks --json java.hprof
     expect_json '[.leaks.rows[] | [.holder, .allocated_at]]' \
         "[[\"Culprits.SESSIONS\", \"$(frame_at 'Culprits$Session.<init>' state)\"]]"
@@ -205,8 +205,8 @@ test_cpu_shares() {
 }
 
 test_sites_since_11() {
-    run 0 run_java "$(agent heap=sites,sample=4096,file=before.hprof)" Culprits before
-    run 0 run_java "$(agent heap=sites,sample=4096,file=after.hprof)" Culprits after
+    run 0 run_java "$(agent heap=sites,allocinterval=4096,file=before.hprof)" Culprits before
+    run 0 run_java "$(agent heap=sites,allocinterval=4096,file=after.hprof)" Culprits after
     run 1 hprof-diff --json --fail-on-growth 5M before.hprof after.hprof
     expect_json '.sites.rows[0] | [.class, .method]' '["byte[]", "Culprits$Session.<init>"]'
     expect_near "$(jq '.sites.rows[0].live_growth_bytes' "$OUT")" $((10000 * 1024)) 15

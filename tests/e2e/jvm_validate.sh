@@ -70,6 +70,6 @@ test_original_agent_monitors_until_8() {
 
 # Its counts of sites are estimates, which differ between runs.
 test_our_agent() {
-    expect_text_like_binary "$(agent heap=all,sample=1,cpu=samples,monitor=y,thread=y)" line
+    expect_text_like_binary "$(agent heap=all,allocinterval=1,cpu=samples,monitor=y,thread=y)" line
     ((JDK_RELEASE < 11)) || expect_match text.facts 'long\[\]\|11$'
 }

@@ -4,7 +4,7 @@ on_each_jdk
 
 # The first of our two dumps is followed by a flush, and the second ends its file.
 make_dumps() {
-    start_remote "$(agent heap=all,sample=4096,cpu=samples,monitor=y,thread=y,flush=0.05)"
+    start_remote "$(agent heap=all,allocinterval=4096,cpu=samples,monitor=y,thread=y,flush=0.05)"
     tell Leak 2000
     tell Unloading 3
     attach dump

@@ -75,7 +75,7 @@ test_proguard_mapping() {
         -renamesourcefileattribute SourceFile -optimizations 'method/inlining/*' \
         -keep 'class Leak { public static void main(java.lang.String[]); }'
     expect_match mapping.txt '^Leak\$Entry -> [a-z]+:'
-    run 0 "$new/bin/java" "$(agent heap=all,sample=1)" -cp small.jar Leak 100
+    run 0 "$new/bin/java" "$(agent heap=all,allocinterval=1)" -cp small.jar Leak 100
     run 0 hprof-report --json --top 0 --mapping mapping.txt --dominators --sites java.hprof
     expect_json '[.dominators.rows[] | select(.class | startswith("Leak$")) | [.field, .class, .objects]]' \
         '[["HOLDER", "Leak$Holder", 1], ["entries", "Leak$Entry[]", 1], ["[]", "Leak$Entry", 100]]'

@@ -1,6 +1,7 @@
 #include "agent/jvm/control.h"
 
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,7 +22,7 @@ static struct {
     enum request request;
     const struct agent_options *options; /* of the request */
     const char *text;
-    int os_id;
+    int os_id, pid;
 } worker = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static atomic_bool dumped_out_of_memory;
@@ -46,6 +47,8 @@ static bool serve(JNIEnv *env, enum request request, bool *stops) {
     }
     if (request == REQUEST_OUT_OF_MEMORY) {
         dumped_out_of_memory = recording_report(env, true, DUMP_OUT_OF_MEMORY);
+        if (agent.options.verbose)
+            agent_say("that was at the first OutOfMemoryError; later ones are not dumped");
         return dumped_out_of_memory;
     }
     if (request == REQUEST_EXIT) {
@@ -95,6 +98,7 @@ static void JNICALL work(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *arg UNUSED) 
     block_write_signals();
     agent.own_env = env;
     worker.os_id = host_thread_id();
+    worker.pid = getpid();
     bool stops = false, succeeded = false;
     for (uint64_t due_ns = 0; !stops;) {
         bool wants_report;
@@ -206,6 +210,14 @@ static bool refuse(const char *why) {
     return false;
 }
 
+/* hprof-record always names a file, so the default name is no wish. */
+static bool wants_another_file(const struct agent_options *options) {
+    const char *name =
+        strrchr(options->file, '/') ? strrchr(options->file, '/') + 1 : options->file;
+    return strcmp(name, "java.hprof") != 0 && strcmp(options->file, agent.options.file) != 0 &&
+           strcmp(name, agent.options.file) != 0;
+}
+
 static bool run_command(JNIEnv *env, const struct agent_options *options, const char *text,
                         bool is_attach) {
     enum agent_command command = options->command;
@@ -217,6 +229,8 @@ static bool run_command(JNIEnv *env, const struct agent_options *options, const 
     if (!is_running())
         return command == COMMAND_DUMP ? dump_alone(env, options, text)
                                        : refuse("nothing is being recorded");
+    if (wants_another_file(options))
+        return refuse("a recording is running, and keeps its own file and format; leave those out");
     return command == COMMAND_STOP ? stop(options) : ask(REQUEST_COMMAND, options);
 }
 
@@ -237,6 +251,14 @@ void control_exit(void) {
     pthread_mutex_lock(&command_lock);
     ask(REQUEST_EXIT, NULL);
     pthread_mutex_unlock(&command_lock);
+}
+
+/* With a full heap, JDK 17 and later exit without telling their agents. */
+__attribute__((destructor)) static void notice_untold_exit(void) {
+    if (worker.is_running && worker.pid == getpid() && !agent.jvm_is_ending && agent.options.doe &&
+        !dumped_out_of_memory)
+        agent_say("the JVM ended without notice, so the file is as of the last flush; "
+                  "if it ran out of memory, oom=y dumps the heap in time");
 }
 
 /* Only the first error is dumped, but every thread that runs out waits for that dump. */

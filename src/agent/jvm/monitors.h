@@ -4,5 +4,8 @@
 #include "agent/jvm/agent.h"
 
 bool monitors_start(void);
+void monitors_stop(void);
+/* Counts the time so far of the waits that go on, which in a deadlock is all there will be. */
+void monitors_refresh(void);
 void JNICALL monitors_on_wait(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor);
 void JNICALL monitors_on_entry(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor);

@@ -54,6 +54,7 @@ static void describe(const char *option_text) {
     struct profile *profile = &agent.profile;
     pthread_mutex_lock(&agent.lock);
     profile_set(profile, "agent_version", TOOLKIT_VERSION);
+    profile_set(profile, "reported", "n");
     /* hprof-record puts the name of its reply file first. */
     if (strncmp(option_text, "reply=", 6) == 0 && strchr(option_text, ','))
         option_text = strchr(option_text, ',') + 1;
@@ -101,8 +102,10 @@ static bool open_profile(struct error *err) {
                                   .has_samples = options->cpu,
                                   .has_sites = options->heap & HEAP_SITES,
                                   .has_monitors = options->monitor};
-    recording.output =
-        (struct output){.profile = &agent.profile, .lock = &agent.lock, .sink.fd = -1};
+    recording.output = (struct output){.profile = &agent.profile,
+                                       .lock = &agent.lock,
+                                       .sink.fd = -1,
+                                       .keeps_earlier = agent.was_attached};
     return (profile_start(&agent.profile) || error_no_memory(err)) &&
            output_open(&recording.output, options, err);
 }
@@ -135,7 +138,11 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
     plan(&recording.reading, SECOND_NS);
     plan(&recording.flush, (uint64_t)options->flush_ns);
     plan(&recording.end, (uint64_t)options->duration_ns);
-    if (agent.was_attached && options->verbose)
+    if (options->flush_ns) /* even a file that is cut short at once says what it is */
+        output_flush(&recording.output, &(struct error){0});
+    if (options->verbose && recording.output.earlier_name[0])
+        agent_say("the file before is now %s", recording.output.earlier_name);
+    if (agent.was_attached && options->verbose && options->command == COMMAND_START)
         agent_say("recording to %s", recording.output.name);
     return true;
 }
@@ -145,6 +152,7 @@ static void refresh(JNIEnv *env) {
     threads_refresh(env, true);
     classes_refresh(env);
     sites_refresh(env);
+    monitors_refresh();
 }
 
 static void flush(JNIEnv *env) {
@@ -191,6 +199,9 @@ bool recording_report(JNIEnv *env, bool with_dump, enum dump_cause cause) {
     if (!with_dump && cause == DUMP_AT_EXIT && agent.profile.settings.has_sites)
         collect_garbage();
     refresh(env);
+    pthread_mutex_lock(&agent.lock);
+    profile_set(&agent.profile, "reported", "y");
+    pthread_mutex_unlock(&agent.lock);
     struct error dump_err = {0}, err = {0};
     bool has_dump = with_dump && dumper_report(env, output, cause, &dump_err);
     if (with_dump && !has_dump)
@@ -219,6 +230,7 @@ void recording_stop(JNIEnv *env) {
     threads_stop(env);
     timers_stop();
     sites_stop(env);
+    monitors_stop();
     classes_stop(env);
     dumper_stop(env);
     give_back_capabilities();

@@ -64,7 +64,10 @@ static void ask_for_exact_positions(JNIEnv *env) {
     if (!agent.was_attached || hotspot_flag_is_on("DebugNonSafepoints"))
         return;
     bool recompiles = agent.options.recompile && java_release() < 20;
-    if (!(recompiles && discard_compiled_code(env)) && agent.options.verbose)
+    bool is_exact = recompiles && discard_compiled_code(env);
+    if (is_exact && agent.options.verbose)
+        agent_say("the JIT compiles everything again, for exact positions; recompile=n declines");
+    if (!is_exact && agent.options.verbose)
         agent_say(
             "in code that is already compiled, an inlined method's time may go to its caller; "
             "a JVM started with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints avoids that");

@@ -176,6 +176,8 @@ static bool open_file(struct output *output, const struct agent_options *options
         return error_errno(err, "cannot write %s", path);
     output->can_rewrite =
         !output->is_shared && realpath(path, output->name) && S_ISREG(status.st_mode);
+    output->holds_dump =
+        output->keeps_earlier && output->can_rewrite && status.st_size > 0; /* it may */
     if (!output->can_rewrite)
         snprintf(output->name, sizeof output->name, "%s", path);
     return true;
@@ -192,6 +194,8 @@ bool output_open(struct output *output, const struct agent_options *options, str
         output->can_rewrite && rewrite(output, ENCODE_NAMES, NULL, &(struct error){0});
     if (output->can_rewrite)
         return true;
+    if (output->holds_dump)
+        return error_set(err, ERROR_INPUT, "%s exists, and cannot be moved aside", output->name);
     output->is_behind = false;
     if (!output->is_shared && ftruncate(output->sink.fd, 0) != 0 && errno != EINVAL)
         return error_errno(err, "cannot write %s", output->name);

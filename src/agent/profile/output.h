@@ -19,11 +19,13 @@ struct output {
     struct encoder encoder;
     uint64_t whole_size; /* when it was last rewritten */
     bool can_rewrite, holds_dump;
-    bool is_shared; /* with the program's own output, so nothing may be taken from it */
-    bool is_behind; /* a write failed, so only a rewrite can catch up */
+    bool keeps_earlier; /* a file of that name is moved aside, not replaced */
+    bool is_shared;     /* with the program's own output, so nothing may be taken from it */
+    bool is_behind;     /* a write failed, so only a rewrite can catch up */
 };
 
-/* `output` is zeroed but for `profile` and `lock`. Close it whatever the result. */
+/* `output` is zeroed but for `profile`, `lock` and `keeps_earlier`. Close it whatever the result.
+ */
 bool output_open(struct output *output, const struct agent_options *options, struct error *err);
 void output_close(struct output *output);
 

@@ -160,7 +160,7 @@ test_no_dump_is_lost_or_sent_elsewhere() {
     start_remote
     attach dump
     attach start --monitor
-    expect_message 'the file before is now .*java.1.hprof'
+    expect_match "$ERR" 'the file before is now .*java.1.hprof'
     refused 'keeps its own file' hprof-record -p "$JAVA_PID" stop -o other.hprof
     attach stop
     load java.1.hprof

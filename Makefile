@@ -139,7 +139,7 @@ lint: ## run clang-format, clang-tidy and shellcheck, and check the layers
 format: ## format the C sources
 	clang-format -i $(C_FILES)
 
-bench: all ## measure the speed and memory targets; takes a few minutes and 5 GB of disk
+bench: all ## measure the speed and memory targets; takes 20 minutes and 6 GB of disk
 	@bench/run $(BUILD)
 
 clean: ## remove everything that was built

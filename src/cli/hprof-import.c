@@ -13,11 +13,19 @@ static void check_target(const char *dump, const char *path, bool force) {
     if (!S_ISREG(status.st_mode))
         cli_usage_error("%s is not a regular file; -o takes the database's own name", path);
     if (!force)
-        cli_usage_error("%s exists, and is %s; replace it with --force, or choose a name with -o",
-                        path,
-                        database_is_ours(path)
-                            ? "from another dump or other options, such as --mapping or --strict"
-                            : "not one of our databases");
+        cli_usage_error(
+            "%s exists, and is %s; replace it with --force, or choose a name with -o", path,
+            database_is_ours(path) ? "from another dump or other options, such as --mapping"
+                                   : "not one of our databases");
+}
+
+/* The file's own database, which only --strict keeps from being reused, has the answer already. */
+static void check_known_errors(const char *dump, struct import_options options, const char *path) {
+    options.strict = false;
+    if (import_is_current(dump, &options, path))
+        cli_fail(dump, &(struct error){
+                           ERROR_DAMAGED,
+                           "it has errors, which --strict refuses; hprof-validate lists them"});
 }
 
 /* With no file named, hprof-report takes the newest database, and the user means this one. If its
@@ -56,6 +64,8 @@ int main(int argc, char **argv) {
     const char *path = output ? output : default_path;
     struct error err = {0};
     if (force || !import_is_current(dump, &options, path)) {
+        if (options.strict && !force)
+            check_known_errors(dump, options, path);
         check_target(dump, path, force != NULL);
         warn_of_little_disk(dump, &options, path);
         if (!import_to_file(dump, &options, path, force != NULL, &err))

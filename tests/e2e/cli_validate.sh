@@ -35,6 +35,7 @@ test_strict_refuses_and_leaves_nothing() {
     expect_message 'cut short.*--strict refuses'
     expect_files profile.hprof
     run 3 hprof-import profile.hprof
+    run 1 hprof-import --strict profile.hprof
     run 1 hprof-report --strict profile.hprof.db
     expect_empty "$OUT"
 }

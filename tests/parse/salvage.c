@@ -304,3 +304,18 @@ TEST(wrapped_length_and_clipped_array) {
     ASSERT_ROWS(db, "SELECT name, bytes FROM class WHERE name IN ('Node', 'long[]') ORDER BY 1",
                 "Node|16;long[]|4294967288");
 }
+
+TEST(after_damage_a_false_heap_record_does_not_replace_the_heap) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t cls = DUMP_CLASS(dump, "Node", "next");
+    dump_root(dump, cls);
+    for (int n = 0; n < NODES; n++)
+        dump_sub_record(dump, SUB_INSTANCE, "i4i4i", VALUES(dump_id(dump), 0, cls, ID_SIZE_8, 0));
+    dump_flush_heap(dump, TAG_HEAP_DUMP);
+    uint8_t *first = dump->file.bytes.items + dump->file.bytes.count - (size_t)NODES * NODE_BYTES;
+    memset(first + (size_t)10 * NODE_BYTES, 0, NODE_BYTES);
+    first[(size_t)100 * NODE_BYTES] = TAG_HEAP_DUMP;
+    AUTO_DB sqlite3 *db = import_sample(sample_of(dump));
+    ASSERT_ROWS(db, "SELECT snapshots FROM source", "1");
+    ck_assert_int_eq(objects_of(db, "Node"), NODES - 2);
+}

@@ -143,7 +143,8 @@ START_TEST(objects_can_be_queried) {
         with_virtual_tables(import_whole(dumps.gl_pathv[_i], (struct import_options){0}, false));
     assert_tables_agree(db);
     ASSERT_ROWS(db,
-                "SELECT m.id FROM instances('java.util.HashMap') m WHERE reachability = 'strong'"
+                "SELECT m.id FROM class c CROSS JOIN instances(c.id) m"
+                " WHERE c.name = 'java.util.HashMap' AND reachability = 'strong'"
                 " AND length_of(m.id) != (SELECT count(*) FROM entries(m.id))",
                 "");
 }

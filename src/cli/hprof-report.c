@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
         request.chosen[request.count++] =
             (struct chosen_report){failed ? &paths_report : &summary_report, banned};
     if (choose_default_reports(db, &report_flags, &request) && out.format == &text_format)
-        fit_on_one_screen(&out, &request, report_flags.top[0] != '\0');
+        fit_on_one_screen(&out, &request, report_flags.top && report_flags.top[0]);
     if (out.format->names_tables)
         choose_companions(db, &request);
 

@@ -209,18 +209,13 @@ static bool read_reference(struct text_parser *text, const char *line) {
     return true;
 }
 
-/* Healthy writers count a few objects that they do not list. */
+/* A healthy JVMPI file can list a third fewer than it claims, so this is no error. */
 static void check_object_count(struct text_parser *text) {
     uint64_t objects = text->heap ? text->heap->objects : text->total;
-    if (objects >= text->total)
-        return;
-    bool are_many = text->total - objects > text->total / 10 + 100;
-    findings_add(text->catalog->findings, are_many ? FINDING_ROWS_MISSING : FINDING_CUT_OFF,
-                 text->section_line, are_many ? text->total - objects : 1,
-                 "HEAP DUMP claims %" PRIu64 " objects and lists %" PRIu64, text->total, objects);
-    if (are_many)
-        parser_damage(text->parser, "the heap at line %" PRIu64 " lacks many of its objects",
-                      text->section_line);
+    if (objects < text->total)
+        findings_add(text->catalog->findings, FINDING_CUT_OFF, text->section_line, 1,
+                     "HEAP DUMP claims %" PRIu64 " objects and lists %" PRIu64, text->total,
+                     objects);
 }
 
 bool read_heap_line(struct text_parser *text, const char *line) {

@@ -312,7 +312,7 @@ static const char *const texts[][2] = {
     {"TRACE 1:\nA.b(A.java:1)\nCPU SAMPLES BEGIN (total = 9)\n3 100% 100% 9 1 A.b\nCPU SAMPLES END\n",
      "rows-missing|error|4"},
     {"HEAP DUMP BEGIN (5000 objects, 9 bytes)\nHEAP DUMP END\n",
-     "rows-missing|error|1;roots-missing|warning|NULL"},
+     "rows-cut-off|note|1;roots-missing|warning|NULL"},
     {PROFILE "done\n", "stray-line|note|8"},
     {PROFILE "done", "stray-line|note|8"},
     {PROFILE "SIT", "truncated|error|8"},

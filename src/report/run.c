@@ -132,7 +132,7 @@ static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, con
                                runner->request->sort && !runner->report->limits_itself
                                    ? 0
                                    : runner->request->limit);
-        else if (strcmp(name, "people") == 0 || strcmp(name, "brief") == 0)
+        else if (runner->out && (strcmp(name, "people") == 0 || strcmp(name, "brief") == 0))
             sqlite3_bind_int(stmt, i,
                              name[0] == 'p' ? runner->out->format->for_people : runner->out->brief);
         else

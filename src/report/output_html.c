@@ -38,7 +38,7 @@ static void begin(struct output *out) {
 }
 
 static bool is_number(const struct column *column) {
-    return !column_is_text(column) && column->type != COL_FRAMES;
+    return !column_is_text(column) && column->type != COL_FRAMES && column->type != COL_LINES;
 }
 
 static const char *style_of(const struct column *column) {
@@ -69,7 +69,7 @@ static void put_cell(const struct output *out, const struct column *column, cons
         put_text(out, output_cell(column, row, &buffer));
     const json_t *lines = column->type == COL_LINES ? json_object_get(row, column->name) : NULL;
     for (size_t i = 0; i < json_array_size(lines); i++)
-        put_element(out, "<div class=\"name\">", json_string_value(json_array_get(lines, i)),
+        put_element(out, "<div class=\"line\">", json_string_value(json_array_get(lines, i)),
                     "</div>");
     fputs("</td>", out->file);
 }

@@ -93,8 +93,8 @@ static void *new_in_file(size_t bytes, struct error *err) {
 }
 
 static void *new_array(size_t bytes, bool prefers_file, struct error *err) {
-    if (!is_mapped(bytes))
-        return array_in(bytes ? calloc(1, bytes) : NULL, bytes, -1, err);
+    if (!is_mapped(bytes)) /* with a byte more, or an empty array looks leaked to LeakSanitizer */
+        return array_in(bytes ? calloc(1, bytes + 1) : NULL, bytes, -1, err);
     if (prefers_file || !take_budget(bytes))
         return new_in_file(bytes, err);
     struct block *block = os_pages_map(bytes);

@@ -21,7 +21,7 @@ LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
-CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/db/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
+CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/db/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 TEST_SOURCES := $(filter-out $(FUZZ_SOURCES),$(wildcard tests/*.c tests/*/*.c))
 AGENT_SOURCES := $(wildcard src/agent/*/*.c src/base/*.c src/format/*.c)

@@ -24,3 +24,21 @@ bool any_glob_matches(const char *patterns, const char *text) {
             return true;
     return false;
 }
+
+static bool class_pattern_matches(char *pattern, const char *name) {
+    for (char *slash; (slash = strchr(pattern, '/'));)
+        *slash = '.';
+    if (strpbrk(pattern, "*?"))
+        return glob_matches(pattern, name);
+    size_t length = strlen(pattern);
+    return length && strncmp(pattern, name, length) == 0 &&
+           (pattern[length - 1] == '.' || !name[length] || strchr(".$", name[length]));
+}
+
+bool any_class_pattern_matches(const char *patterns, const char *name) {
+    AUTO_FREE char *copy = strdup(patterns);
+    for (char *rest = copy; rest;)
+        if (class_pattern_matches(strsep(&rest, "|: "), name))
+            return true;
+    return false;
+}

@@ -7,3 +7,6 @@
 bool pattern_matches(const char *pattern, const char *text);
 /* Whether one of several patterns, parted by `|`, matches the whole text. */
 bool any_glob_matches(const char *patterns, const char *text);
+/* The same for the name of a class, with dots. `:` parts patterns too, and a slash is a dot. One
+ * with no `*` or `?` is a class with its nested classes, or a package with those below it. */
+bool any_class_pattern_matches(const char *patterns, const char *name);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/big.h"
 #include "cli/cli.h"
 
 enum { HELP_COLUMN = 24, HELP_WIDTH = 80 };
@@ -91,6 +92,16 @@ bool is_digits(const char *word) {
     return word && word[0] && word[strspn(word, "0123456789")] == '\0';
 }
 
+/* The result lasts as long as the process, like the words that it is made of. */
+static const char *join_values(const char *first, const char *second) {
+    static VEC(char *) kept;
+    struct error err = {0};
+    char *joined = allocate_text(&err, "%s|%s", first, second);
+    if (!joined || !VEC_PUSH(kept, &err, joined))
+        cli_fail(NULL, &err);
+    return joined;
+}
+
 /* Returns how many words it took. */
 static int take_flag(const struct command *command, char **words) {
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
@@ -112,6 +123,8 @@ static int take_flag(const struct command *command, char **words) {
         cli_usage_error("--%s needs a value: %s", flag->name, flag->argument);
     if (flag->once && *flag->value)
         cli_usage_error("--%s can be given only once", flag->name);
+    if (flag->adds_up && *flag->value)
+        value = join_values(*flag->value, value);
     *flag->value = value ? value : "";
     return 1 + takes_next;
 }

@@ -17,14 +17,15 @@ static void add_agent_flags(struct command *command, const char **values) {
         command,
         (struct flag){
             .help =
-                "The agent's options (with none of the first four, --cpu samples --heap sites)"});
+                "The agent's options (with none of the first five, --cpu samples --heap sites)"});
     for (size_t i = 0; i < agent_option_count; i++) {
         const struct agent_option *option = &agent_option_table[i];
         if (option->help)
             command_add(command,
                         (struct flag){option->name, option->values, option->help, &values[i],
                                       (char)(strcmp(option->name, "duration") == 0 ? 'd' : 0),
-                                      option->kind == OPTION_SWITCH ? is_yes_or_no : NULL});
+                                      option->kind == OPTION_SWITCH ? is_yes_or_no : NULL,
+                                      .adds_up = option->kind == OPTION_LIST});
     }
 }
 
@@ -38,7 +39,8 @@ static char *take_options(const char **values, bool begins, struct record_reques
                    *value = values[i] && !values[i][0] ? "y" : values[i];
         if (!value)
             continue;
-        names_data |= (is_one_of(name, "cpu", "heap") || is_one_of(name, "monitor", "oom")) &&
+        names_data |= (is_one_of(name, "cpu", "heap") || is_one_of(name, "monitor", "oom") ||
+                       strcmp(name, "exact") == 0) &&
                       strcmp(value, "n") != 0;
         append_option(&all, name, value);
         if (is_one_of(name, "file", "duration"))
@@ -50,11 +52,11 @@ static char *take_options(const char **values, bool begins, struct record_reques
     struct agent_options parsed;
     if (!agent_options_parse(all, &parsed, &err))
         cli_usage_error("--%s", err.message);
-    request->is_text = parsed.format == FORMAT_TEXT;
     request->to_socket = parsed.net[0];
     if (begins && !names_data) {
         append_option(&options, "cpu", "samples");
         append_option(&options, "heap", "sites");
+        append_option(&options, "probes", "n"); /* they would distort the CPU samples */
     }
     return options;
 }
@@ -85,6 +87,7 @@ int main(int argc, char **argv) {
             "far, or with no recording a heap dump. enable and disable pick threads by name.",
         .examples = "  hprof-record -- java -jar app.jar && hprof-report --top java.hprof\n"
                     "  hprof-record --heap all --oom -o app.hprof -- java -jar app.jar\n"
+                    "  hprof-record --cpu times --include com.shop -- java -jar app.jar\n"
                     "  hprof-record --cpu wall --monitor -p 4711 -d 30\n",
         .statuses = "that of COMMAND; or 0 done, 2 wrong usage or the JVM refused.",
         .takes_flags_after_operand = &pid};

@@ -39,14 +39,12 @@ void append_option(char **options, const char *name, const char *value) {
 /* The JVM may be in another folder. */
 static void append_file(char **options, const struct record_request *request, const char *stem,
                         bool is_ours) {
-    AUTO_FREE char *name = request->file
-                               ? FORMAT("%s", request->file)
-                               : FORMAT("%s.hprof%s", stem, request->is_text ? ".txt" : "");
+    const char *name = request->file ? request->file : stem;
     AUTO_FREE char *folder = is_ours && name[0] != '/' ? getcwd(NULL, 0) : NULL;
     AUTO_FREE char *safe_folder = escaped(folder ? folder : "", "%");
     AUTO_FREE char *path = FORMAT("%s%s%s", safe_folder, folder ? "/" : "", name);
     if (!request->to_socket)
-        append_option(options, "file", path);
+        append_option(options, request->file ? "file" : "stem", path);
 }
 
 static char *find_agent(void) {
@@ -174,8 +172,7 @@ static char *first_command(const struct record_request *request, const struct ta
     }
     free(options);
     options = FORMAT("%s,%s", verb, request->options);
-    if (strcmp(verb, "stop") != 0 || request->file || request->is_text)
-        append_file(&options, request, "java", target->shares_files);
+    append_file(&options, request, "java", target->shares_files);
     /* Without a verb we stop it ourselves, but the agent should not go on for ever if we are
      * killed. */
     AUTO_FREE char *later =

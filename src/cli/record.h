@@ -8,7 +8,7 @@ struct record_request {
     const char *file;     /* may be NULL */
     const char *duration; /* may be NULL */
     const char *verb, *globs;
-    bool is_text, to_socket;
+    bool to_socket;
 };
 
 /* Replaces this process, so that the command's signals and exit status are its own. */

@@ -266,7 +266,7 @@ CREATE TABLE timing ( -- calls of a stack's innermost method from the rest of th
     trace_serial INTEGER PRIMARY KEY, -- trace.serial
     calls INTEGER NOT NULL,        -- how many
     self_ns INTEGER,               -- without its callees; NULL for cpu=old
-    total_ns INTEGER               -- with them; only for cpu=old
+    total_ns INTEGER               -- with them, or NULL. If self_ns is set too, calls within a call of the same method add nothing
 );
 
 CREATE TABLE monitor ( -- waits to enter a synchronized block

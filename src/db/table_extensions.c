@@ -30,6 +30,7 @@ static const struct kind {
     {"network", "ntnn", "INSERT OR REPLACE INTO network_reading VALUES (?,?,?,?)"},
     {"time", "nnn",
      "INSERT INTO timing VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET calls = calls + ?2, self_ns = self_ns + ?3"},
+    {"call", "nnnn", "INSERT OR REPLACE INTO timing VALUES (?,?,?,?)"},
     {"inclusive-time", "nnn", "INSERT OR REPLACE INTO timing VALUES (?, ?, NULL, ?)"},
     {"monitor-more", "ncnn",
      "INSERT INTO monitor VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET waits = waits + ?3, waited_ns = waited_ns + ?4"},

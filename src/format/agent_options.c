@@ -14,10 +14,13 @@ enum { MILLION = 1000000, BILLION = 1000000000, UNSET = -2 };
 
 // clang-format off
 const struct agent_option agent_option_table[] = {
-    {"cpu", "samples|wall", "sample threads by CPU time, or all by the clock", AT(cpu)},
+    {"cpu", "samples|wall|times|old", "sample by CPU time or by the clock, or time every call; old writes java.prof", AT(cpu)},
     {"heap", "dump|sites|all", "dump the heap, sample allocations, or both", AT(heap)},
     SWITCH(monitor, "record contended monitors (n)"),
     SWITCH(oom, "dump the heap on OutOfMemoryError (n)"),
+    SWITCH(exact, "count every allocation of the included classes (n)"),
+    {"include", "CLASSES", "the classes to time or count in, as in com.shop|org.db.* (all outside the JDK)", AT(include), OPTION_LIST},
+    {"exclude", "CLASSES", "the classes to leave out of those", AT(exclude), OPTION_LIST},
     SWITCH(processes, "record the machine's process list (n)"),
     TEXT(file, "FILE", "where to write; %p is the pid, %t the time (java.hprof)"),
     TEXT(net, "HOST:PORT", "send to a socket instead"),
@@ -26,7 +29,7 @@ const struct agent_option agent_option_table[] = {
     {"flush", "SECONDS", "how often to write; 0 for never (5)", AT(flush_ns), OPTION_NUMBER, BILLION, 0, 1e6},
     {"duration", "SECONDS", "stop after this long", AT(duration_ns), OPTION_NUMBER, BILLION, 0.001, 1e9},
     SWITCH(doe, "write the results at exit (y)"),
-    {"maxsize", "MB", "the most that the profile may grow to (16)", AT(limit_mb), OPTION_NUMBER, 1, 1, 2000},
+    {"maxsize", "MB", "the most that the profile may grow to (16; 64 for exact counts)", AT(limit_mb), OPTION_NUMBER, 1, 1, 2000},
     {"interval", "MS|auto", "time between samples (10)", AT(interval_ns), OPTION_NUMBER, MILLION, 0.1, 1e7},
     {"allocinterval", "BYTES|auto", "allocation between samples (auto)", AT(sample_bytes), OPTION_NUMBER, 1, 1, 1e9},
     {"depth", "FRAMES", "the deepest stack to keep (512)", AT(depth), OPTION_NUMBER, 1, 0, 65536},
@@ -40,6 +43,8 @@ const struct agent_option agent_option_table[] = {
     SWITCH(verbose, "say what was written (y)"),
     {"msa", "y|n", "accepted and ignored: it was for Solaris", AT(ignored), OPTION_SWITCH},
     {"gc_okay", "y|n", NULL, AT(ignored), OPTION_SWITCH},
+    SWITCH(probes, NULL),
+    TEXT(stem, "FILE", NULL),
     TEXT(enable, "GLOB", NULL),
     TEXT(disable, "GLOB", NULL),
     TEXT(reply, "FILE", NULL),
@@ -92,13 +97,19 @@ static bool set_number(const struct agent_option *option, const char *value, int
     return option->scale > 1 || (double)*number == decimal;
 }
 
+static bool set_text(const struct agent_option *option, const char *value, char *text,
+                     struct error *err) {
+    size_t used = option->kind == OPTION_LIST ? strlen(text) : 0, room = OPTION_TEXT_BYTES - used;
+    return (size_t)snprintf(text + used, room, "%s%s", used ? "|" : "", value) < room ||
+           error_set(err, ERROR_INPUT, "%s is longer than %d bytes", option->name,
+                     OPTION_TEXT_BYTES - 1);
+}
+
 static bool set_value(const struct agent_option *option, const char *value,
                       struct agent_options *options, struct error *err) {
     void *field = (char *)options + option->offset;
-    if (option->kind == OPTION_TEXT)
-        return snprintf(field, OPTION_TEXT_BYTES, "%s", value) < OPTION_TEXT_BYTES ||
-               error_set(err, ERROR_INPUT, "%s is longer than %d bytes", option->name,
-                         OPTION_TEXT_BYTES - 1);
+    if (option->kind == OPTION_TEXT || option->kind == OPTION_LIST)
+        return set_text(option, value, field, err);
     if (option->kind == OPTION_NUMBER)
         return set_number(option, value, field) ||
                error_set(err, ERROR_INPUT, "%s takes %s, from %.10g to %.10g, not '%s'",
@@ -166,19 +177,44 @@ static bool is_port(const char *text) {
     return port >= 1 && port <= UINT16_MAX;
 }
 
+/* java.prof has one table, of methods and their callers, and can only be written whole. */
+static bool complete_old(struct agent_options *options, struct error *err) {
+    if (options->heap || options->monitor || options->oom || options->format == FORMAT_BINARY)
+        return error_set(err, ERROR_INPUT,
+                         "cpu=old writes text that holds calls only; cpu=times goes with anything");
+    options->format = FORMAT_TEXT;
+    options->depth = 2;
+    options->thread = false;
+    options->flush_ns = 0;
+    return true;
+}
+
+static const char *file_suffix(const struct agent_options *options) {
+    if (options->cpu == CPU_OLD)
+        return ".prof";
+    return options->format == FORMAT_TEXT ? ".hprof.txt" : ".hprof";
+}
+
 static bool complete(struct agent_options *options, struct error *err) {
     if (options->enable[0] || options->disable[0])
         options->command = COMMAND_PICK;
+    options->names_output = options->file[0] || options->format;
+    if (options->exact)
+        options->heap |= HEAP_SITES;
     if (options->command == COMMAND_START && !options->heap && !options->cpu && !options->monitor &&
         !options->oom)
         options->heap = HEAP_DUMP | HEAP_SITES;
+    if (options->cpu == CPU_OLD && !complete_old(options, err))
+        return false;
+    if (!options->limit_mb)
+        options->limit_mb = options->exact || options_time_calls(options) ? 64 : 16;
     if (!options->format)
         options->format = ends_with(options->file, ".txt") ? FORMAT_TEXT : FORMAT_BINARY;
     if (options->flush_ns == UNSET)
         options->flush_ns = options->doe ? 5 * (int64_t)BILLION : 0;
     if (!options->file[0])
-        snprintf(options->file, sizeof options->file, "java.hprof%s",
-                 options->format == FORMAT_TEXT ? ".txt" : "");
+        snprintf(options->file, sizeof options->file, "%.1000s%s", options->stem,
+                 file_suffix(options));
     const char *colon = strrchr(options->net, ':');
     return !options->net[0] || (colon && colon > options->net && is_port(colon + 1)) ||
            error_set(err, ERROR_INPUT, "net takes HOST:PORT, not '%.200s'", options->net);
@@ -187,7 +223,6 @@ static bool complete(struct agent_options *options, struct error *err) {
 bool agent_options_parse(const char *text, struct agent_options *options, struct error *err) {
     *options = (struct agent_options){.sampler = SAMPLER_ASYNC,
                                       .depth = 512,
-                                      .limit_mb = 16,
                                       .sample_bytes = OPTION_AUTO,
                                       .interval_ns = 10 * MILLION,
                                       .flush_ns = UNSET,
@@ -196,6 +231,8 @@ bool agent_options_parse(const char *text, struct agent_options *options, struct
                                       .force = true,
                                       .verbose = true,
                                       .recompile = true,
+                                      .probes = true,
+                                      .stem = "java",
                                       .eventthread = "main"};
     AUTO_FREE char *copy = allocate_text(err, "%s", text ? text : "");
     for (char *rest = copy; rest;) {

@@ -9,7 +9,7 @@ enum { OPTION_TEXT_BYTES = 1024 };
 enum agent_command { COMMAND_START, COMMAND_DUMP, COMMAND_STOP, COMMAND_HELP, COMMAND_PICK };
 /* These follow the order of the option's values, from 1. */
 enum { HEAP_DUMP = 1, HEAP_SITES = 2 }; /* "all" is both */
-enum { CPU_SAMPLES = 1, CPU_WALL };
+enum { CPU_SAMPLES = 1, CPU_WALL, CPU_TIMES, CPU_OLD };
 enum { FORMAT_TEXT = 1, FORMAT_BINARY };
 enum { SAMPLER_ASYNC = 1, SAMPLER_JVMTI };
 enum { OPTION_AUTO = -1 };
@@ -20,12 +20,25 @@ struct agent_options {
     int64_t depth, limit_mb, sample_bytes;
     int64_t interval_ns, cutoff_billionths, flush_ns, duration_ns;
     bool monitor, lineno, thread, doe, force, verbose, oom, processes, recompile, ignored;
+    bool exact, probes;
+    bool names_output; /* a file or a format was given */
     char file[OPTION_TEXT_BYTES], net[OPTION_TEXT_BYTES], reply[OPTION_TEXT_BYTES];
     char eventthread[OPTION_TEXT_BYTES], threads[OPTION_TEXT_BYTES];
+    char stem[OPTION_TEXT_BYTES]; /* of the default file */
+    char include[OPTION_TEXT_BYTES], exclude[OPTION_TEXT_BYTES];
     char enable[OPTION_TEXT_BYTES], disable[OPTION_TEXT_BYTES];
 };
 
-enum option_kind { OPTION_CHOICE, OPTION_SWITCH, OPTION_NUMBER, OPTION_TEXT };
+static inline bool options_sample_cpu(const struct agent_options *options) {
+    return options->cpu == CPU_SAMPLES || options->cpu == CPU_WALL;
+}
+
+static inline bool options_time_calls(const struct agent_options *options) {
+    return options->cpu == CPU_TIMES || options->cpu == CPU_OLD;
+}
+
+/* A list is text that adds up when its option is repeated, with | in between. */
+enum option_kind { OPTION_CHOICE, OPTION_SWITCH, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST };
 
 struct agent_option {
     const char *name;

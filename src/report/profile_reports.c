@@ -40,7 +40,15 @@ static const char sample_notes[] =
     "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") "),"
     "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") "),"
     SHORTENED_NOTE "," THREAD_NOTE;
+static const char times_notes[] =
+    "((SELECT 'This file gives times only as rounded shares, and totals only as deep as its stacks.'"
+    "  FROM source WHERE format = 'text' AND EXISTS (SELECT 1 FROM timing) AND" PROPERTY("agent_version") "IS NULL)),"
+    "((SELECT format('Times are by the clock, less the %d ns that probes were measured to add to each call.'"
+    "  || ' Code without probes counts for its caller.', value) FROM property WHERE name = 'probe_ns')),"
+    UNPROBED_NOTE "," THREAD_NOTE;
 static const char site_notes[] =
+    "((SELECT format('Only what the %,d classes with probes allocate is counted; include= chooses them.',"
+         PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE ","
     "((SELECT format('These are estimates, from %,d sampled objects.', value) FROM property"
     "  WHERE name = 'allocation_samples' AND value > 0)),"
     SHORTENED_NOTE "," THREAD_NOTE;
@@ -126,12 +134,12 @@ static const char methods_sql[] =
     "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";
 
 #define NEIGHBOURS_SQL(role, step)                                                                 \
-    "WITH weight AS (SELECT trace_serial, samples, NULL AS calls, NULL AS ns FROM sample"          \
-    "  UNION ALL SELECT trace_serial, NULL, calls, coalesce(self_ns, total_ns) FROM timing),"      \
+    "WITH weight AS (SELECT trace_serial, samples, NULL AS calls, NULL AS self_ns, NULL AS total_ns" \
+    "  FROM sample UNION ALL SELECT trace_serial, NULL, calls, self_ns, total_ns FROM timing),"      \
     "picked AS (SELECT r.* FROM weight AS r" JOIN_THREAD "WHERE matches(:thread, thread.name)) "   \
     "SELECT method, " role ", sum(samples) AS samples, sum(is_call * calls) AS calls,"             \
-    "  sum(ns) AS total_ns," PERCENT_OF_SAMPLES("sum(samples)") "AS percent "                      \
-    "FROM (SELECT samples, calls, ns, own.method, other.method AS " role ","                       \
+    "  sum(coalesce(is_call * total_ns, self_ns)) AS total_ns," PERCENT_OF_SAMPLES("sum(samples)") "AS percent "                      \
+    "FROM (SELECT samples, calls, self_ns, total_ns, own.method, other.method AS " role ","                       \
     "        min(min(own.depth, other.depth)) = 0 AS is_call"                                      \
     "      FROM picked JOIN stack AS own USING (trace_serial)"                                     \
     "        JOIN stack AS other USING (trace_serial)"                                             \
@@ -144,10 +152,11 @@ static const char times_sql[] =
     "SELECT * FROM (SELECT *, 100.0 * self_ns / sum(self_ns) OVER () AS percent FROM ("
     "  SELECT method, class_name, sum(is_leaf * calls) AS calls,"
     "    max(sum(coalesce(is_leaf * self_ns, (is_leaf - is_caller) * total_ns)), 0) AS self_ns,"
-    "    sum(coalesce(self_ns, (is_leaf > is_caller) * total_ns)) AS total_ns"
+    "    sum(coalesce(iif(self_ns IS NULL, is_leaf > is_caller, is_leaf) * total_ns, self_ns)) AS total_ns"
     "  FROM (SELECT coalesce(method, '<empty trace>') AS method, class_name, calls, self_ns, total_ns,"
     "          coalesce(min(depth), 0) = 0 AS is_leaf, max(depth) > 0 AS is_caller"
     "        FROM timing AS r" JOIN_THREAD "LEFT JOIN stack ON stack.trace_serial = r.trace_serial"
+    "          AND (depth = 0 OR self_ns IS NULL OR total_ns IS NULL)" /* with both, the leaf says all */
     "        WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, method)"
     "  GROUP BY method)) "
     "WHERE matches(:method, method) AND matches(:class, class_name)";
@@ -265,10 +274,7 @@ const struct report times_report = {
         },
     .sql = times_sql,
     .order = "self_ns DESC, total_ns DESC, calls DESC, method",
-    .note_sql =
-        "((SELECT 'This file gives times only as rounded shares, and totals only as deep as its stacks.'"
-        "  FROM source WHERE format = 'text' AND EXISTS (SELECT 1 FROM timing) AND" PROPERTY(
-            "agent_version") "IS NULL))," THREAD_NOTE,
+    .note_sql = times_notes,
     .present_sql = "SELECT EXISTS (SELECT 1 FROM timing)",
     .absent = "This file holds no method times.",
     .in_overview = true,

@@ -75,6 +75,11 @@ struct report {
     " --dominators estimates what the static fields hold.' FROM source"                                    \
     "  WHERE partial AND EXISTS (SELECT 1 FROM finding WHERE code = 'roots-missing')))"
 
+#define UNPROBED_NOTE                                                                                                                                                                                   \
+    "((SELECT format('Left without probes: %s%s.', value, iif(" PROPERTY("unprobed_classes") "+" PROPERTY("unprobed_methods") "> 5, format(', and more: %,d classes and %,d methods in all'," PROPERTY( \
+        "unprobed_classes") "," PROPERTY("unprobed_methods") "), ''))"                                                                                                                                  \
+                                                             "  FROM property WHERE name = 'unprobed_examples'))"
+
 #define HAS_HEAP "SELECT count(*) FROM heap"
 #define NO_HEAP "This file holds no heap dump."
 

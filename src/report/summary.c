@@ -70,6 +70,11 @@ static const struct column columns[] = {
     {"dropped_samples", COL_COUNT, "  dropped"},
     {"shortened_stacks", COL_COUNT, "Shortened stacks"},
     {"calls", COL_COUNT, "Timed calls", BRIEF},
+    {"probe_ns", COL_DURATION, "  taken off each"},
+    {"probed_classes", COL_COUNT, "Classes with probes"},
+    {"unprobed_classes", COL_COUNT, "  left alone"},
+    {"probed_methods", COL_COUNT, "Methods with probes"},
+    {"unprobed_methods", COL_COUNT, "  left alone"},
     {"sites", COL_COUNT, "Allocation sites"},
     {"allocated_bytes", COL_BYTES, "Allocated", BRIEF},
     {"allocated_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
@@ -131,6 +136,9 @@ static const char sql[] =
     "    AS cpu_note,"
        PROPERTY("failed_walks") "AS failed_walks," PROPERTY("dropped_samples") "AS dropped_samples,"
        PROPERTY("shortened_stacks") "AS shortened_stacks," PROPERTY("agent_options") "AS agent_options,"
+       PROPERTY("probe_ns") "AS probe_ns,"
+       PROPERTY("probed_classes") "AS probed_classes," PROPERTY("unprobed_classes") "AS unprobed_classes,"
+       PROPERTY("probed_methods") "AS probed_methods," PROPERTY("unprobed_methods") "AS unprobed_methods,"
        PROPERTY("unrecorded_classes") "AS unrecorded_classes,"
        PROPERTY("unrecorded_threads") "AS unrecorded_threads,"
     "  (SELECT name FROM thread WHERE serial =" PROPERTY("out_of_memory_thread") ")"
@@ -149,7 +157,7 @@ static const char summary_notes[] =
     "  FROM source WHERE partial)),"
     "((SELECT 'What a lost object held looks unreachable, so retained sizes are mostly too small.'"
     "  FROM source WHERE partial AND EXISTS (SELECT 1 FROM reachability))),"
-    NO_ROOTS_NOTE ","
+    NO_ROOTS_NOTE "," UNPROBED_NOTE ","
     "((SELECT 'The agent was still recording, or its JVM was killed: this is as of its last flush.'"
     "  WHERE" PROPERTY("reported") "= 'n')),"
     "((SELECT group_concat(message, ' ') FROM finding, source"

@@ -195,6 +195,13 @@ void classes_refresh(JNIEnv *env) {
         note_loaded_classes(env, false);
 }
 
+void classes_forget_lines(void) {
+    if (!agent_enter())
+        return;
+    map_free(&classes.frames);
+    agent_leave();
+}
+
 void classes_stop(JNIEnv *env) {
     for (uint32_t slot = 0; slot < classes.all.count; slot++)
         if (classes.all.items[slot].ref)
@@ -239,8 +246,7 @@ static uint32_t describe_frame(jclass cls, jvmtiFrameInfo frame) {
 }
 
 static uint32_t frame_of(JNIEnv *env, jvmtiFrameInfo frame, bool is_own) {
-    uint64_t key = (uint64_t)(uintptr_t)frame.method << 16 |
-                   (frame.location < 0 ? 0 : (uint16_t)frame.location);
+    uint64_t key = frame_key(frame);
     uint32_t number = map_get(&classes.frames, key);
     if (number != MAP_MISSING)
         return number;

@@ -13,6 +13,8 @@ void JNICALL classes_on_load(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclas
 void JNICALL classes_on_prepare(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclass cls);
 /* Notes the classes that were unloaded, and the methods that redefinition has added. */
 void classes_refresh(JNIEnv *env);
+/* For when classes have new code. */
+void classes_forget_lines(void);
 
 /* The rest need the lock. */
 void classes_stop(JNIEnv *env);
@@ -23,6 +25,11 @@ struct stack {
     uint32_t thread; /* in the profile, or NOT_RECORDED */
     bool is_own;     /* the calling thread's, so its methods are alive */
 };
+
+static inline uint64_t frame_key(jvmtiFrameInfo frame) {
+    return (uint64_t)(uintptr_t)frame.method << 16 |
+           (frame.location < 0 ? 0 : (uint16_t)frame.location);
+}
 
 uint32_t trace_of_stack(JNIEnv *env, struct stack stack);
 /* A trace of one frame that is no Java method. */

@@ -8,6 +8,7 @@
 #include "agent/host/host.h"
 #include "agent/jvm/recording.h"
 #include "agent/jvm/threads.h"
+#include "agent/probes/times.h"
 
 enum { LOCAL_REFERENCES = 64, EXIT_POLLS = 2000, EXIT_POLL_US = 500 };
 
@@ -28,6 +29,7 @@ static struct {
 static atomic_bool dumped_out_of_memory;
 
 static bool pick_threads(JNIEnv *env, const char *globs, bool picked) {
+    times_collect(); /* calls count by the rules of when they are collected */
     size_t matches = globs[0] ? threads_pick(env, globs, picked) : 0;
     if (globs[0])
         agent_say("sampling is %s for %s: %zu now, and any that start later", picked ? "on" : "off",
@@ -210,11 +212,10 @@ static bool refuse(const char *why) {
     return false;
 }
 
-/* hprof-record always names a file, so the default name is no wish. */
 static bool wants_another_file(const struct agent_options *options) {
     const char *name =
         strrchr(options->file, '/') ? strrchr(options->file, '/') + 1 : options->file;
-    return strcmp(name, "java.hprof") != 0 && strcmp(options->file, agent.options.file) != 0 &&
+    return options->names_output && strcmp(options->file, agent.options.file) != 0 &&
            strcmp(name, agent.options.file) != 0;
 }
 

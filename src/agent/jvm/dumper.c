@@ -9,6 +9,7 @@
 #include "agent/host/host.h"
 #include "agent/jvm/hotspot.h"
 #include "agent/jvm/sites.h"
+#include "agent/jvm/survivors.h"
 #include "agent/jvm/threads.h"
 #include "base/os.h"
 
@@ -147,7 +148,7 @@ struct attempt {
     u32_vec threads; /* in the profile; the first markers are theirs */
 };
 
-static void mark_threads(JNIEnv *env, struct attempt *attempt) {
+static void mark_objects(JNIEnv *env, struct attempt *attempt) {
     if (!agent_enter())
         return;
     const thread_vec *alive = threads_alive();
@@ -156,6 +157,7 @@ static void mark_threads(JNIEnv *env, struct attempt *attempt) {
             VEC_RESERVE(attempt->threads, 1, &(struct error){0}) &&
             mark_object(env, &attempt->markers, alive->items[i]->ref, 0))
             attempt->threads.items[attempt->threads.count++] = alive->items[i]->recorded;
+    survivors_mark(env, &attempt->markers);
     agent_leave();
 }
 
@@ -169,9 +171,8 @@ static void free_attempt(struct attempt *attempt) {
 static bool dump_once(JNIEnv *env, const char *path, struct attempt *attempt, struct error *err) {
     bool collects_first = agent.profile.settings.has_sites || !collector_outlasts_exit();
     if (collects_first && collect_garbage())
-        sites_refresh(env);
-    mark_threads(env, attempt);
-    sites_mark(env, &attempt->markers);
+        sites_refresh(env, true);
+    mark_objects(env, attempt);
     size_t own = attempt->markers.count;
     for (size_t i = 0; i < BALLAST_PIECES; i++) /* what is left must not look like the program's */
         if (dumper.ballast[i])

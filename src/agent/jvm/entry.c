@@ -9,6 +9,8 @@
 #include "agent/jvm/sites.h"
 #include "agent/jvm/system.h"
 #include "agent/jvm/threads.h"
+#include "agent/probes/instrument.h"
+#include "agent/probes/times.h"
 
 static struct agent_options launch_options;
 static char *launch_text;
@@ -51,6 +53,11 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread
     threads_on_start(jvmti, env, thread);
 }
 
+static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) {
+    times_on_thread_end(env, thread);
+    threads_on_end(jvmti, env, thread);
+}
+
 static void JNICALL on_dump_request(jvmtiEnv *jvmti UNUSED) {
     control_report_soon();
 }
@@ -73,9 +80,10 @@ static const event_fn handlers[LAST_EVENT - JVMTI_MIN_EVENT_TYPE_VAL + 1] = {
     ON(JVMTI_EVENT_VM_INIT, on_init),
     ON(JVMTI_EVENT_VM_DEATH, on_death),
     ON(JVMTI_EVENT_THREAD_START, on_thread_start),
-    ON(JVMTI_EVENT_THREAD_END, threads_on_end),
+    ON(JVMTI_EVENT_THREAD_END, on_thread_end),
     ON(EVENT_VIRTUAL_THREAD_START, threads_on_virtual_start),
-    ON(EVENT_VIRTUAL_THREAD_END, threads_on_end),
+    ON(EVENT_VIRTUAL_THREAD_END, on_thread_end),
+    ON(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, instrument_on_class_file),
     ON(JVMTI_EVENT_CLASS_LOAD, classes_on_load),
     ON(JVMTI_EVENT_CLASS_PREPARE, classes_on_prepare),
     ON(JVMTI_EVENT_COMPILED_METHOD_LOAD, ignore),

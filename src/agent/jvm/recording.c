@@ -9,6 +9,10 @@
 #include "agent/jvm/newer_jvmti.h"
 #include "agent/jvm/sites.h"
 #include "agent/jvm/system.h"
+#include "agent/probes/allocations.h"
+#include "agent/probes/instrument.h"
+#include "agent/probes/probes.h"
+#include "agent/probes/times.h"
 #include "base/os.h"
 
 /* Samples get their names soon, before their classes can be unloaded. */
@@ -43,7 +47,7 @@ static void start_samplers(JNIEnv *env) {
     const struct agent_options *options = &agent.options;
     struct error err = {0};
     bool wants_timers = options->cpu == CPU_SAMPLES && options->sampler == SAMPLER_ASYNC;
-    recording.polls = options->cpu && !(wants_timers && timers_start(env, &err));
+    recording.polls = options_sample_cpu(options) && !(wants_timers && timers_start(env, &err));
     if (error_is_set(&err))
         agent_say("%s, so samples are taken at safepoints", err.message);
     if (recording.polls)
@@ -59,13 +63,15 @@ static void describe(const char *option_text) {
     if (strncmp(option_text, "reply=", 6) == 0 && strchr(option_text, ','))
         option_text = strchr(option_text, ',') + 1;
     profile_set(profile, "agent_options", "%s", option_text);
-    if (agent.options.cpu) {
+    if (profile->settings.has_calls)
+        profile_set(profile, "cpu", "times");
+    if (profile->settings.has_samples) {
         profile_set(profile, "cpu", agent.options.cpu == CPU_WALL ? "wall" : "samples");
         profile_set(profile, "sampler", recording.polls ? "jvmti" : "async");
         profile_set(profile, "interval_ns", "%" PRIu64, sample_interval_ns());
     }
     if (profile->settings.has_sites)
-        profile_set(profile, "sites", "sampled");
+        profile_set(profile, "sites", agent.options.exact ? "exact" : "sampled");
     if (profile->settings.has_monitors)
         profile_set(profile, "monitors", "y");
     pthread_mutex_unlock(&agent.lock);
@@ -83,11 +89,39 @@ static void start_optional_parts(JNIEnv *env) {
     }
     if (options->oom && AGENT_NEEDS(can_generate_resource_exhaustion_heap_events))
         agent_listen(JVMTI_EVENT_RESOURCE_EXHAUSTED, true);
-    if (settings->has_sites && !(settings->has_sites = sites_start()))
-        agent_say("allocation sites need JDK 11 or later, and no other agent that samples them; "
-                  "going on without");
     if (settings->has_monitors && !(settings->has_monitors = monitors_start()))
         agent_say("this JVM does not tell of monitors; going on without");
+}
+
+static bool start_probes(JNIEnv *env, bool for_sites, struct error *err) {
+    struct probe_kinds kinds = {agent.profile.settings.has_calls, for_sites, agent.options.exact};
+    if (!kinds.times && !kinds.allocations) {
+        if (agent.options.include[0] || agent.options.exclude[0])
+            agent_say("include= and exclude= apply only to cpu=times and exact=y");
+        return true;
+    }
+    jclass probes = probes_define(env, err);
+    if (!probes || (kinds.allocations && !allocations_start(err)))
+        return false;
+    if (kinds.times)
+        times_start(env, probes);
+    if (!instrument_start(env, kinds, err))
+        return false;
+    if (for_sites && agent_enter()) {
+        profile_set(&agent.profile, "site_probes", "y");
+        agent_leave();
+    }
+    return true;
+}
+
+/* Whether they need probes. */
+static bool start_sites(void) {
+    bool *has_sites = &agent.profile.settings.has_sites;
+    if (!*has_sites || sites_start())
+        return false;
+    if (!(*has_sites = agent.options.probes) && agent.options.verbose)
+        agent_say("on this JVM, allocation sites slow the program down, so they take --heap sites");
+    return *has_sites;
 }
 
 static bool open_profile(struct error *err) {
@@ -99,7 +133,10 @@ static bool open_profile(struct error *err) {
                                   .depth = (uint32_t)options->depth,
                                   .cutoff_billionths = (uint32_t)options->cutoff_billionths,
                                   .is_text = options->format == FORMAT_TEXT,
-                                  .has_samples = options->cpu,
+                                  .is_old = options->cpu == CPU_OLD,
+                                  .has_samples = options_sample_cpu(options),
+                                  .has_calls = options_time_calls(options),
+                                  .is_exact = options->exact || options_time_calls(options),
                                   .has_sites = options->heap & HEAP_SITES,
                                   .has_monitors = options->monitor};
     recording.output = (struct output){.profile = &agent.profile,
@@ -122,16 +159,19 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
         return false;
     set_recording(true);
     system_start();
-    classes_start(env, options->cpu);
+    classes_start(env, options_sample_cpu(options));
     start_samplers(env);
     if (!threads_start(env, err))
         return false;
     start_optional_parts(env);
+    if (!start_probes(env, start_sites(), err))
+        return false;
     describe(option_text);
     system_read();
     agent_listen(JVMTI_EVENT_DATA_DUMP_REQUEST, true);
     plan(&recording.drain, DRAIN_NS);
-    if (options->cpu && !recording.polls) /* the slots hold a few samples for each CPU */
+    if (options_sample_cpu(options) &&
+        !recording.polls) /* the slots hold a few samples for each CPU */
         plan(&recording.drain, min_u64(DRAIN_NS, 16 * sample_interval_ns()));
     plan(&recording.poll, recording.polls ? sample_interval_ns() : 0);
     plan(&recording.refresh, SECOND_NS);
@@ -147,17 +187,21 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
     return true;
 }
 
-static void refresh(JNIEnv *env) {
+static void refresh(JNIEnv *env, bool is_thorough) {
     timers_drain(env);
     threads_refresh(env, true);
     classes_refresh(env);
-    sites_refresh(env);
+    sites_refresh(env, is_thorough);
+    allocations_refresh();
     monitors_refresh();
 }
 
 static void flush(JNIEnv *env) {
     struct error err = {0};
     timers_drain(env);
+    times_collect();
+    if (agent.options.exact)
+        sites_refresh(env, true);
     bool failed = !output_flush(&recording.output, &err);
     if (failed && !recording.said_failure)
         agent_say("%s: %s; %s", recording.output.name, err.message,
@@ -177,7 +221,7 @@ uint64_t recording_tick(JNIEnv *env) {
         recording.poll.period_ns = period_ns;
     }
     if (is_due(&recording.refresh))
-        refresh(env);
+        refresh(env, false);
     if (is_due(&recording.reading) && system_read())
         plan(&recording.reading, 2 * recording.reading.period_ns);
     if (is_due(&recording.flush))
@@ -195,10 +239,13 @@ uint64_t recording_tick(JNIEnv *env) {
 bool recording_report(JNIEnv *env, bool with_dump, enum dump_cause cause) {
     struct output *output = &recording.output;
     system_read(); /* before the pauses that are our own */
-    /* A program that goes on is spared the pause, so its live counts are those of its last GC. */
-    if (!with_dump && cause == DUMP_AT_EXIT && agent.profile.settings.has_sites)
+    times_collect();
+    /* For estimates, a program that goes on is spared the pause: live is as of its last GC. */
+    if (!with_dump && agent.profile.settings.has_sites &&
+        (cause == DUMP_AT_EXIT || agent.options.exact))
         collect_garbage();
-    refresh(env);
+    refresh(env, true);
+    instrument_report();
     pthread_mutex_lock(&agent.lock);
     profile_set(&agent.profile, "reported", "y");
     pthread_mutex_unlock(&agent.lock);
@@ -227,6 +274,9 @@ static void give_back_capabilities(void) {
 
 void recording_stop(JNIEnv *env) {
     set_recording(false); /* from here on, no event touches the parts' state */
+    times_stop();
+    allocations_stop(env);
+    instrument_stop(env);
     threads_stop(env);
     timers_stop();
     sites_stop(env);

@@ -8,31 +8,22 @@
 
 #include "agent/jvm/classes.h"
 #include "agent/jvm/newer_jvmti.h"
+#include "agent/jvm/survivors.h"
 #include "agent/jvm/threads.h"
-#include "agent/profile/encoder.h"
+#include "base/os.h"
 
 enum {
     JVM_INTERVAL = 512 << 10, /* its default, and the longest that we choose */
     SHORTEST_INTERVAL = 16 << 10,
     BUSY_SAMPLES = 256, /* in a second */
-    MAX_KEPT = 1 << 16,
-};
-
-struct kept_sample {
-    jweak ref;
-    uint64_t bytes, objects; /* that it stands for */
-    uint64_t gc_count;       /* when it was allocated */
-    uint32_t row;
-    bool is_counted; /* among the live */
 };
 
 static struct {
-    VEC(struct kept_sample) kept;
-    uint64_t least_bytes; /* that a kept sample stands for; it rises when there are too many */
-    uint64_t recent_samples, samples, first_gc_count, swept_at_gc;
-    atomic_bool is_on;
+    uint64_t recent_samples, samples;
+    atomic_bool is_on; /* the JVM's sampler */
 } sites;
 
+static bool adapts;
 static atomic_int interval = JVM_INTERVAL;
 static pthread_key_t drawn_interval; /* the mean from which a thread drew its next sample */
 static char filler_mark;             /* in its place, while the thread allocates for us */
@@ -44,26 +35,23 @@ static void make_key(void) {
 
 static void set_interval(int bytes) {
     interval = bytes;
-    set_heap_sampling_interval(bytes);
+    if (sites.is_on)
+        set_heap_sampling_interval(bytes);
 }
 
 bool sites_start(void) {
-    if (!needs_capability(CAN_SAMPLE_ALLOCATIONS))
-        return false;
     pthread_once(&key_once, make_key);
-    sites.first_gc_count = sites.swept_at_gc = agent.gc_count;
-    sites.is_on = true;
+    survivors_start();
     int64_t bytes = agent.options.sample_bytes;
-    set_interval(bytes == OPTION_AUTO ? 2 * SHORTEST_INTERVAL : (int)bytes);
-    return agent_listen(EVENT_SAMPLED_OBJECT_ALLOC, true);
+    adapts = bytes == OPTION_AUTO;
+    sites.is_on = !agent.options.exact && needs_capability(CAN_SAMPLE_ALLOCATIONS);
+    set_interval(adapts ? 2 * SHORTEST_INTERVAL : (int)bytes);
+    return sites.is_on && agent_listen(EVENT_SAMPLED_OBJECT_ALLOC, true);
 }
 
 void sites_stop(JNIEnv *env) {
-    for (size_t i = 0; i < sites.kept.count; i++)
-        JNI(DeleteWeakGlobalRef, sites.kept.items[i].ref);
-    VEC_FREE(sites.kept);
-    if (sites.is_on)
-        set_interval(JVM_INTERVAL);
+    survivors_stop(env);
+    set_interval(JVM_INTERVAL);
     memset(&sites, 0, sizeof sites);
 }
 
@@ -108,72 +96,33 @@ static double chance_of_sample(double x) {
     return chance;
 }
 
-static void count_as_live(struct kept_sample *sample, bool is_live) {
-    if (sample->is_counted == is_live)
-        return;
-    uint64_t *counts = profile_counts(&agent.profile, TALLY_SITES, sample->row);
-    counts[COUNT_LIVE_BYTES] += is_live ? sample->bytes : -sample->bytes;
-    counts[COUNT_LIVE_OBJECTS] += is_live ? sample->objects : -sample->objects;
-    sample->is_counted = is_live;
-}
-
-/* A light sample stays by chance, and then stands for as many more: the expected total is the same.
- */
-static bool survives_thinning(struct kept_sample *sample) {
-    if (sample->bytes >= sites.least_bytes)
-        return true;
-    double share = (double)sample->bytes / (double)sites.least_bytes;
-    count_as_live(sample, false);
-    sample->bytes = sites.least_bytes;
-    sample->objects = (uint64_t)((double)sample->objects / share);
-    return agent_random() < share;
-}
-
-/* Most new objects are garbage, so one counts as live once it has been through a collection, or
- * while there has been none. */
-static bool has_proved_live(const struct kept_sample *sample) {
-    return sample->gc_count != sites.swept_at_gc || sites.swept_at_gc == sites.first_gc_count;
-}
-
-static void sweep(JNIEnv *env) {
-    size_t kept = 0;
-    sites.swept_at_gc = agent.gc_count;
-    for (size_t i = 0; i < sites.kept.count; i++) {
-        struct kept_sample *sample = &sites.kept.items[i];
-        bool stays = !JNI(IsSameObject, sample->ref, NULL) && survives_thinning(sample);
-        count_as_live(sample, stays && has_proved_live(sample));
-        if (stays)
-            sites.kept.items[kept++] = *sample;
-        else
-            JNI(DeleteWeakGlobalRef, sample->ref);
-    }
-    sites.kept.count = kept;
-}
-
-static void keep(JNIEnv *env, jobject object, struct kept_sample sample) {
-    if (sites.kept.count >= MAX_KEPT) {
-        sweep(env);
-        for (; sites.kept.count > MAX_KEPT * 3 / 4; sweep(env))
-            sites.least_bytes = max_u64(SHORTEST_INTERVAL, 2 * sites.least_bytes);
-    }
-    if (!survives_thinning(&sample) || !VEC_RESERVE(sites.kept, 1, &agent.profile.error) ||
-        !(sample.ref = JNI(NewWeakGlobalRef, object)))
-        return;
-    count_as_live(&sample, sample.gc_count == sites.first_gc_count);
-    sites.kept.items[sites.kept.count++] = sample;
-}
-
-static void record(JNIEnv *env, jobject object, struct tally_key key, double size, double mean) {
-    double objects = 1 / chance_of_sample(size / mean);
-    struct kept_sample sample = {.bytes = (uint64_t)(objects * size + 0.5),
-                                 .objects = (uint64_t)(objects * OBJECT_UNIT + 0.5),
-                                 .gc_count = agent.gc_count,
-                                 .row = profile_row(&agent.profile, TALLY_SITES, key)};
+void sites_add(JNIEnv *env, jobject object, struct tally_key key, uint64_t size, double objects) {
+    struct survivor sample = {.bytes = (uint64_t)(objects * (double)size + 0.5),
+                              .objects = (uint64_t)(objects * OBJECT_UNIT + 0.5),
+                              .row = profile_row(&agent.profile, TALLY_SITES, key) & INT32_MAX};
     uint64_t *counts = profile_counts(&agent.profile, TALLY_SITES, sample.row);
     counts[COUNT_BYTES] += sample.bytes;
     counts[COUNT_OBJECTS] += sample.objects;
     sites.samples++;
-    keep(env, object, sample);
+    survivors_add(env, object, sample);
+}
+
+static void note_sample(void) {
+    if (++sites.recent_samples % BUSY_SAMPLES == 0 && adapts && interval < JVM_INTERVAL)
+        set_interval(2 * interval);
+}
+
+double sites_draw(uint64_t size) {
+    static _Thread_local uint64_t state;
+    if (!state)
+        state = hash_add(os_now_ns(), (uintptr_t)&state);
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    uint64_t mean = (uint64_t)interval;
+    if (((state >> 32) * mean) >> 32 >= size || !agent_enter())
+        return 0;
+    note_sample();
+    agent_leave();
+    return size >= mean ? 1 : (double)mean / (double)size;
 }
 
 void JNICALL sites_on_allocation(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread,
@@ -183,39 +132,27 @@ void JNICALL sites_on_allocation(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread th
     AUTO_JVMTI char *name = mean == (intptr_t)&filler_mark ? NULL : java_class_name(cls);
     if (!name || !agent_enter())
         return;
-    if (++sites.recent_samples % BUSY_SAMPLES == 0 && agent.options.sample_bytes == OPTION_AUTO &&
-        interval < JVM_INTERVAL)
-        set_interval(2 * interval);
+    note_sample();
     uint32_t recorded, trace;
     if (threads_is_picked(env, thread, &recorded)) {
         if (!trace_of_own_stack(env, recorded, &trace))
             return;
-        record(env, object, (struct tally_key){trace, profile_class(&agent.profile, name)},
-               (double)size, (double)(mean ? mean : JVM_INTERVAL));
+        sites_add(env, object, (struct tally_key){trace, profile_class(&agent.profile, name)},
+                  (uint64_t)size,
+                  1 / chance_of_sample((double)size / (double)(mean ? mean : JVM_INTERVAL)));
     }
     agent_leave();
 }
 
-void sites_refresh(JNIEnv *env) {
-    if (!sites.is_on || !agent_enter())
+void sites_refresh(JNIEnv *env, bool is_thorough) {
+    if (!agent.profile.settings.has_sites || !agent_enter())
         return;
-    if (sites.swept_at_gc != agent.gc_count)
-        sweep(env);
-    if (sites.recent_samples < BUSY_SAMPLES / 4 && agent.options.sample_bytes == OPTION_AUTO &&
-        interval > SHORTEST_INTERVAL)
+    if (is_thorough || !agent.options.exact)
+        survivors_refresh(env);
+    if (sites.recent_samples < BUSY_SAMPLES / 4 && adapts && interval > SHORTEST_INTERVAL)
         set_interval(interval / 2);
     sites.recent_samples = 0;
-    profile_set(&agent.profile, "allocation_samples", "%" PRIu64, sites.samples);
-    agent_leave();
-}
-
-void sites_mark(JNIEnv *env, marker_vec *markers) {
-    if (!agent_enter())
-        return;
-    const struct interner *keys = &agent.profile.tallies[TALLY_SITES].keys;
-    for (size_t i = 0; i < sites.kept.count; i++) {
-        const struct tally_key *key = interner_key(keys, sites.kept.items[i].row);
-        mark_object(env, markers, sites.kept.items[i].ref, FIRST_TRACE_SERIAL + key->trace);
-    }
+    if (!agent.options.exact)
+        profile_set(&agent.profile, "allocation_samples", "%" PRIu64, sites.samples);
     agent_leave();
 }

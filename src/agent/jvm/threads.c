@@ -26,6 +26,7 @@ static struct {
 
 static struct live_thread *free_threads;
 static jfieldID java_id_field;
+static atomic_bool differ;
 
 struct thread_names {
     char *name, *group, *parent_group;
@@ -82,7 +83,7 @@ static void apply_name(struct live_thread *live, const char *name) {
     set_picked(live, name_is_picked(name));
 }
 
-static uint64_t java_id_of(JNIEnv *env, jthread thread) {
+uint64_t threads_java_id(JNIEnv *env, jthread thread) {
     return (uint64_t)JNI(GetLongField, thread, java_id_field);
 }
 
@@ -133,7 +134,7 @@ static void note_start(JNIEnv *env, jthread thread, int os_id, bool is_own) {
     CLEANUP(free_names) struct thread_names names = read_names(env, thread, true);
     struct profile_thread record = {.name = (char *)or_empty(names.name),
                                     .is_virtual = is_own && !os_id,
-                                    .java_id = java_id_of(env, thread),
+                                    .java_id = threads_java_id(env, thread),
                                     .start_ms = is_own ? os_date_ms() : 0};
     if (!agent_enter())
         return;
@@ -166,7 +167,7 @@ void JNICALL threads_on_end(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread)
     CLEANUP(free_names) struct thread_names names = read_names(env, thread, false);
     if (!agent_enter())
         return;
-    struct live_thread *live = find(java_id_of(env, thread));
+    struct live_thread *live = find(threads_java_id(env, thread));
     if (live) {
         profile_rename_thread(&agent.profile, live->recorded, or_empty(names.name));
         end(env, live);
@@ -184,6 +185,7 @@ bool threads_start(JNIEnv *env, struct error *err) {
     java_id_field = cls ? JNI(GetFieldID, cls, "tid", "J") : NULL;
     if (!java_succeeded(env, err))
         return false;
+    differ = agent.options.thread || agent.options.threads[0];
     agent_listen(JVMTI_EVENT_THREAD_END, true);
     agent_listen(JVMTI_EVENT_THREAD_START, true);
     if (needs_capability(CAN_SUPPORT_VIRTUAL_THREADS))
@@ -242,8 +244,8 @@ void threads_refresh(JNIEnv *env, bool all) {
     refresh_threads(env, all, NULL);
     /* These events cost every virtual thread time, so they go once nothing needs them. */
     bool is_spent = threads.follows_virtual && !profile_takes_thread(&agent.profile, true) &&
-                    agent.options.cpu != CPU_WALL && !agent.options.threads[0] &&
-                    !threads.rules.count;
+                    agent.options.cpu != CPU_WALL && !agent.profile.settings.has_calls &&
+                    !agent.options.threads[0] && !threads.rules.count;
     bool is_drained = !threads.virtual_count;
     agent_leave();
     if (is_spent)
@@ -269,6 +271,7 @@ static void add_rule(const char *globs, bool picked) {
 size_t threads_pick(JNIEnv *env, const char *globs, bool picked) {
     if (!agent_enter())
         return 0;
+    differ = true;
     add_rule(globs, picked);
     size_t matches = refresh_threads(env, true, globs);
     for (size_t i = 0; i < threads.alive.count; i++) {
@@ -298,8 +301,17 @@ const thread_vec *threads_alive(void) {
     return &threads.alive;
 }
 
-bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded) {
-    const struct live_thread *live = thread ? find(java_id_of(env, thread)) : NULL;
+bool threads_differ(void) {
+    return differ;
+}
+
+bool threads_id_is_picked(uint64_t java_id, uint32_t *recorded) {
+    const struct live_thread *live = find(java_id);
     *recorded = live ? live->recorded : NOT_RECORDED;
-    return env != agent.own_env && (live ? live->is_picked : name_is_picked(""));
+    return live ? live->is_picked : name_is_picked("");
+}
+
+bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded) {
+    return threads_id_is_picked(thread ? threads_java_id(env, thread) : 0, recorded) &&
+           env != agent.own_env;
 }

@@ -39,9 +39,13 @@ void JNICALL threads_on_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
 void threads_refresh(JNIEnv *env, bool all);
 /* A later rule overrides an earlier one. Returns how many live threads match. */
 size_t threads_pick(JNIEnv *env, const char *globs, bool picked);
+uint64_t threads_java_id(JNIEnv *env, jthread thread);
+/* Whether it matters to an event which thread it is in. If not, it may give NULL for that. */
+bool threads_differ(void);
 
 /* The rest need the lock. */
 void threads_stop(JNIEnv *env);
 const thread_vec *threads_alive(void);
 /* For an event in `thread`: whether it is sampled, and its number in the profile. */
 bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded);
+bool threads_id_is_picked(uint64_t java_id, uint32_t *recorded);

@@ -4,12 +4,14 @@
 
 enum { STEP_BYTES = 1 << 20 };
 
+static const struct dialect *dialect_of(const struct profile_settings *settings) {
+    return settings->is_old ? &old_dialect : settings->is_text ? &text_dialect : &binary_dialect;
+}
+
 void encoder_start(struct encoder *encoder, struct profile *profile, unsigned id_size) {
     writer_free(&encoder->out);
-    *encoder =
-        (struct encoder){.profile = profile,
-                         .dialect = profile->settings.is_text ? &text_dialect : &binary_dialect,
-                         .out.id_size = id_size};
+    *encoder = (struct encoder){
+        .profile = profile, .dialect = dialect_of(&profile->settings), .out.id_size = id_size};
     for (struct tally *tally = profile->tallies; tally < profile->tallies + TALLY_LIMIT; tally++) {
         for (size_t i = 0; i < tally->rows.count; i++) {
             tally->rows.items[i].written = 0;
@@ -18,10 +20,13 @@ void encoder_start(struct encoder *encoder, struct profile *profile, unsigned id
     }
     for (size_t i = 0; i < profile->properties.count; i++)
         profile->properties.items[i].changed = profile->properties.items[i].value != NULL;
-    encoder->dialect->header(encoder);
+    if (encoder->dialect->header)
+        encoder->dialect->header(encoder);
 }
 
 static void write_lines(struct encoder *encoder, const char *text, size_t size) {
+    if (!encoder->dialect->extension)
+        return;
     for (const char *end; size && (end = memchr(text, '\n', size)); text = end + 1) {
         encoder->dialect->extension(encoder, (const uint8_t *)text, (size_t)(end - text));
         size -= (size_t)(end - text) + 1;
@@ -89,6 +94,8 @@ static void add_extension_row(struct extension_lines *lines, const struct profil
     else if (kind == TALLY_MONITORS)
         extension_row(lines, "monitor", "isll", trace, profile_class_name(profile, detail),
                       counts[0], counts[1]);
+    else if (kind == TALLY_CALLS)
+        extension_row(lines, "call", "illl", trace, counts[0], counts[1], counts[2]);
 }
 
 /* A row stays if any of its counts is a large enough share. */
@@ -137,6 +144,8 @@ static void write_counts(struct encoder *encoder, enum encoding encoding,
         write_tally(encoder, TALLY_MONITORS, encoding, lines);
     if (settings->has_sites)
         write_tally(encoder, TALLY_SITES, encoding, lines);
+    if (settings->has_calls)
+        write_tally(encoder, TALLY_CALLS, encoding, lines);
     if (settings->has_samples) {
         write_tally(encoder, TALLY_STATES, encoding, lines);
         write_tally(encoder, TALLY_SAMPLES, encoding, lines);

@@ -41,7 +41,7 @@ struct table {
 
 struct encoder;
 
-/* Binary or text. NULL stands for what a dialect does not write. */
+/* Binary, text or java.prof. NULL stands for what a dialect does not write. */
 struct dialect {
     void (*header)(struct encoder *encoder);
     void (*items[ITEM_LIMIT])(struct encoder *encoder, uint32_t number);
@@ -49,7 +49,7 @@ struct dialect {
     void (*extension)(struct encoder *encoder, const uint8_t *line, size_t length);
 };
 
-extern const struct dialect binary_dialect, text_dialect;
+extern const struct dialect binary_dialect, text_dialect, old_dialect;
 
 struct encoder {
     struct profile *profile;

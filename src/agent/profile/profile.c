@@ -15,7 +15,7 @@ enum {
     TEXT_FRAME_BYTES = 80,
     TEXT_ROW_BYTES = 100,
 };
-static const unsigned row_bytes[TALLY_LIMIT] = {8, 24, 110, 60};
+static const unsigned row_bytes[TALLY_LIMIT] = {8, 24, 110, 60, 40};
 static const unsigned sixteenths[SHARE_LIMIT] = {10, 3, 2, 1};
 
 static uint64_t percent_used(const struct profile *profile, enum share share) {
@@ -125,7 +125,13 @@ uint32_t profile_marker(struct profile *profile, const char *cls, const char *me
 /* The innermost frames go last, since they say where the time is spent. */
 static size_t affordable_depth(const struct profile *profile) {
     uint64_t used = percent_used(profile, SHARE_STACKS);
+    if (profile->settings.is_exact) /* every method and site must still get a row */
+        return used < 45 ? SIZE_MAX : used < 75 ? 2 : 1;
     return used < 70 ? SIZE_MAX : used < 85 ? 8 : 1;
+}
+
+size_t profile_context_depth(const struct profile *profile, bool is_notable) {
+    return is_notable || percent_used(profile, SHARE_STACKS) < 15 ? SIZE_MAX : 2;
 }
 
 uint32_t profile_trace(struct profile *profile, struct profile_trace *trace, size_t depth) {

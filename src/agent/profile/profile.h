@@ -42,11 +42,14 @@ enum tally_kind {
     TALLY_STATES,   /* the detail is state << 1 | is_event_thread */
     TALLY_SITES,    /* the detail is a class */
     TALLY_MONITORS, /* the same */
+    TALLY_CALLS,
     TALLY_LIMIT,
 };
 
 enum { COUNT_SAMPLES };
 enum { COUNT_LIVE_BYTES, COUNT_LIVE_OBJECTS, COUNT_BYTES, COUNT_OBJECTS };
+/* The total leaves out a call within another of its method; the nested time does not. */
+enum { COUNT_CALLS, COUNT_SELF_NS, COUNT_TOTAL_NS, COUNT_NESTED_NS };
 enum { COUNT_WAITS, COUNT_WAITED_NS };
 enum { OBJECT_UNIT = 256 }; /* a sample stands for a fraction of objects, counted in these parts */
 
@@ -85,7 +88,8 @@ enum share { SHARE_STACKS, SHARE_CLASSES, SHARE_THREADS, SHARE_READINGS, SHARE_L
 struct profile_settings {
     uint64_t start_ms, limit_bytes;
     uint32_t depth, cutoff_billionths;
-    bool is_text, has_samples, has_sites, has_monitors;
+    bool is_text, is_old, has_samples, has_sites, has_monitors, has_calls;
+    bool is_exact; /* it sees every stack, and not a sample of them */
 };
 
 /* Starts zeroed but for `settings`. */
@@ -131,6 +135,9 @@ uint32_t profile_marker(struct profile *profile, const char *cls, const char *me
 /* May change the frames of `trace`. */
 uint32_t profile_trace(struct profile *profile, struct profile_trace *trace, size_t depth);
 
+/* How many frames a calling context may have now. The rest is kept for those that take time. */
+size_t profile_context_depth(const struct profile *profile, bool is_notable);
+
 /* A row's number. */
 uint32_t profile_row(struct profile *profile, enum tally_kind kind, struct tally_key key);
 /* The row's counts, to change. Valid until the next call. */
@@ -153,4 +160,10 @@ static inline const char *profile_class_name(const struct profile *profile, uint
 
 static inline size_t profile_depth(const struct profile *profile, uint32_t trace) {
     return profile->traces.keys.items[trace].length / sizeof(uint32_t) - 1;
+}
+
+static inline const struct profile_method *profile_method_of(const struct profile *profile,
+                                                             uint32_t frame) {
+    const struct profile_frame *found = interner_key(&profile->frames, frame);
+    return interner_key(&profile->methods, found->method);
 }

@@ -10,11 +10,6 @@ static void write_header(struct encoder *encoder) {
     text_write_header(&encoder->out, encoder->profile->settings.start_ms);
 }
 
-static const struct profile_method *method_of(const struct profile *profile, uint32_t number) {
-    const struct profile_frame *frame = interner_key(&profile->frames, number);
-    return interner_key(&profile->methods, frame->method);
-}
-
 static void write_trace(struct encoder *encoder, uint32_t number) {
     const struct profile *profile = encoder->profile;
     const struct profile_trace *trace = interner_key(&profile->traces, number);
@@ -23,7 +18,7 @@ static void write_trace(struct encoder *encoder, uint32_t number) {
                      depth == 0);
     for (size_t i = 0; i < depth; i++) {
         const struct profile_frame *frame = interner_key(&profile->frames, trace->frames[i]);
-        const struct profile_method *method = method_of(profile, trace->frames[i]);
+        const struct profile_method *method = profile_method_of(profile, trace->frames[i]);
         text_write_frame(&encoder->out, profile_class_name(profile, method->cls),
                          profile_string(profile, method->name),
                          profile_string(profile, method->source), frame->line);
@@ -57,8 +52,8 @@ static int by_first_count(const void *a, const void *b) {
     return compare_rows(a, b, 0);
 }
 
-static int by_waited_time(const void *a, const void *b) {
-    return compare_rows(a, b, COUNT_WAITED_NS);
+static int by_time(const void *a, const void *b) {
+    return compare_rows(a, b, COUNT_SELF_NS); /* which is where COUNT_WAITED_NS is too */
 }
 
 typedef void row_fn(struct encoder *encoder, const struct table_row *row);
@@ -68,7 +63,7 @@ static void write_table(struct encoder *encoder, struct table *table, const char
                         size_t ranked_by, row_fn *write_row) {
     text_write_date(&encoder->out, os_date_ms());
     writer_printf(&encoder->out, "%s", heading);
-    VEC_SORT(table->rows, ranked_by ? by_waited_time : by_first_count);
+    VEC_SORT(table->rows, ranked_by ? by_time : by_first_count);
     uint64_t so_far = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
         uint64_t part = table->rows.items[i].counts[ranked_by];
@@ -83,7 +78,7 @@ static void write_count_and_trace(struct encoder *encoder, const struct table_ro
                   FIRST_TRACE_SERIAL + row->key.trace);
 }
 
-static void write_sample_row(struct encoder *encoder, const struct table_row *row) {
+static void write_method_row(struct encoder *encoder, const struct table_row *row) {
     const struct profile *profile = encoder->profile;
     write_count_and_trace(encoder, row);
     if (profile_depth(profile, row->key.trace) == 0) {
@@ -91,7 +86,7 @@ static void write_sample_row(struct encoder *encoder, const struct table_row *ro
         return;
     }
     const struct profile_trace *trace = interner_key(&profile->traces, row->key.trace);
-    const struct profile_method *method = method_of(profile, trace->frames[0]);
+    const struct profile_method *method = profile_method_of(profile, trace->frames[0]);
     text_write_method(&encoder->out, profile_class_name(profile, method->cls),
                       profile_string(profile, method->name));
 }
@@ -99,8 +94,15 @@ static void write_sample_row(struct encoder *encoder, const struct table_row *ro
 static void write_samples(struct encoder *encoder, struct table *table) {
     writer_printf(&encoder->out, "CPU SAMPLES BEGIN (total = %" PRIu64 ")",
                   table->totals[COUNT_SAMPLES]);
-    write_table(encoder, table, TEXT_COUNT_HEADING "method\n", COUNT_SAMPLES, write_sample_row);
+    write_table(encoder, table, TEXT_COUNT_HEADING "method\n", COUNT_SAMPLES, write_method_row);
     writer_printf(&encoder->out, "CPU SAMPLES END\n");
+}
+
+static void write_calls(struct encoder *encoder, struct table *table) {
+    writer_printf(&encoder->out, "CPU TIME (ms) BEGIN (total = %" PRIu64 ")",
+                  table->totals[COUNT_SELF_NS] / 1000000);
+    write_table(encoder, table, TEXT_COUNT_HEADING "method\n", COUNT_SELF_NS, write_method_row);
+    writer_printf(&encoder->out, "CPU TIME (ms) END\n");
 }
 
 static void write_site_row(struct encoder *encoder, const struct table_row *row) {
@@ -141,6 +143,7 @@ const struct dialect text_dialect = {
               [ITEM_THREAD_END] = write_thread_end},
     .tables = {[TALLY_SAMPLES] = write_samples,
                [TALLY_SITES] = write_sites,
-               [TALLY_MONITORS] = write_monitors},
+               [TALLY_MONITORS] = write_monitors,
+               [TALLY_CALLS] = write_calls},
     .extension = write_extension,
 };

@@ -1,0 +1,17 @@
+/* The class that rewritten code calls. Its methods are native, so they run no Java code that could
+ * have probes itself. */
+#pragma once
+
+#include "agent/jvm/agent.h"
+
+/* Set while a thread of the program runs Java code for the agent, which the probes then ignore. */
+extern _Thread_local bool probes_are_muted;
+
+static inline bool probes_ignore(const JNIEnv *env) {
+    return probes_are_muted || env == agent.own_env;
+}
+
+/* Defines the class, once in a JVM's life. The reference is global. */
+jclass probes_define(JNIEnv *env, struct error *err);
+/* Whether code of that loader could call the probes. It runs the loader. */
+bool probes_are_visible(JNIEnv *env, jobject loader);

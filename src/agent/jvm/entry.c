@@ -10,6 +10,7 @@
 #include "agent/jvm/system.h"
 #include "agent/jvm/threads.h"
 #include "agent/probes/instrument.h"
+#include "agent/probes/probes.h"
 #include "agent/probes/times.h"
 
 static struct agent_options launch_options;
@@ -58,6 +59,11 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) 
     threads_on_end(jvmti, env, thread);
 }
 
+static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclass cls) {
+    classes_on_prepare(jvmti, env, thread, cls);
+    probes_on_prepare(env, cls);
+}
+
 static void JNICALL on_dump_request(jvmtiEnv *jvmti UNUSED) {
     control_report_soon();
 }
@@ -85,7 +91,7 @@ static const event_fn handlers[LAST_EVENT - JVMTI_MIN_EVENT_TYPE_VAL + 1] = {
     ON(EVENT_VIRTUAL_THREAD_END, on_thread_end),
     ON(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, instrument_on_class_file),
     ON(JVMTI_EVENT_CLASS_LOAD, classes_on_load),
-    ON(JVMTI_EVENT_CLASS_PREPARE, classes_on_prepare),
+    ON(JVMTI_EVENT_CLASS_PREPARE, on_class_prepare),
     ON(JVMTI_EVENT_COMPILED_METHOD_LOAD, ignore),
     ON(JVMTI_EVENT_DATA_DUMP_REQUEST, on_dump_request),
     ON(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, monitors_on_wait),

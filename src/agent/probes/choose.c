@@ -37,7 +37,7 @@ bool class_is_chosen(JNIEnv *env, const struct class_patterns *patterns, const c
 }
 
 const char *class_is_unsafe(const char *name) {
-    return any_glob_matches("java/lang/VirtualThread*|jdk/internal/vm/Continuation*", name)
+    return any_glob_matches("java/lang/VirtualThread*|jdk/internal/vm/Continuation", name)
                ? "its calls begin on one thread and end on another"
                : NULL;
 }

@@ -7,6 +7,7 @@
 _Thread_local bool probes_are_muted;
 
 static jclass probe_class, class_class;
+static _Thread_local jclass unlinked;
 static jmethodID for_name;
 static jstring probe_name;
 
@@ -34,6 +35,26 @@ static bool find_for_name(JNIEnv *env) {
     return name && (probe_name = JNI(NewGlobalRef, name)) && (class_class = JNI(NewGlobalRef, cls));
 }
 
+void probes_on_prepare(JNIEnv *env, jclass cls) {
+    if (unlinked && JNI(IsSameObject, cls, unlinked) &&
+        JNI(RegisterNatives, cls, natives, COUNT_OF(natives)) == JNI_OK)
+        probe_class = JNI(NewGlobalRef, cls);
+}
+
+/* From JDK 14, registering the natives of a class in java.base prints a warning on the program's
+ * stdout, unless the JDK's own code is on the stack. It is while Class.forName prepares the class.
+ */
+static void link_natives(JNIEnv *env, jclass cls) {
+    jthread own = NULL;
+    if (!JVMTI(GetCurrentThread, &own) ||
+        !JVMTI(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, own))
+        return;
+    unlinked = cls;
+    JNI(CallStaticObjectMethod, class_class, for_name, probe_name, JNI_TRUE, NULL);
+    unlinked = NULL;
+    (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE, own);
+}
+
 jclass probes_define(JNIEnv *env, struct error *err) {
     if (probe_class)
         return probe_class;
@@ -42,13 +63,14 @@ jclass probes_define(JNIEnv *env, struct error *err) {
     jclass cls = bytes && find_for_name(env)
                      ? JNI(DefineClass, PROBE_CLASS, NULL, (const jbyte *)bytes, (jsize)size)
                      : NULL;
-    /* Looking up a method initialises the class, which must not be left to the first probe. */
-    if (cls && JNI(RegisterNatives, cls, natives, COUNT_OF(natives)) == JNI_OK &&
-        JNI(GetStaticMethodID, cls, natives[0].name, natives[0].signature))
-        probe_class = JNI(NewGlobalRef, cls);
-    if (java_succeeded(env, err) && !probe_class)
-        error_no_memory(err);
-    return probe_class;
+    if (cls)
+        link_natives(env, cls);
+    struct error cause = {0};
+    if (java_succeeded(env, &cause) && probe_class)
+        return probe_class;
+    error_record(err, ERROR_INPUT, "cannot load the probes%s%s", cause.message[0] ? ": " : "",
+                 cause.message);
+    return NULL;
 }
 
 /* The JVM remembers the answer, so the probes never run a loader. */

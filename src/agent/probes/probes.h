@@ -13,5 +13,6 @@ static inline bool probes_ignore(const JNIEnv *env) {
 
 /* Defines the class, once in a JVM's life. The reference is global. */
 jclass probes_define(JNIEnv *env, struct error *err);
+void probes_on_prepare(JNIEnv *env, jclass cls);
 /* Whether code of that loader could call the probes. It runs the loader. */
 bool probes_are_visible(JNIEnv *env, jobject loader);

@@ -1,6 +1,6 @@
 #include "agent/profile/call_tree.h"
 
-enum { FIRST_CAPACITY = 8, NOTABLE_NS = 100000 };
+enum { FIRST_CAPACITY = 8, NOTABLE_NS = 100000, SHALLOW = 8 };
 
 static uint64_t child_key(uint32_t parent, uint32_t method) {
     return (uint64_t)parent << 32 | method;
@@ -82,7 +82,7 @@ static uint32_t trace_of_node(const struct transfer *transfer, uint32_t number) 
     const struct call_node *nodes = transfer->tree->nodes;
     size_t affordable = profile_context_depth(profile, nodes[number].self_ns >= NOTABLE_NS);
     size_t depth = min_u64(nodes[number].depth, profile->settings.depth);
-    bool is_short = depth - 1 > affordable && depth;
+    bool is_short = depth > SHALLOW && depth > affordable;
     depth = is_short ? affordable : depth;
     transfer->trace->thread = transfer->target->thread;
     for (size_t i = 0; i < depth; i++, number = nodes[number].parent)

@@ -17,6 +17,9 @@ struct recording *recording_new(const char *options) {
         (struct profile_settings){.limit_bytes = parsed.limit_mb * 1000000,
                                   .cutoff_billionths = parsed.cutoff_billionths,
                                   .is_text = parsed.format == FORMAT_TEXT,
+                                  .depth = parsed.depth,
+                                  .has_calls = parsed.cpu == CPU_TIMES,
+                                  .is_exact = parsed.cpu == CPU_TIMES,
                                   .has_samples = true,
                                   .has_sites = true,
                                   .has_monitors = true};

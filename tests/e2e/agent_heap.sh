@@ -5,16 +5,10 @@ on_each_jdk
 # Like expect_near, for objects that are not far smaller than the mean between samples. JDK 11
 # samples those too often.
 expect_estimate() {
-    expect_between "$1" $(($2 - $2 * $3 / 100)) $(($2 + $2 * ($3 + (JDK_RELEASE < 17 ? 30 : 0)) / 100))
+    expect_between "$1" $(($2 - $2 * $3 / 100)) $(($2 + $2 * ($3 + (JDK_RELEASE == 11 ? 30 : 0)) / 100))
 }
 
-test_sites_are_refused_until_8() {
-    record_java heap=all Leak 100
-    expect_match "$ERR" 'sites need JDK 11'
-    expect_equal "$(objects_of 'Leak$Entry')" 100
-}
-
-test_sites_of_every_size_and_beyond_4_gib_since_11() {
+test_sites_of_every_size_and_beyond_4_gib() {
     local method bytes objects
     record_java heap=sites -XX:+UseSerialGC Allocate 14000000 18000 4500
     while read -r method bytes objects; do
@@ -28,7 +22,7 @@ test_sites_of_every_size_and_beyond_4_gib_since_11() {
     expect_json '.sites.rows[0] | [.class, .estimated]' '["int[]", true]'
 }
 
-test_sites_of_a_small_program_since_11() {
+test_sites_of_a_small_program() {
     local name
     for name in $(collectors); do
         record_java heap=sites $(collector "$name") Tiny 32000
@@ -39,12 +33,12 @@ test_sites_of_a_small_program_since_11() {
     expect_estimate "$(property allocation_samples)" 4000 20
 }
 
-test_sites_of_short_threads_since_11() {
+test_sites_of_short_threads() {
     record_java heap=sites,allocinterval=16384 Tiny 128 800
     expect_near "$(site_sum allocated_bytes Tiny.allocate)" $((128 * 128 * 800)) 30
 }
 
-test_sites_after_attaching_since_11() {
+test_sites_after_attaching() {
     start_remote
     attach start --heap sites --allocinterval 65536
     tell Tiny 4000000
@@ -53,7 +47,7 @@ test_sites_after_attaching_since_11() {
     expect_near "$(site_sum allocated_bytes Tiny.allocate)" 512000000 10
 }
 
-test_live_sites_since_11() {
+test_live_sites() {
     record_java heap=sites,allocinterval=8192 Leak 30000
     expect_estimate "$(site_sum live_bytes Leak.keep)" $((30000 * 1040)) 10
     expect_estimate "$(site_sum allocated_bytes Leak.drop)" $((30000 * 1040)) 10
@@ -61,7 +55,7 @@ test_live_sites_since_11() {
 }
 
 # An object of 1,024 bytes is sampled with the chance 1 - exp(-1024 / 4096), which is 22%.
-test_leaked_objects_name_their_line_since_11() {
+test_leaked_objects_name_their_line() {
     local name
     for name in $(collectors); do
         record_java heap=all,allocinterval=4096 $(collector "$name") Leak 10000

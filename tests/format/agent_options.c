@@ -41,6 +41,14 @@ TEST(some_options_change_the_defaults_of_others) {
     ck_assert_int_eq(parse("disable=a*")->command, COMMAND_PICK);
 }
 
+TEST(exact_modes_have_their_own_defaults) {
+    ck_assert(parse("exact=y")->heap == HEAP_SITES && parse("cpu=times")->limit_mb == 64);
+    ck_assert_str_eq(parse("cpu=old")->file, "java.prof");
+    ck_assert_str_eq(parse("include=a.*,include=b")->include, "a.*|b");
+    ck_assert(!agent_options_parse("cpu=old,heap=dump", NEW_ARRAY(struct agent_options, 1),
+                                   &(struct error){0}));
+}
+
 static const struct {
     const char *text, *message;
 } mistakes[] = {

@@ -24,3 +24,12 @@ static const struct {
 TEST_EACH(only_star_and_question_mark_are_special, COUNT_OF(cases)) {
     ck_assert_int_eq(pattern_matches(cases[_i].pattern, cases[_i].text), cases[_i].matches);
 }
+
+TEST(a_class_pattern_is_a_package_or_a_class_or_a_glob) {
+    ck_assert(any_class_pattern_matches("com.shop", "com.shop.db.Cart"));
+    ck_assert(any_class_pattern_matches("org.x:com/shop/", "com.shop.Cart"));
+    ck_assert(any_class_pattern_matches("a.Cart", "a.Cart$Item"));
+    ck_assert(any_class_pattern_matches("x|*Item", "a.Cart$Item"));
+    ck_assert(!any_class_pattern_matches("com.shop", "com.shopping.Cart"));
+    ck_assert(!any_class_pattern_matches("Cart||", "a.Cart"));
+}

@@ -23,7 +23,7 @@ TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
 CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/db/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-TEST_SOURCES := $(filter-out $(FUZZ_SOURCES),$(wildcard tests/*.c tests/*/*.c))
+TEST_SOURCES := $(filter-out $(FUZZ_SOURCES) tests/drivers/%,$(wildcard tests/*.c tests/*/*.c))
 AGENT_SOURCES := $(wildcard src/agent/*/*.c src/base/*.c src/format/*.c)
 EXTENSION_SOURCES := $(wildcard src/db/loadable/*.c src/db/read/*.c src/db/virtual/*.c src/base/*.c \
                      src/format/*.c) src/db/chunks.c src/db/database.c src/db/sql.c
@@ -37,6 +37,7 @@ AGENT := $(BUILD)/lib/libhprof.so
 JDK = $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
 JDK_FLAGS = -isystem $(JDK)/include -isystem $(JDK)/include/linux
 UNIT_TESTS := $(BUILD)/tests/unit
+REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: all agent help deps demo check check-corpus check-jvms fuzz fuzzers lint format bench clean
 .SECONDARY:
@@ -99,27 +100,31 @@ $(BUILD)/tests/seeds: $(call objects,tests/fuzz/seeds.c $(wildcard tests/dump*.c
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
+$(REWRITE_DRIVER): $(call objects,tests/drivers/rewrite.c) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -o $@
+
 $(BUILD)/tests/fuzz-%: $(call objects,tests/fuzz/%.c tests/exercise.c) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
-fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping)
+fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile)
 
 demo: all ## dump a Java program, import the dump and print the top
 	@scripts/demo $(BUILD)
 
-check: all $(UNIT_TESTS) ## run the tests; needs one JDK
+check: all $(UNIT_TESTS) $(REWRITE_DRIVER) ## run the tests; needs one JDK
 	$(UNIT_TESTS)
 	tests/e2e/run $(BUILD) cli jvm agent
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)
 
-check-jvms: all ## test sizes and the agent on JDK 8 to 25; installs the JDKs
+check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; installs the JDKs
 	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm agent readers tomcat
 	jdks=$$(scripts/find-jdks 11 21) && JDKS=$$jdks ONLY=fresh_dumps tests/e2e/run $(BUILD) jvm_validate
 
-FUZZ_TARGETS ?= binary text mapping
+FUZZ_TARGETS ?= binary text mapping classfile
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
                -Wno-non-literal-null-conversion
 

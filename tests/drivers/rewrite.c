@@ -16,7 +16,7 @@ static int32_t number_of(struct class_text text) {
     uint32_t hash = 0;
     for (size_t i = 0; i < text.size; i++)
         hash = hash * 31 + (uint8_t)text.bytes[i];
-    return hash & INT32_MAX;
+    return (int32_t)(hash & INT32_MAX);
 }
 
 static int32_t method_number(void *context UNUSED, const struct rewrite_method *method) {

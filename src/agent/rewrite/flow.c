@@ -215,6 +215,8 @@ static bool move_values(struct flow *flow, uint32_t index, const struct effect *
     if (effect->initializes)
         return initialize(flow, &flow->method->instructions[index], base, lowest);
     if (effect->opcode == OP_ALOAD) {
+        if (effect->local >= flow->method->max_locals)
+            return give_up(flow->method, WHY_MALFORMED);
         hold(now, base, value_in(now, effect->local));
     } else if (effect->opcode == OP_NEW) {
         clear_value(flow, index);

@@ -49,8 +49,9 @@ static void link_natives(JNIEnv *env, jclass cls) {
     if (!JVMTI(GetCurrentThread, &own) ||
         !JVMTI(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, own))
         return;
-    unlinked = cls;
+    unlinked = JNI(NewGlobalRef, cls); /* the event has a frame of its own */
     JNI(CallStaticObjectMethod, class_class, for_name, probe_name, JNI_TRUE, NULL);
+    JNI(DeleteGlobalRef, unlinked);
     unlinked = NULL;
     (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE, own);
 }

@@ -178,10 +178,12 @@ static void retransform_loaded(JNIEnv *env, class_test *test) {
     JNI(PopLocalFrame, NULL);
 }
 
-static bool is_chosen(JNIEnv *env, jclass cls, const char *name) {
+static bool admit_if_chosen(JNIEnv *env, jclass cls, const char *name) {
     jobject loader = NULL;
     bool chosen = JVMTI(GetClassLoader, cls, &loader) &&
                   class_is_chosen(env, &instrument.settings.patterns, name, loader);
+    if (chosen)
+        probes_admit(env, cls, loader);
     JNI(DeleteLocalRef, loader);
     return chosen;
 }
@@ -196,7 +198,7 @@ bool instrument_start(JNIEnv *env, struct probe_kinds kinds, struct error *err) 
     publish_counts();
     pthread_mutex_unlock(&agent.lock);
     agent_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true);
-    retransform_loaded(env, is_chosen);
+    retransform_loaded(env, admit_if_chosen);
     classes_forget_lines();
     return true;
 }

@@ -8,7 +8,7 @@ _Thread_local bool probes_are_muted;
 
 static jclass probe_class, class_class;
 static _Thread_local jclass unlinked;
-static jmethodID for_name;
+static jmethodID for_name, for_name_as;
 static jstring probe_name;
 
 #define NATIVE(name, descriptor, function)                                                         \
@@ -33,6 +33,14 @@ static bool find_for_name(JNIEnv *env) {
                    : NULL;
     jstring name = for_name ? JNI(NewStringUTF, "java.lang.HprofProbe") : NULL;
     return name && (probe_name = JNI(NewGlobalRef, name)) && (class_class = JNI(NewGlobalRef, cls));
+}
+
+/* The one behind Class.forName, which takes the caller. A JDK may lack it. */
+static void find_for_name_as(JNIEnv *env) {
+    for_name_as =
+        JNI(GetStaticMethodID, class_class, "forName0",
+            "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;");
+    java_succeeded(env, &(struct error){0});
 }
 
 void probes_on_prepare(JNIEnv *env, jclass cls) {
@@ -67,8 +75,10 @@ jclass probes_define(JNIEnv *env, struct error *err) {
     if (cls)
         link_natives(env, cls);
     struct error cause = {0};
-    if (java_succeeded(env, &cause) && probe_class)
+    if (java_succeeded(env, &cause) && probe_class) {
+        find_for_name_as(env);
         return probe_class;
+    }
     error_record(err, ERROR_INPUT, "cannot load the probes%s%s", cause.message[0] ? ": " : "",
                  cause.message);
     return NULL;
@@ -87,4 +97,15 @@ bool probes_are_visible(JNIEnv *env, jobject loader) {
     probes_are_muted = was_muted;
     JNI(DeleteLocalRef, found);
     return is_visible;
+}
+
+/* The JVM asks a security manager once for each protection domain whether it may use the probes.
+ * If the manager had probes by then, it would be asked about those, without end. */
+void probes_admit(JNIEnv *env, jclass cls, jobject loader) {
+    if (!loader || !for_name_as)
+        return;
+    jobject found =
+        JNI(CallStaticObjectMethod, class_class, for_name_as, probe_name, JNI_FALSE, loader, cls);
+    java_succeeded(env, &(struct error){0});
+    JNI(DeleteLocalRef, found);
 }

@@ -216,16 +216,16 @@ void instrument_report(void) {
                   classes, classes == 1 ? "" : "es", methods, methods == 1 ? "" : "s");
 }
 
-static bool has_probes(JNIEnv *env UNUSED, jclass cls UNUSED, const char *name) {
-    uint32_t methods = map_get(&instrument.probed, hash_add_text(0, name));
-    return methods != MAP_MISSING && methods > 0;
+/* A name that was refused counts too, since another loader's class may share it. */
+static bool may_have_probes(JNIEnv *env UNUSED, jclass cls UNUSED, const char *name) {
+    return map_get(&instrument.probed, hash_add_text(0, name)) != MAP_MISSING;
 }
 
 /* The JVM keeps the original of a class, and goes back to that when no agent changes it. */
 void instrument_stop(JNIEnv *env) {
     agent_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
-    if (instrument.probed_classes && !agent.jvm_is_ending)
-        retransform_loaded(env, has_probes);
+    if (instrument.settings.is_on && !agent.jvm_is_ending)
+        retransform_loaded(env, may_have_probes);
     map_free(&instrument.probed);
     map_free(&instrument.left_alone);
     memset(&instrument, 0, sizeof instrument);

@@ -9,6 +9,7 @@
 #include "agent/jvm/sites.h"
 #include "agent/jvm/system.h"
 #include "agent/jvm/threads.h"
+#include "agent/probes/allocations.h"
 #include "agent/probes/instrument.h"
 #include "agent/probes/probes.h"
 #include "agent/probes/times.h"
@@ -56,6 +57,7 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread
 
 static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) {
     times_on_thread_end(env, thread);
+    allocations_on_thread_end(env);
     threads_on_end(jvmti, env, thread);
 }
 

@@ -275,7 +275,7 @@ static void give_back_capabilities(void) {
 void recording_stop(JNIEnv *env) {
     set_recording(false); /* from here on, no event touches the parts' state */
     times_stop();
-    allocations_stop(env);
+    allocations_stop();
     instrument_stop(env);
     threads_stop(env);
     timers_stop();

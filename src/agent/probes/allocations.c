@@ -35,8 +35,9 @@ static atomic_int depth;
 static struct {
     u32_vec recorded_class; /* by number; in the profile, or 0 until it is needed */
     struct map frame_kinds; /* by method id and position */
-    jweak last_clone;
 } allocations;
+
+static _Thread_local jweak last_clone;
 
 bool allocations_start(struct error *err) {
     if (!AGENT_NEEDS(can_tag_objects))
@@ -55,13 +56,20 @@ void allocations_refresh(void) {
     agent_leave();
 }
 
-void allocations_stop(JNIEnv *env) {
+void allocations_stop(void) {
     is_on = false;
     VEC_FREE(allocations.recorded_class);
     map_free(&allocations.frame_kinds);
-    if (allocations.last_clone)
-        JNI(DeleteWeakGlobalRef, allocations.last_clone);
-    allocations.last_clone = NULL;
+}
+
+static void set_last_clone(JNIEnv *env, jobject object) {
+    if (last_clone)
+        JNI(DeleteWeakGlobalRef, last_clone);
+    last_clone = object ? JNI(NewWeakGlobalRef, object) : NULL;
+}
+
+void allocations_on_thread_end(JNIEnv *env) {
+    set_last_clone(env, NULL);
 }
 
 static int32_t number_of(jclass cls) {
@@ -218,16 +226,10 @@ void JNICALL allocations_on_constructed(JNIEnv *env, jclass probes UNUSED, jobje
 
 /* A call of clone() may reach an override, whose super.clone() has reported the object already. */
 void JNICALL allocations_on_clone(JNIEnv *env, jclass probes UNUSED, jobject object) {
-    if (!is_counted(env, object) || !agent_enter())
+    if (!is_counted(env, object) || JNI(IsSameObject, object, last_clone))
         return;
-    bool is_new = is_on && !JNI(IsSameObject, object, allocations.last_clone);
-    if (is_new && allocations.last_clone)
-        JNI(DeleteWeakGlobalRef, allocations.last_clone);
-    if (is_new)
-        allocations.last_clone = JNI(NewWeakGlobalRef, object);
-    agent_leave();
-    if (is_new)
-        count_object(env, object, NO_REPORTER, true);
+    set_last_clone(env, object);
+    count_object(env, object, NO_REPORTER, true);
 }
 
 static bool holds_arrays(JNIEnv *env, jobject array) {

@@ -7,7 +7,8 @@
 bool allocations_start(struct error *err);
 /* Forgets what it knows of methods, whose classes may be gone. Takes the lock. */
 void allocations_refresh(void);
-void allocations_stop(JNIEnv *env);
+void allocations_on_thread_end(JNIEnv *env);
+void allocations_stop(void);
 
 /* The probes of agent/rewrite/rewrite.h. */
 void JNICALL allocations_on_new(JNIEnv *env, jclass probes, jobject object);

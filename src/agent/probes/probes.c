@@ -59,6 +59,7 @@ static void link_natives(JNIEnv *env, jclass cls) {
         return;
     unlinked = JNI(NewGlobalRef, cls); /* the event has a frame of its own */
     JNI(CallStaticObjectMethod, class_class, for_name, probe_name, JNI_TRUE, NULL);
+    (void)(*env)->ExceptionCheck(env); /* the caller reports it, but -Xcheck:jni asks now */
     JNI(DeleteGlobalRef, unlinked);
     unlinked = NULL;
     (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE, own);

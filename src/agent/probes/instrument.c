@@ -6,6 +6,7 @@
 #include "agent/jvm/classes.h"
 #include "agent/probes/choose.h"
 #include "agent/probes/numbers.h"
+#include "agent/probes/parameters.h"
 #include "agent/probes/probes.h"
 
 /* The JVM stands still while it swaps a batch. */
@@ -114,28 +115,48 @@ static struct rewrite_result rewrite(JNIEnv *env, struct probe_kinds kinds, cons
                                                 note_left_alone});
 }
 
-void JNICALL instrument_on_class_file(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jclass redefined UNUSED,
-                                      jobject loader, const char *given_name UNUSED,
-                                      jobject domain UNUSED, jint size, const unsigned char *bytes,
-                                      jint *new_size, unsigned char **new_bytes) {
-    struct class_text own_name =
-        rewrite_class_name(bytes, (size_t)size); /* a loader may give none */
+/* Its bytes are NULL if the class gets no probes. */
+static struct rewrite_result add_probes(JNIEnv *env, jobject loader, const uint8_t *bytes,
+                                        size_t size) {
+    struct rewrite_result none = {0};
+    struct class_text own_name = rewrite_class_name(bytes, size); /* a loader may give none */
     AUTO_FREE char *name = own_name.size ? strndup(own_name.bytes, own_name.size) : NULL;
     if (!name || !agent_enter())
-        return;
+        return none;
     struct settings settings = instrument.settings;
     agent_leave();
     if (!settings.is_on || !class_is_chosen(env, &settings.patterns, name, loader))
-        return;
-    struct rewrite_result result = rewrite(env, settings.kinds, name, loader, bytes, (size_t)size);
+        return none;
+    struct rewrite_result result = rewrite(env, settings.kinds, name, loader, bytes, size);
     if (result.why)
         note_class_left_alone(name, result.why);
-    if (result.bytes && note_probed(name, result.methods) &&
-        JVMTI(Allocate, (jlong)result.size, new_bytes)) {
-        memcpy(*new_bytes, result.bytes, result.size);
-        *new_size = (jint)result.size;
-    }
+    if (result.bytes && note_probed(name, result.methods))
+        return result;
     free(result.bytes);
+    return none;
+}
+
+void JNICALL instrument_on_class_file(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jclass redefined,
+                                      jobject loader, const char *given_name UNUSED,
+                                      jobject domain UNUSED, jint given_size,
+                                      const unsigned char *given, jint *new_size,
+                                      unsigned char **new_bytes) {
+    struct buffer named = redefined && env == agent.own_env
+                              ? parameters_restore(env, redefined, given, (size_t)given_size)
+                              : (struct buffer){0};
+    const uint8_t *bytes = named.bytes ? named.bytes : given;
+    size_t size = named.bytes ? named.size : (size_t)given_size;
+    struct rewrite_result probed = add_probes(env, loader, bytes, size);
+    if (probed.bytes) {
+        bytes = probed.bytes;
+        size = probed.size;
+    }
+    if (bytes != given && JVMTI(Allocate, (jlong)size, new_bytes)) {
+        memcpy(*new_bytes, bytes, size);
+        *new_size = (jint)size;
+    }
+    free(probed.bytes);
+    free(named.bytes);
 }
 
 /* One class that the JVM refuses fails its whole batch. */
@@ -157,8 +178,11 @@ typedef bool class_test(JNIEnv *env, jclass cls, const char *name);
 static bool is_wanted(JNIEnv *env, jclass cls, class_test *test) {
     AUTO_JVMTI char *name = java_class_name(cls);
     jboolean is_modifiable = JNI_FALSE;
-    return name && JVMTI(IsModifiableClass, cls, &is_modifiable) && is_modifiable &&
-           test(env, cls, name);
+    if (!name || !JVMTI(IsModifiableClass, cls, &is_modifiable) || !is_modifiable ||
+        !test(env, cls, name))
+        return false;
+    parameters_prepare(env, cls, name);
+    return true;
 }
 
 static void retransform_loaded(JNIEnv *env, class_test *test) {
@@ -175,6 +199,7 @@ static void retransform_loaded(JNIEnv *env, class_test *test) {
             loaded[wanted++] = loaded[i];
     for (jint i = 0; i < wanted; i += BATCH_CLASSES)
         retransform(loaded + i, wanted - i < BATCH_CLASSES ? wanted - i : BATCH_CLASSES);
+    parameters_forget();
     JNI(PopLocalFrame, NULL);
 }
 
@@ -223,9 +248,9 @@ static bool may_have_probes(JNIEnv *env UNUSED, jclass cls UNUSED, const char *n
 
 /* The JVM keeps the original of a class, and goes back to that when no agent changes it. */
 void instrument_stop(JNIEnv *env) {
-    agent_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
     if (instrument.settings.is_on && !agent.jvm_is_ending)
         retransform_loaded(env, may_have_probes);
+    agent_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false); /* it puts the parameters back */
     map_free(&instrument.probed);
     map_free(&instrument.left_alone);
     memset(&instrument, 0, sizeof instrument);

@@ -113,13 +113,20 @@ static void note_class(JNIEnv *env, jclass cls, bool list_methods, bool may_be_n
     agent_leave();
 }
 
+void classes_begin_event(JNIEnv *env) {
+    if (env == agent.own_env && JNI(EnsureLocalCapacity, 64) != JNI_OK)
+        (*env)->ExceptionClear(env);
+}
+
 void JNICALL classes_on_load(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread UNUSED,
                              jclass cls) {
+    classes_begin_event(env);
     note_class(env, cls, false, true);
 }
 
 void JNICALL classes_on_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread UNUSED,
                                 jclass cls) {
+    classes_begin_event(env);
     note_class(env, cls, true, true);
 }
 

@@ -9,6 +9,8 @@
 /* Without the lock. With `list_methods`, every method gets an id, which stack walks in a signal
  * handler need and cannot make. */
 void classes_start(JNIEnv *env, bool list_methods);
+/* Up to JDK 17, -Xcheck:jni counts our list of loaded classes against the events that we cause. */
+void classes_begin_event(JNIEnv *env);
 void JNICALL classes_on_load(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclass cls);
 void JNICALL classes_on_prepare(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclass cls);
 /* Notes the classes that were unloaded, and the methods that redefinition has added. */

@@ -141,6 +141,7 @@ void JNICALL instrument_on_class_file(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jclas
                                       jobject domain UNUSED, jint given_size,
                                       const unsigned char *given, jint *new_size,
                                       unsigned char **new_bytes) {
+    classes_begin_event(env);
     struct buffer named = redefined && env == agent.own_env
                               ? parameters_restore(env, redefined, given, (size_t)given_size)
                               : (struct buffer){0};

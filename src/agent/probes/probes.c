@@ -8,7 +8,7 @@ _Thread_local bool probes_are_muted;
 
 static jclass probe_class, class_class;
 static _Thread_local jclass unlinked;
-static jmethodID for_name;
+static jmethodID for_name, for_name_as;
 static jstring probe_name;
 
 #define NATIVE(name, descriptor, function)                                                         \
@@ -35,6 +35,14 @@ static bool find_for_name(JNIEnv *env) {
     return name && (probe_name = JNI(NewGlobalRef, name)) && (class_class = JNI(NewGlobalRef, cls));
 }
 
+/* The one behind Class.forName, which takes the caller. A JDK may lack it. */
+static void find_for_name_as(JNIEnv *env) {
+    for_name_as =
+        JNI(GetStaticMethodID, class_class, "forName0",
+            "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;");
+    java_succeeded(env, &(struct error){0});
+}
+
 void probes_on_prepare(JNIEnv *env, jclass cls) {
     if (unlinked && JNI(IsSameObject, cls, unlinked) &&
         JNI(RegisterNatives, cls, natives, COUNT_OF(natives)) == JNI_OK)
@@ -49,8 +57,10 @@ static void link_natives(JNIEnv *env, jclass cls) {
     if (!JVMTI(GetCurrentThread, &own) ||
         !JVMTI(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, own))
         return;
-    unlinked = cls;
+    unlinked = JNI(NewGlobalRef, cls); /* the event has a frame of its own */
     JNI(CallStaticObjectMethod, class_class, for_name, probe_name, JNI_TRUE, NULL);
+    (void)(*env)->ExceptionCheck(env); /* the caller reports it, but -Xcheck:jni asks now */
+    JNI(DeleteGlobalRef, unlinked);
     unlinked = NULL;
     (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE, own);
 }
@@ -66,8 +76,10 @@ jclass probes_define(JNIEnv *env, struct error *err) {
     if (cls)
         link_natives(env, cls);
     struct error cause = {0};
-    if (java_succeeded(env, &cause) && probe_class)
+    if (java_succeeded(env, &cause) && probe_class) {
+        find_for_name_as(env);
         return probe_class;
+    }
     error_record(err, ERROR_INPUT, "cannot load the probes%s%s", cause.message[0] ? ": " : "",
                  cause.message);
     return NULL;
@@ -86,4 +98,15 @@ bool probes_are_visible(JNIEnv *env, jobject loader) {
     probes_are_muted = was_muted;
     JNI(DeleteLocalRef, found);
     return is_visible;
+}
+
+/* The JVM asks a security manager once for each protection domain whether it may use the probes.
+ * If the manager had probes by then, it would be asked about those, without end. */
+void probes_admit(JNIEnv *env, jclass cls, jobject loader) {
+    if (!loader || !for_name_as)
+        return;
+    jobject found =
+        JNI(CallStaticObjectMethod, class_class, for_name_as, probe_name, JNI_FALSE, loader, cls);
+    java_succeeded(env, &(struct error){0});
+    JNI(DeleteLocalRef, found);
 }

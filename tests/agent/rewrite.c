@@ -204,7 +204,9 @@ TEST(what_needs_no_probes_is_unchanged) {
     ASSERT_OUTCOME("unchanged", .name = "withoutCode");
     ASSERT_OUTCOME("unchanged", .code = code, .class_name = "java/lang/Object", .name = "<init>");
     ASSERT_OUTCOME("unchanged", .code = code, .class_name = PROBE_CLASS);
-    ASSERT_OUTCOME("unchanged", .code = code, .base = PROBE_CLASS);
+    ASSERT_OUTCOME("rewritten", .code = code, .base = PROBE_CLASS);
+    ASSERT_OUTCOME("unchanged", .code = BYTES(OP_INVOKESTATIC, U16(BASE_INIT), OP_RETURN),
+                   .base = PROBE_CLASS);
     ASSERT_OUTCOME("unchanged", .code = code, .name = "finalize");
     ASSERT_OUTCOME("rewritten", .code = BYTES(NOP, OP_RETURN), .name = "finalize");
     struct rewrite_result result = rewrite(build((struct sample){.code = code}), &ALLOCATIONS);

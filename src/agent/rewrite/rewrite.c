@@ -33,6 +33,15 @@ static void report_calls_of_this(const struct method *method) {
     }
 }
 
+/* The constants do not tell: a class that the JVM has restored keeps those of its probes. */
+static bool has_probes(const struct method *method) {
+    for (uint32_t i = 0; i < method->count; i++)
+        if (method->instructions[i].opcode == OP_INVOKESTATIC &&
+            text_is(member_of(method, &method->instructions[i]).owner, PROBE_CLASS))
+            return true;
+    return false;
+}
+
 static void free_method(struct method *method) {
     free(method->instructions);
     free(method->index_at);
@@ -47,8 +56,8 @@ static bool rewrite_code(const struct method *header, struct attribute code, str
     const struct constants *constants = &method.rewriter->constants;
     size_t start = out->size;
     uint32_t refused = constants->refused;
-    if (decode_code(&method, code.body) && choose_probes(&method) && method.probes.size &&
-        lay_out(&method) && write_code(&method, code.name_index, out) &&
+    if (decode_code(&method, code.body) && !has_probes(&method) && choose_probes(&method) &&
+        method.probes.size && lay_out(&method) && write_code(&method, code.name_index, out) &&
         constants->refused != refused)
         give_up(&method, "too many constants");
     if (!method.why) {
@@ -91,13 +100,6 @@ static bool copy_method(struct rewriter *rewriter, struct cursor *in, struct buf
     return changed;
 }
 
-static bool refers_to_probes(const struct class_file *file) {
-    for (unsigned index = 1; index < file->constant_count; index++)
-        if (text_is(constant_class(file, index), PROBE_CLASS))
-            return true;
-    return false;
-}
-
 /* The methods are written first, since they add to the constants that precede them. */
 static struct rewrite_result copy_class(struct rewriter *rewriter, const uint8_t *bytes,
                                         size_t size, struct buffer *methods) {
@@ -126,7 +128,7 @@ struct rewrite_result rewrite_class(const uint8_t *bytes, size_t size,
                                     const struct rewrite_plan *plan) {
     struct rewriter rewriter = {plan, .work_left = WORK_FOR_CLASS + WORK_FOR_BYTE * (uint64_t)size};
     struct rewrite_result result = {.why = class_file_read(&rewriter.file, bytes, size)};
-    if (!result.why && !refers_to_probes(&rewriter.file)) {
+    if (!result.why && !text_is(rewriter.file.name, PROBE_CLASS)) {
         struct buffer methods = {0};
         rewriter.constants.file = &rewriter.file;
         rewriter.constants.count = rewriter.file.constant_count;

@@ -8,10 +8,10 @@ original=-agentlib:hprof=verbose=n,file=exact.txt
 mkdir -p classes8
 "$jdk8/bin/javac" -d classes8 "$testdata/Costs.java"
 
-# JVM_FLAG KIND COUNT: the median nanoseconds.
+# JVM_FLAG KIND COUNT [JVM_FLAG...]: the median nanoseconds.
 cost_ns() {
     for ((run = 0; run < 5; run++)); do
-        "$jdk8/bin/java" "$1" -cp classes8 Costs "$2" "$3"
+        "$jdk8/bin/java" "$1" "${@:4}" -cp classes8 Costs "$2" "$3"
     done | median
 }
 
@@ -27,5 +27,7 @@ figure "an object with exact=y" "$mine" ns
 target "the original against exact=y" "$theirs / $mine" times '>=' 2
 figure "an object with heap=sites" "$(cost_ns "$ours,heap=sites" objects 20000000)" ns
 
-target "code outside include=, against no agent" \
-    "$(cost_ns "$ours,cpu=times,exact=y,include=Costs" outside 300000000) / $(cost_ns -server outside 300000000)" times '<=' 1.1
+# At this speed, the first touch of each page would be most of the time.
+heap=(-Xms256m -Xmx256m -XX:+AlwaysPreTouch)
+mine=$(cost_ns "$ours,cpu=times,exact=y,include=Costs" outside 300000000 "${heap[@]}")
+target "code outside include=, against no agent" "$mine / $(cost_ns -server outside 300000000 "${heap[@]}")" times '<=' 1.1

@@ -1,0 +1,21 @@
+/* Writes a database's content in a form that other tools read. */
+#pragma once
+
+#include <stdio.h>
+
+#include "db/sql.h"
+#include "report/report.h"
+
+struct export_request {
+    const char *profile; /* the name of a profile kind; NULL for the file's main one */
+    const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
+    bool redacts;
+    const char *kept_fields; /* with `redacts`: patterns parted by |, or NULL */
+};
+
+/* Each streams to `out`, which may be a pipe, and stops early once ferror(out) is set. One that
+ * cannot do what is asked fails before it writes. */
+typedef bool exporter(sqlite3 *db, const struct export_request *request, FILE *out,
+                      struct error *err);
+
+exporter export_collapsed, export_pprof, export_text, export_hprof, export_sqlite;

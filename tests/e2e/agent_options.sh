@@ -4,7 +4,7 @@
 test_wrong_option_is_named() {
     run 1 run_java "$(agent cpu=samples,dept=4)" Tiny 1
     expect_match "$ERR" "unknown option 'dept'; the options are cpu, heap, .*depth"
-    refused "cpu takes samples.wall, not 'fast'" hprof-record --cpu fast -- true
+    refused "cpu takes samples.wall.times.old, not 'fast'" hprof-record --cpu fast -- true
     refused 'unknown flag --dept; .*--depth' hprof-record --dept 4 -- true
     refused 'give a command' hprof-record
     expect_files

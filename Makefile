@@ -79,7 +79,7 @@ $(EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 # Files that EMBED_TEXT includes.
 $(BUILD)/obj/src/db/database.o $(BUILD)/pic/src/db/database.o: src/db/schema.sql
 $(BUILD)/obj/src/db/virtual/virtual.o $(BUILD)/pic/src/db/virtual/virtual.o: src/db/virtual/virtual.sql
-$(call objects,src/report/output_html.c): src/report/page.css
+$(call objects,src/report/html/page.c): src/report/html/page.css $(wildcard src/report/html/script/*.js)
 
 $(CORE): $(call objects,$(CORE_SOURCES))
 	@rm -f $@

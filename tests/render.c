@@ -24,7 +24,7 @@ char *render(sqlite3 *db, struct rendering rendering) {
         .format = output_format_named(rendering.format ? rendering.format : "text", &err),
         .file = capture_start(&text),
         .width = rendering.width,
-        .text_frames = rendering.frames};
+        .frames = rendering.frames};
     REQUIRE(out.format && reports_run(db, &request, &out, &err), "%s", err.message);
     return capture_end(&text);
 }

@@ -18,7 +18,7 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
     const struct flag table[] = {
         {.help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"},
         {"top", "N",
-         "rows of each report (default 20; 0 for all); with no report named, a one-screen overview",
+         "rows of each report (default 20, or 200 in HTML; 0 for all); with no report named, a one-screen overview",
          &flags->top, .is_argument = is_digits},
         {"sort", "COLUMN", "order by a JSON key; :asc or :desc may follow", &flags->sort},
         {"class", "PATTERN", "only these classes", &flags->filters[FILTER_CLASS], .once = true},
@@ -112,7 +112,7 @@ static void check_quick(const struct report_request *request) {
 }
 
 struct report_request request_from(const struct report_flags *flags) {
-    struct report_request request = {.limit = row_limit(flags->top)};
+    struct report_request request = {.limit = row_limit(flags->top), .may_show_more = !flags->top};
     for (size_t i = 0; i < flags->set.count; i++) {
         if (!flags->reports[i])
             continue;
@@ -148,18 +148,19 @@ static bool takes_filters(const struct report_request *request, const struct rep
 }
 
 bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
-                            struct report_request *request) {
+                            const struct output_format *format, struct report_request *request) {
     if (request->count)
         return false;
     bool overview = flags->top && !has_filter(request);
     struct error err = {0};
     for (size_t i = 0; i < flags->set.count; i++) {
         const struct report *report = flags->set.reports[i];
-        bool suits = !report->argument && !report->reads_objects &&
+        bool is_extra = report->in_page && format->is_page;
+        bool suits = !report->argument && (!report->reads_objects || is_extra) &&
                      (report->in_overview || !overview) && (report->is_quick || !flags->quick) &&
                      takes_filters(request, report);
         if (i == 0 || (suits && report_is_present(db, report, &err)))
-            choose(request, report, NULL);
+            request->chosen[request->count++] = (struct chosen_report){report, NULL, is_extra};
     }
     if (error_is_set(&err))
         cli_fail(sqlite3_db_filename(db, "main"), &err);

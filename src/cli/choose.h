@@ -16,7 +16,7 @@ void add_report_flags(struct command *command, struct report_flags *flags);
 struct report_request request_from(const struct report_flags *flags);
 /* Where none was named, adds those that suit the file. True if that makes the overview. */
 bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
-                            struct report_request *request);
+                            const struct output_format *format, struct report_request *request);
 /* Adds the reports that go with the chosen ones, where the file has data for them. */
 void choose_companions(sqlite3 *db, struct report_request *request);
 

@@ -108,7 +108,8 @@ int main(int argc, char **argv) {
     progress_free(options.progress);
     attach_as_old(db, old);
     name_lifted(db, old);
-    choose_default_reports(db, &report_flags, &request);
+    request.old = old;
+    choose_default_reports(db, &report_flags, out.format, &request);
     bool failed = limit && has_grown_too_much(db, gate, limit);
     print_reports(db, &request, &out, output_flags.path, argv[1]);
     enum exit_status old_status = tell_about_source(old), status = tell_about_source(db);

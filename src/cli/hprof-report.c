@@ -45,7 +45,7 @@ static bool is_strongly_held(sqlite3 *db, const char *classes, const char *file)
 
 static void fit_on_one_screen(struct output *out, struct report_request *request, bool has_limit) {
     out->brief = true;
-    out->text_frames = 1;
+    out->frames = 1;
     if (!has_limit && request->count > 2)
         request->limit = OVERVIEW_ROWS / (int64_t)(request->count - 1);
 }
@@ -93,7 +93,8 @@ int main(int argc, char **argv) {
     if (banned && !request.count && !report_flags.top)
         request.chosen[request.count++] =
             (struct chosen_report){failed ? &paths_report : &summary_report, banned};
-    if (choose_default_reports(db, &report_flags, &request) && out.format == &text_format)
+    if (choose_default_reports(db, &report_flags, out.format, &request) &&
+        out.format == &text_format)
         fit_on_one_screen(&out, &request, report_flags.top && report_flags.top[0]);
     if (out.format->names_tables)
         choose_companions(db, &request);

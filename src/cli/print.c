@@ -7,23 +7,26 @@
 #include "db/database.h"
 #include "parse/input.h"
 
-enum { DEFAULT_FRAMES = 12 };
+enum { TEXT_FRAMES = 12, PAGE_FRAMES = 48 };
 
 void add_output_flags(struct command *command, struct output_flags *flags, bool with_frames) {
     const struct flag table[] = {
         {.help = "Output"},
         {"format", "FORMAT", "text (default), json, ndjson, csv or html", &flags->format},
         {"json", NULL, "the same as --format json", &flags->json},
+        {"csv", NULL, "the same as --format csv", &flags->csv},
         {"html", NULL, "the same as --format html", &flags->html},
         {"output", "FILE", "write there, not to stdout", &flags->path, 'o'},
-        {"frames", "N", "frames of each stack in text (default 12; 0 for all)", &flags->frames},
+        {"frames", "N", "frames of each stack (default 12 in text, 48 in HTML; 0 for all)",
+         &flags->frames},
     };
     for (size_t i = 0; i < COUNT_OF(table) - !with_frames; i++)
         command_add(command, table[i]);
 }
 
 struct output output_from(const struct output_flags *flags) {
-    const char *names[] = {flags->format, flags->json ? "json" : NULL, flags->html ? "html" : NULL};
+    const char *names[] = {flags->format, flags->json ? "json" : NULL, flags->csv ? "csv" : NULL,
+                           flags->html ? "html" : NULL};
     const char *name = NULL;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (name && names[i] && strcmp(name, names[i]) != 0)
@@ -31,12 +34,14 @@ struct output output_from(const struct output_flags *flags) {
         name = names[i] ? names[i] : name;
     }
     struct error err = {0};
-    struct output out = {.format = output_format_named(name ? name : "text", &err),
-                         .text_frames = DEFAULT_FRAMES};
+    struct output out = {
+        .format = output_format_named(name ? name : "text", &err),
+    };
     if (!out.format)
         cli_fail(NULL, &err);
+    out.frames = out.format->is_page ? PAGE_FRAMES : TEXT_FRAMES;
     if (flags->frames)
-        out.text_frames = (size_t)flag_number("frames", flags->frames, 0, INT32_MAX);
+        out.frames = (size_t)flag_number("frames", flags->frames, 0, INT32_MAX);
     return out;
 }
 

@@ -6,7 +6,7 @@
 #include "report/run.h"
 
 struct output_flags {
-    const char *format, *json, *html, *path, *frames;
+    const char *format, *json, *csv, *html, *path, *frames;
 };
 
 /* `with_frames` is for tools whose rows can have stacks. */

@@ -171,3 +171,14 @@ bool descriptor_is_valid(const char *descriptor) {
         at = at[1] == 'V' ? at + 2 : after_type(at + 1);
     return at && !*at;
 }
+
+/* JDK 8 has "$12.345" for "$12/0x…". */
+char *stable_name(const char *name, struct error *err) {
+    const char *lambda = strstr(name, "$$Lambda");
+    const char *end = lambda ? lambda + strlen("$$Lambda") : strstr(name, "/0x"), *rest = end;
+    if (!end)
+        return allocate_text(err, "%s", name);
+    while (*rest && strchr("$./", *rest) && rest[1] >= '0' && rest[1] <= '9')
+        rest += 1 + strspn(rest + 1, "0123456789abcdefx");
+    return allocate_text(err, "%.*s%s", (int)(end - name), name, rest);
+}

@@ -15,6 +15,10 @@ char *text_from_chars(const uint8_t *bytes, size_t count, enum char_encoding enc
 /* "[Ljava/lang/String;" gives "java.lang.String[]". Source-style names pass through. */
 char *class_name_to_source(const char *name, struct error *err);
 
+/* Without the numbers that a hidden class gets anew in each run: "Cart$$Lambda$12/0x0007f.run"
+ * gives "Cart$$Lambda.run". */
+char *stable_name(const char *name, struct error *err);
+
 /* "int", or "object" for a reference; NULL for an illegal type. */
 const char *type_name(unsigned type);
 /* The type that a descriptor starting with this letter names, or 0. */

@@ -1,6 +1,8 @@
 /* Addresses differ between runs, so things are matched by name. Garbage is left out. */
 #include "report/diff_reports.h"
 
+#include "report/figures/figures.h"
+
 // clang-format off
 #define BOTH_HAVE(table) "SELECT EXISTS (SELECT 1 FROM old." table ") AND EXISTS (SELECT 1 FROM main." table ")"
 #define BOTH_SIDES(rows) "(" rows("old", "0") " UNION ALL " rows("main", "1") ")"
@@ -91,7 +93,7 @@ static const char sites_sql[] =
 #define GROWTH_FIRST "growth_bytes < 65536, abs(growth_bytes) DESC, growth_bytes DESC, "
 #define NO_CHANGE "Nothing changed."
 
-static const struct report summary = {
+const struct report growth_summary_report = {
     .name = "summary",
     .title = "Summary",
     .help = "how much the live heap grew",
@@ -115,13 +117,14 @@ static const struct report summary = {
     .note_sql =
         "((SELECT 'The old file is damaged, so what it lost looks like growth.' FROM old.source WHERE partial))",
     .is_list = true,
+    .figures = growth_figures,
 };
 
-static const struct report owners = {
+const struct report owner_growth_report = {
     .name = "owners",
     .title = "Growth by owner",
     .help = "growth of retained bytes, by the path of fields that owns them",
-    .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth"},
+    .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth", IS_CHANGE},
                                        {"old_bytes", COL_BYTES, "Before"},
                                        {"new_bytes", COL_BYTES, "After"},
                                        {"owner", COL_NAME, "Owner"},
@@ -132,14 +135,15 @@ static const struct report owners = {
     .present_sql = BOTH_HAVE("reachability"),
     .absent = "The files do not both hold a heap dump with its roots.",
     .in_overview = true,
+    .figures = dominator_figures,
 };
 
-static const struct report classes = {
+const struct report class_growth_report = {
     .name = "classes",
     .title = "Growth by class",
     .help = "growth of reachable objects and bytes, by class",
-    .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth"},
-                                       {"growth_objects", COL_COUNT, "Objects"},
+    .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth", IS_CHANGE},
+                                       {"growth_objects", COL_COUNT, "Objects", IS_CHANGE},
                                        {"old_bytes", COL_BYTES, "Before"},
                                        {"new_bytes", COL_BYTES, "After"},
                                        {"old_objects", COL_COUNT},
@@ -154,14 +158,14 @@ static const struct report classes = {
     .in_overview = true,
 };
 
-static const struct report methods = {
+const struct report method_change_report = {
     .name = "methods",
     .title = "Change in CPU share",
     .help = "change in each method's share of the CPU samples, in points",
-    .columns = (const struct column[]){{"self_change", COL_PERCENT, "Self change"},
+    .columns = (const struct column[]){{"self_change", COL_PERCENT, "Self change", IS_CHANGE},
                                        {"old_self_percent", COL_PERCENT, "Before"},
                                        {"new_self_percent", COL_PERCENT, "After"},
-                                       {"total_change", COL_PERCENT, "Total change"},
+                                       {"total_change", COL_PERCENT, "Total change", IS_CHANGE},
                                        {"old_total_percent", COL_PERCENT},
                                        {"new_total_percent", COL_PERCENT},
                                        {"method", COL_NAME, "Method"},
@@ -171,16 +175,18 @@ static const struct report methods = {
     .present_sql = BOTH_HAVE("sample"),
     .absent = "The files do not both hold CPU samples.",
     .in_overview = true,
+    .figures = sample_figures,
 };
 
-static const struct report sites = {
+const struct report site_growth_report = {
     .name = "sites",
     .title = "Growth by allocation site",
     .help = "growth of live and allocated bytes, by class and allocating method",
-    .columns = (const struct column[]){{"live_growth_bytes", COL_BYTES, "Live growth"},
+    .columns = (const struct column[]){{"live_growth_bytes", COL_BYTES, "Live growth", IS_CHANGE},
                                        {"old_live_bytes", COL_BYTES},
                                        {"new_live_bytes", COL_BYTES, "Live after", OPTIONAL},
-                                       {"allocated_growth_bytes", COL_BYTES, "Allocated growth"},
+                                       {"allocated_growth_bytes", COL_BYTES, "Allocated growth",
+                                        IS_CHANGE},
                                        {"old_allocated_bytes", COL_BYTES},
                                        {"new_allocated_bytes", COL_BYTES},
                                        {"class", COL_TEXT, "Class"},
@@ -192,7 +198,10 @@ static const struct report sites = {
     .present_sql = BOTH_HAVE("site"),
     .absent = "The files do not both hold allocation sites.",
     .in_overview = true,
+    .figures = site_figures,
 };
 
-static const struct report *const all[] = {&summary, &owners, &classes, &methods, &sites};
+static const struct report *const all[] = {&growth_summary_report, &owner_growth_report,
+                                           &class_growth_report, &method_change_report,
+                                           &site_growth_report};
 const struct report_set diff_reports = {all, COUNT_OF(all)};

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "db/virtual/virtual.h"
 #include "format/application.h"
+#include "format/names.h"
 
 static const char *text_of(sqlite3_value *value) {
     return (const char *)sqlite3_value_text(value);
@@ -42,20 +43,16 @@ static void shell_word(sqlite3_context *context, int count UNUSED, sqlite3_value
     sqlite3_result_text(context, sqlite3_str_finish(word), -1, sqlite3_free);
 }
 
-/* "Cart$$Lambda$12/0x0007f.run" becomes "Cart$$Lambda.run". JDK 8 has "$12.345" for "$12/0x…". */
-static void stable_name(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    const char *name = text_of(args[0]), *lambda = name ? strstr(name, "$$Lambda") : NULL;
-    const char *end = lambda ? lambda + strlen("$$Lambda")
-                      : name ? strstr(name, "/0x")
-                             : NULL,
-               *rest = end;
-    while (rest && *rest && strchr("$./", *rest) && rest[1] >= '0' && rest[1] <= '9')
-        rest += 1 + strspn(rest + 1, "0123456789abcdefx");
-    if (end)
-        sqlite3_result_text(context, sqlite3_mprintf("%.*s%s", (int)(end - name), name, rest), -1,
-                            sqlite3_free);
-    else
-        sqlite3_result_value(context, args[0]);
+static void duration_text(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    result_value(context, sql_text(units_duration(sqlite3_value_int64(args[0])).text));
+}
+
+static void stable(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    char *name = text_of(args[0]) ? stable_name(text_of(args[0]), &(struct error){0}) : NULL;
+    if (name)
+        sqlite3_result_text(context, name, -1, free);
+    else if (text_of(args[0]))
+        sqlite3_result_error_nomem(context);
 }
 
 bool register_report_functions(sqlite3 *db, struct error *err) {
@@ -68,7 +65,8 @@ bool register_report_functions(sqlite3 *db, struct error *err) {
                      {"is_application", 1, is_application},
                      {"size_text", 1, size_text},
                      {"shell_word", 1, shell_word},
-                     {"stable_name", 1, stable_name}};
+                     {"duration_text", 1, duration_text},
+                     {"stable_name", 1, stable}};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (sqlite3_create_function(db, functions[i].name, functions[i].arguments,
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, functions[i].run,

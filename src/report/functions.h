@@ -3,8 +3,9 @@
  *     is_named(globs, text)   whether one of the patterns, parted by |, matches the whole text
  *     is_application(class)   see format/application.h
  *     size_text(bytes)        in human units
+ *     duration_text(ns)       likewise
  *     shell_word(text)        quoted for a shell, if it needs to be
- *     stable_name(name)       without the numbers that a lambda's class gets anew in each run */
+ *     stable_name(name)       see format/names.h */
 #pragma once
 
 #include "db/sql.h"

@@ -1,6 +1,8 @@
 /* The reports on a heap snapshot. */
 #include "report/heap_reports.h"
 
+#include "report/figures/figures.h"
+
 const struct report histogram_report = {
     .name = "histogram",
     .title = "Classes by size",
@@ -76,4 +78,5 @@ const struct report dominators_report = {
     .absent = NO_HEAP,
     .no_match = "No rows. The database keeps only the tree's largest; --histogram has every class.",
     .in_overview = true,
+    .figures = dominator_figures,
 };

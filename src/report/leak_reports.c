@@ -193,6 +193,7 @@ const struct report loaders_report = {
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
+    .in_page = true,
 };
 
 #define REPEATED_CLASSES(filter)                                                                   \
@@ -233,6 +234,7 @@ const struct report locals_report = {
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
+    .in_page = true,
 };
 
 const struct report thread_locals_report = {
@@ -255,6 +257,7 @@ const struct report thread_locals_report = {
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
+    .in_page = true,
 };
 
 const struct report queues_report = {
@@ -281,6 +284,7 @@ const struct report queues_report = {
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
+    .in_page = true,
 };
 
 const struct report off_heap_report = {
@@ -306,6 +310,7 @@ const struct report off_heap_report = {
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
+    .in_page = true,
 };
 
 const struct report waste_report = {
@@ -355,4 +360,5 @@ const struct report android_report = {
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,
+    .in_page = true,
 };

@@ -16,7 +16,7 @@ struct output {
     int width;           /* of the terminal; 0 for no limit */
     bool brief;          /* for the overview */
     bool hides_damage;   /* text needs no warning, since the rows say it */
-    size_t text_frames;  /* of each stack, in text; 0 for all */
+    size_t frames;       /* of each stack, for people; 0 for all */
     size_t table_count;  /* that will be written */
     size_t tables_begun; /* the current one too */
     json_t *source;      /* the file: "file", "partial" and "damage" at least */
@@ -24,6 +24,7 @@ struct output {
     /* The current table. */
     const struct report *report;
     bool is_tree;
+    json_t *figures; /* to show above the rows of a page; or NULL */
     size_t rows_written;
     const char *note;    /* for people, at the end of the table; or NULL */
     size_t rows_flushed; /* of those that were held */
@@ -34,6 +35,7 @@ struct output {
 struct output_format {
     const char *name;
     bool for_people, names_tables;
+    bool is_page; /* it draws figures, and has room for more */
     void (*begin)(struct output *out);
     void (*begin_table)(struct output *out);
     void (*row)(struct output *out, json_t *row);

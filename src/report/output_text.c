@@ -144,7 +144,7 @@ static void print_row(const struct output *out, const struct table *table, const
 
 static void print_frames(const struct output *out, const json_t *frames) {
     size_t count = json_array_size(frames);
-    size_t shown = out->text_frames ? min_u64(count, out->text_frames) : count;
+    size_t shown = out->frames ? min_u64(count, out->frames) : count;
     for (size_t i = 0; i < shown; i++) {
         fprintf(out->file, "%*sat ", FRAME_INDENT, "");
         print_name(out, json_string_value(json_array_get(frames, i)), room(out, FRAME_INDENT + 3));

@@ -1,6 +1,8 @@
 /* The reports that are made of stacks. */
 #include "report/profile_reports.h"
 
+#include "report/figures/figures.h"
+
 #define HAS_SAMPLES "SELECT EXISTS (SELECT 1 FROM sample)"
 #define OR_METHOD_COUNTS " OR EXISTS (SELECT 1 FROM method_count)"
 #define COUNTED_METHODS                                                                            \
@@ -237,6 +239,7 @@ const struct report methods_report = {
     .present_sql = HAS_SAMPLES OR_METHOD_COUNTS,
     .absent = NO_SAMPLES,
     .in_overview = true,
+    .figures = sample_figures,
 };
 
 #define NEIGHBOURS_REPORT(role, heading, step, what)                                               \
@@ -278,6 +281,7 @@ const struct report times_report = {
     .present_sql = "SELECT EXISTS (SELECT 1 FROM timing)",
     .absent = "This file holds no method times.",
     .in_overview = true,
+    .figures = time_figures,
 };
 
 const struct report sites_report = {
@@ -304,6 +308,7 @@ const struct report sites_report = {
     .present_sql = "SELECT EXISTS (SELECT 1 FROM site)",
     .absent = "This file holds no allocation sites.",
     .in_overview = true,
+    .figures = site_figures,
 };
 
 const struct report states_report = {
@@ -358,4 +363,5 @@ const struct report monitors_report = {
     .present_sql = "SELECT EXISTS (SELECT 1 FROM monitor) OR" PROPERTY("monitors") "IS NOT NULL",
     .absent = "This file holds no monitors; our agent records them with monitor=y.",
     .in_overview = true,
+    .figures = monitor_figures,
 };

@@ -2,7 +2,9 @@
  * help, sorting, filters and every output format. */
 #pragma once
 
-#include "base/common.h"
+#include <jansson.h>
+
+#include "base/error.h"
 
 enum column_type {
     COL_END,
@@ -29,6 +31,7 @@ enum column_flag {
     OPTIONAL = 2,    /* left out where the terminal is narrow */
     BRIEF = 4,       /* a list's line that the overview shows too */
     NEEDS_GRAPH = 8, /* --quick leaves it null */
+    IS_CHANGE = 16,  /* a page marks it as more or less */
 };
 
 struct column {
@@ -37,6 +40,9 @@ struct column {
     const char *heading; /* NULL for a column that text and HTML leave out */
     unsigned flags;
 };
+
+struct figure_source; /* see figures/figures.h */
+typedef bool figure_maker(const struct figure_source *source, json_t *figures, struct error *err);
 
 struct report {
     const char *name, *title, *help;
@@ -52,6 +58,7 @@ struct report {
     const char *unlisted_sql; /* counts rows that the database left out, or NULL */
     const char *note_sql;     /* "(a), (b)": sentences, or NULLs, to read with the rows */
     const struct report *companions[2]; /* shown with it, in formats that name their tables */
+    figure_maker *figures;              /* for a page; or NULL */
 
     const char *refusal_sql; /* gives a sentence if the argument is wrong; or NULL */
     const char *present_sql; /* whether the file has data for it; NULL for always */
@@ -59,6 +66,7 @@ struct report {
     const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */
     bool is_list;            /* one row, which people see as a list of headings and values */
     bool in_overview;
+    bool in_page;       /* though it reads objects, it is quick and shows no values */
     bool streams;       /* its rows may be countless, so no format holds them all */
     bool limits_itself; /* its query applies :rows, and `unlisted_sql` counts the rest */
     bool reads_objects; /* it needs the virtual tables */

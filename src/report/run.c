@@ -6,7 +6,10 @@
 #include "db/leaks/leaks.h"
 #include "db/virtual/virtual.h"
 #include "format/names.h"
+#include "report/figures/figures.h"
 #include "report/functions.h"
+
+enum { PAGE_ROWS = 200, PAGE_TREE_ROWS = 2000 };
 
 struct runner {
     sqlite3 *db;
@@ -89,6 +92,12 @@ static const struct column *sort_column(const struct runner *runner, const struc
     return runner->request->sort ? report_sort_column(report, runner->request->sort) : NULL;
 }
 
+static int64_t limit_of(const struct runner *runner) {
+    if (!runner->request->may_show_more || !runner->out->format->is_page)
+        return runner->request->limit;
+    return runner->report->tree_order ? PAGE_TREE_ROWS : PAGE_ROWS;
+}
+
 static sqlite3_str *rows_sql(const struct runner *runner, const struct report *report) {
     const struct report_request *request = runner->request;
     const struct column *sort = sort_column(runner, report);
@@ -105,7 +114,7 @@ static sqlite3_str *rows_sql(const struct runner *runner, const struct report *r
     sqlite3_str_appendf(
         sql, ", _rows FROM (SELECT *, %s AS _rows FROM (%s) ORDER BY %s LIMIT %lld) ORDER BY %s",
         report->reads_objects ? "count(*) OVER ()" : "NULL", report->sql, chosen_by,
-        request->limit && !report->limits_itself ? (long long)request->limit : -1,
+        limit_of(runner) && !report->limits_itself ? (long long)limit_of(runner) : -1,
         runner->out->is_tree ? report->tree_order : chosen_by);
     sqlite3_free(sqlite3_str_finish(order));
     return sql;
@@ -128,10 +137,9 @@ static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, con
         if (strcmp(name, "file") == 0)
             value = runner->request->file;
         if (strcmp(name, "rows") == 0)
-            sqlite3_bind_int64(stmt, i,
-                               runner->request->sort && !runner->report->limits_itself
-                                   ? 0
-                                   : runner->request->limit);
+            sqlite3_bind_int64(
+                stmt, i,
+                runner->request->sort && !runner->report->limits_itself ? 0 : limit_of(runner));
         else if (runner->out && (strcmp(name, "people") == 0 || strcmp(name, "brief") == 0))
             sqlite3_bind_int(stmt, i,
                              name[0] == 'p' ? runner->out->format->for_people : runner->out->brief);
@@ -148,7 +156,7 @@ static int64_t count_omitted(const struct runner *runner, const struct report *r
     sqlite3_str_appendf(sql, "SELECT (%s)", report->unlisted_sql ? report->unlisted_sql : "0");
     if (known_rows)
         sqlite3_str_appendf(sql, " + %lld", (long long)(known_rows - written));
-    else if (written && !report->limits_itself && written == runner->request->limit)
+    else if (written && !report->limits_itself && written == limit_of(runner))
         sqlite3_str_appendf(sql, " + count(*) - %lld FROM (%s)", (long long)written, report->sql);
     AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, argument);
     return stmt && sql_next(stmt, runner->err) ? sqlite3_column_int64(stmt, 0) : 0;
@@ -181,12 +189,24 @@ bool report_is_present(sqlite3 *db, const struct report *report, struct error *e
            (sql_read_int(db, report->present_sql, &present, err) && present);
 }
 
-static bool run_report(const struct runner *runner, const struct report *report,
-                       const char *argument) {
+static json_t *figures_of(const struct runner *runner, const struct report *report) {
+    if (!report->figures || !runner->out->format->is_page)
+        return NULL;
+    json_t *figures = json_array();
+    report->figures(
+        &(struct figure_source){runner->db, runner->request->old, runner->request->filters},
+        figures, runner->err);
+    return figures;
+}
+
+static bool run_report(struct runner *runner, const struct chosen_report *chosen) {
+    const struct report *report = runner->report = chosen->report;
+    const char *argument = chosen->argument;
     struct output *out = runner->out;
+    json_auto_t *figures = out->figures = figures_of(runner, report);
     out->is_tree = report->tree_order && !sort_column(runner, report);
     AUTO_STMT sqlite3_stmt *rows = prepare(runner, rows_sql(runner, report), argument);
-    if (!rows)
+    if (error_is_set(runner->err))
         return false;
     output_begin_table(out, report);
     int64_t known_rows = 0;
@@ -197,6 +217,8 @@ static bool run_report(const struct runner *runner, const struct report *report,
             return false;
         out->format->row(out, row);
     }
+    if (chosen->is_extra && !out->rows_written)
+        return !error_is_set(runner->err);
     int64_t omitted = count_omitted(runner, report, argument, known_rows);
     json_auto_t *note = note_on(runner, report);
     out->note = json_string_value(note);
@@ -269,8 +291,7 @@ bool reports_run(sqlite3 *db, const struct report_request *request, struct outpu
         return error_no_memory(err);
     output_begin(out, request->count);
     for (size_t i = 0; i < request->count; i++)
-        if (!run_report(&runner, runner.report = request->chosen[i].report,
-                        request->chosen[i].argument))
+        if (!run_report(&runner, &request->chosen[i]))
             return false;
     output_end(out);
     return true;

@@ -4,6 +4,8 @@
  */
 #include "report/summary.h"
 
+#include "report/figures/figures.h"
+
 #define SHARE_COLUMNS(name, heading, flags)                                                        \
     {name "_bytes", COL_BYTES, heading, flags},                                                    \
         {name "_note", COL_NOTE, "", FOR_PEOPLE | (flags)}, {                                      \
@@ -176,6 +178,7 @@ const struct report summary_report = {
     .is_list = true,
     .in_overview = true,
     .is_quick = true,
+    .figures = summary_figures,
 };
 
 const struct report findings_report = {

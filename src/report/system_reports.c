@@ -1,6 +1,8 @@
 /* The reports on the machine that our agent ran on. */
 #include "report/system_reports.h"
 
+#include "report/figures/figures.h"
+
 #define HAS_READINGS "SELECT EXISTS (SELECT 1 FROM system_reading)"
 #define NO_READINGS "This file holds no system data, which only our agent records."
 
@@ -110,6 +112,7 @@ const struct report system_report = {
     .present_sql = HAS_READINGS,
     .absent = NO_READINGS,
     .companions = {&machine_report, &processes_report},
+    .figures = system_figures,
 };
 
 const struct report processes_report = {

@@ -1,0 +1,30 @@
+/* What a page shows above a report's rows. A figure is a JSON object with a `kind`:
+ *     verdict, tiles, bar   `rows` of text, which the HTML writer lays out
+ *     flame, treemap        a tree: see tree.h
+ *     chart                 `times` in milliseconds, and `series` of `values`
+ * Each maker appends to `figures` those that the file has data for. */
+#pragma once
+
+#include "db/sql.h"
+#include "report/report.h"
+
+struct figure_source {
+    sqlite3 *db;
+    sqlite3 *old;               /* the file to compare with, or NULL */
+    const char *const *filters; /* FILTER_LIMIT patterns or NULLs */
+};
+
+/* verdict.c */
+figure_maker summary_figures, growth_figures;
+/* flames.c. With `old`, they show the difference. */
+figure_maker sample_figures, time_figures, site_figures, monitor_figures, dominator_figures;
+/* charts.c */
+figure_maker system_figures;
+
+/* "count", "bytes", "duration" or "percent": how the page's script spells a number. */
+static inline const char *figure_type(enum column_type type) {
+    return type == COL_BYTES      ? "bytes"
+           : type == COL_DURATION ? "duration"
+           : type == COL_PERCENT  ? "percent"
+                                  : "count";
+}

@@ -1,0 +1,93 @@
+#include "report/figures/tree.h"
+
+#include <string.h>
+
+/* About 300 KB of page. A narrower frame would take a hundredfold zoom to see. */
+enum { MAX_NODES = 12000 };
+
+bool tree_start(struct tree *tree, struct error *err) {
+    uint32_t name = tree_name(tree, NODE_THREAD, "all", err);
+    return name != MAP_MISSING && VEC_PUSH(tree->nodes, err, (struct tree_node){.name = name});
+}
+
+void tree_free(struct tree *tree) {
+    VEC_FREE(tree->nodes);
+    map_free(&tree->children);
+    interner_free(&tree->names);
+}
+
+uint32_t tree_name(struct tree *tree, enum node_kind kind, const char *text, struct error *err) {
+    AUTO_FREE char *key = allocate_text(err, "%d%s", (int)kind, text);
+    return key ? interner_add(&tree->names, key, strlen(key), err) : MAP_MISSING;
+}
+
+uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name, struct error *err) {
+    if (parent == MAP_MISSING || name == MAP_MISSING)
+        return MAP_MISSING;
+    uint64_t key = (uint64_t)parent << 32 | name;
+    uint32_t node = map_get(&tree->children, key);
+    if (node != MAP_MISSING)
+        return node;
+    node = (uint32_t)tree->nodes.count;
+    return VEC_PUSH(tree->nodes, err, (struct tree_node){parent, name}) &&
+                   map_put(&tree->children, key, node, err)
+               ? node
+               : MAP_MISSING;
+}
+
+struct ranked {
+    double share; /* the larger of its two */
+    uint32_t node;
+};
+
+/* A tie goes to the earlier node, so a parent always ranks before its children. */
+static int by_share(const void *a, const void *b) {
+    const struct ranked *first = a, *second = b;
+    return first->share != second->share ? (first->share < second->share ? 1 : -1)
+                                         : compare_u64(first->node, second->node);
+}
+
+static struct ranked *rank_nodes(const struct tree *tree, struct error *err) {
+    const struct tree_node *nodes = tree->nodes.items;
+    struct ranked *ranks = allocate(tree->nodes.count * sizeof *ranks, err);
+    for (uint32_t node = 0; ranks && node < tree->nodes.count; node++) {
+        ranks[node].node = node;
+        for (enum side side = 0; side < SIDES; side++) {
+            double whole = (double)nodes[TREE_ROOT].total[side];
+            double share = whole > 0 ? (double)nodes[node].total[side] / whole : 0;
+            ranks[node].share = share > ranks[node].share ? share : ranks[node].share;
+        }
+        /* Sums that overflowed in a forged file must not put a child before its parent. */
+        if (ranks[node].share > ranks[nodes[node].parent].share)
+            ranks[node].share = ranks[nodes[node].parent].share;
+    }
+    if (ranks)
+        qsort(ranks, tree->nodes.count, sizeof *ranks, by_share);
+    return ranks;
+}
+
+json_t *tree_json(const struct tree *tree, struct error *err) {
+    AUTO_FREE struct ranked *ranks = rank_nodes(tree, err);
+    AUTO_FREE uint32_t *node_place = allocate(tree->nodes.count * sizeof *node_place, err);
+    AUTO_FREE uint32_t *name_place = allocate(tree->names.keys.count * sizeof *name_place, err);
+    if (!ranks || !node_place || !name_place)
+        return NULL;
+    json_t *names = json_array(), *kinds = json_array(), *nodes = json_array();
+    size_t kept = min_u64(tree->nodes.count, MAX_NODES);
+    for (uint32_t place = 0; place < kept; place++) {
+        const struct tree_node *node = &tree->nodes.items[ranks[place].node];
+        node_place[ranks[place].node] = place;
+        if (!name_place[node->name]) { /* counts from 1 */
+            const char *key = interner_key(&tree->names, node->name);
+            json_array_append_new(kinds, json_integer(key[0] - '0'));
+            json_array_append_new(names, json_string(key + 1));
+            name_place[node->name] = (uint32_t)json_array_size(names);
+        }
+        const int64_t numbers[] = {node_place[node->parent], name_place[node->name] - 1,
+                                   node->total[NEW], node->self, node->total[OLD]};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            json_array_append_new(nodes, json_integer(numbers[i]));
+    }
+    return json_pack("{so so so sI}", "names", names, "kinds", kinds, "nodes", nodes, "omitted",
+                     (json_int_t)(tree->nodes.count - kept) + tree->omitted);
+}

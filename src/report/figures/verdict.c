@@ -1,0 +1,125 @@
+/* What a page opens with: the findings in words, the main totals, and the heap's parts. */
+#include "report/diff_reports.h"
+#include "report/figures/figures.h"
+#include "report/leak_reports.h"
+#include "report/profile_reports.h"
+#include "report/run.h"
+
+/* `sql` selects from `r`, which has the rows of `report`, if there is one, with no filter. */
+struct source_of_rows {
+    const struct report *report;
+    const char *sql;
+};
+
+// clang-format off
+#define LIVE_BYTES " (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') "
+#define FINDING(topic, subject, text) "SELECT " topic " AS topic, " subject " AS subject, " text " AS text "
+#define SIGNED_SIZE(bytes) "iif(" bytes " > 0, '+', '') || size_text(" bytes ")"
+#define OF_READINGS(value) " (SELECT " value " FROM system_reading) "
+
+/* The weightiest come first. */
+static const struct source_of_rows findings[] = {
+    {&leaks_report, FINDING("'Leak suspect'", "shown_holder",
+        "format('holds %s, %.0f%% of the live heap', size_text(retained_bytes), percent)")
+        ", iif(objects > 1, format('%,d objects of ', objects), '') || class ||"
+        "  iif(items IS NULL, '', format(' with %,d items', items)) ||"
+        "  coalesce(', allocated at ' || allocated_at, '') AS detail FROM r ORDER BY retained_bytes DESC LIMIT 3"},
+    {&oom_report, FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
+        ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
+    {NULL, FINDING("'Heap'", "NULL", "'No leak suspect: nothing holds a tenth of the heap and 4 MiB'")
+        "WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM suspect)"},
+    {&methods_report, FINDING("iif(" PROPERTY("cpu") "IS 'wall', 'Wall time', 'CPU')", "method",
+        "format('is on top of the stack in %.0f%% of the samples', self_percent)")
+        "FROM r WHERE method NOT LIKE '<%' AND self ORDER BY self DESC, method LIMIT 1"},
+    {&times_report, FINDING("'Time'", "method",
+        "format('takes %.0f%% of the time itself, in %,d call%s', percent, calls, iif(calls = 1, '', 's'))")
+        "FROM r WHERE self_ns ORDER BY self_ns DESC, method LIMIT 1"},
+    {&sites_report, FINDING("'Allocation'", "method",
+        "format('allocated %s, %.0f%% of all', size_text(sum(allocated_bytes)),"
+        "  100.0 * sum(allocated_bytes) / (SELECT allocated_bytes FROM site_total))")
+        "FROM r WHERE method NOT NULL AND allocated_bytes GROUP BY method ORDER BY sum(allocated_bytes) DESC, method LIMIT 1"},
+    {&monitors_report, FINDING("'Contention'", "method",
+        "format('waited %s for a lock on a %s', duration_text(sum(waited_ns)), class)")
+        "FROM r GROUP BY method, class ORDER BY sum(waited_ns) DESC, method LIMIT 1"},
+    {NULL, FINDING("'GC'", "NULL", "format('Garbage collection paused the program for %.0f%% of the time', share)")
+        "FROM (SELECT" OF_READINGS("(max(gc_pause_ns) - min(gc_pause_ns)) / 1e4 / (max(time_ms) - min(time_ms))") "AS share)"
+        " WHERE share >= 5"},
+};
+
+static const struct source_of_rows totals[] = {{NULL,
+    "SELECT column1 AS label, column2 AS value FROM (VALUES"
+    "  ('Heap', (SELECT size_text(bytes) FROM heap)),"
+    "  ('Live', iif(" LIVE_BYTES ", size_text(" LIVE_BYTES "), NULL)),"
+    "  ('Objects', (SELECT format('%,d', objects) FROM heap)),"
+    "  ('Recorded for'," OF_READINGS("iif(count(*) > 1, duration_text(1000000 * (max(time_ms) - min(time_ms))), NULL)") "),"
+    "  ('Samples', iif(" ALL_SAMPLES ", format('%,d'," ALL_SAMPLES "), NULL)),"
+    "  ('Calls', (SELECT iif(count(*), format('%,d', sum(calls)), NULL) FROM timing)),"
+    "  ('Allocated', (SELECT size_text(allocated_bytes) FROM site_total)),"
+    "  ('Threads', (SELECT iif(count(*), format('%,d', count(*)), NULL) FROM thread))) WHERE value NOT NULL"}};
+
+static const struct source_of_rows parts[] = {{NULL,
+    "SELECT name AS label, size_text(bytes) AS value, 100.0 * bytes / sum(bytes) OVER () AS percent"
+    " FROM reachability WHERE bytes > 0 ORDER BY rowid"}};
+
+static const struct source_of_rows growth_findings[] = {
+    {&owner_growth_report, FINDING("'Grew most'", "owner", "'grew by ' || size_text(growth_bytes)")
+        ", format('from %s to %s', size_text(old_bytes), size_text(new_bytes)) AS detail"
+        " FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, length(owner) DESC, owner LIMIT 1"},
+    {&class_growth_report, FINDING("'Class'", "class",
+        "format('grew by %s, with %+,d objects', size_text(growth_bytes), growth_objects)")
+        "FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
+    {&method_change_report, FINDING("'CPU'", "method",
+        "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
+        "FROM r WHERE self_change >= 1 ORDER BY self_change DESC, method LIMIT 1"},
+    {&site_growth_report, FINDING("'Allocation'", "method",
+        "format('has %s more of %s live', size_text(live_growth_bytes), class)")
+        "FROM r WHERE live_growth_bytes >= 65536 ORDER BY live_growth_bytes DESC, class, method LIMIT 1"},
+};
+
+static const struct source_of_rows growth_totals[] = {{&growth_summary_report,
+    "SELECT 'Live before' AS label, size_text(old_bytes) AS value FROM r WHERE old_bytes NOT NULL"
+    " UNION ALL SELECT 'Live after', size_text(new_bytes) FROM r WHERE new_bytes NOT NULL"
+    " UNION ALL SELECT 'Growth', " SIGNED_SIZE("growth_bytes") " FROM r WHERE growth_bytes NOT NULL"
+    " UNION ALL SELECT 'More objects', format('%+,d', growth_objects) FROM r WHERE growth_objects NOT NULL"
+    " UNION ALL SELECT 'Samples before', format('%,d', old_samples) FROM r WHERE old_samples"
+    " UNION ALL SELECT 'Samples after', format('%,d', new_samples) FROM r WHERE new_samples"}};
+// clang-format on
+
+static json_t *row_of(sqlite3_stmt *stmt, const struct report *report, struct error *err) {
+    json_t *row = report ? json_pack("{ss}", "report", report->name) : json_object();
+    for (int i = 0; i < sqlite3_column_count(stmt); i++)
+        if (sqlite3_column_type(stmt, i) != SQLITE_NULL)
+            json_object_set_new(row, sqlite3_column_name(stmt, i),
+                                sqlite3_column_type(stmt, i) == SQLITE_FLOAT
+                                    ? json_real(sqlite3_column_double(stmt, i))
+                                    : report_text(sql_column_text(stmt, i), err));
+    return row;
+}
+
+static bool add_rows(sqlite3 *db, const char *kind, const struct source_of_rows *sources,
+                     size_t count, json_t *figures, struct error *err) {
+    json_auto_t *rows = json_array();
+    for (const struct source_of_rows *source = sources; source < sources + count; source++) {
+        AUTO_FREE char *sql =
+            allocate_text(err, "WITH r AS (%s) %s",
+                          source->report ? source->report->sql : "SELECT 1", source->sql);
+        AUTO_STMT sqlite3_stmt *stmt = sql ? sql_prepare(db, sql, err) : NULL;
+        while (stmt && sql_next(stmt, err))
+            json_array_append_new(rows, row_of(stmt, source->report, err));
+    }
+    if (json_array_size(rows))
+        json_array_append_new(figures, json_pack("{ss sO}", "kind", kind, "rows", rows));
+    return !error_is_set(err);
+}
+
+#define ADD_ROWS(kind, sources) add_rows(source->db, kind, sources, COUNT_OF(sources), figures, err)
+
+bool summary_figures(const struct figure_source *source, json_t *figures, struct error *err) {
+    return ADD_ROWS("verdict", findings) && ADD_ROWS("tiles", totals) && ADD_ROWS("bar", parts);
+}
+
+/* No report compares method times, so their graph comes here. */
+bool growth_figures(const struct figure_source *source, json_t *figures, struct error *err) {
+    return ADD_ROWS("verdict", growth_findings) && ADD_ROWS("tiles", growth_totals) &&
+           time_figures(source, figures, err);
+}

@@ -1,0 +1,96 @@
+/* One page that holds its own style and script, and may fetch nothing. */
+#include <string.h>
+
+#include "base/embed.h"
+#include "base/units.h"
+#include "report/html/html.h"
+
+EMBED_TEXT(page_css, "report/html/page.css");
+EMBED_TEXT(common_js, "report/html/script/common.js");
+EMBED_TEXT(table_js, "report/html/script/table.js");
+EMBED_TEXT(tree_js, "report/html/script/tree.js");
+EMBED_TEXT(layouts_js, "report/html/script/layouts.js");
+EMBED_TEXT(explorer_js, "report/html/script/explorer.js");
+EMBED_TEXT(chart_js, "report/html/script/chart.js");
+EMBED_TEXT(page_js, "report/html/script/page.js");
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:;"
+    " style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+    "<link rel=\"icon\" href=\"data:,\">\n";
+
+static void begin(struct output *out) {
+    const char *path = json_string_value(json_object_get(out->source, "file"));
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    const char *name = slash ? slash + 1 : path ? path : "hprof";
+    fputs(head, out->file);
+    html_element(out, "<title>", name, "</title>\n");
+    fprintf(out->file, "<style>\n%s</style>\n<main>\n", page_css);
+    html_element(out, "<header><h1>", name, "</h1></header>\n");
+    html_element(out, "<p class=\"partial\">These results are partial: ", output_damage(out),
+                 ".</p>\n");
+}
+
+static void open_section(const struct output *out) {
+    fprintf(out->file, "<section id=\"%s\">\n", out->report->name);
+    html_element(out, "<h2>", out->report->title, "</h2>\n");
+    html_figures(out);
+}
+
+static void put_held_rows(struct output *out) {
+    if (!out->rows_flushed)
+        open_section(out);
+    html_rows(out);
+}
+
+static void add_row(struct output *out, json_t *row) {
+    if (output_hold_row(out, row))
+        put_held_rows(out);
+}
+
+/* Its figures say the main things, so the rest need not stand before the next report. */
+static void put_list(const struct output *out) {
+    bool folds = out->table_count > 1 && json_array_size(out->figures) > 0;
+    fputs(folds ? "<details class=\"rest\"><summary>More about the file</summary>\n" : "",
+          out->file);
+    html_list(out);
+    fputs(folds ? "</details>\n" : "", out->file);
+}
+
+static void end_table(struct output *out, int64_t omitted, const char *remark) {
+    if (remark || out->report->is_list)
+        open_section(out);
+    if (remark) {
+        html_element(out, "<p class=\"note\">", remark, "</p>\n");
+    } else if (out->report->is_list) {
+        put_list(out);
+    } else {
+        put_held_rows(out);
+        html_end_rows(out);
+    }
+    if (omitted)
+        html_element(out, "<p class=\"omitted\">Rows omitted: ", units_count(omitted).text,
+                     "</p>\n");
+    html_element(out, "<p class=\"note\">", out->note, "</p>\n");
+    fputs("</section>\n", out->file);
+}
+
+static void end(struct output *out) {
+    fputs("<footer>hprof toolkit " TOOLKIT_VERSION "</footer>\n</main>\n", out->file);
+    const char *const scripts[] = {common_js,   table_js, tree_js, layouts_js,
+                                   explorer_js, chart_js, page_js};
+    for (size_t i = 0; i < COUNT_OF(scripts); i++)
+        fprintf(out->file, "<script>\n%s</script>\n", scripts[i]);
+    fputs("</html>\n", out->file);
+}
+
+const struct output_format html_format = {.name = "html",
+                                          .for_people = true,
+                                          .names_tables = true,
+                                          .is_page = true,
+                                          .begin = begin,
+                                          .row = add_row,
+                                          .end_table = end_table,
+                                          .end = end};

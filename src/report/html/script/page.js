@@ -1,0 +1,71 @@
+// Brings the page to life. Without it, the tables and the verdict still read.
+/* global element, button, TableView, Explorer, Chart */
+"use strict";
+
+/** @param {HTMLElement} section */
+function titleOf(section) {
+  return section.querySelector("h2")?.textContent ?? "";
+}
+
+/**
+ * @param {string} id
+ * @param {string} text
+ */
+function linkTo(id, text) {
+  const link = element("a", "", text);
+  link.href = `#${id}`;
+  return link;
+}
+
+/** @param {HTMLElement[]} sections */
+function addContents(sections) {
+  const links = sections.map((section) => linkTo(section.id, titleOf(section)));
+  document.body.prepend(element("nav", "", ...links));
+  const markCurrent = () => {
+    const passed = sections.filter(
+      (section) => section.getBoundingClientRect().top < innerHeight / 3,
+    );
+    links.forEach((link, at) => (link.ariaCurrent = String(at === Math.max(passed.length - 1, 0))));
+  };
+  addEventListener("scroll", markCurrent, { passive: true });
+  markCurrent();
+}
+
+function addThemeButton() {
+  const { dataset } = document.documentElement;
+  const flip = () => {
+    const isDark = dataset.theme
+      ? dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    dataset.theme = isDark ? "light" : "dark";
+  };
+  document.querySelector("header")?.append(button("theme", "Light / dark", flip));
+}
+
+function linkFindings() {
+  for (const finding of document.querySelectorAll(".verdict [data-report]")) {
+    const id = finding.getAttribute("data-report") ?? "";
+    const topic = finding.querySelector(".topic");
+    if (document.getElementById(id)) topic?.replaceChildren(linkTo(id, topic.textContent ?? ""));
+  }
+}
+
+/** @param {HTMLElement} frame */
+function drawFigure(frame) {
+  /** @type {TreeFigure | ChartFigure} */
+  const figure = JSON.parse(frame.querySelector("script")?.textContent ?? "");
+  return figure.kind === "chart" ? new Chart(frame, figure) : new Explorer(frame, figure);
+}
+
+function start() {
+  const sections = [...document.querySelectorAll("section")];
+  if (sections.length > 2) addContents(sections);
+  addThemeButton();
+  linkFindings();
+  for (const section of sections)
+    for (const table of section.querySelectorAll("table"))
+      new TableView(table, titleOf(section), sections.length === 1);
+  document.querySelectorAll("figure").forEach(drawFigure);
+}
+
+start();

@@ -1,0 +1,119 @@
+// The tree behind a flame graph or a treemap: see figures/tree.h.
+/* global spell, percentOf */
+/* exported readTree, pathTo, shortName, changeOf, describeNode, foundWeight */
+"use strict";
+
+/**
+ * @typedef {object} TreeFigure
+ * @property {"flame" | "treemap"} kind
+ * @property {string} title
+ * @property {NumberType} type
+ * @property {string} unit
+ * @property {boolean} compares
+ * @property {boolean} byShare
+ * @property {string[]} names
+ * @property {number[]} kinds
+ * @property {number[]} nodes
+ * @property {number} omitted
+ */
+
+/**
+ * @typedef {object} TreeNode
+ * @property {string} name
+ * @property {string} kind
+ * @property {number} total
+ * @property {number} self
+ * @property {number} old
+ * @property {TreeNode | null} parent
+ * @property {TreeNode[]} children the heaviest first
+ */
+
+const NODE_KINDS = ["library", "application", "class", "thread"];
+
+/**
+ * Controls would be invisible, or turn the text around.
+ * @param {string} name
+ */
+function inert(name) {
+  return name.replace(
+    /[\p{Cc}\u2028-\u202E\u2066-\u2069]/gu,
+    (control) => `\\u${control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`,
+  );
+}
+
+/** @param {TreeFigure} figure */
+function readTree(figure) {
+  const names = figure.names.map(inert);
+  /** @type {TreeNode[]} */
+  const nodes = [];
+  for (let at = 0; at < figure.nodes.length; at += 5) {
+    const [place, name, total, self, old] = figure.nodes.slice(at, at + 5);
+    const parent = nodes[place] ?? null;
+    const kind = NODE_KINDS[figure.kinds[name]];
+    const node = { name: names[name], kind, total, self, old, parent, children: [] };
+    parent?.children.push(node);
+    nodes.push(node);
+  }
+  return nodes[0];
+}
+
+/**
+ * From the root.
+ * @param {TreeNode} node
+ */
+function pathTo(node) {
+  const path = [node];
+  for (let above = node.parent; above; above = above.parent) path.push(above);
+  return path.reverse();
+}
+
+/**
+ * Without packages: "java.util.HashMap.get" gives "HashMap.get".
+ * @param {TreeNode} node
+ */
+function shortName(node) {
+  return node.kind === "thread"
+    ? node.name
+    : node.name.replace(/(^| )(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])/g, "$1");
+}
+
+/**
+ * From -1 for what is gone to 1 for what is new.
+ * @param {TreeFigure} figure
+ * @param {TreeNode} root
+ * @param {TreeNode} node
+ */
+function changeOf(figure, root, node) {
+  const old = figure.byShare ? (node.old * root.total) / root.old : node.old;
+  return (node.total - old) / (Math.max(node.total, old) || 1);
+}
+
+/**
+ * @param {TreeFigure} figure
+ * @param {TreeNode} root
+ * @param {TreeNode} node
+ */
+function describeNode(figure, root, node) {
+  /** @param {number} value */
+  const amount = (value) =>
+    spell(value, figure.type) + (figure.type === "count" ? ` ${figure.unit}` : "");
+  const now = `${amount(node.total)} (${percentOf(node.total, root.total)})`;
+  if (figure.compares) return `${amount(node.old)} (${percentOf(node.old, root.old)}) → ${now}`;
+  return node.self && node.self < node.total ? `${now}, itself ${amount(node.self)}` : now;
+}
+
+/**
+ * What lies under a match, each part counted once.
+ * @param {TreeNode} root
+ * @param {(node: TreeNode) => boolean} matches
+ * @param {(node: TreeNode) => number} weight
+ */
+function foundWeight(root, matches, weight) {
+  let sum = 0;
+  const waiting = [...root.children];
+  for (let node; (node = waiting.pop());) {
+    if (matches(node)) sum += weight(node);
+    else waiting.push(...node.children);
+  }
+  return sum;
+}

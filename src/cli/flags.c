@@ -102,6 +102,15 @@ static const char *join_values(const char *first, const char *second) {
     return joined;
 }
 
+static const char **place_for_value(const struct flag *flag) {
+    size_t used = 0;
+    while (used < flag->repeats && flag->value[used])
+        used++;
+    if (flag->repeats && used == flag->repeats)
+        cli_usage_error("--%s can be given at most %zu times", flag->name, flag->repeats);
+    return flag->value + used;
+}
+
 /* Returns how many words it took. */
 static int take_flag(const struct command *command, char **words) {
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
@@ -125,7 +134,7 @@ static int take_flag(const struct command *command, char **words) {
         cli_usage_error("--%s can be given only once", flag->name);
     if (flag->adds_up && *flag->value)
         value = join_values(*flag->value, value);
-    *flag->value = value ? value : "";
+    *place_for_value(flag) = value ? value : "";
     return 1 + takes_next;
 }
 

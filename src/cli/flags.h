@@ -11,8 +11,9 @@ struct flag {
     const char **value;                    /* gets the argument, or "" where there is none */
     char letter;                           /* a short form, or 0 */
     bool (*is_argument)(const char *word); /* for an optional one: whether the next word is it */
-    bool once;    /* given twice, it is refused; for others the last one wins */
-    bool adds_up; /* given twice, its values are joined with | */
+    bool once;      /* given twice, it is refused; for others the last one wins */
+    bool adds_up;   /* given twice, its values are joined with | */
+    size_t repeats; /* if set, `value` is an array that gets up to so many arguments */
 };
 
 enum { MAX_FLAGS = 96 };

@@ -91,6 +91,7 @@ int main(int argc, char **argv) {
                               "exit with 1 if the live heap grew by more, such as 10M or 5%",
                               &limit});
     add_output_flags(&command, &output_flags, false);
+    add_label_flag(&command, &import_flags);
     command_add(&command, (struct flag){.help = "Importing a dump"});
     add_import_flags(&command, &import_flags);
     if (command_parse(&command, argc, argv) != 2)

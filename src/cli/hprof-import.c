@@ -3,6 +3,7 @@
 
 #include "cli/open.h"
 #include "db/database.h"
+#include "db/labels.h"
 
 static void check_target(const char *dump, const char *path, bool force) {
     struct stat status;
@@ -19,13 +20,13 @@ static void check_target(const char *dump, const char *path, bool force) {
                                    : "not one of our databases");
 }
 
-/* The file's own database, which only --strict keeps from being reused, has the answer already. */
-static void check_known_errors(const char *dump, struct import_options options, const char *path) {
-    options.strict = false;
-    if (import_is_current(dump, &options, path))
-        cli_fail(dump, &(struct error){
-                           ERROR_DAMAGED,
-                           "it has errors, which --strict refuses; hprof-validate lists them"});
+static void relabel(const char *path, const char *const *labels) {
+    struct error err = {0};
+    bool changed = false;
+    if (!labels_store(path, labels, &changed, &err))
+        cli_fail(path, &err);
+    if (changed)
+        cli_say("%s was imported already; its labels are now the ones given", path);
 }
 
 /* With no file named, hprof-report takes the newest database, and the user means this one. If its
@@ -43,6 +44,7 @@ int main(int argc, char **argv) {
         .about = "Imports an hprof file into one SQLite database, and prints its path.\n"
                  "FILE may be compressed or archived (gzip, zstd, xz, zip, tar); - is stdin.",
         .examples = "  hprof-import dump.hprof && hprof-report --top\n"
+                    "  hprof-import --label host=web1 --label service=shop dump.hprof\n"
                     "  ssh server cat dump.hprof.gz | hprof-import - -o server.db\n"};
     const char *output = NULL, *force = NULL;
     struct import_flags flags = {0};
@@ -50,6 +52,10 @@ int main(int argc, char **argv) {
     command_add(&command,
                 (struct flag){"output", "DB", "the database (default: ./FILE.db)", &output, 'o'});
     command_add(&command, (struct flag){"force", NULL, "replace whatever is there", &force});
+    command_add(&command,
+                (struct flag){"label", "KEY=VALUE",
+                              "tag the database and its NDJSON and CSV rows; can be repeated",
+                              flags.labels, .repeats = MAX_LABELS});
     add_import_flags(&command, &flags);
     if (command_parse(&command, argc, argv) != 1)
         cli_usage_error("name one dump, or - for stdin; see --help");
@@ -63,21 +69,20 @@ int main(int argc, char **argv) {
     AUTO_FREE char *default_path = database_name_for(dump, 1);
     const char *path = output ? output : default_path;
     struct error err = {0};
-    if (force || !import_is_current(dump, &options, path)) {
-        if (options.strict && !force)
-            check_known_errors(dump, options, path);
+    bool is_reused = !force && import_is_current(dump, &options, path);
+    if (!is_reused) {
         check_target(dump, path, force != NULL);
         warn_of_little_disk(dump, &options, path);
         if (!import_to_file(dump, &options, path, force != NULL, &err))
             cli_fail(dump, &err);
-    } else {
-        make_newest(path);
     }
+    AUTO_DB sqlite3 *db = open_input(path, &options);
     progress_free(options.progress);
-
-    AUTO_DB sqlite3 *db = database_open(path, &err);
-    if (!db)
-        cli_fail(path, &err);
+    /* After an import too, since another process may have made the database first. */
+    if (options.labels)
+        relabel(path, options.labels);
+    if (is_reused)
+        make_newest(path);
     puts(path);
     cli_close_output(stdout, "the path");
     return (int)tell_about_source(db);

@@ -53,6 +53,7 @@ int main(int argc, char **argv) {
     command_add(&command, (struct flag){"sort", "COLUMN",
                                         "order by a column; :asc or :desc may follow", &sort});
     add_output_flags(&command, &output_flags, false);
+    add_label_flag(&command, &import_flags);
     command_add(&command, (struct flag){.help = "Importing a dump"});
     add_import_flags(&command, &import_flags);
     int operands = command_parse(&command, argc, argv);

@@ -73,6 +73,7 @@ int main(int argc, char **argv) {
             "exit with 1 if an instance of it or a subclass is strongly reachable; * and | may be used",
             &banned, .once = true});
     add_output_flags(&command, &output_flags, true);
+    add_label_flag(&command, &import_flags);
     command_add(&command, (struct flag){.help = "Importing a dump"});
     add_import_flags(&command, &import_flags);
     int operands = command_parse(&command, argc, argv);

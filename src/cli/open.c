@@ -8,6 +8,7 @@
 #include "base/os.h"
 #include "base/units.h"
 #include "db/database.h"
+#include "db/labels.h"
 #include "heap/layout.h"
 
 enum { MAX_JOBS = 1024 };
@@ -43,13 +44,22 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
         command_add(command, table[i]);
 }
 
+void add_label_flag(struct command *command, struct import_flags *flags) {
+    command_add(command, (struct flag){"label", "KEY=VALUE",
+                                       "use this label, not the stored ones; can be repeated",
+                                       flags->labels, .repeats = MAX_LABELS});
+}
+
 struct import_options import_options_from(const struct import_flags *flags) {
     struct import_options options = {.like_mat = flags->like_mat != NULL,
                                      .layout = flags->layout,
                                      .member = flags->member,
                                      .mapping = flags->mapping,
+                                     .labels = flags->labels[0] ? flags->labels : NULL,
                                      .strict = flags->strict != NULL};
     struct error err = {0};
+    if (!labels_check(flags->labels, &err))
+        cli_fail(NULL, &err);
     if (flags->layout && !layout_parse(flags->layout, &(struct layout){0}, &err))
         cli_fail(NULL, &err);
     if (flags->snapshot)
@@ -169,7 +179,7 @@ static bool check_options(sqlite3 *db, const struct import_options *options, str
     int64_t errors = 0;
     if (options->strict && (!sql_read_int(db, COUNT_ERRORS, &errors, err) || errors))
         return error_set(err, ERROR_DAMAGED,
-                         "its dump had errors, which --strict refuses; hprof-validate lists them");
+                         "the dump has errors, which --strict refuses; hprof-validate lists them");
     AUTO_FREE char *wanted = import_options_text(options, err);
     if (!wanted || !wanted[0])
         return wanted != NULL;
@@ -181,14 +191,18 @@ static bool check_options(sqlite3 *db, const struct import_options *options, str
 
 sqlite3 *open_input(const char *file, const struct import_options *options) {
     struct error err = {0};
+    struct import_options unlabelled = *options;
+    unlabelled.labels = NULL;
     sqlite3 *db = NULL;
     if (is_stream(file)) {
-        db = import_temporary(file, options, false, &err);
+        db = import_temporary(file, &unlabelled, false, &err);
     } else {
-        AUTO_FREE char *imported = database_is_ours(file) ? NULL : import_if_needed(file, options);
+        AUTO_FREE char *imported =
+            database_is_ours(file) ? NULL : import_if_needed(file, &unlabelled);
         db = database_open(imported ? imported : file, &err);
     }
-    if (!db || !check_options(db, options, &err))
+    if (!db || !check_options(db, options, &err) ||
+        (options->labels && !labels_override(db, options->labels, &err)))
         cli_fail(file, &err);
     return db;
 }

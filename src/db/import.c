@@ -8,6 +8,7 @@
 #include "db/analyse.h"
 #include "db/database.h"
 #include "db/draft.h"
+#include "db/labels.h"
 #include "db/tables.h"
 #include "format/names.h"
 #include "heap/census.h"
@@ -64,13 +65,10 @@ bool import_is_current(const char *dump, const struct import_options *options, c
     AUTO_DB sqlite3 *db = identity && database_is_ours(path) ? database_open(path, &err) : NULL;
     if (!db)
         return false;
-    AUTO_STMT sqlite3_stmt *match =
-        sql_prepare(db,
-                    "SELECT 1 FROM source WHERE _identity = ? AND options = ? AND imported_by = ?"
-                    " AND NOT (? AND EXISTS (SELECT 1 FROM finding WHERE severity = 'error'))",
-                    &err);
+    AUTO_STMT sqlite3_stmt *match = sql_prepare(
+        db, "SELECT 1 FROM source WHERE _identity = ? AND options = ? AND imported_by = ?", &err);
     return SQL_FIND(match, &err, sql_blob(identity, strlen(identity)), sql_text(flags),
-                    sql_text(TOOLKIT_VERSION), sql_int(options->strict));
+                    sql_text(TOOLKIT_VERSION));
 }
 
 /* The findings come last, since every stage adds to them. */
@@ -86,6 +84,7 @@ static bool write_file_tables(sqlite3 *db, const struct import *import, struct e
     return flags &&
            write_source(db, scan, (struct source_facts){import->dump, flags, import->identity},
                         err) &&
+           (!import->options->labels || labels_write(db, import->options->labels, err)) &&
            write_findings(db, scan, err);
 }
 

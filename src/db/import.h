@@ -12,6 +12,7 @@ struct import_options {
     uint32_t snapshot;   /* 0 for the last */
     bool like_mat;
 
+    const char *const *labels; /* as labels.h has them; may be NULL */
     bool strict;               /* a file with errors fails with ERROR_DAMAGED */
     uint64_t memory_limit;     /* 0 for most of what is available */
     const char *temp_dir;      /* for arrays beyond that; NULL for the database's folder */
@@ -37,7 +38,8 @@ bool import_to_file(const char *dump, const struct import_options *options, cons
 sqlite3 *import_temporary(const char *dump, const struct import_options *options, bool quick,
                           struct error *err);
 
-/* Whether the database at `path` was made from this very file with these options. */
+/* Whether the database at `path` was made from this very file, with the same options of those that
+ * change the result. */
 bool import_is_current(const char *dump, const struct import_options *options, const char *path);
 /* The options that change the result, as flags: source.options. To free; NULL on failure. */
 char *import_options_text(const struct import_options *options, struct error *err);

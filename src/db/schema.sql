@@ -22,6 +22,11 @@ CREATE TABLE source ( -- one row: the file that was imported
     _identity BLOB                 -- path, size and time of the file
 );
 
+CREATE TABLE label ( -- what the user said of the file, with --label KEY=VALUE
+    key TEXT PRIMARY KEY,          -- such as host
+    value TEXT NOT NULL            -- any text
+);
+
 CREATE TABLE finding ( -- what is wrong with the file, or worth knowing: a row for each kind
     code TEXT NOT NULL,            -- stable, for scripts
     severity TEXT NOT NULL,        -- note, warning or error

@@ -55,6 +55,8 @@ void output_end(struct output *out);
 
 /* Why the results are partial, or NULL if they are not. */
 const char *output_damage(const struct output *out);
+/* Whether the format adds a key of this name to each row, for the file's labels. */
+bool output_reserves(const struct output *out, const char *name);
 /* Writes valid UTF-8, with \uXXXX for what a terminal would obey: any format may end up on one. */
 void output_put_inert(FILE *file, const char *text, size_t size);
 /* Keeps a row in `held_rows`. True when those should be written now, and then released. */

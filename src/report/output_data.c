@@ -5,6 +5,7 @@
 #include "report/output.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
+#define CSV_LABEL_PREFIX "label_"
 #define JSON_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 
 /* Jansson escapes the C0 controls only. It never splits a character between two calls. */
@@ -48,10 +49,31 @@ const struct output_format json_format = {.name = "json",
                                           .end_table = json_end_table,
                                           .end = json_end};
 
+/* NULL if there are none. */
+static json_t *labels_of(const struct output *out) {
+    json_t *labels = json_object_get(out->source, "labels");
+    return json_object_size(labels) ? labels : NULL;
+}
+
+bool output_reserves(const struct output *out, const char *name) {
+    if (!labels_of(out) || out->format->names_tables)
+        return false;
+    if (strcmp(name, "captured_ms") == 0)
+        return true;
+    if (out->format == &ndjson_format)
+        return strcmp(name, "labels") == 0;
+    return strncmp(name, CSV_LABEL_PREFIX, strlen(CSV_LABEL_PREFIX)) == 0 &&
+           json_object_get(labels_of(out), name + strlen(CSV_LABEL_PREFIX));
+}
+
 /* Bare rows have no other place to say where they belong, or that they are partial. */
 static void ndjson_row(struct output *out, json_t *row) {
     if (out->table_count > 1)
         json_object_set_new(row, "report", json_string(out->report->name));
+    if (labels_of(out)) {
+        json_object_set(row, "labels", labels_of(out));
+        json_object_set(row, "captured_ms", json_object_get(out->source, "captured_ms"));
+    }
     if (output_damage(out))
         json_object_set_new(row, "partial", json_true());
     write_json(out, row);
@@ -59,17 +81,6 @@ static void ndjson_row(struct output *out, json_t *row) {
 }
 
 const struct output_format ndjson_format = {.name = "ndjson", .row = ndjson_row};
-
-static void csv_begin_table(struct output *out) {
-    const char *separator = out->tables_begun > 1 ? "\n" : "";
-    for (const struct column *column = out->report->columns; column->type; column++) {
-        if (column_is_data(column)) {
-            fprintf(out->file, "%s%s", separator, column->name);
-            separator = ",";
-        }
-    }
-    fputs(output_damage(out) ? ",partial\n" : "\n", out->file);
-}
 
 /* `value` is a string, or a list of them. */
 static void csv_text(const struct output *out, const json_t *value) {
@@ -95,6 +106,46 @@ static void csv_text(const struct output *out, const json_t *value) {
     fputs(quote, out->file);
 }
 
+static void csv_cell(const struct output *out, const json_t *value) {
+    if (json_is_string(value) || json_is_array(value))
+        csv_text(out, value);
+    else if (!json_is_null(value))
+        write_json(out, value);
+}
+
+/* A query's column may be named by an expression, with commas and quotes. */
+static void csv_heading(const struct output *out, const char *prefix, const char *name) {
+    json_auto_t *heading = json_sprintf("%s%s", prefix, name);
+    csv_cell(out, heading);
+}
+
+static void csv_begin_table(struct output *out) {
+    const char *separator = out->tables_begun > 1 ? "\n" : "";
+    for (const struct column *column = out->report->columns; column->type; column++) {
+        if (column_is_data(column)) {
+            fputs(separator, out->file);
+            csv_heading(out, "", column->name);
+            separator = ",";
+        }
+    }
+    json_t *labels = labels_of(out);
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
+        fputc(',', out->file);
+        csv_heading(out, CSV_LABEL_PREFIX, json_object_iter_key(at));
+    }
+    fprintf(out->file, "%s%s\n", labels ? ",captured_ms" : "",
+            output_damage(out) ? ",partial" : "");
+}
+
+static void csv_labels(const struct output *out, json_t *labels) {
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
+        fputc(',', out->file);
+        csv_cell(out, json_object_iter_value(at));
+    }
+    fputc(',', out->file);
+    csv_cell(out, json_object_get(out->source, "captured_ms"));
+}
+
 static void csv_row(struct output *out, json_t *row) {
     const char *separator = "";
     for (const struct column *column = out->report->columns; column->type; column++) {
@@ -103,14 +154,13 @@ static void csv_row(struct output *out, json_t *row) {
         const json_t *value = json_object_get(row, column->name);
         fputs(separator, out->file);
         separator = ",";
-        AUTO_FREE char *nested =
-            column->type == COL_JSON ? json_dumps(value, JSON_FLAGS | JSON_COMPACT) : NULL;
+        bool is_nested = column->type == COL_JSON && !json_is_null(value);
+        AUTO_FREE char *nested = is_nested ? json_dumps(value, JSON_FLAGS | JSON_COMPACT) : NULL;
         json_auto_t *nested_text = nested ? json_string(nested) : NULL;
-        if (json_is_string(value) || json_is_array(value))
-            csv_text(out, nested_text ? nested_text : value);
-        else if (!json_is_null(value))
-            write_json(out, value);
+        csv_cell(out, nested_text ? nested_text : value);
     }
+    if (labels_of(out))
+        csv_labels(out, labels_of(out));
     fputs(output_damage(out) ? ",true\n" : "\n", out->file);
 }
 

@@ -33,14 +33,19 @@ static sqlite3_stmt *prepare(sqlite3 *db, const char *sql, struct error *err) {
     return NULL;
 }
 
+static bool is_taken(const char *name, const json_t *names, const struct output *out) {
+    return json_object_get(names, name) || output_reserves(out, name);
+}
+
 /* JSON needs each name once. They are kept in `names`. */
-static struct column *columns_of(sqlite3_stmt *stmt, json_t *names, struct error *err) {
+static struct column *columns_of(sqlite3_stmt *stmt, json_t *names, const struct output *out,
+                                 struct error *err) {
     struct column *columns =
         allocate((size_t)(sqlite3_column_count(stmt) + 1) * sizeof *columns, err);
     for (int i = 0; columns && i < sqlite3_column_count(stmt); i++) {
         json_auto_t *given = report_text(sqlite3_column_name(stmt, i), err);
         json_t *name = json_incref(given);
-        for (int copy = 2; name && json_object_get(names, json_string_value(name)); copy++) {
+        for (int copy = 2; name && is_taken(json_string_value(name), names, out); copy++) {
             json_decref(name);
             name = json_sprintf("%s:%d", json_string_value(given), copy);
         }
@@ -98,7 +103,7 @@ static void write_row(sqlite3_stmt *stmt, struct column *columns, struct output 
 /* The first row is fetched first, so that most failures come before any output. */
 static bool write_rows(sqlite3_stmt *stmt, int64_t limit, struct output *out, struct error *err) {
     json_auto_t *names = json_object();
-    AUTO_FREE struct column *columns = columns_of(stmt, names, err);
+    AUTO_FREE struct column *columns = columns_of(stmt, names, out, err);
     int status = error_is_set(err) ? SQLITE_NOMEM : sqlite3_step(stmt);
     if (status != SQLITE_ROW && status != SQLITE_DONE)
         return refused(sqlite3_db_handle(stmt), err);

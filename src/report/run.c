@@ -211,20 +211,15 @@ static bool run_report(const struct runner *runner, const struct report *report,
 json_t *report_source(sqlite3 *db, struct error *err) {
     const struct runner *runner =
         &(struct runner){db, &(struct report_request){.count = 0}, .err = err};
-    static const struct column columns[] = {{"file", COL_TEXT},
-                                            {"partial", COL_BOOL},
-                                            {"damage", COL_TEXT},
-                                            {"member", COL_TEXT},
-                                            {"format", COL_TEXT},
-                                            {"version", COL_TEXT},
-                                            {"file_bytes", COL_BYTES},
-                                            {"dump_bytes", COL_BYTES},
-                                            {"captured_ms", COL_NUMBER},
-                                            {"options", COL_TEXT},
-                                            {COL_END}};
+    static const struct column columns[] = {
+        {"file", COL_TEXT},        {"partial", COL_BOOL},     {"damage", COL_TEXT},
+        {"member", COL_TEXT},      {"format", COL_TEXT},      {"version", COL_TEXT},
+        {"file_bytes", COL_BYTES}, {"dump_bytes", COL_BYTES}, {"captured_ms", COL_NUMBER},
+        {"options", COL_TEXT},     {"labels", COL_JSON},      {COL_END}};
     sqlite3_str *sql = sqlite3_str_new(NULL);
     append_columns(sql, columns);
-    sqlite3_str_appendall(sql, " FROM source");
+    sqlite3_str_appendall(sql, " FROM source, (SELECT json_group_object(key, value) AS labels"
+                               " FROM (SELECT * FROM label ORDER BY key))");
     AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, NULL);
     if (stmt && sql_next(stmt, runner->err))
         return row_of(runner, columns, stmt);

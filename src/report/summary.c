@@ -18,6 +18,7 @@ static const struct column columns[] = {
     {"id_size", COL_NUMBER},
     {"format_note", COL_TEXT, "Format", FOR_PEOPLE},
     {"captured_at", COL_TEXT, "Captured", BRIEF},
+    {"labels_note", COL_TEXT, "Labels", FOR_PEOPLE | BRIEF},
     {"agent_options", COL_TEXT, "Agent"},
     {"out_of_memory_thread", COL_TEXT, "Out of memory in", BRIEF},
     {"snapshot", COL_NUMBER},
@@ -102,6 +103,8 @@ static const char sql[] =
     "  (SELECT sum(calls) FROM timing) AS calls,"
     "  strftime('%Y-%m-%dT%H:%M:%S', captured_ms / 1000, 'unixepoch') ||"
     "    iif(format = 'binary', 'Z', '') AS captured_at,"
+    "  (SELECT group_concat(key || '=' || value, ', ') FROM (SELECT * FROM label ORDER BY key))"
+    "    AS labels_note,"
     "  iif(snapshots > 1, snapshot || ' of ' || snapshots, NULL) AS snapshot_note,"
     "  layout, layout_basis, header_bytes, reference_bytes, array_base_bytes, alignment_bytes,"
     "  layout || ', ' || CASE layout_basis"

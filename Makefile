@@ -39,7 +39,7 @@ JDK_FLAGS = -isystem $(JDK)/include -isystem $(JDK)/include/linux
 UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
-.PHONY: all agent help deps demo check check-corpus check-jvms fuzz fuzzers lint format bench clean
+.PHONY: all agent help deps demo check check-corpus check-jvms check-fleet fuzz fuzzers lint format bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -123,6 +123,9 @@ check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; installs the JDKs
 	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm agent readers tomcat
 	jdks=$$(scripts/find-jdks 11 21) && JDKS=$$jdks ONLY=fresh_dumps tests/e2e/run $(BUILD) jvm_validate
+
+check-fleet: all ## run the recipe of docs/fleet.md; installs PySpark
+	HANG_SECONDS=900 tests/e2e/run $(BUILD) fleet
 
 FUZZ_TARGETS ?= binary text mapping classfile
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \

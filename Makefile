@@ -39,7 +39,7 @@ JDK_FLAGS = -isystem $(JDK)/include -isystem $(JDK)/include/linux
 UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
-.PHONY: all agent help deps demo check check-corpus check-jvms check-fleet fuzz fuzzers lint format bench clean
+.PHONY: all agent help deps demo check check-corpus check-jvms check-browser check-fleet fuzz fuzzers lint format bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -127,6 +127,12 @@ check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; in
 check-fleet: all ## run the recipe of docs/fleet.md; installs PySpark
 	HANG_SECONDS=900 tests/e2e/run $(BUILD) fleet
 
+node_modules: package-lock.json
+	npm ci --silent --ignore-scripts && touch $@
+
+check-browser: all node_modules ## try the HTML report in Chromium
+	tests/e2e/run $(BUILD) browser
+
 FUZZ_TARGETS ?= binary text mapping classfile
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
                -Wno-non-literal-null-conversion
@@ -137,15 +143,19 @@ fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
 
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
 
-lint: ## run clang-format, clang-tidy and shellcheck, and check the layers
+JS_FILES = $(wildcard src/report/html/script/*.js tests/browser/*.mjs *.mjs)
+
+lint: node_modules ## run the linters and tsc, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
+	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc
 	shellcheck -x -s bash .ci/run bench/* scripts/* tests/*/run tests/e2e/*.sh
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) $(JDK_FLAGS) -Itests -w
 
-format: ## format the C sources
+format: node_modules ## format the sources
 	clang-format -i $(C_FILES)
+	npx prettier --log-level warn --write $(JS_FILES)
 
 bench: all ## measure the speed and memory targets; takes 20 minutes and 6 GB of disk
 	@bench/run $(BUILD)

@@ -20,6 +20,7 @@ struct output {
     size_t table_count;  /* that will be written */
     size_t tables_begun; /* the current one too */
     json_t *source;      /* the file: "file", "partial" and "damage" at least */
+    json_t *old_source;  /* the one that it is compared with, or NULL */
 
     /* The current table. */
     const struct report *report;

@@ -281,6 +281,8 @@ bool reports_run(sqlite3 *db, const struct report_request *request, struct outpu
     json_auto_t *said = json_object();
     struct runner runner = {db, request, out, frames, .said = said, .err = err};
     json_auto_t *source = out->source = frames ? report_source(db, err) : NULL;
+    json_auto_t *old_source = out->old_source =
+        request->old ? report_source(request->old, err) : NULL;
     json_auto_t *held_rows = out->held_rows = json_array();
     if (!source || !held_rows || !get_ready(&runner))
         return error_no_memory(err);

@@ -109,7 +109,9 @@ TEST(json_gives_a_name_back_exactly) {
 TEST(html_escapes_markup_everywhere) {
     AUTO_DB sqlite3 *db = import_named("<script>\"'&");
     const char *page = RENDER(db, ALL_REPORTS, "html", .argument = "*");
-    ASSERT_LACKS(page, "<script");
+    ASSERT_LACKS(page, "<script>\"");
+    ASSERT_LACKS(page, "<script>\\\"");
+    ASSERT_CONTAINS(page, "\\u003Cscript>\\\"'&");
     ASSERT_CONTAINS(page, "&#60;script&#62;&#34;&#39;&#38;");
 }
 

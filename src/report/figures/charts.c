@@ -15,8 +15,8 @@ static const struct chart {
      "CPU, as a share of the machine",
      COL_PERCENT,
      {{"JVM", "jvm_user_percent + jvm_system_percent"},
-      {"of it in the kernel", "jvm_system_percent"},
-      {"all processes", "machine_percent"}}},
+      {"in the kernel", "jvm_system_percent"},
+      {"machine", "machine_percent"}}},
     {"resident", "Resident memory", COL_BYTES, {{"JVM", "resident_bytes"}}},
     {"gc",
      "GC pauses",
@@ -26,8 +26,7 @@ static const struct chart {
     {"switches",
      "Context switches in each second",
      COL_COUNT,
-     {{"JVM", "jvm_context_switches_per_second"},
-      {"all processes", "context_switches_per_second"}}},
+     {{"JVM", "jvm_context_switches_per_second"}, {"machine", "context_switches_per_second"}}},
 };
 
 static json_t *values_of(sqlite3 *db, const char *value, struct error *err) {

@@ -59,7 +59,7 @@ static const struct source_of_rows totals[] = {{NULL,
 
 static const struct source_of_rows parts[] = {{NULL,
     "SELECT name AS label, size_text(bytes) AS value, 100.0 * bytes / sum(bytes) OVER () AS percent"
-    " FROM reachability WHERE bytes > 0 ORDER BY rowid"}};
+    " FROM reachability WHERE bytes > 0 ORDER BY name = 'unreachable', rowid"}};
 
 static const struct source_of_rows growth_findings[] = {
     {&owner_growth_report, FINDING("'Grew most'", "owner", "'grew by ' || size_text(growth_bytes)")
@@ -70,7 +70,7 @@ static const struct source_of_rows growth_findings[] = {
         "FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
     {&method_change_report, FINDING("'CPU'", "method",
         "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
-        "FROM r WHERE self_change >= 1 ORDER BY self_change DESC, method LIMIT 1"},
+        "FROM r WHERE self_change >= 1 AND method NOT LIKE '<%' ORDER BY self_change DESC, method LIMIT 1"},
     {&site_growth_report, FINDING("'Allocation'", "method",
         "format('has %s more of %s live', size_text(live_growth_bytes), class)")
         "FROM r WHERE live_growth_bytes >= 65536 ORDER BY live_growth_bytes DESC, class, method LIMIT 1"},

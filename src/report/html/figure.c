@@ -28,11 +28,13 @@ static void put_tile(const struct output *out, const json_t *row) {
 }
 
 static void put_segment(const struct output *out, const json_t *row) {
-    fprintf(out->file, "<i style=\"flex:%.3f\"></i>", percent_of(row));
+    html_element(out, "<i data-part=\"", text_at(row, "label"), "\"");
+    fprintf(out->file, " style=\"flex:%.3f\"></i>", percent_of(row));
 }
 
 static void put_part(const struct output *out, const json_t *row) {
-    html_element(out, "<li>", text_at(row, "label"), " ");
+    html_element(out, "<li data-part=\"", text_at(row, "label"), "\">");
+    html_element(out, "", text_at(row, "label"), " ");
     html_element(out, "<b>", text_at(row, "value"), "</b>");
     fprintf(out->file, " %.1f%%</li>\n", percent_of(row));
 }
@@ -45,7 +47,7 @@ static const struct layout {
     {"verdict", "<ul class=\"verdict\">\n", "</ul>\n", put_finding},
     {"tiles", "<dl class=\"tiles\">\n", "</dl>\n", put_tile},
     {"bar", "<div class=\"parts\" aria-hidden=\"true\">", "</div>\n", put_segment},
-    {"bar", "<ul class=\"legend of-parts\">\n", "</ul>\n", put_part},
+    {"bar", "<ul class=\"legend\">\n", "</ul>\n", put_part},
 };
 
 static void put_rows(const struct output *out, const json_t *figure, const json_t *rows) {

@@ -21,14 +21,26 @@ static const char head[] =
     " style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
     "<link rel=\"icon\" href=\"data:,\">\n";
 
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* Two files that are compared may differ only in their folders. */
+static void put_title(const struct output *out, const char *open, const char *close) {
+    const char *old = json_string_value(json_object_get(out->old_source, "file"));
+    const char *file = json_string_value(json_object_get(out->source, "file"));
+    bool needs_folders = old && file && strcmp(last_part(old), last_part(file)) == 0;
+    fputs(open, out->file);
+    html_element(out, "", !old || needs_folders ? old : last_part(old), " → ");
+    html_element(out, "", !file ? "hprof" : needs_folders ? file : last_part(file), close);
+}
+
 static void begin(struct output *out) {
-    const char *path = json_string_value(json_object_get(out->source, "file"));
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    const char *name = slash ? slash + 1 : path ? path : "hprof";
     fputs(head, out->file);
-    html_element(out, "<title>", name, "</title>\n");
+    put_title(out, "<title>", "</title>\n");
     fprintf(out->file, "<style>\n%s</style>\n<main>\n", page_css);
-    html_element(out, "<header><h1>", name, "</h1></header>\n");
+    put_title(out, "<header><h1>", "</h1></header>\n");
     html_element(out, "<p class=\"partial\">These results are partial: ", output_damage(out),
                  ".</p>\n");
 }

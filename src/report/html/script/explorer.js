@@ -1,6 +1,6 @@
 // Draws a tree as a flame graph or a treemap, to zoom and search by mouse or keyboard.
 /* global element, button, searchBox, spell, percentOf, matcher, flameLayout, treemapLayout,
-   readTree, pathTo, shortName, changeOf, describeNode, foundWeight */
+   readTree, pathTo, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
 /* exported Explorer */
 "use strict";
 
@@ -136,15 +136,17 @@ class Explorer {
   drawBox({ node, depth, x, y, width, height }) {
     const { figure } = this;
     const size = figure.kind === "treemap" ? `  ${spell(node.total, figure.type)}` : "";
-    const fits = (node.name.length + size.length) * 7 < width;
-    const label = width < 28 || height < 14 ? "" : (fits ? node.name : shortName(node)) + size;
+    const isMethod = figure.name !== "retained" && node.kind !== "thread";
+    const hasRoom = width >= 28 && height >= 14;
+    const label = hasRoom ? labelOf(node, (width - 4) / 7 - size.length, isMethod) + size : "";
     const change = figure.compares ? changeOf(figure, this.root, node) : 0;
     const made = element(
       "div",
       figure.compares ? (change > 0 ? "more" : "less") : node.kind,
       label,
     );
-    const strength = figure.compares ? Math.abs(change) : [0.75, 0.5][depth % 2];
+    const shade = figure.kind === "flame" ? shadeOf(node) : [0.75, 0.5][depth % 2];
+    const strength = figure.compares ? Math.abs(change) : shade;
     made.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px;--strength:${strength}`;
     made.title = `${node.name}\n${describeNode(figure, this.root, node)}`;
     made.classList.toggle("found", node !== this.root && Boolean(this.search?.(node.name)));

@@ -1,11 +1,12 @@
 // The tree behind a flame graph or a treemap: see figures/tree.h.
 /* global spell, percentOf */
-/* exported readTree, pathTo, shortName, changeOf, describeNode, foundWeight */
+/* exported readTree, pathTo, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
 "use strict";
 
 /**
  * @typedef {object} TreeFigure
  * @property {"flame" | "treemap"} kind
+ * @property {string} name
  * @property {string} title
  * @property {NumberType} type
  * @property {string} unit
@@ -75,6 +76,27 @@ function shortName(node) {
   return node.kind === "thread"
     ? node.name
     : node.name.replace(/(^| )(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])/g, "$1");
+}
+
+/**
+ * The fullest name that fits, down to a method's own.
+ * @param {TreeNode} node
+ * @param {number} room in characters
+ * @param {boolean} isMethod
+ */
+function labelOf(node, room, isMethod) {
+  if (node.name.length <= room) return node.name;
+  const short = shortName(node);
+  return short.length > room && isMethod ? short.slice(short.lastIndexOf(".") + 1) : short;
+}
+
+/**
+ * From 0.4 to 1, and the same throughout a package.
+ * @param {TreeNode} node
+ */
+function shadeOf(node) {
+  const prefix = node.name.slice(0, node.name.length - shortName(node).length);
+  return 1 - 0.15 * ([...prefix].reduce((sum, letter) => sum + letter.charCodeAt(0), 1) % 5);
 }
 
 /**

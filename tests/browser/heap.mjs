@@ -1,0 +1,129 @@
+import assert from "node:assert/strict";
+import { box, column, pageTest } from "./page.mjs";
+
+const numbers = (texts) => texts.map((text) => Number(text.replaceAll(",", "")));
+
+pageTest("findings come first", "heap.html", async (page) => {
+  assert.match(await page.locator(".verdict li").first().innerText(), /ShopHeap\.SESSIONS holds/);
+  assert.match(await page.locator(".verdict small").first().innerText(), /with 20,000 items/);
+  assert.match(await page.locator("#summary .legend").innerText(), /^strong/);
+  const sections = await page.locator("section").evaluateAll((all) => all.map(({ id }) => id));
+  assert.deepEqual(sections.slice(0, 5), [
+    "summary",
+    "leaks",
+    "dominators",
+    "histogram",
+    "threads",
+  ]);
+  assert.ok(!sections.includes("android") && !sections.includes("waste"));
+  assert.match(await page.locator("#leaks").innerText(), /root .* → class ShopHeap/);
+  assert.doesNotMatch(await page.content(), /user\d+@example/);
+  await page.locator("nav").getByText("Threads").click();
+  assert.ok((await page.locator("#threads h2").boundingBox()).y < 900);
+});
+
+pageTest("tables sort numbers as numbers, and filter", "heap.html", async (page) => {
+  const table = page.locator("#histogram");
+  await table.getByRole("button", { name: "Show 188 more" }).click();
+  await table.getByRole("button", { name: "Objects" }).click();
+  const counts = numbers(await column(table, 3));
+  assert.equal(counts.length, 200);
+  assert.deepEqual(
+    counts,
+    counts.toSorted((a, b) => b - a),
+  );
+  await page.keyboard.press("Enter");
+  assert.deepEqual(numbers(await column(table, 3)), counts.toReversed());
+  await table.getByRole("searchbox").fill("shopheap$ORDER");
+  assert.deepEqual(await column(table, 3), ["60,000"]);
+  assert.equal(await table.locator("output").innerText(), "1 of 200 rows");
+  assert.match(await table.innerText(), /Rows omitted: \d+/);
+});
+
+pageTest("a query's rows sort too", "query.html", async (page) => {
+  await page.getByRole("button", { name: "n", exact: true }).click();
+  assert.deepEqual(await column(page, 1), ["100", "10", "9", "-1.5"]);
+  await page.getByRole("button", { name: "word" }).click();
+  assert.deepEqual(await column(page, 2), ["a9", "a10", "b", ""]);
+});
+
+pageTest("--top limits a page too", "top.html", async (page) => {
+  assert.equal((await column(page, 1)).length, 5);
+  assert.match(await page.innerText("main"), /Rows omitted: [\d,]+/);
+});
+
+pageTest("the dominator tree folds, and keeps its shape", "heap.html", async (page) => {
+  const tree = page.locator("#dominators");
+  const row = (text) => tree.locator("tr", { hasText: text });
+  assert.equal(await row("email java.lang.String").count(), 1);
+  assert.equal(await row("ShopHeap$Order").count(), 0);
+  await row("orders java.util.ArrayList").getByRole("button").click();
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Space");
+  assert.match(await row("ShopHeap$Order").innerText(), /60,000/);
+  await row("SESSIONS").getByRole("button").click();
+  assert.equal(await row("ShopHeap$Customer").count(), 0);
+  await tree.getByRole("searchbox", { name: "Filter" }).fill("val ShopHeap$Customer");
+  await tree.getByRole("button", { name: "Shallow" }).click();
+  const names = await column(tree, 6);
+  assert.deepEqual(
+    names.map((name) => name.split(" ")[0]),
+    ["class", "SESSIONS", "table", "[]", "val"],
+  );
+});
+
+pageTest("the treemap zooms, with areas by size", "heap.html", async (page) => {
+  const map = page.locator("#treemap-retained");
+  await box(map, "val ShopHeap$Customer").click({ position: { x: 20, y: 8 } });
+  assert.equal(await box(map, "SESSIONS").count(), 0);
+  const area = async (name) => {
+    const { width, height } = await box(map, name).boundingBox();
+    return width * height;
+  };
+  // A token is a byte[64], and an email a String of 24 bytes with a byte[] of 40.
+  assert.ok(Math.abs((await area("token")) / (await area("email")) - 80 / 64) < 0.05);
+  await map.getByRole("button", { name: "all" }).click();
+  assert.equal(await box(map, "SESSIONS").count(), 1);
+});
+
+pageTest("stacks expand", "heap.html", async (page) => {
+  const stack = page.locator("#threads details", { hasText: "ShopHeap.main" });
+  assert.doesNotMatch(await stack.innerText(), /ShopHeap\.main/);
+  await stack.locator("summary").press("Enter");
+  assert.match(await stack.innerText(), /ShopHeap\.main\(ShopHeap\.java:\d+\)/);
+});
+
+pageTest(
+  "it reads without JavaScript",
+  "heap.html",
+  async (page) => {
+    assert.match(await page.innerText(".verdict"), /ShopHeap\.SESSIONS/);
+    assert.equal(await page.locator("#histogram tbody tr:visible").count(), 200);
+    assert.match(await page.innerText("#dominators"), /60,000.*ShopHeap\$Order/);
+  },
+  { javaScriptEnabled: false },
+);
+
+pageTest(
+  "it is dark where the system is, and fits a phone",
+  "heap.html",
+  async (page) => {
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    assert.equal(await background(), "rgb(20, 23, 28)");
+    await page.getByRole("button", { name: "Light / dark" }).click();
+    assert.equal(await background(), "rgb(255, 255, 255)");
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  },
+  { colorScheme: "dark", viewport: { width: 360, height: 700 } },
+);
+
+pageTest("a comparison shows what grew", "growth.html", async (page) => {
+  assert.equal(await page.innerText("h1"), "small.hprof → shop.hprof");
+  assert.match(await page.locator(".verdict li").first().innerText(), /SESSIONS.* grew by/);
+  const customers = page.locator("#classes tr", { hasText: /ShopHeap\$Customer$/ });
+  assert.match(await customers.innerText(), /\+19,000/);
+  assert.equal(
+    await box(page.locator("#flame-retained"), "SESSIONS").getAttribute("class"),
+    "more",
+  );
+});

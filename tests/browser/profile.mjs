@@ -1,0 +1,66 @@
+// The counts are those of tests/e2e/lib_profile.sh.
+import assert from "node:assert/strict";
+import { box, pageTest, widthOf } from "./page.mjs";
+
+pageTest("a flame graph has the samples' shares, and zooms", "profile.html", async (page) => {
+  const flame = page.locator("#flame-cpu");
+  assert.match(await page.innerText(".verdict"), /com\.shop\.Cart\.price .* 70% of the samples/);
+  assert.equal(await widthOf(flame, "com.shop.Shop.main"), 90);
+  assert.equal(await widthOf(flame, "com.shop.Shop.run"), 10);
+  await box(flame, "com.shop.Cart.total").hover();
+  assert.equal(
+    await flame.locator(".status").innerText(),
+    "com.shop.Cart.total 90 samples (90.0%), itself 30 samples",
+  );
+  await box(flame, "com.shop.Cart.total").click();
+  assert.equal(await widthOf(flame, "com.shop.Cart.price"), 67);
+  assert.equal(await box(flame, "worker").count(), 0);
+  await page.keyboard.press("Escape");
+  assert.equal(await widthOf(flame, "worker"), 10);
+});
+
+pageTest("a search counts recursion once", "profile.html", async (page) => {
+  const flame = page.locator("#flame-cpu");
+  await flame.getByRole("searchbox").fill("cart.TOTAL");
+  assert.equal(await flame.locator(".found").count(), 2);
+  assert.equal(await flame.locator(".tools output").innerText(), "Found in 90 (90.0%)");
+  await flame.getByRole("searchbox").fill("(");
+  assert.equal(await flame.locator(".tools output").innerText(), "Not found");
+});
+
+pageTest("the keyboard alone zooms", "profile.html", async (page) => {
+  const flame = page.locator("#flame-cpu");
+  await flame.getByRole("searchbox").focus();
+  for (const key of ["Tab", "ArrowDown", "ArrowRight", "ArrowDown", "Enter"])
+    await page.keyboard.press(key);
+  assert.equal(await widthOf(flame, "com.shop.Shop.run"), 100);
+  assert.match(await flame.locator(".status").innerText(), /^com\.shop\.Shop\.run 10 samples/);
+});
+
+pageTest("allocations end in their classes", "profile.html", async (page) => {
+  assert.equal(
+    await widthOf(page.locator("#flame-allocated"), "byte[]"),
+    Math.round((100 * 51200) / 123200),
+  );
+  assert.equal(
+    await widthOf(page.locator("#flame-live"), "byte[]"),
+    Math.round((100 * 2048) / 26048),
+  );
+});
+
+pageTest("filters apply to flame graphs", "worker.html", async (page) => {
+  assert.equal(await widthOf(page.locator("#flame-cpu"), "com.shop.Shop.run"), 100);
+});
+
+pageTest("a differential flame graph compares shares", "change.html", async (page) => {
+  const flame = page.locator("#flame-cpu");
+  assert.equal(await box(flame, "com.shop.Shop.run").getAttribute("class"), "more");
+  assert.equal(await box(flame, "com.shop.Shop.main").getAttribute("class"), "less");
+  assert.match(
+    await box(flame, "com.shop.Shop.run").getAttribute("title"),
+    /10 samples \(10\.0%\) → 120 samples \(60\.0%\)/,
+  );
+  assert.equal(await widthOf(flame, "com.shop.Shop.run"), 60);
+  await flame.getByRole("button", { name: "Widths" }).click();
+  assert.equal(await widthOf(flame, "com.shop.Shop.run"), 10);
+});

@@ -1,0 +1,25 @@
+import assert from "node:assert/strict";
+import { box, column, pageTest, widthOf } from "./page.mjs";
+
+pageTest("wall time has the waiting threads, and CPU has not", "wall.html", async (page) => {
+  assert.ok((await widthOf(page.locator("#flame-wall"), "Bias.main")) < 50);
+  assert.ok((await widthOf(page.locator("#flame-cpu"), "Bias.main")) > 80);
+});
+
+pageTest("the charts show the table's readings", "wall.html", async (page) => {
+  const resident = await column(page.locator("#system"), 6);
+  const chart = page.locator("#chart-resident");
+  assert.equal(await chart.locator("b").innerText(), resident.at(-1));
+  await chart.locator(".plot").press("ArrowLeft");
+  assert.equal(await chart.locator("b").innerText(), resident.at(-2));
+  await chart.locator(".plot").hover({ position: { x: 1, y: 20 } });
+  assert.equal(await chart.locator("b").innerText(), resident[0]);
+  assert.equal(await page.locator("#chart-gc polyline, #chart-load polyline").count(), 5);
+});
+
+pageTest("method times have a flame graph", "times.html", async (page) => {
+  assert.match(
+    await box(page.locator("#flame-times"), "Calls.main").getAttribute("title"),
+    /\d [µm]?s /,
+  );
+});

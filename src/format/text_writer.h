@@ -15,11 +15,28 @@ void text_write_trace(struct writer *out, uint32_t serial, uint32_t thread, bool
 void text_write_method(struct writer *out, const char *cls, const char *method);
 void text_write_frame(struct writer *out, const char *cls, const char *method, const char *source,
                       int32_t line);
-/* The start of a table's row: its rank, its share and the share of the rows so far. */
-void text_write_rank(struct writer *out, size_t rank, uint64_t part, uint64_t so_far,
-                     uint64_t total);
+void text_write_thread_start(struct writer *out, uint32_t serial, uint64_t object_id,
+                             const char *name, const char *group);
+void text_write_thread_end(struct writer *out, uint32_t serial);
 
-#define TEXT_COUNT_HEADING "rank   self  accum   count trace "
-#define TEXT_SITES_HEADING                                                                         \
-    "          percent          live          alloc'ed  stack class\n"                             \
-    " rank   self  accum     bytes objs     bytes  objs trace name\n"
+enum text_table_kind { TEXT_SAMPLES_TABLE, TEXT_SITES_TABLE, TEXT_MONITORS_TABLE, TEXT_TIMES_TABLE };
+
+/* Rows are ranked by their weight: samples, live bytes or nanoseconds. */
+struct text_table {
+    enum text_table_kind kind;
+    uint64_t total_weight;
+    uint64_t rows, weight; /* so far */
+};
+
+struct text_row {
+    uint32_t trace;
+    uint64_t weight;
+    /* Samples, waits or calls; or a site's live bytes and objects, then those allocated. */
+    const uint64_t *counts;
+    /* What was allocated or locked; or the innermost method, with NULLs for an empty trace. */
+    const char *cls, *method;
+};
+
+void text_write_table_start(struct writer *out, const struct text_table *table, uint64_t time_ms);
+void text_write_row(struct writer *out, struct text_table *table, const struct text_row *row);
+void text_write_table_end(struct writer *out, const struct text_table *table);

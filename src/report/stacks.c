@@ -59,14 +59,13 @@ static void walk_free(struct walk *walk) {
     interner_free(&walk->methods);
 }
 
-/* Someone may have edited the database, so its text is checked again. NULL stays NULL. */
-static char *valid_text(sqlite3_stmt *stmt, int column, struct error *err) {
+char *valid_column_text(sqlite3_stmt *stmt, int column, struct error *err) {
     const char *text = sql_column_text(stmt, column);
     return text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
 }
 
 static const char *kept_text(struct walk *walk, sqlite3_stmt *stmt, int column, struct error *err) {
-    char *text = VEC_RESERVE(walk->texts, 1, err) ? valid_text(stmt, column, err) : NULL;
+    char *text = VEC_RESERVE(walk->texts, 1, err) ? valid_column_text(stmt, column, err) : NULL;
     return text ? walk->texts.items[walk->texts.count++] = text : "";
 }
 
@@ -126,24 +125,26 @@ bool stacks_each(sqlite3 *db, const struct profile_kind *kind, const char *const
     CLEANUP(walk_free) struct walk walk = {0};
     AUTO_FREE char *sql = allocate_text(
         err,
-        "SELECT r.trace_serial, weight, thread.name, class_name FROM (%s) AS r"
+        "SELECT r.trace_serial, weight, thread.name, class_name, %s FROM (%s) AS r"
         " LEFT JOIN trace ON trace.serial = r.trace_serial"
         " LEFT JOIN thread ON thread.serial = thread_serial WHERE weight > 0 ORDER BY 1, 4",
-        kind->sql);
+        kind->values ? kind->values : "0", kind->sql);
     AUTO_STMT sqlite3_stmt *rows = sql ? sql_prepare(db, sql, err) : NULL;
     AUTO_STMT sqlite3_stmt *ids = sql_prepare(
         db, "SELECT frame_id FROM trace_frame WHERE trace_serial = ? ORDER BY depth", err);
     if (!rows || !ids || !read_frames(&walk, db, err))
         return false;
     while (sql_next(rows, err) && read_stack(&walk, ids, sql_column_u64(rows, 0), err)) {
-        AUTO_FREE char *thread = valid_text(rows, 2, err);
-        AUTO_FREE char *class_name = valid_text(rows, 3, err);
+        AUTO_FREE char *thread = valid_column_text(rows, 2, err);
+        AUTO_FREE char *class_name = valid_column_text(rows, 3, err);
         struct weighted_stack stack = {.trace = sql_column_u64(rows, 0),
                                        .weight = sqlite3_column_int64(rows, 1),
                                        .thread = thread,
                                        .class_name = class_name,
                                        .frames = walk.stack.items,
                                        .depth = walk.stack.count};
+        for (int i = 0; i < MAX_STACK_VALUES && 4 + i < sqlite3_column_count(rows); i++)
+            stack.values[i] = sqlite3_column_int64(rows, 4 + i);
         if (is_chosen(&stack, filters) && !visit(context, &stack, err))
             break;
     }

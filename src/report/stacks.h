@@ -11,7 +11,10 @@ struct profile_kind {
     const char *unit;      /* "samples", "bytes", "nanoseconds" and so on */
     const char *sql;       /* trace_serial, weight, class_name */
     const char *absent;    /* what to say if the file has none */
+    const char *values;    /* more columns of `sql` for each stack to carry, or NULL */
 };
+
+enum { MAX_STACK_VALUES = 4 };
 
 enum {
     PROFILE_WALL,
@@ -27,7 +30,8 @@ enum {
 };
 extern const struct profile_kind profile_kinds[PROFILE_KINDS];
 
-/* Text is valid UTF-8, but may hold any character. It lasts until stacks_each returns. */
+/* Text is valid UTF-8, but may hold any character. It lasts until stacks_each returns, but a
+ * stack's thread and class only for its visit. */
 struct stack_frame {
     uint32_t number, method_number; /* dense, from 0. Overloads share a method's number */
     const char *method, *class_name;
@@ -42,6 +46,7 @@ struct weighted_stack {
     const char *class_name;                  /* that was allocated or locked, or NULL */
     const struct stack_frame *const *frames; /* the innermost first */
     size_t depth;                            /* may be 0 */
+    int64_t values[MAX_STACK_VALUES]; /* those that the kind asks for */
 };
 
 /* False stops the walk. */
@@ -52,3 +57,6 @@ bool profile_is_present(sqlite3 *db, const struct profile_kind *kind, struct err
  * do in the reports. Memory grows with the distinct frames, not with the stacks. */
 bool stacks_each(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
                  stack_visitor *visit, void *context, struct error *err);
+
+/* A copy to free, as valid UTF-8 even if someone has edited the database. NULL stays NULL. */
+char *valid_column_text(sqlite3_stmt *stmt, int column, struct error *err);

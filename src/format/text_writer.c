@@ -86,8 +86,9 @@ static const struct {
     [TEXT_SAMPLES_TABLE] = {"CPU SAMPLES", COUNT_HEADING "method\n", "", 1},
     [TEXT_TIMES_TABLE] = {"CPU TIME (ms)", COUNT_HEADING "method\n", "", 1000000},
     [TEXT_MONITORS_TABLE] = {"MONITOR TIME", COUNT_HEADING "monitor\n", " ms", 1000000},
-    [TEXT_SITES_TABLE] = {"SITES", "          percent          live          alloc'ed  stack class\n"
-                             " rank   self  accum     bytes objs     bytes  objs trace name\n"},
+    [TEXT_SITES_TABLE] = {"SITES",
+                          "          percent          live          alloc'ed  stack class\n"
+                          " rank   self  accum     bytes objs     bytes  objs trace name\n"},
 };
 
 void text_write_table_start(struct writer *out, const struct text_table *table, uint64_t time_ms) {

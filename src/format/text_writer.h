@@ -19,7 +19,12 @@ void text_write_thread_start(struct writer *out, uint32_t serial, uint64_t objec
                              const char *name, const char *group);
 void text_write_thread_end(struct writer *out, uint32_t serial);
 
-enum text_table_kind { TEXT_SAMPLES_TABLE, TEXT_SITES_TABLE, TEXT_MONITORS_TABLE, TEXT_TIMES_TABLE };
+enum text_table_kind {
+    TEXT_SAMPLES_TABLE,
+    TEXT_SITES_TABLE,
+    TEXT_MONITORS_TABLE,
+    TEXT_TIMES_TABLE
+};
 
 /* Rows are ranked by their weight: samples, live bytes or nanoseconds. */
 struct text_table {

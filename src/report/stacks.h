@@ -46,7 +46,7 @@ struct weighted_stack {
     const char *class_name;                  /* that was allocated or locked, or NULL */
     const struct stack_frame *const *frames; /* the innermost first */
     size_t depth;                            /* may be 0 */
-    int64_t values[MAX_STACK_VALUES]; /* those that the kind asks for */
+    int64_t values[MAX_STACK_VALUES];        /* those that the kind asks for */
 };
 
 /* False stops the walk. */

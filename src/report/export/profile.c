@@ -66,6 +66,7 @@ bool export_each_stack(sqlite3 *db, const struct profile_kind *kind, const char 
         retained_each(db, filters[FILTER_CLASS], watch, &watched, err);
     if (!watched.has_stacks)
         return error_set(err, ERROR_INPUT, "no stack matches the filters%s",
-                         filters[FILTER_THREAD] ? "; --thread needs a recording with thread=y" : "");
+                         filters[FILTER_THREAD] ? "; --thread needs a recording with thread=y"
+                                                : "");
     return !error_is_set(err);
 }

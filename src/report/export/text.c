@@ -9,18 +9,19 @@ enum { CHUNK_BYTES = 1 << 16 };
 #define USED_TRACES                                                                                \
     "SELECT trace_serial FROM sample UNION SELECT trace_serial FROM site"                          \
     " UNION SELECT trace_serial FROM timing UNION SELECT trace_serial FROM monitor"
-/* Classes of one name from several loaders are one in this format. */
-#define SITES_SQL                                                                                  \
-    "SELECT trace_serial, class_name, sum(live_bytes) AS weight, sum(live_objects),"               \
-    " sum(allocated_bytes), sum(allocated_objects) FROM site GROUP BY 1, 2"
+#define NEEDS_EXTENSIONS                                                                           \
+    "SELECT EXISTS (SELECT 1 FROM property UNION ALL SELECT 1 FROM timing"                         \
+    " UNION ALL SELECT 1 FROM monitor)"
 
 /* Each query gives a trace, a class or NULL, and the counts; and one column is named `weight`. */
 static const struct {
     enum text_table_kind kind;
     const char *sql;
 } tables[] = {
-    {TEXT_SITES_TABLE, SITES_SQL},
-    {TEXT_MONITORS_TABLE, "SELECT trace_serial, class_name, waits, waited_ns AS weight FROM monitor"},
+    {TEXT_SITES_TABLE, "SELECT trace_serial, class_name, live_bytes AS weight, live_objects,"
+                       " allocated_bytes, allocated_objects FROM site"},
+    {TEXT_MONITORS_TABLE,
+     "SELECT trace_serial, class_name, waits, waited_ns AS weight FROM monitor"},
     {TEXT_SAMPLES_TABLE, "SELECT trace_serial, NULL, samples AS weight FROM sample"},
     {TEXT_TIMES_TABLE, "SELECT trace_serial, NULL, calls, self_ns AS weight FROM timing"},
 };
@@ -31,7 +32,8 @@ static const struct {
 } extensions[] = {
     {"property", "SELECT name, value FROM property"},
     {"state", "SELECT trace_serial, is_event_thread, state, samples FROM sample_state"},
-    {"site", SITES_SQL},
+    {"site", "SELECT trace_serial, class_name, sum(live_bytes), sum(live_objects),"
+             " sum(allocated_bytes), sum(allocated_objects) FROM site GROUP BY 1, 2"},
     {"site-total", "SELECT * FROM site_total"},
     {"monitor", "SELECT trace_serial, class_name, waits, waited_ns FROM monitor"},
     {"call", "SELECT * FROM timing WHERE self_ns NOTNULL AND total_ns NOTNULL"},
@@ -85,10 +87,11 @@ static void write_thread_ends(struct text_export *text) {
 }
 
 static void write_traces(struct text_export *text) {
-    AUTO_STMT sqlite3_stmt *rows = sql_prepare(text->db,
-                                               "SELECT trace_serial, thread_serial FROM (" USED_TRACES
-                                               ") LEFT JOIN trace ON serial = trace_serial ORDER BY 1",
-                                               text->err);
+    AUTO_STMT sqlite3_stmt *rows =
+        sql_prepare(text->db,
+                    "SELECT trace_serial, thread_serial FROM (" USED_TRACES
+                    ") LEFT JOIN trace ON serial = trace_serial ORDER BY 1",
+                    text->err);
     sqlite3_stmt *frame = text->frames;
     while (next_row(text, rows)) {
         bool more = SQL_FIND(frame, text->err, sql_int(sql_column_u64(rows, 0)));
@@ -149,16 +152,17 @@ static void write_table(struct text_export *text, enum text_table_kind kind, con
 
 bool export_text(sqlite3 *db, const struct export_request *request UNUSED, FILE *out,
                  struct error *err) {
-    AUTO_STMT sqlite3_stmt *frames = sql_prepare(
-        db,
-        "SELECT class_name, name, source_file, line, is_native FROM trace_frame"
-        " JOIN frame ON frame.id = frame_id JOIN method ON method.id = method_id"
-        " WHERE trace_serial = ? ORDER BY depth",
-        err);
+    AUTO_STMT sqlite3_stmt *frames =
+        sql_prepare(db,
+                    "SELECT class_name, name, source_file, line, is_native FROM trace_frame"
+                    " JOIN frame ON frame.id = frame_id JOIN method ON method.id = method_id"
+                    " WHERE trace_serial = ? ORDER BY depth",
+                    err);
     struct text_export text = {db, out, .frames = frames, .err = err};
-    int64_t has_profile = 0;
+    int64_t has_profile = 0, needs_extensions = 0;
     if (!frames || !sql_read_int(db, "SELECT captured_ms FROM source", &text.time_ms, err) ||
-        !sql_read_int(db, "SELECT EXISTS (" USED_TRACES ")", &has_profile, err))
+        !sql_read_int(db, "SELECT EXISTS (" USED_TRACES ")", &has_profile, err) ||
+        !sql_read_int(db, NEEDS_EXTENSIONS, &needs_extensions, err))
         return false;
     if (!has_profile)
         return error_set(err, ERROR_INPUT, "this file holds no profile with stacks");
@@ -166,7 +170,7 @@ bool export_text(sqlite3 *db, const struct export_request *request UNUSED, FILE 
     write_threads(&text);
     write_traces(&text);
     write_thread_ends(&text);
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+    for (size_t i = 0; needs_extensions && i < COUNT_OF(extensions); i++)
         write_extension(&text, extensions[i].kind, extensions[i].sql);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         write_table(&text, tables[i].kind, tables[i].sql);

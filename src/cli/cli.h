@@ -23,6 +23,11 @@ void cli_say(const char *format, ...) PRINTF_LIKE(1, 2);
 _Noreturn void cli_fail(const char *subject, const struct error *err);
 _Noreturn void cli_usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Opens a stream of results, one at a time. NULL and "-" are stdout. A regular file keeps what it
+ * held until cli_close_output. `is_private` gives it mode 0600. */
+FILE *cli_open_output(const char *path, bool is_private);
+/* The temporary name of that file, or NULL if the stream is written in place. */
+const char *cli_output_draft(void);
 /* Closes a stream of results, and fails if any write to it did. */
 void cli_close_output(FILE *file, const char *name);
 bool cli_same_file(const char *a, const char *b);

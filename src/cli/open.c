@@ -182,6 +182,10 @@ static bool check_options(sqlite3 *db, const struct import_options *options, str
 sqlite3 *open_input(const char *file, const struct import_options *options) {
     struct error err = {0};
     sqlite3 *db = NULL;
+    if (database_application_id(file) == EXPORT_APPLICATION_ID)
+        cli_usage_error(
+            "%s is from hprof-export --to sqlite; read it with sqlite3, or name the dump or its database",
+            file);
     if (is_stream(file)) {
         db = import_temporary(file, options, false, &err);
     } else {

@@ -40,7 +40,9 @@ struct output output_from(const struct output_flags *flags) {
     return out;
 }
 
-static bool is_dump(const char *path) {
+bool is_dump_or_database(const char *path) {
+    if (database_application_id(path) >= 0)
+        return true;
     struct input *input = is_stream(path) ? NULL : input_open(path, NULL, NULL, &(struct error){0});
     bool found = input != NULL;
     input_close(input);
@@ -48,15 +50,9 @@ static bool is_dump(const char *path) {
 }
 
 FILE *open_output(const char *path, const char *input) {
-    if (!path || strcmp(path, "-") == 0)
-        return stdout;
-    if (cli_same_file(input, path) || database_is_ours(path) || is_dump(path))
+    if (path && strcmp(path, "-") != 0 && (cli_same_file(input, path) || is_dump_or_database(path)))
         cli_usage_error("%s is a dump or a database, and -o would overwrite it", path);
-    FILE *file = fopen(path, "we");
-    struct error err = {0};
-    if (!file && !error_errno(&err, "cannot write %s", path))
-        cli_fail(NULL, &err);
-    return file;
+    return cli_open_output(path, false);
 }
 
 void print_reports(sqlite3 *db, const struct report_request *request, struct output *out,

@@ -12,6 +12,7 @@ struct output_flags {
 /* `with_frames` is for tools whose rows can have stacks. */
 void add_output_flags(struct command *command, struct output_flags *flags, bool with_frames);
 struct output output_from(const struct output_flags *flags);
+bool is_dump_or_database(const char *path);
 /* Refuses to overwrite `input`, any other dump, or a database. NULL and "-" are stdout. */
 FILE *open_output(const char *path, const char *input);
 /* `input` names the file in messages. */

@@ -15,7 +15,7 @@ enum { APPLICATION_ID_OFFSET = 68 };
 
 /* A database never changes once it has its name, so no locks are needed; they would only fail on
  * some network file systems. "./" keeps SQLite from reading ":memory:" or "file:" into a path. */
-static sqlite3 *connect(const char *path, int flags, struct error *err) {
+sqlite3 *database_connect(const char *path, int flags, struct error *err) {
     AUTO_FREE char *name =
         allocate_text(err, "%s%s", path && path[0] != '/' ? "./" : "", path ? path : "");
     sqlite3 *db = NULL;
@@ -27,7 +27,7 @@ static sqlite3 *connect(const char *path, int flags, struct error *err) {
 }
 
 sqlite3 *database_create(const char *path, struct error *err) {
-    sqlite3 *db = connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
+    sqlite3 *db = database_connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
     if (db &&
         sql_exec(db,
                  "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
@@ -46,17 +46,22 @@ bool database_complete(sqlite3 *db, struct error *err) {
     return sql && sql_exec(db, sql, err);
 }
 
-bool database_is_ours(const char *path) {
+int64_t database_application_id(const char *path) {
     static const char magic[] = "SQLite format 3";
     struct stat status;
     uint8_t header[APPLICATION_ID_OFFSET + 4];
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     if (!file)
-        return false;
+        return -1;
     bool whole = fread(header, sizeof header, 1, file) == 1;
     fclose(file);
-    return whole && memcmp(header, magic, sizeof magic) == 0 &&
-           load_u32(header + APPLICATION_ID_OFFSET) == DATABASE_APPLICATION_ID;
+    return whole && memcmp(header, magic, sizeof magic) == 0
+               ? (int64_t)load_u32(header + APPLICATION_ID_OFFSET)
+               : -1;
+}
+
+bool database_is_ours(const char *path) {
+    return database_application_id(path) == DATABASE_APPLICATION_ID;
 }
 
 const char *database_schema(void) {
@@ -78,7 +83,7 @@ bool database_check(sqlite3 *db, struct error *err) {
 }
 
 sqlite3 *database_open(const char *path, struct error *err) {
-    sqlite3 *db = connect(path, SQLITE_OPEN_READONLY, err);
+    sqlite3 *db = database_connect(path, SQLITE_OPEN_READONLY, err);
     if (db && sql_exec(db, "PRAGMA trusted_schema = OFF", err) && database_check(db, err))
         return db;
     sqlite3_close(db);

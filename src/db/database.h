@@ -5,6 +5,7 @@
 
 enum {
     DATABASE_APPLICATION_ID = 0x48505246, /* "HPRF" */
+    EXPORT_APPLICATION_ID = 0x48505258,   /* "HPRX": plain tables for other tools */
     DATABASE_VERSION = 1,
 };
 
@@ -13,6 +14,11 @@ enum {
 sqlite3 *database_create(const char *path, struct error *err);
 bool database_complete(sqlite3 *db, struct error *err);
 
+/* A connection that takes no locks, with SQLITE_OPEN_ flags. NULL on failure. */
+sqlite3 *database_connect(const char *path, int flags, struct error *err);
+
+/* From the file's header; -1 unless it is a regular file and an SQLite database. */
+int64_t database_application_id(const char *path);
 /* By the file's header alone. False for anything but a regular file, which it does not touch. */
 bool database_is_ours(const char *path);
 /* The annotated definitions of the tables. */

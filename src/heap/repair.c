@@ -1,62 +1,20 @@
 #include "heap/repair.h"
 
 #include "parse/catalog_writer.h"
+#include "parse/heap_writer.h"
 
-enum { SEGMENT_BYTES = 1 << 20, MAX_FILLER_FIELDS = 60000, MADE_UP_ID_STEP = 256 };
+enum { MAX_FILLER_FIELDS = 60000, MADE_UP_ID_STEP = 256 };
 
 struct repair {
     struct checker *checker;
     struct classes *classes;
     struct catalog *catalog;
-    struct writer out; /* the segment in hand; or, after its header, the rest of a large array */
-    FILE *file;
+    struct heap_writer heap;
     struct id_set written;
-    uint64_t owed;          /* bytes of the array in hand that are still to come */
     uint64_t spare_fill;    /* zeros that may still stand in for data that the file left out */
     uint64_t made_up_id;    /* the last one */
     uint64_t unknown_field; /* the string that names one */
-    bool in_segment;
 };
-
-static bool close_segment(struct repair *repair, struct error *err) {
-    if (repair->in_segment)
-        writer_end(&repair->out);
-    repair->in_segment = false;
-    return write_out(&repair->out, repair->file, err);
-}
-
-static bool put_data(struct repair *repair, const uint8_t *bytes, uint64_t count,
-                     struct error *err) {
-    count = min_u64(count, repair->owed);
-    repair->owed -= count;
-    writer_bytes(&repair->out, bytes, count);
-    return repair->in_segment || write_out(&repair->out, repair->file, err);
-}
-
-static bool settle(struct repair *repair, struct error *err) {
-    static const uint8_t zeros[4096];
-    while (repair->owed)
-        if (!put_data(repair, zeros, sizeof zeros, err))
-            return false;
-    return true;
-}
-
-/* A sub-record too large to hold gets a segment of its own, whose length is known beforehand. */
-static bool start_sub_record(struct repair *repair, uint8_t tag, uint64_t size, struct error *err) {
-    bool is_large = size > SEGMENT_BYTES;
-    if (!settle(repair, err) ||
-        ((is_large || repair->out.bytes.count > SEGMENT_BYTES) && !close_segment(repair, err)))
-        return false;
-    if (is_large) {
-        writer_uint(&repair->out, 1, TAG_HEAP_SEGMENT);
-        writer_uint(&repair->out, 8, size);
-    } else if (!repair->in_segment) {
-        writer_begin(&repair->out, TAG_HEAP_SEGMENT);
-        repair->in_segment = true;
-    }
-    writer_uint(&repair->out, 1, tag);
-    return true;
-}
 
 /* Below any heap, and so far apart that they suggest no alignment or object size to a reader. */
 static uint64_t unused_id(struct repair *repair, struct error *err) {
@@ -162,8 +120,8 @@ static void write_member(struct writer *out, const struct field *field, bool has
 
 static bool write_class(struct repair *repair, struct heap_class *cls, struct error *err) {
     const struct class_record *record = &cls->record;
-    struct writer *out = &repair->out;
-    if (!start_sub_record(repair, SUB_CLASS, 0, err))
+    struct writer *out = &repair->heap.out;
+    if (!heap_writer_start(&repair->heap, SUB_CLASS, 0, err))
         return false;
     if (cls->dumped) /* values beyond those of its known fields are not copied */
         cls->value_bytes = cls->record_bytes;
@@ -209,17 +167,7 @@ static bool on_root(void *self, const struct root_record *root, struct error *er
         tag = SUB_ROOT_UNKNOWN;
     if (!id_set_has(&repair->checker->ids, root->id))
         return true;
-    if (!start_sub_record(repair, tag, 0, err))
-        return false;
-    unsigned rest = root_body_bytes(tag, repair->out.id_size) - repair->out.id_size;
-    writer_id(&repair->out, root->id);
-    if (tag == SUB_ROOT_JNI_GLOBAL)
-        writer_id(&repair->out, 0);
-    else if (rest)
-        writer_uint(&repair->out, 4, root->thread);
-    if (tag != SUB_ROOT_JNI_GLOBAL && rest == 8)
-        writer_uint(&repair->out, 4, tag == SUB_ROOT_THREAD ? root->trace : (uint32_t)root->frame);
-    return true;
+    return heap_writer_root(&repair->heap, tag, root, err);
 }
 
 static bool on_begin(void *self, unsigned id_size UNUSED, struct error *err) {
@@ -257,42 +205,30 @@ static uint32_t array_length(struct repair *repair, const struct object_record *
 
 static bool on_object(void *self, const struct object_record *record, struct error *err) {
     struct repair *repair = self;
-    struct writer *out = &repair->out;
     uint32_t index = classes_classify(repair->classes, record, err);
-    if (index == NO_CLASS || !settle(repair, err) || !record->id ||
+    if (index == NO_CLASS || !heap_writer_settle(&repair->heap, err) || !record->id ||
         !id_set_add(&repair->written, record->id, err))
         return !error_is_set(err);
     const struct heap_class *cls =
         &repair->classes->all.items[repair->classes->all.items[index].shown_as];
-    unsigned width = type_width(record->element_type, out->id_size);
-    uint32_t length = width ? array_length(repair, record, width) : cls->record_bytes;
-    uint8_t tag = !width                                ? SUB_INSTANCE
-                  : record->element_type == TYPE_OBJECT ? SUB_OBJECT_ARRAY
-                                                        : SUB_PRIMITIVE_ARRAY;
-    uint64_t data_bytes = (uint64_t)length * (width ? width : 1);
-    if (!start_sub_record(repair, tag, object_header_bytes(tag, out->id_size) + data_bytes, err))
-        return false;
-    writer_id(out, record->id);
-    writer_uint(out, 4, record->trace);
-    if (tag == SUB_INSTANCE)
-        writer_id(out, cls->record.id);
-    writer_uint(out, 4, length);
-    if (tag == SUB_OBJECT_ARRAY)
-        writer_id(out, cls->record.id);
-    if (tag == SUB_PRIMITIVE_ARRAY)
-        writer_uint(out, 1, record->element_type);
-    repair->owed = data_bytes;
-    return put_data(repair, record->data, width ? 0 : min_u64(record->length, cls->value_bytes),
-                    err);
+    unsigned width = type_width(record->element_type, repair->heap.out.id_size);
+    struct object_record whole = *record;
+    whole.class_id = cls->record.id;
+    whole.length = width ? array_length(repair, record, width) : cls->record_bytes;
+    whole.lacks_data = false;
+    return heap_writer_object(&repair->heap, &whole, err) &&
+           heap_writer_data(&repair->heap, record->data,
+                            width ? 0 : min_u64(record->length, cls->value_bytes), err);
 }
 
 static bool on_elements(void *self, uint32_t first UNUSED, const uint8_t *ids, uint32_t count,
                         struct error *err) {
-    return put_data(self, ids, (uint64_t)count * ((struct repair *)self)->out.id_size, err);
+    return heap_writer_data(&((struct repair *)self)->heap, ids,
+                            (uint64_t)count * ((struct repair *)self)->heap.out.id_size, err);
 }
 
 static bool on_values(void *self, const uint8_t *bytes, size_t count, struct error *err) {
-    return put_data(self, bytes, count, err);
+    return heap_writer_data(&((struct repair *)self)->heap, bytes, count, err);
 }
 
 /* With no roots at all, other tools would show an empty heap. */
@@ -306,10 +242,7 @@ static bool end_heap(struct repair *repair, struct error *err) {
                      err))
             return false;
     }
-    if (!settle(repair, err) || !close_segment(repair, err))
-        return false;
-    writer_begin(&repair->out, TAG_HEAP_END);
-    return write_out(&repair->out, repair->file, err);
+    return heap_writer_end(&repair->heap, err);
 }
 
 static bool write_heap(struct repair *repair, struct input *again, struct error *err) {
@@ -342,19 +275,21 @@ static bool forget_lost_threads(struct checker *checker, struct error *err) {
 
 bool repair_write(struct checker *checker, struct input *again, FILE *file, struct error *err) {
     struct scan *scan = checker->scan;
-    struct repair repair = {checker,        &checker->classes,
-                            &scan->catalog, {.id_size = scan->id_size},
-                            file,           .spare_fill = 64 * scan->input.dump_bytes};
+    struct repair repair = {checker,
+                            &checker->classes,
+                            &scan->catalog,
+                            {.out.id_size = scan->id_size, .file = file},
+                            .spare_fill = 64 * scan->input.dump_bytes};
     scan->catalog.is_settled = false;
     scan->catalog.has_settings |= !scan->snapshot; /* or it would look cut before its heap */
     repair.unknown_field =
         catalog_intern(&scan->catalog, "<unknown field>", strlen("<unknown field>"), err);
-    writer_header(&repair.out, "1.0.2", scan->time_ms);
+    writer_header(&repair.heap.out, "1.0.2", scan->time_ms);
     bool ok = (!scan->snapshot || add_placeholders(&repair, err)) &&
               forget_lost_threads(checker, err) && catalog_mend(&scan->catalog, err) &&
-              catalog_write(&scan->catalog, &repair.out, file, err) &&
+              catalog_write(&scan->catalog, &repair.heap.out, file, err) &&
               (!scan->snapshot || write_heap(&repair, again, err));
-    writer_free(&repair.out);
+    writer_free(&repair.heap.out);
     id_set_free(&repair.written);
     return ok;
 }

@@ -211,6 +211,20 @@ struct input *input_open_mapping(const char *path, struct error *err) {
     return open_for(sniff_is_mapping, path, NULL, NULL, err);
 }
 
+struct input *input_open_source(read_fn *read, void *source, struct error *err) {
+    struct input *input = allocate(sizeof *input, err);
+    if (!input)
+        return NULL;
+    input->fd = -1;
+    input->is_sought = sniff_is_dump;
+    input->depth = 1;
+    reader_start(&top(input)->reader, read, source);
+    if (open_dump(input, err))
+        return input;
+    input_close(input);
+    return NULL;
+}
+
 struct reader *input_reader(struct input *input) {
     return &top(input)->reader;
 }

@@ -13,6 +13,8 @@ struct input *input_open(const char *path, const char *member, struct progress *
                          struct error *err);
 /* The same for an R8 or ProGuard mapping. */
 struct input *input_open_mapping(const char *path, struct error *err);
+/* The same for bytes that come from `read`. */
+struct input *input_open_source(read_fn *read, void *source, struct error *err);
 /* The uncompressed dump. Valid until input_finish. */
 struct reader *input_reader(struct input *input);
 

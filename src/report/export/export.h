@@ -11,6 +11,8 @@ struct export_request {
     const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
     bool redacts;
     const char *kept_fields; /* with `redacts`: patterns parted by |, or NULL */
+    const char *out_path;    /* set if `out` is a new, empty file, which may be written by name */
+    const char *temp_dir;    /* for export_sqlite */
 };
 
 /* Each streams to `out`, which may be a pipe, and stops early once ferror(out) is set. One that

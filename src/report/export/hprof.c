@@ -1,0 +1,75 @@
+/* The input again, from the bytes that the database keeps: as it was, or redacted. */
+#include "base/os.h"
+#include "report/export/export.h"
+#include "report/export/keep.h"
+
+enum { WRITEBACK_BYTES = 16 << 20 };
+
+static bool copy_input(struct store *store, FILE *out, struct error *err) {
+    for (uint64_t offset = 0; offset < store->dump_bytes; offset += INPUT_CHUNK_BYTES) {
+        size_t count = min_u64(INPUT_CHUNK_BYTES, store->dump_bytes - offset);
+        const struct chunk *chunk =
+            store_load(store, COLUMN_INPUT, offset / INPUT_CHUNK_BYTES, count, err);
+        if (!chunk)
+            return false;
+        if (fwrite(chunk->data, count, 1, out) != 1)
+            return error_errno(err, "cannot write the dump");
+        if (offset % WRITEBACK_BYTES == 0)
+            os_start_writeback(fileno(out));
+    }
+    return true;
+}
+
+struct stored_input {
+    struct store *store;
+    uint64_t offset;
+};
+
+static size_t read_stored(void *source, uint8_t *into, size_t room, struct error *err) {
+    struct stored_input *stored = source;
+    size_t count = store_read_input(stored->store, stored->offset, into, room, err);
+    stored->offset += count;
+    return count;
+}
+
+/* Each pass has a store of its own, since one that is asked twice for a chunk keeps more of them.
+ */
+static bool scan_stored(void *db, const struct scan_request *request, struct scan *scan,
+                        struct error *err) {
+    AUTO_STORE struct store *store = store_open(db, err);
+    struct stored_input stored = {store};
+    struct input *input = store ? input_open_source(read_stored, &stored, err) : NULL;
+    bool ok = input && scan_input(input, request, scan, err);
+    input_close(input);
+    return ok;
+}
+
+static bool check_redactable(sqlite3 *db, struct error *err) {
+    AUTO_STMT sqlite3_stmt *source = sql_prepare(
+        db, "SELECT format != 'binary', version IS NULL, version = '1.0' FROM source", err);
+    if (!source || !sql_next(source, err))
+        return error_set(err, ERROR_INPUT, "the database is damaged: it names no source");
+    if (sql_column_u64(source, 0))
+        return error_set(err, ERROR_INPUT, "--redact takes only binary hprof, and this is not");
+    if (sql_column_u64(source, 1))
+        return error_set(err, ERROR_INPUT, "it holds nothing to redact");
+    return !sql_column_u64(source, 2) ||
+           error_set(err, ERROR_INPUT,
+                     "--redact does not take hprof 1.0; convert it with hprof-validate --repair");
+}
+
+static bool redact(sqlite3 *db, const char *kept_fields, FILE *out, struct error *err) {
+    CLEANUP(kept_free) struct kept kept = {0};
+    int64_t earlier = 0;
+    return check_redactable(db, err) && keep_choose(db, kept_fields, &kept, err) &&
+           sql_read_int(db, "SELECT snapshot FROM heap, source WHERE snapshot < snapshots",
+                        &earlier, err) &&
+           redact_write(scan_stored, db, (uint32_t)earlier, &kept, out, err);
+}
+
+bool export_hprof(sqlite3 *db, const struct export_request *request, FILE *out, struct error *err) {
+    if (request->redacts)
+        return redact(db, request->kept_fields, out, err);
+    AUTO_STORE struct store *store = store_open(db, err);
+    return store && copy_input(store, out, err);
+}

@@ -1,0 +1,144 @@
+#include "report/export/keep.h"
+
+#include "base/pattern.h"
+
+/* What sizes and the byte order of strings are read from. */
+static const char layout_fields[] =
+    "sun.misc.Unsafe.ARRAY_*|sun.misc.Unsafe.ADDRESS_SIZE|"
+    "jdk.internal.misc.Unsafe.ARRAY_*|jdk.internal.misc.Unsafe.ADDRESS_SIZE|"
+    "jdk.internal.misc.UnsafeConstants.ADDRESS_SIZE0|jdk.internal.misc.UnsafeConstants.BIG_ENDIAN|"
+    "java.lang.StringUTF16.*_BYTE_SHIFT|jdk.internal.vm.StackChunk.size";
+
+static const char boxes[] = "java.lang.Boolean|java.lang.Byte|java.lang.Character|java.lang.Short|"
+                            "java.lang.Integer|java.lang.Long|java.lang.Float|java.lang.Double";
+
+struct chooser {
+    struct objects *objects;
+    struct kept *kept;
+    struct error *err;
+};
+
+static void keep_object(const struct chooser *to, uint32_t node) {
+    id_set_add(&to->kept->objects, id_of(to->objects, node), to->err);
+}
+
+/* Up to JDK 6 and in Dalvik, a String may be a part of a longer text, whose rest must go. */
+static void keep_string(const struct chooser *to, uint32_t node) {
+    struct objects *objects = to->objects;
+    uint32_t array = node_at(objects, node, "value");
+    int64_t first = number_at(objects, node, "offset", -1);
+    keep_object(to, node);
+    if (array && first < 0)
+        keep_object(to, array);
+    else if (array)
+        kept_add(to->kept, &to->kept->array_parts, id_of(objects, array), 2 * (uint64_t)first,
+                 2 * ((uint64_t)first + (uint32_t)number_at(objects, node, "count", 0)), to->err);
+}
+
+static bool is_string(struct objects *objects, uint32_t node) {
+    return strcmp(class_of(objects, node)->name, "java.lang.String") == 0;
+}
+
+/* What a kept reference field stands for, if that is one value. */
+static void keep_target(const struct chooser *to, uint32_t node) {
+    const struct object_class *cls = class_of(to->objects, node);
+    if (is_string(to->objects, node))
+        keep_string(to, node);
+    else if (cls->is_array || any_glob_matches(boxes, cls->name))
+        keep_object(to, node);
+}
+
+static void keep_static(const struct chooser *to, struct object_class *cls, uint32_t position) {
+    struct objects *objects = to->objects;
+    if (cls->statics.items[position].type == TYPE_OBJECT)
+        keep_target(
+            to, target_in_slot(objects, node_of(objects, cls->id), SLOT_FIRST_STATIC + position));
+    else
+        kept_add(to->kept, &to->kept->statics, cls->id, position, position + 1, to->err);
+}
+
+static void keep_field(const struct chooser *to, struct object_class *cls, uint32_t slot) {
+    struct objects *objects = to->objects;
+    const struct object_field *field = &cls->fields.items[slot];
+    if (field->type != TYPE_OBJECT) {
+        kept_add(to->kept, &to->kept->fields, cls->id, field->offset,
+                 field->offset + type_width(field->type, 0), to->err);
+        return;
+    }
+    FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, cls->index) {
+        if (!class_described_by(objects, node))
+            keep_target(to, is_string(objects, node) ? node : target_in_slot(objects, node, slot));
+    }
+}
+
+static bool is_named(const struct object_field *field, const char *patterns, struct error *err) {
+    AUTO_FREE char *name = allocate_text(err, "%s.%s", field->owner->name, field->name);
+    return name && any_glob_matches(patterns, name);
+}
+
+/* Returns whether any field matches. */
+static bool keep_matching(const struct chooser *to, const char *patterns) {
+    bool found = false;
+    for (uint32_t i = 0; i < to->objects->class_count && !error_is_set(to->err); i++) {
+        struct object_class *cls = &to->objects->classes[i];
+        struct field_list fields = class_fields_of(to->objects, cls);
+        for (uint32_t at = 0; at < fields.count + cls->statics.count; at++) {
+            bool is_static = at >= fields.count;
+            uint32_t position = is_static ? at - fields.count : at;
+            if (!is_named(&(is_static ? cls->statics : fields).items[position], patterns, to->err))
+                continue;
+            found = true;
+            (is_static ? keep_static : keep_field)(to, cls, position);
+        }
+    }
+    return found;
+}
+
+/* By the class that declares it, since a subclass may have a field of that name too. */
+static uint32_t declared_target(struct objects *objects, uint32_t node, const char *owner,
+                                const char *name) {
+    struct field_list fields = class_fields_of(objects, class_of(objects, node));
+    for (uint32_t slot = 0; slot < fields.count; slot++)
+        if (strcmp(fields.items[slot].name, name) == 0 &&
+            strcmp(fields.items[slot].owner->name, owner) == 0)
+            return target_in_slot(objects, node, slot);
+    return NO_NODE;
+}
+
+/* Those that reports show: its own, its group's, and that of the group above. */
+static void keep_names_of_thread(const struct chooser *to, uint32_t thread) {
+    struct objects *objects = to->objects;
+    uint32_t holder = declared_target(objects, thread, "java.lang.Thread", "holder");
+    uint32_t group = holder ? node_at(objects, holder, "group")
+                            : declared_target(objects, thread, "java.lang.Thread", "group");
+    uint32_t parent = declared_target(objects, group, "java.lang.ThreadGroup", "parent");
+    keep_target(to, declared_target(objects, thread, "java.lang.Thread", "name"));
+    keep_target(to, declared_target(objects, group, "java.lang.ThreadGroup", "name"));
+    keep_target(to, declared_target(objects, parent, "java.lang.ThreadGroup", "name"));
+}
+
+static void keep_thread_names(const struct chooser *to) {
+    AUTO_STMT sqlite3_stmt *threads =
+        sql_prepare(to->objects->db, "SELECT object_id FROM root WHERE kind = 'thread'", to->err);
+    while (threads && sql_next(threads, to->err))
+        keep_names_of_thread(to, node_of(to->objects, sql_column_u64(threads, 0)));
+}
+
+bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err) {
+    AUTO_OBJECTS struct objects *objects = objects_open(db, err);
+    if (!objects)
+        return false;
+    struct chooser to = {objects, kept, &objects->error};
+    keep_matching(&to, layout_fields);
+    keep_thread_names(&to);
+    AUTO_FREE char *copy = patterns ? allocate_text(to.err, "%s", patterns) : NULL;
+    for (char *rest = copy; rest;) {
+        const char *pattern = strsep(&rest, "|");
+        if (!keep_matching(&to, pattern))
+            error_record(to.err, ERROR_INPUT,
+                         "--keep '%s' matches no field; name one with the class that declares it, "
+                         "such as com.shop.Order.status",
+                         pattern);
+    }
+    return error_forward(err, to.err);
+}

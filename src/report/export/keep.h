@@ -1,0 +1,9 @@
+/* Chooses the values that --redact keeps: the layout constants, the names of threads, and --keep.
+ */
+#pragma once
+
+#include "db/read/values.h"
+#include "heap/redact.h"
+
+/* `patterns` are parted by |, and may be NULL. Fails if one of them matches no field. */
+bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err);

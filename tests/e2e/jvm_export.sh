@@ -69,7 +69,7 @@ test_redaction_drops_the_agents_system_records() {
     local sql='SELECT class_name, trace_serial, allocated_bytes FROM site ORDER BY 1, 2' sites
     local system='SELECT (SELECT count(*) > 0 FROM system_reading), (SELECT count(*) > 0 FROM process),
         (SELECT count(*) FROM property WHERE name IN ("agent_options", "pid"))'
-    run 0 run_java "$(agent heap=all,allocinterval=4096,cpu=samples,system=y,file=hunter2.hprof)" Leak 2000
+    run 0 run_java "$(agent heap=all,allocinterval=4096,cpu=samples,processes=y,file=hunter2.hprof)" Leak 2000
     load hunter2.hprof
     expect_rows "${system//\"/\'}" '1|1|2'
     sites=$(query "$sql")

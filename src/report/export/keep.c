@@ -1,13 +1,16 @@
 #include "report/export/keep.h"
 
 #include "base/pattern.h"
+#include "db/read/collections.h"
 
-/* What sizes and the byte order of strings are read from. */
+/* What sizes and the byte order of strings are read from; the last two lines are VisualVM's. */
 static const char layout_fields[] =
     "sun.misc.Unsafe.ARRAY_*|sun.misc.Unsafe.ADDRESS_SIZE|"
     "jdk.internal.misc.Unsafe.ARRAY_*|jdk.internal.misc.Unsafe.ADDRESS_SIZE|"
     "jdk.internal.misc.UnsafeConstants.ADDRESS_SIZE0|jdk.internal.misc.UnsafeConstants.BIG_ENDIAN|"
-    "java.lang.StringUTF16.*_BYTE_SHIFT|jdk.internal.vm.StackChunk.size";
+    "java.lang.StringUTF16.*_BYTE_SHIFT|jdk.internal.vm.StackChunk.size|"
+    "java.lang.Class$Atomic.annotation*Offset|"
+    "java.util.concurrent.FutureTask.*Offset";
 
 static const char boxes[] = "java.lang.Boolean|java.lang.Byte|java.lang.Character|java.lang.Short|"
                             "java.lang.Integer|java.lang.Long|java.lang.Float|java.lang.Double";
@@ -124,12 +127,33 @@ static void keep_thread_names(const struct chooser *to) {
         keep_names_of_thread(to, node_of(to->objects, sql_column_u64(threads, 0)));
 }
 
+/* From JDK 9, VisualVM tells the size of a reference by whether this property is set. Only its name
+ * is kept. */
+static void keep_layout_property(const struct chooser *to) {
+    static const char name[] = "java.vm.compressedOopsMode";
+    enum { MAX_PROPERTIES = 100000 };
+    struct objects *objects = to->objects;
+    int64_t system_id = 0;
+    entry_vec entries = {0};
+    sql_read_int(objects->db, "SELECT id FROM class WHERE name = 'java.lang.System'", &system_id,
+                 to->err);
+    collection_entries(objects, node_at(objects, node_of(objects, (uint64_t)system_id), "props"),
+                       MAX_PROPERTIES, &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        AUTO_FREE char *key = string_of(objects, entries.items[i].key, sizeof name);
+        if (key && strcmp(key, name) == 0)
+            keep_target(to, entries.items[i].key);
+    }
+    VEC_FREE(entries);
+}
+
 bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err) {
     AUTO_OBJECTS struct objects *objects = objects_open(db, err);
     if (!objects)
         return false;
     struct chooser to = {objects, kept, &objects->error};
     keep_matching(&to, layout_fields);
+    keep_layout_property(&to);
     keep_thread_names(&to);
     AUTO_FREE char *copy = patterns ? allocate_text(to.err, "%s", patterns) : NULL;
     for (char *rest = copy; rest;) {

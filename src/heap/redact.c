@@ -105,13 +105,33 @@ static const struct heap_class *known_class(const struct redaction *redaction, u
     return index == NO_CLASS ? NULL : &classes->all.items[index];
 }
 
+static bool is_damaged(const struct redaction *redaction) {
+    return error_is_set(&redaction->checker.scan->damage);
+}
+
+static bool has_name(const struct redaction *redaction, uint64_t class_id) {
+    return catalog_class_by_id(&redaction->checker.scan->catalog, class_id) != NULL;
+}
+
+/* Near damage, data can pass for a record, whose header would then give it away. Such a record
+ * names a class or a trace that nothing else knows. */
+static bool may_be_data(const struct redaction *redaction, const struct object_record *record) {
+    if (!is_damaged(redaction))
+        return false;
+    if (record->element_type > TYPE_OBJECT)
+        return record->trace > max_u64(redaction->checker.scan->catalog.highest_trace, 1);
+    const struct heap_class *cls = known_class(redaction, record->class_id);
+    return !has_name(redaction, record->class_id) && !(cls && cls->dumped);
+}
+
 /* A class that is dumped again may have other fields where the kept ones were, so that is left out.
  */
 static bool on_class(void *self, const struct class_record *record, struct error *err) {
     struct redaction *redaction = self;
     struct writer *out = &redaction->heap.out;
     const struct heap_class *cls = known_class(redaction, record->id);
-    if (!cls || cls->record.offset != record->offset)
+    if (!cls || cls->record.offset != record->offset ||
+        (is_damaged(redaction) && !cls->is_used && !has_name(redaction, record->id)))
         return true;
     if (!heap_writer_start(&redaction->heap, SUB_CLASS, 0, err))
         return false;
@@ -148,6 +168,8 @@ static bool on_object(void *self, const struct object_record *record, struct err
     struct redaction *redaction = self;
     redaction->array_id = record->id;
     redaction->array_done = 0;
+    if (may_be_data(redaction, record)) /* with nothing owed, its data is left out too */
+        return heap_writer_settle(&redaction->heap, err);
     if (!heap_writer_object(&redaction->heap, record, err))
         return false;
     const struct heap_class *cls =
@@ -183,12 +205,12 @@ static bool on_values(void *self, const uint8_t *bytes, size_t count, struct err
     return copy && heap_writer_data(&redaction->heap, copy, count, err);
 }
 
-/* A thread's root also ties it to its stack, so it stays without its object. */
+/* A thread's root also ties it to its stack, so in a sound file it stays without its object. */
 static bool on_root(void *self, const struct root_record *record, struct error *err) {
     struct redaction *redaction = self;
     struct root_record root = *record;
     root.id = is_object(redaction, root.id) ? root.id : 0;
-    return (!root.id && root.tag != SUB_ROOT_THREAD) ||
+    return (!root.id && (root.tag != SUB_ROOT_THREAD || is_damaged(redaction))) ||
            heap_writer_root(&redaction->heap, root.tag, &root, err);
 }
 
@@ -211,7 +233,7 @@ static bool on_begin(void *self UNUSED, unsigned id_size UNUSED, struct error *e
  * that was cut stays cut. */
 static bool end_heap(struct redaction *redaction, struct error *err) {
     struct heap_writer *heap = &redaction->heap;
-    if (!error_is_set(&redaction->checker.scan->damage))
+    if (!is_damaged(redaction))
         return heap_writer_end(heap, err);
     if (!heap->in_segment)
         heap->owed = 0;

@@ -169,6 +169,9 @@ static void note_gap(struct parser *parser, uint64_t start, enum resumption foun
 static bool recover(struct parser *parser) {
     uint64_t start = parser->record_offset;
     struct claim claim = claim_at(parser);
+    struct catalog *catalog = &parser->scan->catalog;
+    if (!parser->in_heap && !parser->scan->snapshot_count && catalog->strings.count)
+        catalog->strings.items[catalog->strings.count - 1].ends_in_damage = true;
     enum resumption found = resync(parser);
     if (!found && claim.name && (!claim.end || claim.end > parser->reader->end_offset))
         return parser_cut(parser, claim.name, claim.end);

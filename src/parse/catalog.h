@@ -45,6 +45,7 @@ struct site {
 
 struct string_span {
     size_t start, length;
+    bool ends_in_damage; /* so its bytes may be another record's */
 };
 
 struct mapping;

@@ -45,7 +45,7 @@ static void keep_names(struct catalog *catalog, struct map *kept, const uint64_t
                        struct error *err) {
     for (size_t i = 0; i < count; i++) {
         uint32_t index = map_get(&catalog->string_by_id, ids[i]);
-        if (index == MAP_MISSING)
+        if (index == MAP_MISSING || catalog->strings.items[index].ends_in_damage)
             continue;
         struct string_span *span = &catalog->strings.items[index];
         span->length =

@@ -179,3 +179,26 @@ TEST_EACH(a_damaged_dump_stays_partial, 2) {
     assert_secret_goes(file, NULL);
 }
 END_TEST
+
+TEST(data_that_passes_for_a_record_in_a_damaged_dump_goes) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t lost_name = dump_utf8(dump, SECRET);
+    writer_bytes(&dump->file, (uint8_t[32]){0}, 32);
+    dump_record(dump, TAG_LOAD_CLASS, "4i4i", VALUES(999, 0x8880, 0, lost_name));
+    for (int i = 0; i < 20; i++)
+        dump_root(dump, dump_object(dump, format("Holder%d", i), "next", 0));
+    dump_sub_record(dump, SUB_INSTANCE, "i4i4", VALUES(secret_number, 0, 0x6E00, 0));
+    dump_sub_record(dump, SUB_PRIMITIVE_ARRAY, "i441",
+                    VALUES(secret_number, 0x6C617469, 0, TYPE_BYTE));
+    dump_sub_record(dump, SUB_ROOT_THREAD, "i8", VALUES(0x6E00, secret_number));
+    dump_sub_record(dump, SUB_CLASS, "i4iiiiii4222",
+                    VALUES(0x7F00, 0, 0, secret_number, 0, 0, 0, 0, 0, 0, 0, 0));
+    struct error err = {0};
+    AUTO_DB sqlite3 *db = imported(sample_of(dump), 0);
+
+    struct sample_file copy = exported(db, (struct export_request){.redacts = true}, &err);
+
+    REQUIRE_OK(&err);
+    ck_assert(has(copy, "Holder19") && !has(copy, SECRET));
+}
+END_TEST

@@ -194,6 +194,10 @@ sqlite3 *open_input(const char *file, const struct import_options *options) {
     struct import_options unlabelled = *options;
     unlabelled.labels = NULL;
     sqlite3 *db = NULL;
+    if (database_application_id(file) == EXPORT_APPLICATION_ID)
+        cli_usage_error(
+            "%s is from hprof-export --to sqlite; read it with sqlite3, or name the dump or its database",
+            file);
     if (is_stream(file)) {
         db = import_temporary(file, &unlabelled, false, &err);
     } else {

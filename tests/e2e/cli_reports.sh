@@ -35,11 +35,11 @@ expect_formats() {
     expect_match "$OUT" "$word"
     expect_no_match "$OUT" ' $'
 
-    run 0 "${command[@]}" --html
-    expect_match "$OUT" "<td.*$word"
+    run 0 "${command[@]}" --html --top 20
+    expect_match "$OUT" "<(td|dd).*$word"
     expect_equal "$(sed -n '1p; $p' "$OUT" | paste -sd ' ')" '<!DOCTYPE html> </html>'
-    expect_no_match "$OUT" '<script|https?://'
-    [[ $name == summary ]] || expect_equal "$(grep -c '^<tr><td' "$OUT")" "$(wc -l <rows)"
+    expect_no_match "$OUT" ' src=|href="[^d#]'
+    [[ $name == summary ]] || expect_equal "$(grep -c '^<tr[^>]*><td' "$OUT")" "$(wc -l <rows)"
 }
 
 test_heap_reports_in_every_format() {

@@ -72,6 +72,7 @@ test_failed_walks_are_counted() {
     expect_near "$(samples_in '*')" 600 20
     expect_between "$(samples_in '<failed walk>.*')" 1 720
     expect_equal "$(property failed_walks)" "$(samples_in '<failed walk>.*')"
+    expect_between "$(leaf_percent Burn.fibonacci)" 93 100
     run 0 hprof-report --methods java.hprof
     expect_match <(cat "$OUT" "$ERR") 'could not be walked'
 }

@@ -18,6 +18,8 @@ uint64_t host_thread_cpu_ns(int id);
 bool host_timer_start(timer_t *timer, int thread_id, int signal, void *value, uint64_t first_ns,
                       uint64_t interval_ns);
 void host_timer_stop(timer_t timer);
+/* The instruction at which a signal came, from its handler's third argument. Signal-safe. */
+uint64_t host_interrupted_address(const void *context);
 /* A signal that nothing in the process handles, or 0. */
 int host_spare_signal(void);
 

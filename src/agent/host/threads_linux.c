@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "agent/host/host.h"
@@ -14,6 +15,16 @@
 
 int host_thread_id(void) {
     return (int)syscall(SYS_gettid);
+}
+
+uint64_t host_interrupted_address(const void *context UNUSED) {
+#if defined(__x86_64__)
+    return (uint64_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+    return ((const ucontext_t *)context)->uc_mcontext.pc;
+#else
+    return 0;
+#endif
 }
 
 /* The letter in /proc, or 0. */

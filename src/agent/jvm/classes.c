@@ -252,7 +252,7 @@ static uint32_t describe_frame(jclass cls, jvmtiFrameInfo frame) {
                          line_of(frame));
 }
 
-static uint32_t frame_of(JNIEnv *env, jvmtiFrameInfo frame, bool is_own) {
+uint32_t frame_of(JNIEnv *env, jvmtiFrameInfo frame, bool is_own) {
     uint64_t key = frame_key(frame);
     uint32_t number = map_get(&classes.frames, key);
     if (number != MAP_MISSING)

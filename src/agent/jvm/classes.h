@@ -33,6 +33,7 @@ static inline uint64_t frame_key(jvmtiFrameInfo frame) {
            (frame.location < 0 ? 0 : (uint16_t)frame.location);
 }
 
+uint32_t frame_of(JNIEnv *env, jvmtiFrameInfo frame, bool is_own);
 uint32_t trace_of_stack(JNIEnv *env, struct stack stack);
 /* A trace of one frame that is no Java method. */
 uint32_t trace_of_marker(uint32_t thread, const char *cls, const char *method);

@@ -44,6 +44,7 @@ static void sample_sigsafe(struct live_thread *thread, unsigned expiries, void *
     uint64_t start = os_now_ns();
     slot->thread = thread->recorded;
     slot->weight = weight;
+    slot->address = host_interrupted_address(context);
     slot->trace.env = env;
     handover.walk(&slot->trace, handover.depth, context);
     slot->state = SLOT_READY;

@@ -25,6 +25,7 @@ enum slot_state { SLOT_FREE, SLOT_FILLING, SLOT_READY };
 struct sample_slot {
     _Atomic(enum slot_state) state;
     uint32_t thread, weight;
+    uint64_t address; /* of the instruction that was interrupted */
     struct async_trace trace;
 };
 

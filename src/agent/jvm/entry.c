@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/jvm/classes.h"
+#include "agent/jvm/code.h"
 #include "agent/jvm/control.h"
 #include "agent/jvm/monitors.h"
 #include "agent/jvm/newer_jvmti.h"
@@ -78,8 +79,6 @@ static void JNICALL on_exhaustion(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jint flag
         control_out_of_memory(env, thread);
 }
 
-static void JNICALL ignore(void) {}
-
 typedef void (*event_fn)(void);
 #define ON(event, handler) [(event)-JVMTI_MIN_EVENT_TYPE_VAL] = (event_fn)(handler)
 
@@ -94,7 +93,8 @@ static const event_fn handlers[LAST_EVENT - JVMTI_MIN_EVENT_TYPE_VAL + 1] = {
     ON(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, instrument_on_class_file),
     ON(JVMTI_EVENT_CLASS_LOAD, classes_on_load),
     ON(JVMTI_EVENT_CLASS_PREPARE, on_class_prepare),
-    ON(JVMTI_EVENT_COMPILED_METHOD_LOAD, ignore),
+    ON(JVMTI_EVENT_COMPILED_METHOD_LOAD, code_on_method),
+    ON(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, code_on_stub),
     ON(JVMTI_EVENT_DATA_DUMP_REQUEST, on_dump_request),
     ON(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, monitors_on_wait),
     ON(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, monitors_on_entry),

@@ -4,6 +4,7 @@
 
 #include "agent/host/host.h"
 #include "agent/jvm/classes.h"
+#include "agent/jvm/code.h"
 #include "agent/jvm/cpu.h"
 #include "agent/jvm/cpu_sigsafe.h"
 #include "agent/jvm/hotspot.h"
@@ -58,9 +59,6 @@ static bool discard_compiled_code(JNIEnv *env) {
 }
 
 static void ask_for_exact_positions(JNIEnv *env) {
-    if (AGENT_NEEDS(can_generate_compiled_method_load_events))
-        agent_listen(JVMTI_EVENT_COMPILED_METHOD_LOAD,
-                     true); /* the JIT takes this as the request */
     if (!agent.was_attached || hotspot_flag_is_on("DebugNonSafepoints"))
         return;
     bool recompiles = agent.options.recompile && java_release() < 20;
@@ -86,6 +84,7 @@ bool timers_start(JNIEnv *env, struct error *err) {
     handover.stride = 1;
     handover.dropped = handover.walks = handover.walking_ns = 0;
     handover.is_open = true;
+    code_start();
     ask_for_exact_positions(env);
     return true;
 }
@@ -115,14 +114,23 @@ static const char *failure_name(jint result) {
     return result > -(jint)COUNT_OF(names) ? names[-result] : "unknown_state";
 }
 
+static uint32_t trace_of_failure(JNIEnv *env, const struct sample_slot *slot) {
+    const char *why = failure_name(slot->trace.depth);
+    uint32_t leaf = agent.options.depth > 1 ? code_frame(env, slot->address) : MAP_MISSING;
+    timers.failed_walks += slot->weight;
+    if (leaf == MAP_MISSING)
+        return trace_of_marker(slot->thread, "<failed walk>", why);
+    uint32_t trace[] = {agent.options.thread ? slot->thread : NOT_RECORDED, leaf,
+                        profile_marker(&agent.profile, "<failed walk>", why)};
+    return profile_trace(&agent.profile, (struct profile_trace *)trace, 2);
+}
+
 static uint32_t trace_of_slot(JNIEnv *env, const struct sample_slot *slot) {
     jint depth = slot->trace.depth;
     if (depth == 0)
         return trace_of_marker(slot->thread, "<jvm>", "no_java_frame");
-    if (depth < 0) {
-        timers.failed_walks += slot->weight;
-        return trace_of_marker(slot->thread, "<failed walk>", failure_name(depth));
-    }
+    if (depth < 0)
+        return trace_of_failure(env, slot);
     for (jint i = 0; i < depth; i++)
         timers.frames[i] =
             (jvmtiFrameInfo){slot->trace.frames[i].method, slot->trace.frames[i].position};
@@ -164,6 +172,7 @@ void timers_stop(void) {
     handover.is_open = false;
     while (handover.handlers)
         sched_yield();
+    code_stop();
     free(handover.slots);
     handover.slots = NULL;
     free(timers.slot_frames);

@@ -106,6 +106,9 @@ int main(int argc, char **argv) {
         take_verb(&request, argv, count);
     else if (count == 0 || strcmp(argv[0], "start") == 0 || is_one_of(argv[0], "dump", "stop"))
         cli_usage_error("give a command to run, or first -p PID; see --help");
+    else if (count > 1 && strcmp(argv[1], "--") == 0)
+        cli_usage_error("'%s' is no flag's value: switches take y or n, and --threads takes names",
+                        argv[0]);
     AUTO_FREE char *options =
         take_options(values, !request.verb || strcmp(request.verb, "start") == 0, &request);
     request.options = options;

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/units.h"
+
 #define AT(field) offsetof(struct agent_options, field)
 #define SWITCH(name, help)                                                                         \
     { #name, "y|n", help, AT(name), OPTION_SWITCH }
@@ -26,12 +28,12 @@ const struct agent_option agent_option_table[] = {
     TEXT(net, "HOST:PORT", "send to a socket instead"),
     {"format", "a|b", "text or binary (b, unless FILE ends in .txt)", AT(format)},
     SWITCH(force, "overwrite FILE; with n, add the pid to its name (y)"),
-    {"flush", "SECONDS", "how often to write; 0 for never (5)", AT(flush_ns), OPTION_NUMBER, BILLION, 0, 1e6},
-    {"duration", "SECONDS", "stop after this long", AT(duration_ns), OPTION_NUMBER, BILLION, 0.001, 1e9},
+    {"flush", "SECONDS", "how often to write; 0 for never (5)", AT(flush_ns), OPTION_TIME, BILLION, 0, 1e6},
+    {"duration", "SECONDS", "stop after this long; times and sizes may have units, as in 5m or 64k", AT(duration_ns), OPTION_TIME, BILLION, 0.001, 1e9},
     SWITCH(doe, "write the results at exit (y)"),
-    {"maxsize", "MB", "the most that the profile may grow to (16; 64 for exact counts)", AT(limit_mb), OPTION_NUMBER, 1, 1, 2000},
-    {"interval", "MS|auto", "time between samples (10)", AT(interval_ns), OPTION_NUMBER, MILLION, 0.1, 1e7},
-    {"allocinterval", "BYTES|auto", "allocation between samples (auto)", AT(sample_bytes), OPTION_NUMBER, 1, 1, 1e9},
+    {"maxsize", "MB", "the most that the profile may grow to (16; 64 for exact counts)", AT(limit_mb), OPTION_MEGABYTES, 1, 1, 2000},
+    {"interval", "MS|auto", "time between samples (10)", AT(interval_ns), OPTION_TIME, MILLION, 0.1, 1e7},
+    {"allocinterval", "BYTES|auto", "allocation between samples (auto)", AT(sample_bytes), OPTION_SIZE, 1, 1, 1e9},
     {"depth", "FRAMES", "the deepest stack to keep (512)", AT(depth), OPTION_NUMBER, 1, 0, 65536},
     {"cutoff", "SHARE", "leave out rows below this share of the total (0)", AT(cutoff_billionths), OPTION_NUMBER, BILLION, 0, 1},
     SWITCH(lineno, "line numbers in stacks (y)"),
@@ -85,12 +87,31 @@ static double parse_decimal(const char *text) {
     return value / unit;
 }
 
+/* In the option's own unit, which a bare number has. Negative if wrong. */
+static double parse_amount(const struct agent_option *option, const char *text) {
+    static const struct {
+        const char *name;
+        double ns;
+    } times[] = {{"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
+    char digits[32];
+    size_t length = strspn(text, "0123456789.");
+    snprintf(digits, sizeof digits, "%.*s", (int)min_u64(length, sizeof digits), text);
+    for (size_t i = 0; option->kind == OPTION_TIME && i < COUNT_OF(times); i++)
+        if (strcmp(text + length, times[i].name) == 0 && length < sizeof digits)
+            return parse_decimal(digits) * times[i].ns / (double)option->scale;
+    uint64_t bytes;
+    bool is_size = option->kind == OPTION_SIZE || option->kind == OPTION_MEGABYTES;
+    if (is_size && parse_decimal(text) < 0 && units_parse_bytes(text, &bytes))
+        return (double)(option->kind == OPTION_SIZE ? bytes : bytes >> 20);
+    return parse_decimal(text);
+}
+
 static bool set_number(const struct agent_option *option, const char *value, int64_t *number) {
     if (strstr(option->values, "|auto") && strcmp(value, "auto") == 0) {
         *number = OPTION_AUTO;
         return true;
     }
-    double decimal = parse_decimal(value);
+    double decimal = parse_amount(option, value);
     if (!(decimal >= option->least && decimal <= option->most))
         return false;
     *number = (int64_t)(decimal * (double)option->scale + 0.5);
@@ -110,7 +131,7 @@ static bool set_value(const struct agent_option *option, const char *value,
     void *field = (char *)options + option->offset;
     if (option->kind == OPTION_TEXT || option->kind == OPTION_LIST)
         return set_text(option, value, field, err);
-    if (option->kind == OPTION_NUMBER)
+    if (option->scale)
         return set_number(option, value, field) ||
                error_set(err, ERROR_INPUT, "%s takes %s, from %.10g to %.10g, not '%s'",
                          option->name, option->values, option->least, option->most, value);

@@ -37,8 +37,16 @@ static inline bool options_time_calls(const struct agent_options *options) {
     return options->cpu == CPU_TIMES || options->cpu == CPU_OLD;
 }
 
-/* A list is text that adds up when its option is repeated, with | in between. */
-enum option_kind { OPTION_CHOICE, OPTION_SWITCH, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST };
+enum option_kind {
+    OPTION_CHOICE,
+    OPTION_SWITCH,
+    OPTION_NUMBER,
+    OPTION_TIME, /* these three are numbers that may have a unit */
+    OPTION_SIZE,
+    OPTION_MEGABYTES,
+    OPTION_TEXT,
+    OPTION_LIST, /* text that adds up when its option is repeated, with | in between */
+};
 
 struct agent_option {
     const char *name;
@@ -46,7 +54,7 @@ struct agent_option {
     const char *help;   /* NULL for one that users need not know */
     size_t offset;
     enum option_kind kind;
-    int64_t scale; /* a number is stored times this */
+    int64_t scale; /* a number is stored times this; 0 for the other kinds */
     double least, most;
 };
 

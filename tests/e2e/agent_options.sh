@@ -7,7 +7,15 @@ test_wrong_option_is_named() {
     refused "cpu takes samples.wall.times.old, not 'fast'" hprof-record --cpu fast -- true
     refused 'unknown flag --dept; .*--depth' hprof-record --dept 4 -- true
     refused 'give a command' hprof-record
+    refused "'main' is no flag's value" hprof-record --thread main -- java
     expect_files
+}
+
+test_threads_that_match_nothing_are_told_of() {
+    record_java cpu=samples,threads=mai Tiny 1
+    expect_match "$ERR" "no thread's whole name matched threads=mai"
+    record_java 'cpu=samples,threads=mai*' Tiny 1
+    expect_no_match "$ERR" 'no thread'
 }
 
 test_help_lists_the_documented_options() {

@@ -49,6 +49,14 @@ TEST(exact_modes_have_their_own_defaults) {
                                    &(struct error){0}));
 }
 
+TEST(times_and_sizes_may_have_units) {
+    const struct agent_options *o =
+        parse("duration=1.5m,flush=250ms,interval=500us,allocinterval=64k,maxsize=1G");
+    ck_assert(o->duration_ns == 90000000000 && o->flush_ns == 250000000);
+    ck_assert(o->interval_ns == 500000 && o->sample_bytes == 65536 && o->limit_mb == 1024);
+    ck_assert_int_eq(parse("maxsize=32")->limit_mb, 32);
+}
+
 static const struct {
     const char *text, *message;
 } mistakes[] = {
@@ -62,6 +70,9 @@ static const struct {
     {"depth=auto", "not 'auto'"},
     {"depth=4e", "not '4e'"},
     {"depth=1e-9223372036854775808", "depth takes"},
+    {"depth=4k", "not '4k'"},
+    {"duration=5k", "not '5k'"},
+    {"duration=s", "not 's'"},
     {"interval=0", "interval takes"},
     {"cutoff=1.1", "from 0 to 1"},
     {"net=host", "HOST:PORT"},

@@ -248,7 +248,11 @@ bool recording_report(JNIEnv *env, bool with_dump, enum dump_cause cause) {
     instrument_report();
     pthread_mutex_lock(&agent.lock);
     profile_set(&agent.profile, "reported", "y");
+    bool has_no_thread = agent.options.threads[0] && threads_none_was_picked();
     pthread_mutex_unlock(&agent.lock);
+    if (has_no_thread)
+        agent_say("no thread's whole name matched threads=%s; * stands for any text",
+                  agent.options.threads);
     struct error dump_err = {0}, err = {0};
     bool has_dump = with_dump && dumper_report(env, output, cause, &dump_err);
     if (with_dump && !has_dump)

@@ -22,6 +22,7 @@ static struct {
     VEC(struct rule) rules;
     size_t virtual_count, new_count;
     bool follows_virtual;
+    bool has_picked;
 } threads;
 
 static struct live_thread *free_threads;
@@ -70,6 +71,7 @@ static bool name_is_picked(const char *name) {
 }
 
 static void set_picked(struct live_thread *live, bool picked) {
+    threads.has_picked |= picked;
     if (picked == live->is_picked)
         return;
     live->is_picked = picked;
@@ -314,4 +316,8 @@ bool threads_id_is_picked(uint64_t java_id, uint32_t *recorded) {
 bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded) {
     return threads_id_is_picked(thread ? threads_java_id(env, thread) : 0, recorded) &&
            env != agent.own_env;
+}
+
+bool threads_none_was_picked(void) {
+    return !threads.has_picked;
 }

@@ -49,3 +49,4 @@ const thread_vec *threads_alive(void);
 /* For an event in `thread`: whether it is sampled, and its number in the profile. */
 bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded);
 bool threads_id_is_picked(uint64_t java_id, uint32_t *recorded);
+bool threads_none_was_picked(void);

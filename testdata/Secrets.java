@@ -1,6 +1,7 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.locks.LockSupport;
 
 /** Usage: Secrets DUMP. Hides a secret in every way that a heap can, and dumps it, garbage too. */
 public class Secrets {
@@ -53,8 +54,20 @@ public class Secrets {
         System.gc();
     }
 
+    /** As a server does that names a thread after its request. */
+    static void startRequest() {
+        ThreadGroup tenant = new ThreadGroup(new ThreadGroup(secret("parent")), secret("group"));
+        Thread thread = new Thread(tenant, () -> {
+            while (true) LockSupport.park();
+        }, secret("thread"));
+        thread.setDaemon(true);
+        thread.start();
+        while (thread.getState() != Thread.State.WAITING) Thread.yield();
+    }
+
     public static void main(String[] args) throws Exception {
         Thread.currentThread().setName("teller \u20ac");
+        startRequest();
         leaveFiller();
         for (int i = 0; i < accounts.length; i++) accounts[i] = new Account();
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[0], false);

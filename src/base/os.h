@@ -40,6 +40,8 @@ int os_cpu_count(void);
 int64_t os_modified_ns(const struct stat *status);
 /* Starts writing a file's dirty pages without waiting, so that a later fsync is short. */
 void os_start_writeback(int fd);
+/* The same, and frees the cache of what is on disk already, for a large file that we never read. */
+void os_write_behind(int fd);
 /* Like rename, but fails with EEXIST where the file system can tell that `to` exists. */
 int os_rename_new(const char *from, const char *to);
 /* The width of the terminal on `fd`, or 0 if it is none. $COLUMNS overrides a terminal's own. */

@@ -87,6 +87,11 @@ void os_start_writeback(int fd) {
     sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+void os_write_behind(int fd) {
+    os_start_writeback(fd);
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 int os_rename_new(const char *from, const char *to) {
     int result = renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
     return result != 0 && (errno == EINVAL || errno == ENOSYS) ? rename(from, to) : result;

@@ -93,7 +93,7 @@ int main(int argc, char **argv) {
         {"force", NULL, "let that replace a dump or a database", &force},
         {.help = "With collapsed and pprof"},
         {"profile", "NAME",
-         "cpu, wall, times, calls, allocated, allocated-objects, live, live-objects, monitors or "
+         "wall, cpu, times, calls, allocated, allocated-objects, live, live-objects, monitors or "
          "retained (default: the first that the file has)",
          &request.profile},
         {"class", "PATTERN", "only these classes", &request.filters[FILTER_CLASS], .once = true},
@@ -101,9 +101,10 @@ int main(int argc, char **argv) {
          &request.filters[FILTER_METHOD], .once = true},
         {"thread", "PATTERN", "only these threads", &request.filters[FILTER_THREAD], .once = true},
         {.help = "With hprof"},
-        {"redact", NULL, "zero every value and array, and drop string literals", &redact},
+        {"redact", NULL, "zero every value and array, and drop string literals and thread names",
+         &redact},
         {"keep", "FIELDS",
-         "with --redact: keep these, such as com.shop.Order.status; * and | may be used",
+         "with --redact: keep these, such as com.shop.Order.status or java.lang.Thread.name; * and | may be used",
          &request.kept_fields, .adds_up = true},
         {.help = "Importing a dump"},
     };

@@ -1,8 +1,11 @@
 /* The threads of a heap snapshot. A JVM's own dumper writes no thread records, so their names come
  * from the Thread objects. */
+#include <stdio.h>
+
 #include "base/sort.h"
 #include "db/read/values.h"
 #include "db/tables.h"
+#include "parse/catalog_redact.h"
 
 enum { MAX_NAME_CHARS = 1000 };
 
@@ -12,15 +15,26 @@ static struct value thread_field(struct objects *objects, uint32_t node, const c
     return value.type ? value : value_at(objects, node, held_path + strlen("holder."));
 }
 
+/* `stand_in` is for a name that was zeroed, as in a redacted dump. */
+static char *name_in(struct objects *objects, uint32_t node, const char *stand_in) {
+    char *name = string_of(objects, node, MAX_NAME_CHARS);
+    if (!name || !*name || name[strspn(name, "\uFFFD")])
+        return name;
+    free(name);
+    return allocate_text(&objects->error, "%s", stand_in);
+}
+
 static bool write_thread(sqlite3_stmt *upsert, struct objects *objects,
                          const struct root_record *root, const struct heap *heap,
                          struct error *err) {
     uint32_t node = node_of(objects, root->id);
-    AUTO_FREE char *name = string_of(objects, node_at(objects, node, "name"), MAX_NAME_CHARS);
+    char numbered[32];
+    snprintf(numbered, sizeof numbered, REDACTED_THREAD, root->thread);
+    AUTO_FREE char *name = name_in(objects, node_at(objects, node, "name"), numbered);
     AUTO_FREE char *group =
-        string_of(objects, thread_field(objects, node, "holder.group.name").node, MAX_NAME_CHARS);
-    AUTO_FREE char *parent = string_of(
-        objects, thread_field(objects, node, "holder.group.parent.name").node, MAX_NAME_CHARS);
+        name_in(objects, thread_field(objects, node, "holder.group.name").node, REDACTED_GROUP);
+    AUTO_FREE char *parent = name_in(
+        objects, thread_field(objects, node, "holder.group.parent.name").node, REDACTED_GROUP);
     struct value daemon = thread_field(objects, node, "holder.daemon");
     return SQL_RUN(
         upsert, err, sql_int(root->thread), sql_text(name), sql_text(group), sql_text(parent),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "heap/id_set.h"
+#include "parse/catalog_redact.h"
 
 /* Bytes of an instance's or an array's data; for a static, `start` is its position. */
 struct kept_range {
@@ -14,6 +15,7 @@ struct kept {
     /* Each gives the first of a list in `ranges`: by the id of a class, or else of an array. */
     struct map fields, statics, array_parts;
     VEC(struct kept_range) ranges;
+    struct kept_names names; /* in thread records */
 };
 
 /* `lists` is one of the three maps. */

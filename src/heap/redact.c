@@ -264,7 +264,7 @@ static bool write_names(struct redaction *redaction, struct error *err) {
     out->id_size = scan->id_size;
     writer_header(out, scan_is_android(scan) ? "1.0.3" : "1.0.2", scan->time_ms);
     return note_field_names(redaction, err) &&
-           catalog_redact(&scan->catalog, &redaction->name_ids, err) &&
+           catalog_redact(&scan->catalog, &redaction->name_ids, redaction->kept->names, err) &&
            catalog_write(&scan->catalog, out, redaction->heap.file, err);
 }
 

@@ -19,7 +19,7 @@ secrets_in() {
 import sys
 data = open(sys.argv[1], 'rb').read()
 planted = {kind + ':' + code: ('hunter2-' + kind).encode(code)
-           for kind in ('latin', 'wide', 'chars', 'little', 'literal')
+           for kind in ('latin', 'wide', 'chars', 'little', 'literal', 'thread', 'group', 'parent')
            for code in ('latin1', 'utf-16le', 'utf-16be')}
 planted.update({text: text.encode() for text in ('hunterLG', 'hunterBX', 'hunterLA', 'hunterST')})
 planted.update(int=b'hU#2', filler=b'tnuh-2rellif', any=b'hunter')
@@ -32,7 +32,8 @@ objects_in() {
     hprof-query --format csv "$1" 'SELECT * FROM reference ORDER BY 1, 2, 3'
     hprof-report --format csv --top 0 --histogram "$1"
     hprof-query --format csv "$1" 'SELECT layout, layout_basis, filler_bytes FROM heap'
-    hprof-query --format csv "$1" 'SELECT serial, name, group_name, retained_bytes FROM thread'
+    hprof-query --format csv "$1" 'SELECT serial, retained_bytes FROM thread'
+    hprof-report --format ndjson --leaks "$1" | jq -c '[.id, .class, .retained_bytes]'
     hprof-query --format csv "$1" 'SELECT * FROM stack'
 }
 
@@ -40,7 +41,8 @@ test_redaction_removes_secrets_and_keeps_sizes() {
     local secret
     copy_secrets
     secrets_in dump.hprof >before
-    for secret in latin: wide:utf-16 chars:utf-16be little:utf-16le literal:latin1 hunter{LG,BX,LA,ST} int filler; do
+    for secret in latin: wide:utf-16 chars:utf-16be little:utf-16le literal:latin1 hunter{LG,BX,LA,ST} int filler \
+        thread: group: parent:; do
         expect_match before "(^| )$secret"
     done
     run 0 hprof-export --to hprof --redact -o clean.hprof dump.hprof
@@ -48,8 +50,30 @@ test_redaction_removes_secrets_and_keeps_sizes() {
     run 0 hprof-validate clean.hprof
     objects_in dump.hprof >expected
     objects_in clean.hprof >actual 2>"$ERR"
-    expect_match actual 'teller €'
     expect_same actual expected
+}
+
+test_thread_names_stay_only_if_kept() {
+    local sql='SELECT serial, name, group_name, parent_group_name FROM thread'
+    copy_secrets
+    hprof-export --to hprof --redact -o named.hprof dump.hprof --keep 'java.lang.Thread*.name'
+    hprof-query --format csv named.hprof "$sql" >actual
+    expect_match actual 'teller €'
+    expect_same actual <(hprof-query --format csv dump.hprof "$sql")
+    hprof-export --to hprof --redact -o clean.hprof dump.hprof
+    run 0 hprof-report --threads clean.hprof
+    expect_match "$OUT" Finalizer
+    expect_match "$OUT" '<redacted> +<thread [0-9]+>'
+    expect_no_match "$OUT" 'teller|�'
+}
+
+test_the_agents_thread_names_go() {
+    run 0 run_java "$(agent heap=all,cpu=wall,thread=y,file=agent.hprof)" Secrets dump.hprof
+    expect_match agent.hprof hunter2-thread
+    run 0 hprof-export --to hprof --redact -o clean.hprof agent.hprof
+    expect_equal "$(secrets_in clean.hprof)" ''
+    run 0 hprof-export --to collapsed clean.hprof
+    expect_match "$OUT" '^<thread [0-9]+>;.*LockSupport.park'
 }
 
 test_kept_fields_can_be_read() {

@@ -1,3 +1,4 @@
+#include "format/extension.h"
 #include "report/export/export.h"
 #include "samples.h"
 
@@ -134,15 +135,49 @@ TEST(a_kept_substring_gives_away_no_more_of_its_array) {
 }
 END_TEST
 
-TEST(a_thread_keeps_its_name_and_not_a_field_that_is_called_so) {
+TEST(a_thread_can_keep_its_name_and_not_a_field_that_is_called_so) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
     uint64_t thread = DUMP_CLASS(dump, "java/lang/Thread", "name");
     uint64_t worker = DUMP_CLASS(dump, "Worker", "name", .super = thread);
     uint64_t own = dump_string(dump, SECRET), name = dump_string(dump, "pool-7");
     dump_thread_root(dump, dump_instance(dump, worker, VALUES(own, name)), 1, 0);
 
+    assert_secret_goes(sample_of(dump), "java.lang.Thread.name");
+    ck_assert(has(redacted(sample_of(dump), 0, "java.lang.Thread.name"), "pool-7"));
+}
+END_TEST
+
+TEST(a_thread_loses_its_name_unless_the_jvm_gave_it) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t thread = DUMP_CLASS(dump, "java/lang/Thread", "name");
+    dump_thread_root(dump, dump_instance(dump, thread, VALUES(dump_string(dump, "main"))), 1, 0);
+    dump_thread_root(dump, dump_instance(dump, thread, VALUES(dump_string(dump, "main" SECRET))), 2,
+                     0);
+
     assert_secret_goes(sample_of(dump), NULL);
-    ck_assert(has(redacted(sample_of(dump), 0, NULL), "pool-7"));
+    AUTO_DB sqlite3 *db = imported(redacted(sample_of(dump), 0, NULL), 0);
+    ASSERT_ROWS(db, "SELECT group_concat(name) FROM thread", "main,<thread 2>");
+}
+END_TEST
+
+TEST(thread_records_lose_their_names_unless_those_are_kept) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t name = dump_utf8(dump, "GET " SECRET), group = dump_utf8(dump, "tenant " SECRET);
+    dump_record(dump, TAG_START_THREAD, "4i4iii", VALUES(7, 0, 0, name, group, group));
+    static const char line[] = EXTENSION_MAGIC "1 thread;7,42,0,0,0,above" SECRET;
+    dump_record(dump, TAG_CONTROL_SETTINGS, "42", VALUES(0, 0));
+    writer_begin(&dump->file, TAG_UTF8);
+    writer_id(&dump->file, AGENT_ID_MARK + 1);
+    writer_bytes(&dump->file, line, sizeof line - 1);
+    writer_end(&dump->file);
+    const char *sql = "SELECT printf('%d %s %s %s', java_id, name, group_name, parent_group_name)"
+                      " FROM thread";
+
+    assert_secret_goes(sample_of(dump), NULL);
+    AUTO_DB sqlite3 *named = imported(redacted(sample_of(dump), 0, "java.lang.Thread.name"), 0);
+    ASSERT_ROWS(named, sql, "42 GET " SECRET " <redacted> <redacted>");
+    AUTO_DB sqlite3 *grouped = imported(redacted(sample_of(dump), 0, "*Group.name"), 0);
+    ASSERT_ROWS(grouped, sql, "42 <thread 7> tenant " SECRET " above" SECRET);
 }
 END_TEST
 

@@ -1,23 +1,46 @@
 /* The input again, from the bytes that the database keeps: as it was, or redacted. */
 #include "base/os.h"
+#include "base/pool.h"
 #include "report/export/export.h"
 #include "report/export/keep.h"
 
-enum { WRITEBACK_BYTES = 16 << 20 };
+enum { BLOCK_BYTES = 2 << 20, WRITEBACK_BYTES = 16 << 20 };
 
-static bool copy_input(struct store *store, FILE *out, struct error *err) {
-    for (uint64_t offset = 0; offset < store->dump_bytes; offset += INPUT_CHUNK_BYTES) {
-        size_t count = min_u64(INPUT_CHUNK_BYTES, store->dump_bytes - offset);
-        const struct chunk *chunk =
-            store_load(store, COLUMN_INPUT, offset / INPUT_CHUNK_BYTES, count, err);
-        if (!chunk)
-            return false;
-        if (fwrite(chunk->data, count, 1, out) != 1)
-            return error_errno(err, "cannot write the dump");
-        if (offset % WRITEBACK_BYTES == 0)
-            os_start_writeback(fileno(out));
-    }
+struct block {
+    FILE *out;
+    const uint8_t *bytes;
+    uint64_t offset;
+    size_t count;
+};
+
+static bool write_block(void *arg, struct error *err) {
+    const struct block *block = arg;
+    if (fwrite(block->bytes, block->count, 1, block->out) != 1)
+        return error_errno(err, "cannot write the dump");
+    if (block->offset % WRITEBACK_BYTES == 0)
+        os_write_behind(fileno(block->out));
     return true;
+}
+
+/* Writing takes as long as unpacking, so one block is written while the next is unpacked. */
+static bool copy_input(struct store *store, FILE *out, struct error *err) {
+    AUTO_FREE uint8_t *buffers = allocate(2 * (size_t)BLOCK_BYTES, err);
+    struct pool *pool = buffers ? pool_new(2, err) : NULL;
+    if (!pool)
+        return false;
+    struct task_group writing = {0};
+    struct block block;
+    for (uint64_t offset = 0; offset < store->dump_bytes; offset += BLOCK_BYTES) {
+        uint8_t *bytes = buffers + offset / BLOCK_BYTES % 2 * BLOCK_BYTES;
+        size_t count = store_read_input(store, offset, bytes, BLOCK_BYTES, err);
+        if (!pool_wait(pool, &writing, err) || !count)
+            break;
+        block = (struct block){out, bytes, offset, count};
+        pool_submit(pool, &writing, write_block, &block);
+    }
+    pool_wait(pool, &writing, err);
+    pool_free(pool);
+    return !error_is_set(err);
 }
 
 struct stored_input {

@@ -108,6 +108,14 @@ static uint32_t declared_target(struct objects *objects, uint32_t node, const ch
     return NO_NODE;
 }
 
+static void keep_jvm_name(const struct chooser *to, uint32_t node, const char *owner) {
+    enum { MORE_CHARS_THAN_ANY = 64 };
+    uint32_t text = declared_target(to->objects, node, owner, "name");
+    AUTO_FREE char *name = string_of(to->objects, text, MORE_CHARS_THAN_ANY);
+    if (name && is_jvm_thread_name(name))
+        keep_target(to, text);
+}
+
 /* Those that reports show: its own, its group's, and that of the group above. */
 static void keep_names_of_thread(const struct chooser *to, uint32_t thread) {
     struct objects *objects = to->objects;
@@ -115,12 +123,12 @@ static void keep_names_of_thread(const struct chooser *to, uint32_t thread) {
     uint32_t group = holder ? node_at(objects, holder, "group")
                             : declared_target(objects, thread, "java.lang.Thread", "group");
     uint32_t parent = declared_target(objects, group, "java.lang.ThreadGroup", "parent");
-    keep_target(to, declared_target(objects, thread, "java.lang.Thread", "name"));
-    keep_target(to, declared_target(objects, group, "java.lang.ThreadGroup", "name"));
-    keep_target(to, declared_target(objects, parent, "java.lang.ThreadGroup", "name"));
+    keep_jvm_name(to, thread, "java.lang.Thread");
+    keep_jvm_name(to, group, "java.lang.ThreadGroup");
+    keep_jvm_name(to, parent, "java.lang.ThreadGroup");
 }
 
-static void keep_thread_names(const struct chooser *to) {
+static void keep_jvm_thread_names(const struct chooser *to) {
     AUTO_STMT sqlite3_stmt *threads =
         sql_prepare(to->objects->db, "SELECT object_id FROM root WHERE kind = 'thread'", to->err);
     while (threads && sql_next(threads, to->err))
@@ -147,6 +155,15 @@ static void keep_layout_property(const struct chooser *to) {
     VEC_FREE(entries);
 }
 
+/* Thread records repeat two fields, and a file with no heap has only those. */
+static bool keep_in_thread_records(struct kept_names *names, const char *pattern) {
+    bool threads = any_glob_matches(pattern, "java.lang.Thread.name");
+    bool groups = any_glob_matches(pattern, "java.lang.ThreadGroup.name");
+    names->threads |= threads;
+    names->groups |= groups;
+    return threads || groups;
+}
+
 bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err) {
     AUTO_OBJECTS struct objects *objects = objects_open(db, err);
     if (!objects)
@@ -154,11 +171,12 @@ bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct er
     struct chooser to = {objects, kept, &objects->error};
     keep_matching(&to, layout_fields);
     keep_layout_property(&to);
-    keep_thread_names(&to);
+    keep_jvm_thread_names(&to);
     AUTO_FREE char *copy = patterns ? allocate_text(to.err, "%s", patterns) : NULL;
     for (char *rest = copy; rest;) {
         const char *pattern = strsep(&rest, "|");
-        if (!keep_matching(&to, pattern))
+        bool names_threads = keep_in_thread_records(&kept->names, pattern);
+        if (!keep_matching(&to, pattern) && !names_threads)
             error_record(to.err, ERROR_INPUT,
                          "--keep '%s' matches no field; name one with the class that declares it, "
                          "such as com.shop.Order.status",

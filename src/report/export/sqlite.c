@@ -6,7 +6,7 @@
 #include "db/virtual/virtual.h"
 #include "report/export/export.h"
 
-enum { COPY_BYTES = 64 << 10 };
+enum { COPY_BYTES = 64 << 10, BATCH_ROWS = 32 };
 
 /* The cache also bounds what an index sorts in memory. */
 static const char settings_sql[] =
@@ -28,21 +28,32 @@ static const char tables_sql[] =
     "              (SELECT ', PRIMARY KEY (' || group_concat(name, ', ') || ')' FROM"
     "               (SELECT name FROM pragma_table_info(t.name) WHERE pk ORDER BY pk))),"
     "       printf('SELECT %s FROM %s', group_concat(c.name), t.name),"
-    "       printf('INSERT INTO %s VALUES (%s)', t.name, group_concat('?'))"
+    "       printf('INSERT INTO %s SELECT * FROM (VALUES %s) LIMIT :rows', t.name, substr("
+    "              replace(printf('%.*c', ?1, '*'), '*', ',(' || group_concat('?') || ')'), 2))"
     " FROM sqlite_master t, pragma_table_info(t.name) c"
     " WHERE t.type = 'table' AND t.name NOT GLOB '_*' AND c.name NOT GLOB '_*' GROUP BY t.rowid";
 
 static const char indexes_and_views_sql[] =
     "SELECT sql FROM sqlite_master WHERE type != 'table' AND tbl_name NOT GLOB '_*' AND sql NOTNULL";
 
+/* Returns how many rows it bound: BATCH_ROWS, or fewer at the end. */
+static int bind_batch(sqlite3_stmt *rows, sqlite3_stmt *add, struct error *err) {
+    int count = 0, columns = sqlite3_column_count(rows);
+    for (; count < BATCH_ROWS && sql_next(rows, err); count++)
+        for (int i = 0; i < columns; i++)
+            if (sqlite3_bind_value(add, count * columns + i + 1, sqlite3_column_value(rows, i)))
+                sql_failed(sqlite3_db_handle(add), err);
+    sqlite3_bind_int(add, BATCH_ROWS * columns + 1, count);
+    return count;
+}
+
+/* In batches, since each statement has to find the table's end anew. */
 static bool copy_rows(sqlite3 *from, const char *select, sqlite3 *to, const char *insert,
                       struct error *err) {
     AUTO_STMT sqlite3_stmt *rows = sql_prepare(from, select, err);
     AUTO_STMT sqlite3_stmt *add = sql_prepare(to, insert, err);
-    while (!error_is_set(err) && sql_next(rows, err)) {
-        for (int i = 0, count = sqlite3_column_count(rows); i < count; i++)
-            if (sqlite3_bind_value(add, i + 1, sqlite3_column_value(rows, i)) != SQLITE_OK)
-                return sql_failed(to, err);
+    for (int count = BATCH_ROWS; count == BATCH_ROWS && !error_is_set(err);) {
+        count = bind_batch(rows, add, err);
         sql_next(add, err);
         sqlite3_reset(add);
     }
@@ -57,6 +68,7 @@ static bool fill(sqlite3 *from, sqlite3 *to, struct error *err) {
         return false;
     AUTO_STMT sqlite3_stmt *tables = sql_prepare(model, tables_sql, err);
     AUTO_STMT sqlite3_stmt *others = sql_prepare(model, indexes_and_views_sql, err);
+    sqlite3_bind_int(tables, 1, BATCH_ROWS);
     while (!error_is_set(err) && sql_next(tables, err) &&
            sql_exec(to, sql_column_text(tables, 0), err))
         copy_rows(from, sql_column_text(tables, 1), to, sql_column_text(tables, 2), err);

@@ -30,6 +30,15 @@ test_hprof_is_the_input_again() {
     hprof-export --to hprof - <dump.gz | cmp - dump.hprof
 }
 
+test_a_redacted_suspect_is_not_called_empty() {
+    run 0 run_java ShopHeap 8000 dump.hprof
+    hprof-export --to hprof --redact -o clean.hprof dump.hprof
+    run 0 hprof-report --leaks --top 1 --json dump.hprof
+    expect_json '.leaks.rows | map([.holder, .items])' '[["ShopHeap.SESSIONS", 8000]]'
+    run 0 hprof-report --leaks --top 1 --json clean.hprof
+    expect_json '.leaks.rows | map([.holder, .items])' '[["ShopHeap.SESSIONS", null]]'
+}
+
 test_wrong_requests() {
     copy_shop_database shop.db
     refused 'say what to write' hprof-export shop.db

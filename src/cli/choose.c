@@ -151,7 +151,7 @@ bool choose_default_reports(sqlite3 *db, const struct report_flags *flags,
                             const struct output_format *format, struct report_request *request) {
     if (request->count)
         return false;
-    bool overview = flags->top && !has_filter(request);
+    bool overview = flags->top && !has_filter(request) && !format->is_page;
     struct error err = {0};
     for (size_t i = 0; i < flags->set.count; i++) {
         const struct report *report = flags->set.reports[i];

@@ -22,6 +22,8 @@ struct output {
     json_t *source;      /* the file: "file", "partial" and "damage" at least */
     json_t *old_source;  /* the one that it is compared with, or NULL */
 
+    const char *const *filters; /* FILTER_LIMIT patterns or NULLs; or NULL */
+
     /* The current table. */
     const struct report *report;
     bool is_tree;

@@ -286,6 +286,7 @@ bool reports_run(sqlite3 *db, const struct report_request *request, struct outpu
     json_auto_t *held_rows = out->held_rows = json_array();
     if (!source || !held_rows || !get_ready(&runner))
         return error_no_memory(err);
+    out->filters = request->filters;
     output_begin(out, request->count);
     for (size_t i = 0; i < request->count; i++)
         if (!run_report(&runner, &request->chosen[i]))

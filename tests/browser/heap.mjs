@@ -127,3 +127,26 @@ pageTest("a comparison shows what grew", "growth.html", async (page) => {
     "more",
   );
 });
+
+for (const [file, verdict] of [
+  ["shrunk.html", /The live heap shrank by \d/],
+  ["same.html", /No class, owner or allocation site grew/],
+  ["unlike.html", /Nothing to compare/],
+])
+  pageTest(`${file} has a verdict, though nothing grew`, file, async (page) => {
+    assert.match(await page.locator(".verdict li").first().innerText(), verdict);
+  });
+
+pageTest("--top takes no section away", "more.html", async (page) => {
+  assert.equal(await page.innerText("#histogram output"), "300 rows");
+  assert.equal(await page.locator("#threads").count(), 1);
+});
+
+pageTest("a long table sorts longs exactly, and folds its matches", "long.html", async (page) => {
+  await page.getByRole("button", { name: "big" }).click();
+  assert.deepEqual(numbers(await column(page, 1)).slice(0, 2), [1200, 1199]);
+  await page.getByRole("searchbox").fill("row");
+  assert.equal(await page.innerText("output"), "1,200 of 1,200 rows");
+  await page.getByRole("button", { name: "Show 500 of 700 more" }).click();
+  assert.equal((await column(page, 1)).length, 1000);
+});

@@ -49,6 +49,7 @@ pageTest("allocations end in their classes", "profile.html", async (page) => {
 });
 
 pageTest("filters apply to flame graphs", "worker.html", async (page) => {
+  assert.match(await page.innerText(".narrowed"), /--thread worker/);
   assert.equal(await widthOf(page.locator("#flame-cpu"), "com.shop.Shop.run"), 100);
 });
 

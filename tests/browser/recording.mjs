@@ -4,6 +4,7 @@ import { box, column, pageTest, widthOf } from "./page.mjs";
 pageTest("wall time has the waiting threads, and CPU has not", "wall.html", async (page) => {
   assert.ok((await widthOf(page.locator("#flame-wall"), "Bias.main")) < 50);
   assert.ok((await widthOf(page.locator("#flame-cpu"), "Bias.main")) > 80);
+  assert.match(await page.locator(".verdict li").first().innerText(), /Bias\..* running threads/);
 });
 
 pageTest("the charts show the table's readings", "wall.html", async (page) => {

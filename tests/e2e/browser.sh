@@ -14,6 +14,14 @@ test_heap() {
     hprof-diff --html -o growth.html small.hprof shop.hprof
     hprof-query --html -o query.html shop.hprof \
         "SELECT column1 AS n, column2 AS word FROM (VALUES (9, 'b'), (-1.5, NULL), (100, 'a10'), (10, 'a9'))"
+    hprof-query --html -o long.html shop.hprof \
+        "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 1200)
+         SELECT n, (1 << 62) + n AS big, 'row' AS word FROM r"
+    hprof-report --html --top 300 -o more.html shop.hprof
+    hprof-diff --html -o shrunk.html shop.hprof small.hprof
+    hprof-diff --html -o same.html shop.hprof shop.hprof
+    copy_profile profile.hprof
+    hprof-diff --html -o unlike.html shop.hprof profile.hprof
     in_browser heap
 }
 

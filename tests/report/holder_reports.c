@@ -35,6 +35,8 @@ TEST(only_a_destroyed_activity_that_is_strongly_held_is_a_leak) {
     static const char *const formats[] = {"text", "json", "csv", "html"};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         ASSERT_CONTAINS(RENDER(db, "android", formats[i]), "app.Bus.KEPT");
+    ASSERT_CONTAINS(RENDER(db, "summary android", "html"),
+                    "app.Screen</code> was destroyed, but is still held by app.Listener.screen");
 }
 
 static const char *const fragments[] = {"android/app/Fragment", "androidx/fragment/app/Fragment",

@@ -100,9 +100,10 @@ static bool add_flame(const struct figure_source *source, int which, json_t *fig
                       figures, err);
 }
 
+/* Wall time comes second, next to the table that has the same samples. */
 bool sample_figures(const struct figure_source *source, json_t *figures, struct error *err) {
-    return add_flame(source, PROFILE_WALL, figures, err) &&
-           add_flame(source, PROFILE_CPU, figures, err);
+    return add_flame(source, PROFILE_CPU, figures, err) &&
+           add_flame(source, PROFILE_WALL, figures, err);
 }
 
 bool time_figures(const struct figure_source *source, json_t *figures, struct error *err) {

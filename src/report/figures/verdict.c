@@ -9,6 +9,7 @@
 struct source_of_rows {
     const struct report *report;
     const char *sql;
+    const char *when; /* a query that says whether to try, or NULL */
 };
 
 // clang-format off
@@ -19,6 +20,12 @@ struct source_of_rows {
 
 /* The weightiest come first. */
 static const struct source_of_rows findings[] = {
+    {&android_report, FINDING("'Android leak'", "name",
+        "iif(section = 'activity', 'was destroyed', 'was detached') || ', but is still held by ' || holder")
+        ", 'it retains ' || size_text(bytes) AS detail FROM r WHERE section IN ('activity', 'fragment') ORDER BY bytes DESC, id LIMIT 3",
+        /* Objects can be read only if a report on the page has asked for them. */
+        .when = "SELECT EXISTS (SELECT 1 FROM class WHERE name GLOB 'android*')"
+                " AND EXISTS (SELECT 1 FROM pragma_module_list WHERE name = '_android')"},
     {&leaks_report, FINDING("'Leak suspect'", "shown_holder",
         "format('holds %s, %.0f%% of the live heap', size_text(retained_bytes), percent)")
         ", iif(objects > 1, format('%,d objects of ', objects), '') || class ||"
@@ -28,6 +35,10 @@ static const struct source_of_rows findings[] = {
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
     {NULL, FINDING("'Heap'", "NULL", "'No leak suspect: nothing holds a tenth of the heap and 4 MiB'")
         "WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM suspect)"},
+    {NULL, FINDING("'CPU'", "method", "format('is on top of the stack in %.0f%% of the samples of running threads', share)")
+        ", 'methods' AS report FROM (SELECT method, 100.0 * sum(samples) / sum(sum(samples)) OVER () AS share"
+        "  FROM sample_state AS s LEFT JOIN stack ON stack.trace_serial = s.trace_serial AND depth = 0"
+        "  WHERE state = 'running' GROUP BY method) WHERE method NOT LIKE '<%' ORDER BY share DESC, method LIMIT 1"},
     {&methods_report, FINDING("iif(" PROPERTY("cpu") "IS 'wall', 'Wall time', 'CPU')", "method",
         "format('is on top of the stack in %.0f%% of the samples', self_percent)")
         "FROM r WHERE method NOT LIKE '<%' AND self ORDER BY self DESC, method LIMIT 1"},
@@ -37,7 +48,8 @@ static const struct source_of_rows findings[] = {
     {&sites_report, FINDING("'Allocation'", "method",
         "format('allocated %s, %.0f%% of all', size_text(sum(allocated_bytes)),"
         "  100.0 * sum(allocated_bytes) / (SELECT allocated_bytes FROM site_total))")
-        "FROM r WHERE method NOT NULL AND allocated_bytes GROUP BY method ORDER BY sum(allocated_bytes) DESC, method LIMIT 1"},
+        "FROM r WHERE method NOT NULL AND allocated_bytes GROUP BY method"
+        " HAVING sum(allocated_bytes) >= (SELECT allocated_bytes FROM site_total) / 20 ORDER BY sum(allocated_bytes) DESC, method LIMIT 1"},
     {&monitors_report, FINDING("'Contention'", "method",
         "format('waited %s for a lock on a %s', duration_text(sum(waited_ns)), class)")
         "FROM r GROUP BY method, class ORDER BY sum(waited_ns) DESC, method LIMIT 1"},
@@ -62,12 +74,14 @@ static const struct source_of_rows parts[] = {{NULL,
     " FROM reachability WHERE bytes > 0 ORDER BY name = 'unreachable', rowid"}};
 
 static const struct source_of_rows growth_findings[] = {
+    {&growth_summary_report, FINDING("'Heap'", "NULL", "'The live heap shrank by ' || size_text(-growth_bytes)")
+        "FROM r WHERE growth_bytes <= -65536"},
     {&owner_growth_report, FINDING("'Grew most'", "owner", "'grew by ' || size_text(growth_bytes)")
         ", format('from %s to %s', size_text(old_bytes), size_text(new_bytes)) AS detail"
         " FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, length(owner) DESC, owner LIMIT 1"},
     {&class_growth_report, FINDING("'Class'", "class",
-        "format('grew by %s, with %+,d objects', size_text(growth_bytes), growth_objects)")
-        "FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
+        "'grew by ' || size_text(growth_bytes)")
+        ", format('from %,d to %,d objects', old_objects, new_objects) AS detail FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
     {&method_change_report, FINDING("'CPU'", "method",
         "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
         "FROM r WHERE self_change >= 1 AND method NOT LIKE '<%' ORDER BY self_change DESC, method LIMIT 1"},
@@ -76,11 +90,20 @@ static const struct source_of_rows growth_findings[] = {
         "FROM r WHERE live_growth_bytes >= 65536 ORDER BY live_growth_bytes DESC, class, method LIMIT 1"},
 };
 
+#define IN_BOTH(table) "EXISTS (SELECT 1 FROM old." table ") AND EXISTS (SELECT 1 FROM main." table ")"
+
+static const struct source_of_rows no_growth_findings[] = {{NULL,
+    FINDING("'Result'", "NULL", "CASE"
+        " WHEN " IN_BOTH("heap") " OR " IN_BOTH("site") " THEN 'No class, owner or allocation site grew by 64 KiB'"
+        " WHEN " IN_BOTH("sample") " THEN 'No method gained 1% of the samples'"
+        " WHEN " IN_BOTH("timing") " THEN 'Only the method times can be compared'"
+        " ELSE 'Nothing to compare: the files hold different kinds of data' END")}};
+
 static const struct source_of_rows growth_totals[] = {{&growth_summary_report,
     "SELECT 'Live before' AS label, size_text(old_bytes) AS value FROM r WHERE old_bytes NOT NULL"
     " UNION ALL SELECT 'Live after', size_text(new_bytes) FROM r WHERE new_bytes NOT NULL"
     " UNION ALL SELECT 'Growth', " SIGNED_SIZE("growth_bytes") " FROM r WHERE growth_bytes NOT NULL"
-    " UNION ALL SELECT 'More objects', format('%+,d', growth_objects) FROM r WHERE growth_objects NOT NULL"
+    " UNION ALL SELECT 'Objects', format('%+,d', growth_objects) FROM r WHERE growth_objects NOT NULL"
     " UNION ALL SELECT 'Samples before', format('%,d', old_samples) FROM r WHERE old_samples"
     " UNION ALL SELECT 'Samples after', format('%,d', new_samples) FROM r WHERE new_samples"}};
 // clang-format on
@@ -100,6 +123,9 @@ static bool add_rows(sqlite3 *db, const char *kind, const struct source_of_rows 
                      size_t count, json_t *figures, struct error *err) {
     json_auto_t *rows = json_array();
     for (const struct source_of_rows *source = sources; source < sources + count; source++) {
+        int64_t applies = 1;
+        if (source->when && (!sql_read_int(db, source->when, &applies, err) || !applies))
+            continue;
         AUTO_FREE char *sql =
             allocate_text(err, "WITH r AS (%s) %s",
                           source->report ? source->report->sql : "SELECT 1", source->sql);
@@ -120,6 +146,7 @@ bool summary_figures(const struct figure_source *source, json_t *figures, struct
 
 /* No report compares method times, so their graph comes here. */
 bool growth_figures(const struct figure_source *source, json_t *figures, struct error *err) {
-    return ADD_ROWS("verdict", growth_findings) && ADD_ROWS("tiles", growth_totals) &&
-           time_figures(source, figures, err);
+    return ADD_ROWS("verdict", growth_findings) &&
+           (json_array_size(figures) || ADD_ROWS("verdict", no_growth_findings)) &&
+           ADD_ROWS("tiles", growth_totals) && time_figures(source, figures, err);
 }

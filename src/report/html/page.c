@@ -19,7 +19,9 @@ static const char head[] =
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:;"
     " style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-    "<link rel=\"icon\" href=\"data:,\">\n";
+    "<link rel=\"icon\" href=\"data:,\">\n"
+    /* Laying out rows that the script is about to fold would take most of the loading time. */
+    "<script>document.documentElement.className = \"loading\";</script>\n";
 
 static const char *last_part(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -36,6 +38,17 @@ static void put_title(const struct output *out, const char *open, const char *cl
     html_element(out, "", !file ? "hprof" : needs_folders ? file : last_part(file), close);
 }
 
+/* The reader of a page has not seen the command that made it. */
+static void put_filters(const struct output *out) {
+    for (int i = 0; out->filters && i < FILTER_LIMIT; i++) {
+        if (!out->filters[i])
+            continue;
+        fprintf(out->file, "<p class=\"narrowed\">Narrowed by <code>--%s ", filter_names[i]);
+        html_element(out, "", out->filters[i],
+                     "</code>. The summary and drawings of the heap cover the whole file.</p>\n");
+    }
+}
+
 static void begin(struct output *out) {
     fputs(head, out->file);
     put_title(out, "<title>", "</title>\n");
@@ -43,6 +56,7 @@ static void begin(struct output *out) {
     put_title(out, "<header><h1>", "</h1></header>\n");
     html_element(out, "<p class=\"partial\">These results are partial: ", output_damage(out),
                  ".</p>\n");
+    put_filters(out);
 }
 
 static void open_section(const struct output *out) {

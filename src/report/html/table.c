@@ -65,7 +65,9 @@ static void put_value(const struct output *out, const struct column *column, con
             !is_change   ? ""
             : number > 0 ? " more"
                          : " less");
-    if (json_is_number(value))
+    if (json_is_integer(value))
+        fprintf(out->file, " data-value=\"%lld\"", (long long)json_integer_value(value));
+    else if (json_is_real(value))
         fprintf(out->file, " data-value=\"%.17g\"", number);
     if (bar > 0)
         fprintf(out->file, " style=\"--bar:%.1f%%\"", 100 * fabs(number) / bar);

@@ -68,4 +68,8 @@ function start() {
   document.querySelectorAll("figure").forEach(drawFigure);
 }
 
-start();
+try {
+  start();
+} finally {
+  document.documentElement.classList.remove("loading");
+}

@@ -22,7 +22,8 @@ const collator = new Intl.Collator("en", { numeric: true });
  * @returns {number | bigint | string | null}
  */
 function sortKey(cell) {
-  if (cell.dataset.value) return Number(cell.dataset.value);
+  const { value } = cell.dataset;
+  if (value) return /^-?\d{16,}$/.test(value) ? BigInt(value) : Number(value);
   const text = cell.textContent;
   return !text ? null : cell.classList.contains("id") ? BigInt(text) : text;
 }
@@ -60,6 +61,7 @@ class TableView {
     /** @type {((text: string) => boolean) | null} */
     this.filter = null;
     this.found = 0;
+    this.foundShown = MORE_ROWS;
     this.count = element("output");
     this.readRows();
     this.headings.forEach((heading, column) =>
@@ -67,6 +69,7 @@ class TableView {
     );
     const search = searchBox("Filter rows", `Filter: ${title}`, (text) => {
       this.filter = text ? matcher(text) : null;
+      this.foundShown = MORE_ROWS;
       this.draw();
     });
     if (this.lines.length > 1)
@@ -147,7 +150,9 @@ class TableView {
       lines.push(row.line);
       this.addOpen(row, lines);
     }
-    if (parent.shown && hidden > 1) lines.push(this.moreLine(parent, hidden));
+    if (!parent.shown || hidden <= 1) return;
+    const next = parent.children[parent.shown].line;
+    lines.push(this.moreLine(next, hidden, () => (parent.shown += MORE_ROWS)));
   }
 
   /**
@@ -167,14 +172,14 @@ class TableView {
   }
 
   /**
-   * @param {Row} parent
+   * @param {HTMLTableRowElement} next
    * @param {number} hidden
+   * @param {() => void} showMore
    */
-  moreLine(parent, hidden) {
-    const next = parent.children[parent.shown].line;
+  moreLine(next, hidden, showMore) {
     const step = hidden > MORE_ROWS ? `${MORE_ROWS} of ` : "";
     const more = button("link", `Show ${step}${spell(hidden, "count")} more`, () => {
-      parent.shown += MORE_ROWS;
+      showMore();
       this.draw();
       next.tabIndex = -1;
       next.focus();
@@ -193,6 +198,9 @@ class TableView {
     this.found = 0;
     if (this.filter) this.addFound(this.top, lines);
     else this.addOpen(this.top, lines);
+    const hidden = this.filter ? lines.splice(this.foundShown) : [];
+    if (hidden.length)
+      lines.push(this.moreLine(hidden[0], hidden.length, () => (this.foundShown += MORE_ROWS)));
     const body = element("tbody");
     for (const line of lines) body.append(line);
     this.table.tBodies[0].replaceWith(body);

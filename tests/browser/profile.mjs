@@ -65,3 +65,15 @@ pageTest("a differential flame graph compares shares", "change.html", async (pag
   await flame.getByRole("button", { name: "Widths" }).click();
   assert.equal(await widthOf(flame, "com.shop.Shop.run"), 10);
 });
+
+pageTest("a search scrolls down to a deep match", "deep.html", async (page) => {
+  const flame = page.locator("#flame-cpu");
+  await flame.getByRole("searchbox").fill("Cart.price");
+  const view = await flame.locator(".view").boundingBox();
+  const { y } = await flame.locator(".found").first().boundingBox();
+  assert.ok(y > view.y && y < view.y + view.height);
+});
+
+pageTest("drawings round as the tables do", "deep.html", async (page) => {
+  assert.equal(await page.evaluate("spell(64768, 'bytes')"), "63.2 KiB");
+});

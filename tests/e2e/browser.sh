@@ -32,6 +32,11 @@ test_profile() {
     cp profile.hprof.db later.db
     sqlite3 later.db 'UPDATE sample SET samples = CASE trace_serial WHEN 1 THEN 20 WHEN 2 THEN 60 ELSE 120 END'
     hprof-diff --html -o change.html profile.hprof later.db
+    cp profile.hprof.db deep.db
+    sqlite3 deep.db "WITH RECURSIVE r(n) AS (SELECT 10 UNION ALL SELECT n + 1 FROM r WHERE n < 100)
+        INSERT INTO trace_frame (trace_serial, depth, frame_id)
+        SELECT serial, n, (SELECT frame_id FROM trace_frame WHERE trace_serial = 1 ORDER BY depth DESC) FROM r, trace"
+    hprof-report --html -o deep.html deep.db
     in_browser profile
 }
 

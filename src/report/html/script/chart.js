@@ -27,7 +27,7 @@ function svgElement(tag, attributes) {
  * @param {ChartFigure} figure
  */
 function ceilingOf({ series, type }) {
-  const most = Math.max(...series.flatMap((line) => line.values), 2);
+  const most = Math.max(...series.flatMap((line) => line.values), type === "duration" ? 2e6 : 2);
   if (type === "percent") return Math.max(most, 100);
   if (type === "bytes") return 2 ** Math.ceil(Math.log2(most));
   const step = 2 * 10 ** Math.floor(Math.log10(most / 2));

@@ -56,6 +56,14 @@ function matcher(search) {
 }
 
 /**
+ * As C prints it, which rounds a tie to the even digit.
+ * @param {number} value
+ */
+function tenths(value) {
+  return (value % 1 === 0.25 ? value - 0.05 : value).toFixed(1);
+}
+
+/**
  * @param {number} value
  * @param {number} step
  * @param {string[]} units
@@ -63,7 +71,7 @@ function matcher(search) {
 function scaled(value, step, units) {
   let unit = 0;
   for (; Math.abs(value) >= step - 0.05 && unit < units.length - 1; unit++) value /= step;
-  return `${value.toFixed(unit ? 1 : 0)} ${units[unit]}`;
+  return `${unit ? tenths(value) : value.toFixed(0)} ${units[unit]}`;
 }
 
 /**
@@ -74,7 +82,7 @@ function scaled(value, step, units) {
 function spell(value, type) {
   if (type === "bytes") return scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
   if (type === "duration") return value ? scaled(value, 1000, ["ns", "µs", "ms", "s"]) : "0";
-  return type === "percent" ? `${value.toFixed(1)}%` : Math.round(value).toLocaleString("en-US");
+  return type === "percent" ? `${tenths(value)}%` : Math.round(value).toLocaleString("en-US");
 }
 
 /**

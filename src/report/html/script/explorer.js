@@ -49,6 +49,7 @@ class Explorer {
     const search = searchBox("Search", `Search: ${this.figure.title}`, (text) => {
       this.search = text ? matcher(text) : null;
       this.draw();
+      this.scrollToFound();
     });
     const side = button("side", "Widths: after", () => {
       this.showsOld = !this.showsOld;
@@ -165,6 +166,15 @@ class Explorer {
         this.view.focus();
       });
     this.trail.replaceChildren(...steps.map(link));
+  }
+
+  /** In deep stacks, the widest match may lie far below the view. */
+  scrollToFound() {
+    const found = [...this.drawn].filter(([, made]) => made.classList.contains("found"));
+    found.sort(([a], [b]) => this.weight(b) - this.weight(a));
+    const top = found[0]?.[1].offsetTop ?? 0;
+    const height = this.view.clientHeight;
+    this.view.scrollTop = top < 0.9 * height ? 0 : top - height / 2;
   }
 
   drawFound() {

@@ -23,7 +23,7 @@ function addContents(sections) {
   document.body.prepend(element("nav", "", ...links));
   const markCurrent = () => {
     const passed = sections.filter(
-      (section) => section.getBoundingClientRect().top < innerHeight / 6,
+      (section) => section.getBoundingClientRect().top < Math.max(innerHeight / 6, 60),
     );
     links.forEach((link, at) => (link.ariaCurrent = String(at === Math.max(passed.length - 1, 0))));
   };

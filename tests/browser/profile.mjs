@@ -49,6 +49,7 @@ pageTest("allocations end in their classes", "profile.html", async (page) => {
 });
 
 pageTest("filters apply to flame graphs", "worker.html", async (page) => {
+  assert.match(await page.innerText(".narrowed"), /--thread worker/);
   assert.equal(await widthOf(page.locator("#flame-cpu"), "com.shop.Shop.run"), 100);
 });
 
@@ -63,4 +64,16 @@ pageTest("a differential flame graph compares shares", "change.html", async (pag
   assert.equal(await widthOf(flame, "com.shop.Shop.run"), 60);
   await flame.getByRole("button", { name: "Widths" }).click();
   assert.equal(await widthOf(flame, "com.shop.Shop.run"), 10);
+});
+
+pageTest("a search scrolls down to a deep match", "deep.html", async (page) => {
+  const flame = page.locator("#flame-cpu");
+  await flame.getByRole("searchbox").fill("Cart.price");
+  const view = await flame.locator(".view").boundingBox();
+  const { y } = await flame.locator(".found").first().boundingBox();
+  assert.ok(y > view.y && y < view.y + view.height);
+});
+
+pageTest("drawings round as the tables do", "deep.html", async (page) => {
+  assert.equal(await page.evaluate("spell(64768, 'bytes')"), "63.2 KiB");
 });

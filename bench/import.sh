@@ -16,8 +16,8 @@ measure_z shop.hprof
 import shop.hprof
 whole=$seconds
 figure "import" "$whole" s
-target "import" "$whole / $z" Z '<=' 4
-target "import, peak memory" "$megabytes" MB '<=' 1200
+target "import" "$whole / $z" Z '<=' 2.5
+target "import, peak memory" "$megabytes" MB '<=' 900
 target "database against dump" "$(size_of shop.hprof.db) / $(size_of shop.hprof)" times '<=' 0.5
 import small-shop.hprof
 target "import against that of a tenth" "$whole / $seconds" times '<=' 13

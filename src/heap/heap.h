@@ -112,6 +112,13 @@ static inline uint64_t edges_start(const struct heap *heap, size_t node) {
     return carries << 32 | heap->edge_starts.items[node];
 }
 
+/* For a walk along `order`, which jumps about the arrays but says early where to. A place beyond
+ * either end gives node 0. */
+enum { PREFETCH_AHEAD = 24 };
+static inline uint32_t node_in_order(const struct heap *heap, size_t place) {
+    return heap->order.items[place < heap->order.count ? place : 0];
+}
+
 static inline struct heap_class *node_class(const struct heap *heap, size_t node) {
     return &heap->classes.all.items[heap->class_of.items[node]];
 }

@@ -41,6 +41,23 @@ static void rank_pages(struct id_index *index) {
     }
 }
 
+/* It covers the keys around the middle one, so that a few far ones do not spoil it. */
+static bool make_page_table(struct id_index *index, struct error *err) {
+    enum { KEYS_PER_PAGE = 16 };
+    if (!index->pages.count)
+        return true;
+    uint64_t reach = KEYS_PER_PAGE * (uint64_t)index->pages.count / 2;
+    uint64_t middle = index->pages.items[index->pages.count / 2].key;
+    if (!BIG_NEW(index->page_table, 2 * reach, err))
+        return false;
+    index->first_key = middle - min_u64(middle, reach);
+    index->table_size = 2 * reach;
+    for (size_t i = 0; i < index->pages.count; i++)
+        if (index->pages.items[i].key - index->first_key < index->table_size)
+            index->page_table[index->pages.items[i].key - index->first_key] = (uint32_t)i + 1;
+    return true;
+}
+
 bool id_index_build(struct id_index *index, const uint64_t *ids, size_t nodes, struct error *err) {
     uint64_t any_bits = 0;
     for (size_t node = 1; node < nodes; node++)
@@ -49,7 +66,7 @@ bool id_index_build(struct id_index *index, const uint64_t *ids, size_t nodes, s
     if (!set_bits(index, ids, nodes, err))
         return false;
     rank_pages(index);
-    if (!BIG_NEW(index->node_by_rank, index->count, err))
+    if (!make_page_table(index, err) || !BIG_NEW(index->node_by_rank, index->count, err))
         return false;
     const struct id_page *hint = NULL;
     for (size_t node = nodes - 1; node > 0; node--)
@@ -60,5 +77,7 @@ bool id_index_build(struct id_index *index, const uint64_t *ids, size_t nodes, s
 void id_index_free(struct id_index *index) {
     VEC_FREE(index->pages);
     map_free(&index->page_by_key);
+    BIG_FREE(index->page_table);
+    index->table_size = 0;
     BIG_FREE(index->node_by_rank);
 }

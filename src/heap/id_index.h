@@ -19,6 +19,9 @@ struct id_index {
     unsigned shift;            /* the low bits that are zero in every id */
     VEC(struct id_page) pages; /* in order */
     struct map page_by_key;
+    /* A short cut around the map for keys that lie close, as a JVM's do, which fits the cache. */
+    uint32_t *page_table; /* from `first_key` on; a page's index + 1, or 0 */
+    uint64_t first_key, table_size;
     uint32_t *node_by_rank;
     uint32_t count; /* of distinct ids */
 };
@@ -29,13 +32,20 @@ void id_index_free(struct id_index *index);
 
 #define NO_RANK UINT32_MAX
 
+/* MAP_MISSING if there is none. */
+static inline uint32_t id_index_page(const struct id_index *index, uint64_t key) {
+    return key - index->first_key < index->table_size
+               ? index->page_table[key - index->first_key] - 1
+               : map_get(&index->page_by_key, key);
+}
+
 /* The id's position among all ids in ascending order, or NO_RANK. `hint` remembers a page between
  * calls, and starts as NULL. */
 static inline uint32_t id_index_rank(const struct id_index *index, uint64_t id,
                                      const struct id_page **hint) {
     uint64_t bit = id >> index->shift;
     if (!*hint || (*hint)->key != bit >> ID_PAGE_SHIFT) {
-        uint32_t at = map_get(&index->page_by_key, bit >> ID_PAGE_SHIFT);
+        uint32_t at = id_index_page(index, bit >> ID_PAGE_SHIFT);
         if (at == MAP_MISSING)
             return NO_RANK;
         *hint = &index->pages.items[at];
@@ -45,6 +55,15 @@ static inline uint32_t id_index_rank(const struct id_index *index, uint64_t id,
     if (!(bits & mask) || bit << index->shift != id)
         return NO_RANK;
     return (*hint)->rank[word] + (uint32_t)__builtin_popcountll(bits & (mask - 1));
+}
+
+static inline void id_index_prefetch(const struct id_index *index, uint64_t id) {
+    uint64_t bit = id >> index->shift;
+    uint32_t at = id_index_page(index, bit >> ID_PAGE_SHIFT);
+    if (at != MAP_MISSING) {
+        PREFETCH(&index->pages.items[at].bits[bit / 64 % ID_PAGE_WORDS]);
+        PREFETCH(&index->pages.items[at].rank[bit / 64 % ID_PAGE_WORDS]);
+    }
 }
 
 /* NO_NODE if no object has the id. */

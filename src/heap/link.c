@@ -19,8 +19,10 @@ static void resolve_references(void *arg, size_t begin, size_t end) {
     uint32_t *targets = resolving->heap->targets;
     const struct id_page *hint = NULL;
     uint64_t dangling = 0;
-    for (size_t i = begin; i < end; i++)
+    for (size_t i = begin; i < end; i++) {
+        id_index_prefetch(index, ids[min_u64(i + PREFETCH_AHEAD, end - 1)]);
         targets[i] = id_index_rank(index, ids[i], &hint);
+    }
     for (size_t i = begin; i < end; i++) {
         dangling += targets[i] == NO_RANK;
         targets[i] = targets[i] == NO_RANK ? NO_NODE : index->node_by_rank[targets[i]];

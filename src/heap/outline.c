@@ -134,6 +134,16 @@ static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_in
     return index;
 }
 
+static ALWAYS_INLINE void prefetch_node(const struct heap *heap, const uint32_t *row_of,
+                                        uint32_t node) {
+    PREFETCH(&row_of[node]);
+    PREFETCH(&heap->dominator[node]);
+    PREFETCH(&heap->class_of.items[node]);
+    PREFETCH(&heap->size.items[node]);
+    PREFETCH(&heap->retained[node]);
+    PREFETCH(&heap->via[node]);
+}
+
 bool outline_build(struct outline *outline, const struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Grouping the tree", PROGRESS_OBJECTS, heap->order.count);
     AUTO_BIG uint32_t *namesake = NULL;
@@ -150,6 +160,7 @@ bool outline_build(struct outline *outline, const struct heap *heap, struct erro
               VEC_PUSH(outline->rows, err, (struct outline_row){.cls = NO_CLASS});
     for (size_t i = 1; ok && i < heap->order.count; i++) {
         uint32_t node = heap->order.items[i];
+        prefetch_node(heap, row_of, node_in_order(heap, i + PREFETCH_AHEAD));
         row_of[node] = place(&builder, node, row_of[heap->dominator[node]]);
         ok = row_of[node] != 0;
         progress_tick(heap->progress, i);

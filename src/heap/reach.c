@@ -39,6 +39,14 @@ static ALWAYS_INLINE void look_ahead(const struct search *search) {
     uint64_t near_edge = edges_start(heap, search->queue[search->head + LOOK_AHEAD]);
     PREFETCH(&heap->targets[near_edge]);
     PREFETCH(&heap->edge_via.items[near_edge]);
+    uint32_t nearest = search->queue[search->head + LOOK_AHEAD / 2];
+    uint64_t edge = edges_start(heap, nearest);
+    for (uint64_t end = min_u64(edges_start(heap, (size_t)nearest + 1), edge + 4); edge < end;
+         edge++) {
+        PREFETCH(&heap->reachability[heap->targets[edge]]);
+        PREFETCH(&heap->path_parent[heap->targets[edge]]);
+        PREFETCH(&heap->via[heap->targets[edge]]);
+    }
 }
 
 static bool search_at_strength(struct search *search) {

@@ -7,6 +7,10 @@ bool heap_retain(struct heap *heap, struct error *err) {
         return false;
     for (size_t i = heap->order.count - 1; i > 0; i--) {
         uint32_t node = heap->order.items[i];
+        uint32_t soon = node_in_order(heap, i - PREFETCH_AHEAD);
+        PREFETCH(&heap->retained[soon]);
+        PREFETCH(&heap->size.items[soon]);
+        PREFETCH(&heap->dominator[soon]);
         heap->retained[node] += node_bytes(heap, node);
         heap->retained[heap->dominator[node]] += heap->retained[node];
         progress_tick(heap->progress, heap->order.count - i);
@@ -30,29 +34,46 @@ static void count_objects(struct heap *heap) {
     }
 }
 
-/* A class retains what its outermost instances retain: an instance under another of its class is
- * already counted. So the tree is walked, keeping count of the open instances of each class. */
-static bool retain_by_class(struct heap *heap, struct error *err) {
-    AUTO_BIG uint32_t *first_child = NULL;
-    AUTO_BIG uint32_t *next_sibling = NULL;
-    AUTO_BIG uint32_t *open = NULL;
-    if (!BIG_NEW(first_child, heap->nodes, err) || !BIG_NEW(next_sibling, heap->nodes, err) ||
-        !BIG_NEW(open, heap->classes.all.count, err))
-        return false;
-    for (size_t i = heap->order.count - 1; i > 0; i--) {
-        uint32_t node = heap->order.items[i];
-        next_sibling[node] = first_child[heap->dominator[node]];
-        first_child[heap->dominator[node]] = node;
+/* Lists the tree so that all below a node follows it, up to the place in its `end`. This takes two
+ * passes whose reads can overlap, where a walk of the tree would wait for each. */
+static void list_tree(const struct heap *heap, uint32_t *listed, uint32_t *end) {
+    for (size_t i = heap->order.count - 1; i > 0; i--) { /* for now, how many are below */
+        uint32_t node = heap->order.items[i], soon = node_in_order(heap, i - PREFETCH_AHEAD);
+        PREFETCH(&end[soon]);
+        PREFETCH(&heap->dominator[soon]);
+        end[heap->dominator[node]] += end[node] + 1;
     }
-    for (uint32_t node = first_child[NO_NODE]; node != NO_NODE;) {
-        if (open[heap->class_of.items[node]]++ == 0)
+    end[NO_NODE] = 1;
+    for (size_t i = 1; i < heap->order.count; i++) {
+        uint32_t node = heap->order.items[i], soon = node_in_order(heap, i + PREFETCH_AHEAD);
+        PREFETCH(&end[soon]);
+        PREFETCH(&heap->dominator[soon]);
+        uint32_t place = end[heap->dominator[node]];
+        end[heap->dominator[node]] += end[node] + 1;
+        end[node] = place + 1;
+        listed[place] = node;
+    }
+}
+
+/* A class retains what its outermost instances retain: an instance under another of its class is
+ * already counted. */
+static bool retain_by_class(struct heap *heap, struct error *err) {
+    AUTO_BIG uint32_t *listed = NULL;
+    AUTO_BIG uint32_t *end = NULL;
+    AUTO_BIG uint32_t *counted_to = NULL; /* by class */
+    if (!BIG_NEW(listed, heap->order.count + PREFETCH_AHEAD, err) ||
+        !BIG_NEW(end, heap->nodes, err) || !BIG_NEW(counted_to, heap->classes.all.count, err))
+        return false;
+    list_tree(heap, listed, end);
+    for (size_t place = 1; place < heap->order.count; place++) {
+        uint32_t node = listed[place], soon = listed[place + PREFETCH_AHEAD];
+        PREFETCH(&heap->class_of.items[soon]);
+        PREFETCH(&heap->retained[soon]);
+        PREFETCH(&end[soon]);
+        if (place >= counted_to[heap->class_of.items[node]]) {
+            counted_to[heap->class_of.items[node]] = end[node];
             node_class(heap, node)->totals.retained_bytes += heap->retained[node];
-        uint32_t next = first_child[node];
-        for (; next == NO_NODE && node != NO_NODE; node = heap->dominator[node]) {
-            open[heap->class_of.items[node]]--;
-            next = next_sibling[node];
         }
-        node = next;
     }
     return true;
 }

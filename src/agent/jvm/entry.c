@@ -20,7 +20,7 @@ static char *launch_text;
 
 static void print_help(void) {
     printf("Usage: java -agentpath:/path/to/libhprof.so=OPTION=VALUE,... ...\n\n"
-           "With no cpu, heap, monitor or oom option, heap=all is taken.\n\n");
+           "With no cpu, heap, exact, monitor or oom option, heap=all is taken.\n\n");
     for (size_t i = 0; i < agent_option_count; i++) {
         const struct agent_option *option = &agent_option_table[i];
         if (option->help)

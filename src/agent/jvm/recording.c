@@ -264,7 +264,10 @@ bool recording_report(JNIEnv *env, bool with_dump, enum dump_cause cause) {
     if (agent.options.verbose && output->earlier_name[0])
         agent_say("the heap dump before is now %s", output->earlier_name);
     if (agent.options.verbose)
-        agent_say("wrote %s%s", output->name, has_dump ? ", with a heap dump" : "");
+        agent_say("wrote %s%s", output->name,
+                  has_dump             ? ", with a heap dump"
+                  : output->holds_dump ? ", which still has its heap dump"
+                                       : "");
     return has_dump == with_dump;
 }
 

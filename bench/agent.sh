@@ -4,13 +4,6 @@
 agent=-agentpath:$build/lib/libhprof.so
 pairs=${PAIRS:-20}
 
-fetch_async_profiler() {
-    [[ ! -f libasyncProfiler.so ]] || return 0
-    has_peer mvn && mvn -q dependency:copy -DoutputDirectory=. \
-        -Dartifact=tools.profiler:async-profiler:4.5 >/dev/null &&
-        jar xf async-profiler-4.5.jar linux-x64 && mv linux-x64/libasyncProfiler.so .
-}
-
 # Prints the median of the ratios in FILE as a percentage, and the ranks that hold it with 95%.
 cost_of() {
     sort -g "$1" | awk '{ v[NR] = 100 * ($1 - 1) }
@@ -75,6 +68,6 @@ target "heap=all against jcmd GC.heap_dump" "$(median <ratios.txt)" times '<=' 1
 heading "javac on the workloads, 5 times"
 for ((run = 0; run < 5; run++)); do
     hprof-record --cpu samples --verbose=n -o javac.hprof -- javac -nowarn -d javac-out "$testdata"/*.java 2>/dev/null
-    hprof-report --summary --json - <javac.hprof | jq -r '.summary.rows[0] | "\(.failed_walks) \(.cpu_samples)"'
+    hprof-report --summary --json - <javac.hprof | jq -r '.summary.rows[0] | "\(.failed_walks) \(.samples)"'
 done >walks.txt
 figure "failed walks" "$(awk '{ failed += $1; all += $2 } END { print 100 * failed / all }' walks.txt)" %

@@ -58,6 +58,17 @@ has_peer() {
     command -v "$1" >/dev/null || { echo "  $1 is not on PATH, so it is not compared" && false; }
 }
 
+# GROUP:ARTIFACT:VERSION, from Maven Central
+fetch_jar() {
+    has_peer mvn && mvn -q dependency:copy -DoutputDirectory=. "-Dartifact=$1" >/dev/null
+}
+
+fetch_async_profiler() {
+    [[ ! -f libasyncProfiler.so ]] || return 0
+    fetch_jar tools.profiler:async-profiler:4.5 &&
+        jar xf async-profiler-4.5.jar linux-x64 && mv linux-x64/libasyncProfiler.so .
+}
+
 # FILE CLASS SIZE: dumps a workload, unless that has been done.
 make_dump() {
     [[ -f $1 ]] || { rm -f new.hprof && java "-Xmx${JAVA_HEAP:-2g}" -cp classes "$2" "$3" new.hprof && mv new.hprof "$1"; }

@@ -33,10 +33,12 @@ struct short_text units_duration(int64_t ns) {
     static const char *const names[] = {"µs", "ms", "s"};
     struct short_text out;
     snprintf(out.text, sizeof out.text, ns ? "%lld ns" : "0", (long long)ns);
-    int64_t tenth = 100;
-    for (size_t i = 0; i < COUNT_OF(names) && ns >= tenth * 10 - tenth / 2000; i++, tenth *= 1000) {
-        long long tenths = ns / tenth + (ns % tenth >= tenth / 2);
-        snprintf(out.text, sizeof out.text, "%lld.%lld %s", tenths / 10, tenths % 10, names[i]);
+    uint64_t tenth = 100, span = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
+    for (size_t i = 0; i < COUNT_OF(names) && span >= tenth * 10 - tenth / 2000;
+         i++, tenth *= 1000) {
+        unsigned long long tenths = span / tenth + (span % tenth >= tenth / 2);
+        snprintf(out.text, sizeof out.text, "%s%llu.%llu %s", ns < 0 ? "-" : "", tenths / 10,
+                 tenths % 10, names[i]);
     }
     return out;
 }

@@ -32,7 +32,8 @@ CREATE TABLE finding ( -- what is wrong with the file, or worth knowing: a row f
     severity TEXT NOT NULL,        -- note, warning or error
     offset INTEGER,                -- of the first case, in the uncompressed file
     line INTEGER,                  -- instead, in a text file
-    count INTEGER NOT NULL,        -- cases, or bytes
+    count INTEGER NOT NULL,        -- cases
+    bytes INTEGER,                 -- that were skipped, for bytes-lost and trailing-bytes
     message TEXT NOT NULL          -- what it is, and what it means for the results
 );
 
@@ -106,7 +107,8 @@ CREATE TABLE dominator ( -- the largest rows of the dominator tree, grouped and 
     objects INTEGER NOT NULL,      -- siblings of this class and field
     folded_objects INTEGER NOT NULL, -- the rest of the chains that they head
     bytes INTEGER NOT NULL,        -- shallow, of both
-    retained_bytes INTEGER NOT NULL -- by the siblings
+    retained_bytes INTEGER NOT NULL, -- by the siblings
+    holder TEXT                    -- the nearest application field, for a large object whose parent has none to it
 );
 
 CREATE TABLE suspect ( -- a place where memory piles up; no two overlap
@@ -193,7 +195,7 @@ SELECT trace_serial, depth, full_name AS method, class_name,
                                 ELSE source_file || coalesce(':' || line, '') END || ')' AS text
 FROM trace_frame JOIN frame ON frame.id = frame_id JOIN method ON method.id = method_id;
 
-CREATE TABLE sample ( -- CPU samples, summed over the file
+CREATE TABLE sample ( -- samples by CPU time or by the clock, summed over the file
     trace_serial INTEGER PRIMARY KEY, -- trace.serial
     samples INTEGER NOT NULL       -- how many
 );
@@ -211,7 +213,7 @@ SELECT sample.trace_serial, samples, thread.name, depth, method, line, text
 FROM sample JOIN stack USING (trace_serial) JOIN trace ON trace.serial = sample.trace_serial
     LEFT JOIN thread ON thread.serial = thread_serial;
 
-CREATE VIEW method_samples ( -- CPU samples for each method
+CREATE VIEW method_samples ( -- samples for each method
     method,                        -- 'com.shop.Cart.total'
     self,                          -- as the innermost frame
     total                          -- anywhere on the stack, once for each stack

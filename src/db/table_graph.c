@@ -50,6 +50,7 @@ static bool write_android_heaps(sqlite3 *db, const struct heap *heap, struct err
 /* A JVM's own dumper gives no object a trace. */
 static bool find_suspects(struct objects *objects, const struct scan *scan, struct error *err) {
     write_suspects(objects, scan->catalog.has_settings || scan_is_android(scan));
+    write_dominator_holders(objects);
     return error_forward(err, &objects->error);
 }
 

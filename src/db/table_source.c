@@ -39,21 +39,23 @@ static bool write_finding(sqlite3_stmt *insert, const struct scan *scan, enum fi
     return SQL_RUN(insert, err, sql_text(type->code), sql_text(severities[type->severity]),
                    sql_int_if(is_placed && !has_lines, finding.position),
                    sql_int_if(is_placed && has_lines, finding.position), sql_int(finding.count),
-                   sql_text(detail), sql_text(type->meaning));
+                   sql_int_if(finding.bytes, finding.bytes), sql_text(detail),
+                   sql_text(type->meaning));
 }
 
 /* Each lost range has a row, and those beyond the list share one. */
 bool write_findings(sqlite3 *db, const struct scan *scan, struct error *err) {
     const struct findings *findings = &scan->findings;
     AUTO_STMT sqlite3_stmt *insert =
-        sql_prepare(db, "INSERT INTO finding VALUES (?,?,?,?,?, ? || '; ' || ? || '.')", err);
+        sql_prepare(db, "INSERT INTO finding VALUES (?,?,?,?,?,?, ? || '; ' || ? || '.')", err);
     for (enum finding_kind kind = 0; kind < FINDING_LIMIT; kind++) {
         struct finding finding = findings->of[kind];
         for (size_t i = 0;
              kind == FINDING_LOST && i < min_u64(findings->lost_ranges, MAX_LISTED_RANGES); i++) {
             struct finding range = finding;
             range.position = findings->lost[i].offset;
-            finding.count -= range.count = findings->lost[i].bytes;
+            finding.count -= range.count = 1;
+            finding.bytes -= range.bytes = findings->lost[i].bytes;
             finding.position = NO_POSITION;
             write_finding(insert, scan, kind, range, err);
         }

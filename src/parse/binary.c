@@ -152,7 +152,8 @@ static void note_gap(struct parser *parser, uint64_t start, enum resumption foun
     struct scan *scan = parser->scan;
     uint64_t bytes = reader_offset(parser->reader) - start;
     if (!found && !parser->in_heap && scan->snapshot_count && !is_profile(&scan->catalog)) {
-        findings_add(&scan->findings, FINDING_TRAILING, start, bytes,
+        scan->findings.of[FINDING_TRAILING].bytes += bytes;
+        findings_add(&scan->findings, FINDING_TRAILING, start, bytes > 0,
                      "These bytes follow the end of the heap");
         return;
     }

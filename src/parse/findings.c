@@ -27,7 +27,8 @@ void findings_add_lost(struct findings *findings, uint64_t offset, uint64_t byte
         findings->lost[findings->lost_ranges] = (struct lost_range){offset, bytes};
     findings->lost_ranges++;
     findings->lost_bytes += bytes;
-    findings_add(findings, FINDING_LOST, offset, bytes, "These bytes cannot be read");
+    findings->of[FINDING_LOST].bytes += bytes;
+    findings_add(findings, FINDING_LOST, offset, bytes > 0, "These bytes cannot be read");
 }
 
 enum finding_kind findings_first_error(const struct findings *findings) {

@@ -25,6 +25,7 @@ extern const struct finding_type finding_types[FINDING_LIMIT];
 
 struct finding {
     uint64_t count;
+    uint64_t bytes;    /* that were skipped, where that is known */
     uint64_t position; /* a byte offset, a line in a text file, or NO_POSITION */
     char detail[200];
 };

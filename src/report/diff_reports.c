@@ -2,6 +2,7 @@
 #include "report/diff_reports.h"
 
 #include "report/figures/figures.h"
+#include "report/profile_reports.h"
 
 // clang-format off
 #define BOTH_HAVE(table) "SELECT EXISTS (SELECT 1 FROM old." table ") AND EXISTS (SELECT 1 FROM main." table ")"
@@ -9,6 +10,10 @@
 #define CHANGE(column, growth) \
     " sum(" column " * (NOT is_new)) AS old_" column ", sum(" column " * is_new) AS new_" column "," \
     " sum(" column " * (2 * is_new - 1)) AS " growth " "
+
+#define CPU_MODE(db) "(SELECT value FROM " db ".property WHERE name = 'cpu')"
+#define IS_WALL(db) "(" CPU_MODE(db) " IS 'wall')"
+#define ARE_UNLIKE "(" IS_WALL("old") " != " IS_WALL("main") ")"
 
 #define LIVE(db, column) \
     " iif((" BOTH_HAVE("heap") "), (SELECT sum(coalesce(reachable_" column ", " column ")) FROM " db ".class)," \
@@ -23,7 +28,8 @@ static const char summary_sql[] =
     "FROM (SELECT a.file AS old_file, b.file AS new_file, a.partial AS old_partial, b.partial AS new_partial,"
            LIVE("old", "bytes") "AS old_bytes," LIVE("main", "bytes") "AS new_bytes,"
            LIVE("old", "objects") "AS old_objects," LIVE("main", "objects") "AS new_objects,"
-    "      (SELECT sum(samples) FROM old.sample) AS old_samples, (SELECT sum(samples) FROM main.sample) AS new_samples"
+    "      (SELECT sum(samples) FROM old.sample) AS old_samples, (SELECT sum(samples) FROM main.sample) AS new_samples,"
+           CPU_MODE("old") "AS old_cpu_mode," CPU_MODE("main") "AS new_cpu_mode"
     "      FROM old.source AS a, main.source AS b)";
 
 #define CLASS_ROWS(db, is_new) \
@@ -68,14 +74,32 @@ static const char owners_sql[] =
     "SELECT owner," CHANGE("bytes", "growth_bytes")
     "FROM " BOTH_SIDES(OWNER_ROWS) " WHERE matches(:class, owner) GROUP BY owner HAVING growth_bytes";
 
+/* Samples by the clock include waiting, so against CPU samples only those of running threads count. */
+#define LIKE_SAMPLES(db) \
+    "SELECT trace_serial, samples FROM " db ".sample WHERE NOT (" ARE_UNLIKE " AND " IS_WALL(db) ")" \
+    " UNION ALL SELECT trace_serial, sum(samples) FROM " db ".sample_state" \
+    " WHERE state = 'running' AND " ARE_UNLIKE " AND " IS_WALL(db) " GROUP BY trace_serial"
+
 #define METHOD_ROWS(db, is_new) \
-    "SELECT " is_new " AS is_new, stable_name(method) AS method, 100.0 * self / whole AS self_percent," \
-    "  100.0 * total / whole AS total_percent FROM " db ".method_samples, (SELECT sum(samples) AS whole FROM " db ".sample)" \
-    " WHERE (" BOTH_HAVE("sample") ")"
+    "SELECT * FROM (WITH picked AS (" LIKE_SAMPLES(db) ")" \
+    "  SELECT " is_new " AS is_new, stable_name(method) AS method, 100.0 * sum(samples * is_leaf) / whole AS self_percent," \
+    "    100.0 * sum(samples) / whole AS total_percent" \
+    "  FROM (SELECT method, samples, min(depth) = 0 AS is_leaf FROM picked JOIN " db ".stack USING (trace_serial)" \
+    "        GROUP BY trace_serial, method), (SELECT sum(samples) AS whole FROM picked)" \
+    "  WHERE (" BOTH_HAVE("sample") ") GROUP BY method)"
 
 static const char methods_sql[] =
-    "SELECT method," CHANGE("self_percent", "self_change") "," CHANGE("total_percent", "total_change")
+    "SELECT method," CHANGE("self_percent", "self_growth_points") "," CHANGE("total_percent", "total_growth_points")
     "FROM " BOTH_SIDES(METHOD_ROWS) " WHERE matches(:method, method) GROUP BY method";
+
+#define TIME_ROWS(db, is_new) \
+    "SELECT " is_new " AS is_new, stable_name(method) AS method, calls, self_ns, total_ns" \
+    " FROM (" METHOD_TIMES(db, "") ") WHERE (" BOTH_HAVE("timing") ")"
+
+static const char times_sql[] =
+    "SELECT method," CHANGE("self_ns", "self_growth_ns") "," CHANGE("total_ns", "total_growth_ns") "," CHANGE("calls", "growth_calls")
+    "FROM " BOTH_SIDES(TIME_ROWS) " WHERE matches(:method, method) "
+    "GROUP BY method HAVING self_growth_ns OR total_growth_ns OR growth_calls";
 
 /* Lines move between builds, so a site is its class and its innermost method in the application. */
 #define SITE_ROWS(db, is_new) \
@@ -111,6 +135,8 @@ const struct report growth_summary_report = {
                                        {"growth_objects", COL_COUNT, "More objects"},
                                        {"old_samples", COL_COUNT, "Samples before"},
                                        {"new_samples", COL_COUNT, "Samples after"},
+                                       {"old_cpu_mode", COL_TEXT},
+                                       {"new_cpu_mode", COL_TEXT},
                                        {COL_END}},
     .sql = summary_sql,
     .order = "old_file",
@@ -158,24 +184,54 @@ const struct report class_growth_report = {
     .in_overview = true,
 };
 
-const struct report method_change_report = {
+const struct report method_growth_report = {
     .name = "methods",
-    .title = "Change in CPU share",
-    .help = "change in each method's share of the CPU samples, in points",
-    .columns = (const struct column[]){{"self_change", COL_PERCENT, "Self change", IS_CHANGE},
-                                       {"old_self_percent", COL_PERCENT, "Before"},
-                                       {"new_self_percent", COL_PERCENT, "After"},
-                                       {"total_change", COL_PERCENT, "Total change", IS_CHANGE},
-                                       {"old_total_percent", COL_PERCENT},
-                                       {"new_total_percent", COL_PERCENT},
-                                       {"method", COL_NAME, "Method"},
-                                       {COL_END}},
+    .title = "Growth in share of samples",
+    .help = "growth of each method's share of the samples, in percentage points",
+    .columns =
+        (const struct column[]){{"self_growth_points", COL_PERCENT, "Self growth", IS_CHANGE},
+                                {"old_self_percent", COL_PERCENT, "Before"},
+                                {"new_self_percent", COL_PERCENT, "After"},
+                                {"total_growth_points", COL_PERCENT, "Total growth", IS_CHANGE},
+                                {"old_total_percent", COL_PERCENT},
+                                {"new_total_percent", COL_PERCENT},
+                                {"method", COL_NAME, "Method"},
+                                {COL_END}},
     .sql = methods_sql,
-    .order = "round(abs(self_change), 6) DESC, self_change DESC, abs(total_change) DESC, method",
+    .order =
+        "round(abs(self_growth_points), 6) DESC, self_growth_points DESC, abs(total_growth_points) DESC, method",
+    .note_sql =
+        "((SELECT format('The %s file was sampled by the clock and the other by CPU time, so only its running threads are compared.',"
+        " iif(" IS_WALL("old") ", 'old', 'new')) WHERE " ARE_UNLIKE
+                               " AND (" BOTH_HAVE("sample") ")))",
     .present_sql = BOTH_HAVE("sample"),
     .absent = "The files do not both hold CPU samples.",
     .in_overview = true,
     .figures = sample_figures,
+};
+
+const struct report time_growth_report = {
+    .name = "times",
+    .title = "Growth in method times",
+    .help = "growth of each method's self time, total time and calls",
+    .columns = (const struct column[]){{"self_growth_ns", COL_DURATION, "Self growth", IS_CHANGE},
+                                       {"old_self_ns", COL_DURATION, "Before"},
+                                       {"new_self_ns", COL_DURATION, "After"},
+                                       {"total_growth_ns", COL_DURATION, "Total growth", IS_CHANGE},
+                                       {"old_total_ns", COL_DURATION},
+                                       {"new_total_ns", COL_DURATION},
+                                       {"growth_calls", COL_COUNT, "More calls", IS_CHANGE},
+                                       {"old_calls", COL_COUNT},
+                                       {"new_calls", COL_COUNT},
+                                       {"method", COL_NAME, "Method"},
+                                       {COL_END}},
+    .sql = times_sql,
+    .order = "abs(self_growth_ns) DESC, self_growth_ns DESC, abs(growth_calls) DESC, method",
+    .no_match = NO_CHANGE,
+    .present_sql = BOTH_HAVE("timing"),
+    .absent = "The files do not both hold method times.",
+    .in_overview = true,
+    .figures = time_figures,
 };
 
 const struct report site_growth_report = {
@@ -202,6 +258,6 @@ const struct report site_growth_report = {
 };
 
 static const struct report *const all[] = {&growth_summary_report, &owner_growth_report,
-                                           &class_growth_report, &method_change_report,
-                                           &site_growth_report};
+                                           &class_growth_report,   &method_growth_report,
+                                           &time_growth_report,    &site_growth_report};
 const struct report_set diff_reports = {all, COUNT_OF(all)};

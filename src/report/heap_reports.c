@@ -40,11 +40,12 @@ static const char dominators_sql[] =
     "  WHERE matches(:class, class.name) OR (dominator.objects = 1 AND matches(:class, own.name))"
     "  UNION SELECT parent_rank FROM dominator JOIN wanted USING (rank))"
     "SELECT rank, position, depth, d.id, class.name AS class, field, d.objects, folded_objects,"
-    "  d.bytes, d.retained_bytes, own.name AS class_object,"
+    "  d.bytes, d.retained_bytes, own.name AS class_object, holder,"
     "  100.0 * d.retained_bytes /"
     "    (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') AS percent,"
     "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) ||"
-    "    iif(folded_objects, format(' (+%,d chained)', folded_objects), '') AS label "
+    "    iif(folded_objects, format(' (+%,d chained)', folded_objects), '') ||"
+    "    coalesce(' (held by ' || holder || ')', '') AS label "
     "FROM dominator AS d JOIN class ON class.id = class_id"
     "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1 "
     "WHERE :class IS NULL OR rank IN wanted";
@@ -63,6 +64,7 @@ const struct report dominators_report = {
             {"label", COL_NAME, "Field and class", FOR_PEOPLE},
             {"depth", COL_NUMBER},
             {"field", COL_TEXT},
+            {"holder", COL_TEXT},
             {"class", COL_TEXT},
             {"class_object", COL_TEXT},
             {"folded_objects", COL_COUNT},

@@ -52,7 +52,7 @@ static const char loaders_sql[] =
     "    sum(objects) AS objects, sum(bytes) AS bytes FROM class WHERE _index NOT NULL GROUP BY loader_id)"
     "SELECT loader_id AS id, coalesce(class_name(loader_id), iif(loader_id IS NULL, '<boot>', '<unknown>')) AS class, classes,"
     "  duplicate_classes, objects, loader.bytes, retained_bytes, reachability, pins, pinned_bytes, pinned_by, story,"
-    "  string(field(loader_id, 'state.name')) AS state "
+    "  string(_field_if_any(loader_id, 'state.name')) AS state "
     "FROM loader LEFT JOIN pins USING (loader_id) LEFT JOIN object ON object.id = loader_id "
     "WHERE matches(:class, class)";
 
@@ -60,7 +60,7 @@ static const char loaders_sql[] =
 static const char locals_sql[] =
     "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY NOT in_application, serial, depth DESC) AS place"
     "  FROM (SELECT DISTINCT thread.name AS thread, serial, frame_depth AS depth, text AS frame, object.id,"
-    "      class_name(object.id) AS class, object.retained_bytes, dominator_id IS thread.object_id AS is_owned,"
+    "      class_name(object.id) AS class, object.retained_bytes, dominator_id IS thread.object_id AS owned,"
     "      coalesce(is_application(stack.class_name), 0) AS in_application"
     "    FROM thread JOIN root ON thread_serial = serial AND kind != 'thread'"
     "      JOIN object ON object.id = root.object_id AND object.id != thread.object_id"
@@ -82,7 +82,7 @@ static const char queues_sql[] =
     "    (SELECT group_concat(text) FROM stack WHERE stack.trace_serial = thread.trace_serial) AS whole"
     "  FROM _queues AS q LEFT JOIN thread ON object_id = worker_id),"
     "alike AS (SELECT *, count(worker_id) AS workers FROM worker GROUP BY id, whole)"
-    "SELECT id, class, holder, queue_class, size, bound, retained_bytes, tasks, sum(workers) AS workers,"
+    "SELECT id, class, holder, queue_class, size AS tasks, bound, retained_bytes, tasks AS contents, sum(workers) AS workers,"
     "  max(workers) AS most, name AS worker, trace_serial AS frames, coalesce(holder, " NO_HOLDER ") AS shown_holder,"
     "  'waiting in a ' || queue_class || ': ' || coalesce(tasks, '') ||"
     "    char(31) || CASE WHEN workers = 0 THEN 'it has no workers'"
@@ -132,10 +132,12 @@ const struct report leaks_report = {
                                        {COL_END}},
     .sql = leaks_sql,
     .order = "retained_bytes DESC, id",
-    .note_sql = NO_ROOTS_NOTE,
+    .note_sql = NO_ROOTS_NOTE
+    ",((SELECT 'A leak may be in what was lost.' FROM source"
+    " WHERE partial AND EXISTS (SELECT 1 FROM reachability) AND NOT EXISTS (SELECT 1 FROM suspect)))",
     .no_match = "No suspects: nothing holds a tenth of the heap and 4 MiB.",
-    .present_sql = HAS_HEAP,
-    .absent = NO_HEAP,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM reachability) OR EXISTS (SELECT 1 FROM suspect)",
+    .absent = "Leaks cannot be looked for: this file holds no heap dump with its roots.",
     .in_overview = true,
 };
 
@@ -176,7 +178,7 @@ const struct report loaders_report = {
                                        {"retained_bytes", COL_BYTES, "Retained"},
                                        {"classes", COL_COUNT, "Classes"},
                                        {"duplicate_classes", COL_COUNT, "Repeated"},
-                                       {"objects", COL_COUNT, "Instances", OPTIONAL},
+                                       {"objects", COL_COUNT, "Objects", OPTIONAL},
                                        {"bytes", COL_BYTES, "Their bytes", OPTIONAL},
                                        {"pins", COL_COUNT, "Pins"},
                                        {"id", COL_ID, "Id", OPTIONAL},
@@ -206,7 +208,7 @@ const struct report duplicate_classes_report = {
     .title = "Classes loaded more than once",
     .help = "the classes that several loaders define",
     .columns = (const struct column[]){{"loaders", COL_COUNT, "Loaders"},
-                                       {"objects", COL_COUNT, "Instances"},
+                                       {"objects", COL_COUNT, "Objects"},
                                        {"bytes", COL_BYTES, "Bytes"},
                                        {"class", COL_NAME, "Class"},
                                        {COL_END}},
@@ -223,7 +225,7 @@ const struct report locals_report = {
     .title = "Local variables",
     .help = "what each frame's locals retain",
     .columns = (const struct column[]){{"retained_bytes", COL_BYTES, "Retained"},
-                                       {"is_owned", COL_BOOL, "Only here"},
+                                       {"owned", COL_BOOL, "Only here"},
                                        {"id", COL_ID, "Id", OPTIONAL},
                                        {"class", COL_TEXT, "Class"},
                                        {"thread", COL_TEXT, "Thread"},
@@ -265,7 +267,7 @@ const struct report queues_report = {
     .name = "queues",
     .title = "Backed-up executors",
     .help = "executor queues that are backed up, with their tasks and what their workers do",
-    .columns = (const struct column[]){{"size", COL_COUNT, "Tasks"},
+    .columns = (const struct column[]){{"tasks", COL_COUNT, "Tasks"},
                                        {"bound", COL_COUNT, "Bound"},
                                        {"retained_bytes", COL_BYTES, "Retained"},
                                        {"workers", COL_COUNT, "Workers"},
@@ -274,13 +276,13 @@ const struct report queues_report = {
                                        {"holder", COL_TEXT},
                                        {"class", COL_TEXT},
                                        {"queue_class", COL_TEXT},
-                                       {"tasks", COL_TEXT},
+                                       {"contents", COL_TEXT},
                                        {"worker", COL_TEXT},
                                        {"story", COL_LINES, "Details", FOR_PEOPLE},
                                        {"frames", COL_FRAMES, "Stack"},
                                        {COL_END}},
     .sql = queues_sql,
-    .order = "size DESC, id",
+    .order = "tasks DESC, id",
     .no_match = "No executor's queue is backed up.",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,

@@ -26,7 +26,7 @@ static const char object_sql[] =
     "  iif(class.id NOT NULL, 'class ', '') || class_name(part.id) AS class,"
     "  coalesce(CAST(value AS TEXT), iif(length(string(part.id)) > 200, substr(string(part.id), 1, 200) || '…', string(part.id)),"
     "    iif(class_name(part.id) IN ('java.lang.Boolean', 'java.lang.Character', 'java.lang.Byte', 'java.lang.Short',"
-    "      'java.lang.Integer', 'java.lang.Long', 'java.lang.Float', 'java.lang.Double'), field(part.id, 'value'), NULL),"
+    "      'java.lang.Integer', 'java.lang.Long', 'java.lang.Float', 'java.lang.Double'), _field_if_any(part.id, 'value'), NULL),"
     "    length_of(part.id) || ' items', iif(part.id IS NULL AND section != 'root', 'null', NULL)) AS value "
     "FROM part LEFT JOIN object ON object.id = part.id"
     "  LEFT JOIN (SELECT id FROM main.class) AS class ON class.id = part.id";

@@ -38,7 +38,7 @@
 static const char sample_notes[] =
     NOTE_IF("cpu", "wall", "These samples are by the clock, so they include waiting: see --states.") ","
     NOTE_IF("sampler", "jvmti", "They were taken at safepoints, which can blame the code after a hot loop.") ","
-    "(" COUNT_NOTE("failed_walks", "The stack could not be walked in %,d samples (%.1f%%).") "),"
+    "(" COUNT_NOTE("failed_walks", "%,d samples (%.1f%%) lack their callers, because the stack could not be walked: see <failed walk>.") "),"
     "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") "),"
     "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") "),"
     SHORTENED_NOTE "," THREAD_NOTE;
@@ -53,6 +53,9 @@ static const char site_notes[] =
          PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE ","
     "((SELECT format('These are estimates, from %,d sampled objects.', value) FROM property"
     "  WHERE name = 'allocation_samples' AND value > 0)),"
+    "((SELECT format('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.',"
+    "    size_text(live_bytes), size_text(bytes)) FROM site_total, reachability"
+    "  WHERE name = 'strong' AND live_bytes < bytes / 2 AND" PROPERTY("out_of_memory_thread") "NOT NULL)),"
     SHORTENED_NOTE "," THREAD_NOTE;
 
 /* People see one row for the threads that have the same stack, with what they retain together. */
@@ -149,18 +152,9 @@ static const char methods_sql[] =
     "      GROUP BY trace_serial, calls IS NULL, own.method, other.method) "                       \
     "GROUP BY method, " role
 
-/* cpu=old has only the time of a call with its callees, so a method's own is what those leave. */
 static const char times_sql[] =
-    "SELECT * FROM (SELECT *, 100.0 * self_ns / sum(self_ns) OVER () AS percent FROM ("
-    "  SELECT method, class_name, sum(is_leaf * calls) AS calls,"
-    "    max(sum(coalesce(is_leaf * self_ns, (is_leaf - is_caller) * total_ns)), 0) AS self_ns,"
-    "    sum(coalesce(iif(self_ns IS NULL, is_leaf > is_caller, is_leaf) * total_ns, self_ns)) AS total_ns"
-    "  FROM (SELECT coalesce(method, '<empty trace>') AS method, class_name, calls, self_ns, total_ns,"
-    "          coalesce(min(depth), 0) = 0 AS is_leaf, max(depth) > 0 AS is_caller"
-    "        FROM timing AS r" JOIN_THREAD "LEFT JOIN stack ON stack.trace_serial = r.trace_serial"
-    "          AND (depth = 0 OR self_ns IS NULL OR total_ns IS NULL)" /* with both, the leaf says all */
-    "        WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, method)"
-    "  GROUP BY method)) "
+    "SELECT * FROM (SELECT *, 100.0 * self_ns / sum(self_ns) OVER () AS self_percent FROM ("
+       METHOD_TIMES("main", JOIN_THREAD "WHERE matches(:thread, thread.name)") ")) "
     "WHERE matches(:method, method) AND matches(:class, class_name)";
 
 static const char sites_sql[] =
@@ -191,7 +185,7 @@ static const char states_sql[] =
     "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";
 
 static const char monitors_sql[] =
-    "SELECT class_name AS class, r.trace_serial AS trace, thread.name AS thread, waits AS count,"
+    "SELECT class_name AS class, r.trace_serial AS trace, thread.name AS thread, waits,"
     "  waited_ns, 100.0 * waited_ns / (SELECT sum(waited_ns) FROM monitor) AS percent,"
        INNERMOST("method") "AS method, r.trace_serial AS frames "
     "FROM monitor AS r" JOIN_THREAD
@@ -201,8 +195,8 @@ static const char monitors_sql[] =
 
 const struct report cpu_report = {
     .name = "cpu",
-    .title = "Stacks by CPU samples",
-    .help = "CPU samples for each stack trace",
+    .title = "Stacks by samples",
+    .help = "CPU or wall-clock samples for each stack trace",
     .columns =
         (const struct column[]){
             {"samples", COL_COUNT, "Samples"},
@@ -222,8 +216,8 @@ const struct report cpu_report = {
 
 const struct report methods_report = {
     .name = "methods",
-    .title = "Methods by CPU samples",
-    .help = "CPU samples for each method: as the leaf, and anywhere on the stack",
+    .title = "Methods by samples",
+    .help = "CPU or wall-clock samples for each method: as the leaf, and anywhere on the stack",
     .columns =
         (const struct column[]){
             {"self", COL_COUNT, "Self"},
@@ -258,9 +252,9 @@ const struct report methods_report = {
     }
 
 const struct report callers_report = NEIGHBOURS_REPORT(
-    "caller", "Caller", "+ 1", "what calls the matching methods, by CPU samples or time");
+    "caller", "Caller", "+ 1", "what calls the matching methods, by samples or time");
 const struct report callees_report = NEIGHBOURS_REPORT(
-    "callee", "Callee", "- 1", "what the matching methods call, by CPU samples or time");
+    "callee", "Callee", "- 1", "what the matching methods call, by samples or time");
 
 const struct report times_report = {
     .name = "times",
@@ -269,7 +263,7 @@ const struct report times_report = {
     .columns =
         (const struct column[]){
             {"self_ns", COL_DURATION, "Self"},
-            {"percent", COL_PERCENT, "Share"},
+            {"self_percent", COL_PERCENT, "Share"},
             {"total_ns", COL_DURATION, "Total"},
             {"calls", COL_COUNT, "Calls"},
             {"method", COL_NAME, "Method"},
@@ -349,7 +343,7 @@ const struct report monitors_report = {
         (const struct column[]){
             {"waited_ns", COL_DURATION, "Waited"},
             {"percent", COL_PERCENT, "Share"},
-            {"count", COL_COUNT, "Times"},
+            {"waits", COL_COUNT, "Waits"},
             {"trace", COL_NUMBER, "Trace", OPTIONAL},
             {"thread", COL_TEXT, "Thread", OPTIONAL},
             {"class", COL_NAME, "Monitor's class"},
@@ -358,7 +352,7 @@ const struct report monitors_report = {
             {COL_END},
         },
     .sql = monitors_sql,
-    .order = "waited_ns DESC, count DESC, class, trace",
+    .order = "waited_ns DESC, waits DESC, class, trace",
     .note_sql = THREAD_NOTE,
     .present_sql = "SELECT EXISTS (SELECT 1 FROM monitor) OR" PROPERTY("monitors") "IS NOT NULL",
     .absent = "This file holds no monitors; our agent records them with monitor=y.",

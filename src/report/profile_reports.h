@@ -4,3 +4,19 @@
 
 extern const struct report threads_report, methods_report, callers_report, callees_report,
     cpu_report, sites_report, times_report, states_report, monitors_report;
+
+/* A query for each method's calls and times in the database `db`. `picking` may join and filter
+ * `r`, its rows of `timing`. cpu=old has only the time of a call with its callees, so a method's
+ * own is what those leave. */
+// clang-format off
+#define METHOD_TIMES(db, picking) \
+    "SELECT method, class_name, sum(is_leaf * calls) AS calls," \
+    "  max(sum(coalesce(is_leaf * self_ns, (is_leaf - is_caller) * total_ns)), 0) AS self_ns," \
+    "  sum(coalesce(iif(self_ns IS NULL, is_leaf > is_caller, is_leaf) * total_ns, self_ns)) AS total_ns " \
+    "FROM (SELECT coalesce(method, '<empty trace>') AS method, class_name, calls, self_ns, total_ns," \
+    "        coalesce(min(depth), 0) = 0 AS is_leaf, max(depth) > 0 AS is_caller" \
+    "      FROM " db ".timing AS r LEFT JOIN " db ".stack ON stack.trace_serial = r.trace_serial" \
+    "        AND (depth = 0 OR self_ns IS NULL OR total_ns IS NULL) " /* with both, the leaf says all */ \
+           picking " GROUP BY r.trace_serial, method) " \
+    "GROUP BY method"
+// clang-format on

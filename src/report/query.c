@@ -5,25 +5,27 @@
 
 #include "db/database.h"
 #include "db/virtual/virtual.h"
+#include "report/query_hints.h"
 
-static bool refused(sqlite3 *db, struct error *err) {
+static bool refused(sqlite3 *db, const char *sql, struct error *err) {
     if (sqlite3_errcode(db) != SQLITE_ERROR)
         return sql_failed(db, err);
-    return error_set(err, ERROR_INPUT, "%s%s", sqlite3_errmsg(db),
-                     strncmp(sqlite3_errmsg(db), "no such ", 8) == 0
-                         ? "; hprof-query --schema lists what there is"
-                         : "");
+    explain_refusal(db, sql, err);
+    return false;
 }
 
 static sqlite3_stmt *prepare(sqlite3 *db, const char *sql, struct error *err) {
     sqlite3_stmt *stmt = NULL;
     AUTO_STMT sqlite3_stmt *second = NULL;
+    const char *rest = NULL;
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0,
+                      NULL);                     /* or a misspelled "name" is a string */
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0); /* which VACUUM INTO needs too */
-    if (sqlite3_prepare_v2(db, sql, -1, &stmt, &sql) != SQLITE_OK)
-        refused(db, err);
+    if (sqlite3_prepare_v2(db, sql, -1, &stmt, &rest) != SQLITE_OK)
+        refused(db, sql, err);
     else if (!stmt)
         error_record(err, ERROR_INPUT, "there is no SQL to run");
-    else if (sqlite3_prepare_v2(db, sql, -1, &second, NULL) != SQLITE_OK || second)
+    else if (sqlite3_prepare_v2(db, rest, -1, &second, NULL) != SQLITE_OK || second)
         error_record(err, ERROR_INPUT, "give one SQL statement at a time");
     else if (!sqlite3_stmt_readonly(stmt) || sqlite3_column_count(stmt) == 0)
         error_record(err, ERROR_INPUT, "only SQL that reads can be run");
@@ -106,7 +108,7 @@ static bool write_rows(sqlite3_stmt *stmt, int64_t limit, struct output *out, st
     AUTO_FREE struct column *columns = columns_of(stmt, names, out, err);
     int status = error_is_set(err) ? SQLITE_NOMEM : sqlite3_step(stmt);
     if (status != SQLITE_ROW && status != SQLITE_DONE)
-        return refused(sqlite3_db_handle(stmt), err);
+        return refused(sqlite3_db_handle(stmt), sqlite3_sql(stmt), err);
     output_begin(out, 1);
     output_begin_table(out,
                        &(struct report){"query", "Query", .columns = columns, .streams = true});
@@ -119,7 +121,7 @@ static bool write_rows(sqlite3_stmt *stmt, int64_t limit, struct output *out, st
             write_row(stmt, columns, out, err);
     }
     if (error_is_set(err) || (status != SQLITE_ROW && status != SQLITE_DONE))
-        return refused(sqlite3_db_handle(stmt), err);
+        return refused(sqlite3_db_handle(stmt), sqlite3_sql(stmt), err);
     output_end_table(out, omitted, out->rows_written ? NULL : "No rows.");
     output_end(out);
     return true;

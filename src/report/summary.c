@@ -22,7 +22,7 @@ static const struct column columns[] = {
     {"captured_at", COL_TEXT, "Captured", BRIEF},
     {"labels_note", COL_TEXT, "Labels", FOR_PEOPLE | BRIEF},
     {"agent_options", COL_TEXT, "Agent"},
-    {"out_of_memory_thread", COL_TEXT, "Out of memory in", BRIEF},
+    {"out_of_memory_thread", COL_TEXT, "Out of memory in"},
     {"snapshot", COL_NUMBER},
     {"snapshots", COL_NUMBER},
     {"snapshot_note", COL_TEXT, "Snapshot", FOR_PEOPLE | BRIEF},
@@ -64,7 +64,7 @@ static const struct column columns[] = {
     {"unrecorded_classes", COL_COUNT, "  over the limit"},
     {"threads", COL_COUNT, "Threads"},
     {"unrecorded_threads", COL_COUNT, "  over the limit"},
-    {"cpu_samples", COL_COUNT, "CPU samples", BRIEF},
+    {"samples", COL_COUNT, "Samples", BRIEF},
     {"cpu_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
     {"cpu_mode", COL_TEXT},
     {"sampler", COL_TEXT},
@@ -133,7 +133,7 @@ static const char sql[] =
     "  (SELECT nullif(count(*), 0) FROM root) AS roots,"
     "  (SELECT count(*) FROM class) AS classes,"
     "  (SELECT nullif(count(*), 0) FROM thread) AS threads,"
-    ALL_SAMPLES "AS cpu_samples,"
+    ALL_SAMPLES "AS samples,"
        PROPERTY("cpu") "AS cpu_mode," PROPERTY("sampler") "AS sampler,"
        PROPERTY("interval_ns") "AS interval_ns,"
     "  'of ' || rtrim(rtrim(format('%.3f'," PROPERTY("interval_ns") "/ 1e6), '0'), '.') || ' ms ' ||"
@@ -194,6 +194,7 @@ const struct report findings_report = {
             {"offset", COL_NUMBER, "Offset"},
             {"line", COL_NUMBER, "Line"},
             {"count", COL_COUNT, "Count"},
+            {"bytes", COL_BYTES, "Bytes"},
             {"code", COL_NAME, "Code"},
             {"message", COL_PROSE, "Meaning"},
             {COL_END},

@@ -9,7 +9,7 @@ static const char *const queries[] = {
     "SELECT class_id, sum(bytes) FROM object GROUP BY class_id",
     "SELECT * FROM object a CROSS JOIN object b ON b.dominator_id = a.id",
     "SELECT * FROM object CROSS JOIN reference ON to_id = id",
-    "SELECT class_name(id), string(id), length_of(id), field(id, 'a.b') FROM object",
+    "SELECT class_name(id), string(id), length_of(id), _field_if_any(id, 'a.b') FROM object",
     "SELECT * FROM object o, fields(o.id)",
     "SELECT * FROM object o, statics(o.id)",
     "SELECT * FROM object o, elements(o.id)",

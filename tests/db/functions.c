@@ -49,7 +49,7 @@ TEST(paths_statics_and_elements) {
         "deep|-1|-1|App");
     ASSERT_OF(
         db, box,
-        "SELECT column1 FROM it, (VALUES (''), ('.'), ('i'), ('in.'), ('in[0]'), ('in[0].a'), ('in[3]'), ('in[-1]'),"
+        "SELECT column1 FROM it, (VALUES (''), ('.'), ('in.'), ('in[0]'), ('in[0].a'), ('N'), ('in[3]'), ('in[-1]'),"
         " ('in[1'), ('in[]'), ('in[1]x'), ('[0]'), (NULL)) WHERE field(x, column1) NOT NULL",
         "");
     ASSERT_ROWS(db, "SELECT * FROM (SELECT name, type, value = -1 FROM statics('App'))",

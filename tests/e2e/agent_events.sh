@@ -8,7 +8,7 @@ expect_monitors() {
     record_java monitor=y,thread=y Contention "$1" 5
     read -r least most <"$OUT"
     report --monitors --class 'Contention$Gate'
-    expect_json '.monitors.rows | [(map(.count) | add), (map([.method, .thread]) | unique)]' \
+    expect_json '.monitors.rows | [(map(.waits) | add), (map([.method, .thread]) | unique)]' \
         "[5, [[\"Contention.enter\", \"$1\"]]]"
     expect_between "$(jq '.monitors.rows | map(.waited_ns) | add' "$OUT")" \
         $((least * 9 / 10)) $((most + 5000))

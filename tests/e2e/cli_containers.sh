@@ -67,7 +67,7 @@ test_archive_with_two_dumps() {
     tar -cf both.tar dumps/first.hprof dumps/second.hprof
     run 0 hprof-report --json both.tar
     expect_message 'also holds dumps/second.hprof.*--member'
-    expect_json '[.source.member, summary.cpu_samples]' '["dumps/first.hprof", 100]'
+    expect_json '[.source.member, summary.samples]' '["dumps/first.hprof", 100]'
     run 0 hprof-report --json --member second.hprof both.tar
     expect_json "[.source.member, class(\"ShopHeap\$Order\").objects]" \
         '["dumps/second.hprof", 3000]'

@@ -23,7 +23,7 @@ test_database_needs_no_dump() {
     rm dump.hprof
     mv dump.hprof.db renamed
     run 0 hprof-report --json renamed
-    expect_json summary.cpu_samples 100
+    expect_json summary.samples 100
 }
 
 # Reuse needs the same path, size, time and options.
@@ -49,7 +49,7 @@ test_force_replaces() {
     copy_profile dump.hprof
     run 0 hprof-import --force dump.hprof
     run 0 hprof-report --json dump.hprof.db
-    expect_json summary.cpu_samples 100
+    expect_json summary.samples 100
     expect_files dump.hprof dump.hprof.db
 }
 
@@ -100,7 +100,7 @@ test_changed_dump_is_imported_again() {
     run 0 hprof-import dump.hprof
     copy_profile dump.hprof
     run 0 hprof-report --json dump.hprof
-    expect_json summary.cpu_samples 100
+    expect_json summary.samples 100
 }
 
 test_import_flags_are_not_ignored_on_a_database() {

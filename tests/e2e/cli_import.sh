@@ -30,7 +30,7 @@ test_output_names_are_taken_literally() {
         run 0 hprof-import -o "$name" -- -dump
         expect_equal "$(<"$OUT")" "$name"
         run 0 hprof-report --json "$name"
-        expect_json summary.cpu_samples 100
+        expect_json summary.samples 100
     done
     expect_files -dump :memory: 'file:x?mode=memory' 线程.db
 }

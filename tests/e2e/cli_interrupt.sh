@@ -79,7 +79,7 @@ test_database_that_appears_meanwhile_is_kept() {
     finish_input
     expect_import_ends 2
     run 0 hprof-report --json out.db
-    expect_json summary.cpu_samples 100
+    expect_json summary.samples 100
     expect_files dump.hprof out.db
 }
 

@@ -53,7 +53,7 @@ test_identical_stacks_are_one_row_for_people() {
 
 test_locals_name_the_frame() {
     report --locals --json
-    expect_json '.locals.rows[0] | [.thread, .class, .retained_bytes, .is_owned, .frame[:14]]' \
+    expect_json '.locals.rows[0] | [.thread, .class, .retained_bytes, .owned, .frame[:14]]' \
         "[\"hoarder\", \"int[]\", $((2 * MIB + ARRAY_HEADER)), true, \"Holders.hoard(\"]"
     report --locals --thread unbounded --class java.util.concurrent.ThreadPoolExecutor
     expect_equal "$(grep -c ' no .*ThreadPoolExecutor  ' "$OUT")" 1
@@ -62,7 +62,7 @@ test_locals_name_the_frame() {
 # IDLE and CALM are not among them.
 test_backed_up_executors() {
     report --queues --json
-    expect_json '[.queues.rows[] | [.holder, .size, .bound, .workers, .tasks]]' \
+    expect_json '[.queues.rows[] | [.holder, .tasks, .bound, .workers, .contents]]' \
         '[["Holders$Pools.TIMEOUTS", 1500, null, 1, "600 Holders$Quote, 900 cancelled but not removed"],
           ["Holders$Pools.UNBOUNDED", 500, null, 3, "300 Holders$Mail, 200 Holders$Quote"],
           ["Holders$Pools.SINGLE", 40, null, 1, "40 Holders$Mail"],
@@ -70,7 +70,7 @@ test_backed_up_executors() {
           ["Holders$Pools.BOUNDED", 8, 8, 2, "8 Holders$Mail"]]'
     expect_json '[.queues.rows[] | any(.frames[]; startswith("Holders.block("))]' \
         '[false, true, true, true, true]'
-    expect_json '[.queues.rows[2:][] | .retained_bytes > .size * 1024]' '[true, true, true]'
+    expect_json '[.queues.rows[2:][] | .retained_bytes > .tasks * 1024]' '[true, true, true]'
 }
 
 test_buffers_count_once_despite_their_views() {

@@ -198,7 +198,7 @@ test_cpu_shares() {
     run 0 run_java "$(agent cpu=samples,interval=1,file=before.hprof)" Culprits before
     run 0 run_java "$(agent cpu=samples,interval=1,file=after.hprof)" Culprits after
     run 0 hprof-diff --json before.hprof after.hprof
-    expect_json '[.methods.rows[:2][] | [.method, .self_change > 15, .self_change < -15]] | sort' \
+    expect_json '[.methods.rows[:2][] | [.method, .self_growth_points > 15, .self_growth_points < -15]] | sort' \
         '[["Culprits.parse", false, true], ["Culprits.render", true, false]]'
     refused 'needs two heap dumps' hprof-diff --fail-on-growth 1M before.hprof after.hprof
     refused 'needs a heap dump' hprof-report --fail-on-class Culprits after.hprof

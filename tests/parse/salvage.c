@@ -58,8 +58,8 @@ static sqlite3 *salvage(struct sample_file file, const char *errors, int64_t nod
 }
 
 static void assert_lost(sqlite3 *db, size_t offset, size_t bytes) {
-    ASSERT_ROWS(db, "SELECT offset, count FROM finding WHERE code = 'bytes-lost'",
-                format("%zu|%zu", offset, bytes));
+    ASSERT_ROWS(db, "SELECT offset, count, bytes FROM finding WHERE code = 'bytes-lost'",
+                format("%zu|1|%zu", offset, bytes));
 }
 
 TEST(cut_before_the_roots_gives_a_histogram_and_says_why_no_more) {

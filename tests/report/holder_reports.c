@@ -132,7 +132,7 @@ TEST_EACH(a_class_with_unexpected_fields_costs_only_its_own_rows, COUNT_OF(chang
         dump_root(dump, dump_instance(dump, cls, VALUES(dump_byte_array(dump, (uint32_t)i))));
     }
     AUTO_DB sqlite3 *db = dump_import(dump);
-    ck_assert_str_eq(REPORT_ROWS(db, "holder size bound tasks", "queues"),
+    ck_assert_str_eq(REPORT_ROWS(db, "holder tasks bound contents", "queues"),
                      "app.Pool.KEPT|1|1|1 app.Task");
     ck_assert_str_eq(REPORT_ROWS(db, "holder bytes", "off-heap"), "app.Buffer.KEPT|64");
     ck_assert_str_eq(REPORT_ROWS(db, "holder wasted_bytes", "waste"), "app.Box.KEPT|16");

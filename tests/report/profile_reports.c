@@ -93,7 +93,7 @@ TEST(sites_show_live_and_allocated) {
 TEST(threads_and_summary_sum_the_samples) {
     AUTO_DB sqlite3 *db = import_profile();
     ck_assert_str_eq(REPORT_ROWS(db, "name samples", "threads"), "boss|60;worker-1|35");
-    ck_assert_str_eq(REPORT_ROWS(db, "cpu_samples allocated_bytes heap_bytes", "summary"),
+    ck_assert_str_eq(REPORT_ROWS(db, "samples allocated_bytes heap_bytes", "summary"),
                      "100|11200|null");
 }
 

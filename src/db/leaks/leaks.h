@@ -5,6 +5,8 @@
 
 /* Fills the table `suspect`, from the table `dominator`. Failures go in the objects' error. */
 void write_suspects(struct objects *objects, bool has_traces);
+/* Fills `dominator.holder`, likewise. */
+void write_dominator_holders(struct objects *objects);
 
 /* The rest take too long for every import. Each is a private table, which a report selects from. */
 extern const struct row_table paths_table, loader_pins_table, thread_locals_table, queues_table,

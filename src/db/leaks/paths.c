@@ -107,7 +107,7 @@ static const char duplicate_loaders_sql[] =
     "SELECT DISTINCT loader_id FROM main.class WHERE loader_id NOT NULL AND name IN"
     " (SELECT name FROM main.class WHERE _index NOT NULL GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1)"
     " UNION SELECT loader_id FROM (SELECT DISTINCT loader_id FROM main.class WHERE loader_id NOT NULL)"
-    " WHERE string(field(loader_id, 'state.name')) IN ('STOPPED', 'DESTROYED')";
+    " WHERE string(_field_if_any(loader_id, 'state.name')) IN ('STOPPED', 'DESTROYED')";
 
 static void fill_loader_pins(struct rows *rows) {
     struct objects *objects = rows->objects;
@@ -136,30 +136,3 @@ static void fill_loader_pins(struct rows *rows) {
 
 const struct row_table loader_pins_table = {"_loader_pins", "CREATE TABLE x (" HOLDING_COLUMNS ")",
                                             10, 0, fill_loader_pins};
-
-/* A thread that is at work on an object shares it with its field, and so lifts it in the tree. */
-static const char lifted_sql[] =
-    "SELECT rank, id FROM main.dominator WHERE objects = 1 AND retained_bytes >= 65536"
-    " AND (parent_rank IS NULL OR field = '<shared>') ORDER BY rank LIMIT 200";
-
-static void fill_lifted(struct rows *rows) {
-    struct objects *objects = rows->objects;
-    AUTO_NAMER struct namer namer = {objects};
-    CLEANUP(shapes_free) struct shapes shapes = {&namer};
-    AUTO_STMT sqlite3_stmt *lifted = sql_prepare(objects->db, lifted_sql, &objects->error);
-    u32_vec route = {0};
-    while (lifted && sql_next(lifted, &objects->error)) {
-        uint32_t node = node_of(objects, sql_column_u64(lifted, 1));
-        if (!node || (traits_of(&namer, node) & (IS_CLASS | IS_LOADER | IS_THREAD)))
-            continue;
-        CLEANUP(writer_free) struct writer owner = {0};
-        holder_of(&namer, node, &route);
-        shape_print_owners(&shapes, shape_of_route(&shapes, &route), &owner);
-        if (printed(&owner))
-            ROW(rows, sql_int(sql_column_u64(lifted, 0)), sql_text(printed(&owner)));
-    }
-    VEC_FREE(route);
-}
-
-const struct row_table lifted_table = {"_lifted", "CREATE TABLE x (rank, owner)", 2, 0,
-                                       fill_lifted};

@@ -6,14 +6,66 @@
 
 enum { MAX_STRING_CHARS = 300000000 }; /* as UTF-8, within SQLite's limit */
 
-static void sql_field(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+/* The offset in `path` of the first name that no class declares, or else its length. */
+static size_t find_unknown_name(struct objects *objects, const char *path) {
+    AUTO_STMT sqlite3_stmt *declared = sql_prepare(
+        objects->db, "SELECT 1 FROM main.field WHERE name = CAST(? AS TEXT)", &objects->error);
+    size_t at = 0;
+    for (; path[at]; at += strcspn(path + at, "."), at += path[at] == '.') {
+        size_t length = strcspn(path + at, ".[");
+        if (length && !SQL_FIND(declared, &objects->error, sql_blob(path + at, length)))
+            break;
+    }
+    return at;
+}
+
+static void refuse_field(struct objects *objects, uint32_t node, const char *name) {
+    struct object_class *described = class_described_by(objects, node);
+    struct object_class *cls = described ? described : class_of(objects, node);
+    struct field_list fields = (described ? class_statics_of : class_fields_of)(objects, cls);
+    sqlite3_str *names = sqlite3_str_new(NULL);
+    for (uint32_t i = 0; i < fields.count; i++)
+        sqlite3_str_appendf(names, "%s%s", i ? ", " : "", fields.items[i].name);
+    error_record(&objects->error, ERROR_INPUT, "no class has a field named %.*s; %s%s has %s",
+                 (int)strcspn(name, ".["), name, described ? "class " : "", cls->name,
+                 sqlite3_str_value(names) ? sqlite3_str_value(names) : "none");
+    sqlite3_free(sqlite3_str_finish(names));
+}
+
+/* A query may range over classes of which only some have the field. If none has, NULL would pass
+ * for an answer. SQLite keeps the search's result for as long as the path stays the same. */
+static void check_path(sqlite3_context *context, uint32_t node, const char *path) {
+    struct objects *objects = sqlite3_user_data(context);
+    size_t *kept = sqlite3_get_auxdata(context, 1);
+    size_t unknown = kept ? *kept : find_unknown_name(objects, path);
+    if (!kept && (kept = malloc(sizeof *kept))) {
+        *kept = unknown;
+        sqlite3_set_auxdata(context, 1, kept, free);
+    }
+    AUTO_FREE char *before = path[unknown] && unknown ? strndup(path, unknown - 1) : NULL;
+    node = before ? node_at(objects, node, before) : node;
+    if (path[unknown] && node)
+        refuse_field(objects, node, path + unknown);
+}
+
+static void give_field(sqlite3_context *context, sqlite3_value **args, bool is_checked) {
     struct objects *objects = sqlite3_user_data(context);
     const char *path = (const char *)sqlite3_value_text(args[1]);
-    if (path)
-        result_value(
-            context,
-            value_for_sql(objects, value_at(objects, node_argument(objects, args[0]), path)));
+    uint32_t node = path ? node_argument(objects, args[0]) : NO_NODE;
+    struct value value = node ? value_at(objects, node, path) : (struct value){0};
+    if (node && !value.type && is_checked)
+        check_path(context, node, path);
+    result_value(context, value_for_sql(objects, value));
     function_status(context, objects);
+}
+
+static void sql_field(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    give_field(context, args, true);
+}
+
+/* For the reports, which look for fields of programs that may not be in the dump. */
+static void sql_field_if_any(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    give_field(context, args, false);
 }
 
 static void sql_string(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
@@ -242,6 +294,7 @@ bool register_object_functions(struct objects *objects, struct error *err) {
         int arguments;
         void (*run)(sqlite3_context *, int, sqlite3_value **);
     } functions[] = {{"field", 2, sql_field},
+                     {"_field_if_any", 2, sql_field_if_any},
                      {"string", 1, sql_string},
                      {"class_name", 1, sql_class_name},
                      {"length_of", 1, sql_length_of}};

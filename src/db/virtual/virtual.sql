@@ -76,7 +76,7 @@ CREATE TABLE "CLASS" ( -- each class by its name in quotes, or as "NAME@0xID": i
 );
 
 CREATE TABLE "FUNCTIONS" ( -- an id that is an argument may also be text: '0x7f001230'
-    "field(id, path)",             -- a value such as 'a.b.c' or 'table[3].key'; of a class, a static
+    "field(id, path)",             -- a value such as 'a.b.c' or 'table[3].key'; of a class, a static. A name that no class has is an error
     "string(id)",                  -- the text of a String, StringBuilder, StringBuffer or char[]
     "class_name(id)",              -- the name of an object's class; for a class's id, its own name
     "length_of(id)"                -- an array's length, or the items in a collection

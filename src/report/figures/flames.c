@@ -119,9 +119,11 @@ bool monitor_figures(const struct figure_source *source, json_t *figures, struct
     return add_flame(source, PROFILE_MONITORS, figures, err);
 }
 
+/* A comparison leaves out holders: a row may have one in only one of the files. */
 static const char dominators_sql[] =
     "SELECT rank, coalesce(parent_rank, 0), d.retained_bytes, d.bytes, coalesce(own.name, class.name),"
-    "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) "
+    "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) ||"
+    "    coalesce(' (held by ' || iif(?, NULL, holder) || ')', '') "
     "FROM dominator AS d JOIN class ON class.id = class_id"
     "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1 ORDER BY rank";
 
@@ -130,7 +132,8 @@ static bool add_dominators(struct builder *builder, sqlite3 *db, struct error *e
     CLEANUP(map_free) struct map by_rank = {0};
     AUTO_STMT sqlite3_stmt *rows = sql_prepare(db, dominators_sql, err);
     int64_t top_bytes = 0, live_bytes = 0, unlisted = 0;
-    while (rows && sql_next(rows, err)) {
+    for (bool more = SQL_FIND(rows, err, sql_int(builder->compares)); more;
+         more = sql_next(rows, err)) {
         const char *text = sql_column_text(rows, 5);
         AUTO_FREE char *label = text_from_utf8((const uint8_t *)text, strlen(text), err);
         uint32_t parent =

@@ -34,7 +34,7 @@ static const struct source_of_rows findings[] = {
     {&oom_report, FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
     {NULL, FINDING("'Heap'", "NULL", "'No leak suspect: nothing holds a tenth of the heap and 4 MiB'")
-        "WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM suspect)"},
+        ", (SELECT 'but a leak may be in what was lost' FROM source WHERE partial) AS detail WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM suspect)"},
     {NULL, FINDING("'CPU'", "method", "format('is on top of the stack in %.0f%% of the samples of running threads', share)")
         ", 'methods' AS report FROM (SELECT method, 100.0 * sum(samples) / sum(sum(samples)) OVER () AS share"
         "  FROM sample_state AS s LEFT JOIN stack ON stack.trace_serial = s.trace_serial AND depth = 0"
@@ -43,7 +43,7 @@ static const struct source_of_rows findings[] = {
         "format('is on top of the stack in %.0f%% of the samples', self_percent)")
         "FROM r WHERE method NOT LIKE '<%' AND self ORDER BY self DESC, method LIMIT 1"},
     {&times_report, FINDING("'Time'", "method",
-        "format('takes %.0f%% of the time itself, in %,d call%s', percent, calls, iif(calls = 1, '', 's'))")
+        "format('takes %.0f%% of the time itself, in %,d call%s', self_percent, calls, iif(calls = 1, '', 's'))")
         "FROM r WHERE self_ns ORDER BY self_ns DESC, method LIMIT 1"},
     {&sites_report, FINDING("'Allocation'", "method",
         "format('allocated %s, %.0f%% of all', size_text(sum(allocated_bytes)),"
@@ -82,9 +82,13 @@ static const struct source_of_rows growth_findings[] = {
     {&class_growth_report, FINDING("'Class'", "class",
         "'grew by ' || size_text(growth_bytes)")
         ", format('from %,d to %,d objects', old_objects, new_objects) AS detail FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
-    {&method_change_report, FINDING("'CPU'", "method",
+    {&method_growth_report, FINDING("'CPU'", "method",
         "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
-        "FROM r WHERE self_change >= 1 AND method NOT LIKE '<%' ORDER BY self_change DESC, method LIMIT 1"},
+        "FROM r WHERE self_growth_points >= 1 AND method NOT LIKE '<%' ORDER BY self_growth_points DESC, method LIMIT 1"},
+    {&time_growth_report, FINDING("'Time'", "method",
+        "format('went from %s to %s itself', duration_text(old_self_ns), duration_text(new_self_ns))")
+        ", format('from %,d to %,d calls', old_calls, new_calls) AS detail"
+        " FROM r WHERE self_growth_ns > (SELECT sum(old_self_ns) / 100 FROM r) ORDER BY self_growth_ns DESC, method LIMIT 1"},
     {&site_growth_report, FINDING("'Allocation'", "method",
         "format('has %s more of %s live', size_text(live_growth_bytes), class)")
         "FROM r WHERE live_growth_bytes >= 65536 ORDER BY live_growth_bytes DESC, class, method LIMIT 1"},
@@ -96,7 +100,7 @@ static const struct source_of_rows no_growth_findings[] = {{NULL,
     FINDING("'Result'", "NULL", "CASE"
         " WHEN " IN_BOTH("heap") " OR " IN_BOTH("site") " THEN 'No class, owner or allocation site grew by 64 KiB'"
         " WHEN " IN_BOTH("sample") " THEN 'No method gained 1% of the samples'"
-        " WHEN " IN_BOTH("timing") " THEN 'Only the method times can be compared'"
+        " WHEN " IN_BOTH("timing") " THEN 'No method grew by 1% of the time'"
         " ELSE 'Nothing to compare: the files hold different kinds of data' END")}};
 
 static const struct source_of_rows growth_totals[] = {{&growth_summary_report,
@@ -144,9 +148,8 @@ bool summary_figures(const struct figure_source *source, json_t *figures, struct
     return ADD_ROWS("verdict", findings) && ADD_ROWS("tiles", totals) && ADD_ROWS("bar", parts);
 }
 
-/* No report compares method times, so their graph comes here. */
 bool growth_figures(const struct figure_source *source, json_t *figures, struct error *err) {
     return ADD_ROWS("verdict", growth_findings) &&
            (json_array_size(figures) || ADD_ROWS("verdict", no_growth_findings)) &&
-           ADD_ROWS("tiles", growth_totals) && time_figures(source, figures, err);
+           ADD_ROWS("tiles", growth_totals);
 }

@@ -1,9 +1,9 @@
-# Compares two files of folded stacks. A stack counts if `program` is in it, and for its innermost Java
+# Compares two files of folded stacks. A stack counts if it is whole and has `program`, for its innermost Java
 # method, since profilers differ in the native frames that they show. Prints the percentage that the
 # shares have in common, how many of the 10 hottest methods are the same, and the largest gap in points.
 FNR == 1 { side++ }
 
-index($0, program) {
+index($0, program) && !/^<failed walk>/ {
     samples = $NF
     sub(/ [0-9]+$/, "")
     depth = split($0, frames, ";")

@@ -66,31 +66,31 @@ h2_compare_histogram() {
     figure "bytes that differ, of $bytes" "$apart" bytes
 }
 
-# NAME FILE FILE
-h2_compare_stacks() {
+# WALKER NAME. The JIT decides differently in each run, so both profilers watch the same JVM, with
+# intervals that differ so that they do not keep step.
+h2_compare_walker() {
     local overlap shared gap
-    read -r overlap shared gap < <(awk -v program=org.h2. -f "$bench/profiles.awk" "$2" "$3")
-    figure "$1: shares in common" "$overlap" %
-    figure "$1: the 10 hottest, in common" "$shared" methods
-    figure "$1: largest gap" "$gap" points
+    hprof-record --cpu samples --verbose=n -o queries.hprof -- java \
+        "-agentpath:$PWD/libasyncProfiler.so=start,event=cpu,interval=9ms,cstack=$1,dot,collapsed,file=async.folded" \
+        "${h2[@]}" queries.sql >/dev/null
+    hprof-export --to collapsed - <queries.hprof >ours.folded
+    read -r overlap shared gap < <(awk -v program=org.h2. -f "$bench/profiles.awk" async.folded ours.folded)
+    heading "The hottest methods of H2 against async-profiler 4.5, with $2"
+    figure "shares in common" "$overlap" %
+    figure "of the 10 hottest, in common" "$shared" methods
+    figure "largest gap" "$gap" points
+    figure "our failed walks, which are left out" \
+        "$(hprof-report --summary --json - <queries.hprof | jq '.summary.rows[0] | 100 * .failed_walks / .samples')" %
 }
 
-# The JIT decides differently in each run, so async-profiler is also compared with itself.
 h2_compare_methods() {
-    local run
-    heading "The hottest methods of H2 against async-profiler 4.5's"
+    local query
     h2_orders 20 >queries.sql
-    for ((run = 0; run < ${QUERIES:-200}; run++)); do
-        echo "SELECT customer, SUM(total) FROM orders WHERE note LIKE '%$run%' GROUP BY customer ORDER BY 2 DESC LIMIT 5;"
+    for ((query = 0; query < ${QUERIES:-400}; query++)); do
+        echo "SELECT customer, SUM(total) FROM orders WHERE note LIKE '%$query%' GROUP BY customer ORDER BY 2 DESC LIMIT 5;"
     done >>queries.sql
-    hprof-record --cpu samples --verbose=n -o queries.hprof -- java "${h2[@]}" queries.sql
-    hprof-export --to collapsed - <queries.hprof >ours.folded
-    for run in 1 2; do
-        java "-agentpath:$PWD/libasyncProfiler.so=start,event=cpu,interval=10ms,dot,collapsed,file=async$run.folded" \
-            "${h2[@]}" queries.sql >/dev/null
-    done
-    h2_compare_stacks "ours" async1.folded ours.folded
-    h2_compare_stacks "its own second run" async1.folded async2.folded
+    h2_compare_walker vm "its own stack walker"
+    h2_compare_walker fp "AsyncGetCallTrace, as we have"
 }
 
 if [[ -f $h2_jar ]] || fetch_jar com.h2database:h2:2.3.232; then

@@ -108,7 +108,7 @@ CREATE TABLE dominator ( -- the largest rows of the dominator tree, grouped and 
     folded_objects INTEGER NOT NULL, -- the rest of the chains that they head
     bytes INTEGER NOT NULL,        -- shallow, of both
     retained_bytes INTEGER NOT NULL, -- by the siblings
-    holder TEXT                    -- the nearest application field, for a large object whose parent has none to it
+    holder TEXT                    -- the field that owns a large object which several paths lead to
 );
 
 CREATE TABLE suspect ( -- a place where memory piles up; no two overlap

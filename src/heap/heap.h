@@ -20,6 +20,8 @@ enum via {
     VIA_ELEMENT, /* any element of an array */
     VIA_STATIC,  /* any member of any class object */
     VIA_SEVERAL, /* a dominator that has no reference of its own to the object */
+    VIA_NESTED,  /* in the outline: held by a folded object of another class than its row */
+    VIA_LINK,    /* in the outline: a part of the chain that its parent row folds */
 };
 
 /* An edge that is no reference in the file. The roots are the edges from NO_NODE. */

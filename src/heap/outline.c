@@ -52,8 +52,9 @@ static bool same_step(const struct outline_row *a, const struct outline_row *b) 
     return a->cls == b->cls && a->via == b->via;
 }
 
-/* Whether the path down to `row` has gone round the same steps several times, and starts again. */
-static bool repeats(const struct outline *outline, const struct outline_row *row) {
+/* If the path down to `row` has gone round the same steps several times, and starts again: how many
+ * steps those are. Or else 0. */
+static uint8_t period_of(const struct outline *outline, const struct outline_row *row) {
     const struct outline_row *path[MAX_PERIOD * SHOWN_PERIODS + 1] = {row};
     size_t length = 1;
     for (; length < COUNT_OF(path) && path[length - 1]->parent; length++)
@@ -63,16 +64,16 @@ static bool repeats(const struct outline *outline, const struct outline_row *row
         while (i <= period * (SHOWN_PERIODS - 1) && same_step(path[i], path[i + period]))
             i++;
         if (i > period * (SHOWN_PERIODS - 1))
-            return true;
+            return (uint8_t)period;
     }
-    return false;
+    return 0;
 }
 
 /* These return a row's index, or 0 on failure. */
 static uint32_t add_row(struct builder *builder, struct outline_row row) {
     struct outline *outline = builder->outline;
     row.depth = (uint8_t)(outline->rows.items[row.parent].depth + 1);
-    row.holds_all = row.depth == MAX_DEPTH || repeats(outline, &row);
+    row.period = period_of(outline, &row);
     return VEC_PUSH(outline->rows, builder->err, row) ? (uint32_t)outline->rows.count - 1 : 0;
 }
 
@@ -108,30 +109,53 @@ static uint16_t shared_via(const struct heap *heap, const struct outline_row *pa
                : VIA_STATIC;
 }
 
+static bool is_in_chain(const struct outline *outline, const struct outline_row *head,
+                        uint32_t cls) {
+    const struct outline_row *row = head;
+    for (int step = 0; step < head->period; step++, row = &outline->rows.items[row->parent])
+        if (row->cls == cls)
+            return true;
+    return false;
+}
+
+/* Below the head of a chain, a slot names a field only if its holder is of the head's class. */
+static uint16_t via_below(const struct builder *builder, const struct outline_row *parent,
+                          uint32_t node) {
+    const struct heap *heap = builder->heap;
+    bool is_nested =
+        parent->period && heap->via[node] <= VIA_FAR_SLOT &&
+        (parent->cls == heap->classes.class_class ||
+         builder->namesake[heap->class_of.items[heap->dominator[node]]] != parent->cls);
+    return is_nested ? VIA_NESTED : shared_via(heap, parent, node);
+}
+
+/* Returns the row that what the node retains goes below. */
 static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_index) {
     const struct heap *heap = builder->heap;
     struct outline_row *parent = &builder->outline->rows.items[parent_index];
     uint32_t cls = builder->namesake[heap->class_of.items[node]];
     uint64_t retained = heap->retained[node];
-    if (parent->holds_all || (cls == parent->cls && cls != heap->classes.class_class)) {
+    if (parent->depth == MAX_DEPTH ||
+        (cls == parent->cls && (parent->period || cls != heap->classes.class_class))) {
         parent->folded++;
         parent->bytes += node_bytes(heap, node);
         return parent_index;
     }
+    bool is_link = is_in_chain(builder->outline, parent, cls);
     struct outline_row wanted = {.parent = parent_index,
                                  .cls = cls,
                                  .node = node,
-                                 .single = retained >= builder->single_bytes};
+                                 .single = !is_link && retained >= builder->single_bytes};
     if (parent_index)
-        wanted.via = shared_via(heap, parent, node);
+        wanted.via = is_link ? VIA_LINK : via_below(builder, parent, node);
     uint32_t index = wanted.single ? add_row(builder, wanted) : group_row(builder, wanted);
     struct outline_row *row = &builder->outline->rows.items[index];
     row->objects++;
     row->bytes += node_bytes(heap, node);
-    row->retained_bytes += retained;
+    row->retained_bytes += is_link ? node_bytes(heap, node) : retained;
     if (retained > heap->retained[row->node])
         row->node = node;
-    return index;
+    return is_link && index ? parent_index : index;
 }
 
 bool outline_build(struct outline *outline, const struct heap *heap, struct error *err) {
@@ -176,6 +200,10 @@ static const char *fixed_name(uint16_t via, bool in_class_object) {
         return "[]";
     case VIA_STATIC:
         return "<static>";
+    case VIA_NESTED:
+        return "<nested>";
+    case VIA_LINK:
+        return "<link>";
     case VIA_SEVERAL:
         return "<shared>";
     default:

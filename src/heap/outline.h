@@ -1,6 +1,8 @@
 /* The dominator tree made readable. The real one may be a million deep and a million wide, so here
  * siblings of one class that are held through the same field share a row, and a chain is folded
- * into the row of its head. An object that retains a large share has a row of its own. */
+ * into the row of its head. So is a tree of several classes, such as a B-tree: its other classes
+ * get a row each, of their own bytes, and what it holds goes below the head. An object that retains
+ * a large share has a row of its own. */
 #pragma once
 
 #include "heap/heap.h"
@@ -14,7 +16,7 @@ struct outline_row {
     uint16_t via;
     uint8_t depth;           /* 1 at the top */
     bool single;             /* set apart for its size */
-    bool holds_all;          /* everything below is folded in, whatever its class */
+    uint8_t period;          /* of the chain through several classes that it folds, or 0 */
     uint64_t bytes;          /* of the members and the folded objects */
     uint64_t retained_bytes; /* by the members */
 };

@@ -38,7 +38,7 @@
 static const char sample_notes[] =
     NOTE_IF("cpu", "wall", "These samples are by the clock, so they include waiting: see --states.") ","
     NOTE_IF("sampler", "jvmti", "They were taken at safepoints, which can blame the code after a hot loop.") ","
-    "(" COUNT_NOTE("failed_walks", "%,d samples (%.1f%%) lack their callers, because the stack could not be walked: see <failed walk>.") "),"
+    "(" COUNT_NOTE("failed_walks", "%,d samples (%.1f%%) lack their callers, because the stack could not be walked, so totals are too low.") "),"
     "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") "),"
     "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") "),"
     SHORTENED_NOTE "," THREAD_NOTE;
@@ -136,7 +136,8 @@ static const char methods_sql[] =
     "  UNION ALL SELECT '<empty trace>', '', samples, 1 FROM picked"
     "  WHERE NOT EXISTS (SELECT 1 FROM trace_frame WHERE trace_serial = picked.trace_serial)"
     "  UNION ALL SELECT full_name, class_name, samples, is_leaf" COUNTED_METHODS ") "
-    "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";
+    "WHERE matches(:method, method) AND matches(:class, class_name)"
+    "  AND (:brief IS NOT 1 OR class_name != '<failed walk>') GROUP BY method"; /* the note tells of those */
 
 #define NEIGHBOURS_SQL(role, step)                                                                 \
     "WITH weight AS (SELECT trace_serial, samples, NULL AS calls, NULL AS self_ns, NULL AS total_ns" \

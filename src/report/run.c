@@ -28,8 +28,9 @@ json_t *report_text(const char *text, struct error *err) {
 
 static json_t *frames_of(const struct runner *runner, uint64_t trace) {
     json_t *frames = json_array();
-    for (bool more = SQL_FIND(runner->frames, runner->err, sql_int(trace)); more;
-         more = sql_next(runner->frames, runner->err))
+    for (bool more =
+             SQL_FIND(runner->frames, runner->err, sql_int(trace), sql_int(runner->out->brief));
+         more; more = sql_next(runner->frames, runner->err))
         json_array_append_new(frames, report_text(sql_column_text(runner->frames, 0), runner->err));
     return frames;
 }
@@ -276,8 +277,11 @@ bool reports_run(sqlite3 *db, const struct report_request *request, struct outpu
                  struct error *err) {
     if (!register_report_functions(db, err))
         return false;
-    AUTO_STMT sqlite3_stmt *frames =
-        sql_prepare(db, "SELECT text FROM stack WHERE trace_serial = ? ORDER BY depth", err);
+    /* The overview has room for one frame, and the application's innermost says most. */
+    AUTO_STMT sqlite3_stmt *frames = sql_prepare(
+        db,
+        "SELECT text FROM stack WHERE trace_serial = ? ORDER BY ? AND NOT is_application(class_name), depth",
+        err);
     json_auto_t *said = json_object();
     struct runner runner = {db, request, out, frames, .said = said, .err = err};
     json_auto_t *source = out->source = frames ? report_source(db, err) : NULL;

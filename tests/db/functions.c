@@ -34,6 +34,20 @@ TEST_EACH(fields_of_every_type, 2) {
     ASSERT_CONTAINS(failure_of(db, "SELECT * FROM fields"), "fields needs an argument");
 }
 
+TEST(a_field_that_no_class_has_is_refused_with_those_that_there_are) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t cls = DUMP_CLASS(dump, "Customer", "email, int age");
+    uint64_t order = dump_object(dump, "Order", "buyer", dump_instance(dump, cls, VALUES(0, 30)));
+    AUTO_DB sqlite3 *db = import(dump);
+    ck_assert_str_eq(failure_of(db, "SELECT field(id, 'buyer.emial') FROM instances('Order')"),
+                     "no class has a field named emial; Customer has email, age");
+    ck_assert_str_eq(failure_of(db, "SELECT field(id, 'byer[0].age') FROM instances('Order')"),
+                     "no class has a field named byer; Order has buyer");
+    ASSERT_OF(db, order, "SELECT field(x, 'age'), field(x, 'buyer.email.age') FROM it",
+              "NULL|NULL");
+    ASSERT_ROWS(db, "SELECT sum(field(id, 'age')) FROM object", "30");
+}
+
 TEST(paths_statics_and_elements) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
     uint64_t shorts = dump_array(dump, TYPE_SHORT, 2, "\0\7\xFF\xFF");

@@ -74,7 +74,7 @@ test_failed_walks_are_counted() {
     expect_equal "$(property failed_walks)" "$(samples_in '<failed walk>.*')"
     expect_between "$(leaf_percent Burn.fibonacci)" 93 100
     run 0 hprof-report --methods java.hprof
-    expect_match <(cat "$OUT" "$ERR") 'could not be walked'
+    expect_match <(cat "$OUT" "$ERR") 'lack their callers'
 }
 
 test_automatic_interval_keeps_the_weights() {

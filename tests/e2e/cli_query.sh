@@ -77,7 +77,15 @@ test_nothing_is_written() {
 
 test_mistakes_are_explained() {
     copy_shop_database shop.db
-    refused 'no such table: nope; hprof-query --schema' hprof-query shop.db 'SELECT * FROM nope'
+    refused 'no such table: nope; the tables are class, .* instances, .* object, .*; hprof-query --schema' \
+        hprof-query shop.db 'SELECT * FROM nope'
+    refused 'in quotes: "ShopHeap.Customer"' hprof-query shop.db 'SELECT * FROM customer'
+    refused 'in quotes: "java.util.HashMap"' hprof-query shop.db 'SELECT * FROM java.util.HashMap'
+    refused 'no such column: size; object has id, class_id, bytes, [a-z_, ]*; class has id, name, [a-z_, ]*unloaded; hprof' \
+        hprof-query shop.db 'SELECT size FROM object AS o, class ORDER BY 1, thread'
+    refused 'no such column: mail; ShopHeap.Customer has "@id", "@bytes", .* email' \
+        hprof-query shop.db 'SELECT "mail" FROM "ShopHeap'\$'Customer"'
+    refused 'no such function: text; .* string, ' hprof-query shop.db 'SELECT text(1)'
     refused 'syntax error' hprof-query shop.db 'SELEC 1'
     refused 'no SQL' hprof-query shop.db ' -- nothing'
     refused 'on stdin' hprof-query shop.db

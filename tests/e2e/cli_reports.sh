@@ -175,3 +175,30 @@ test_frames_limit() {
     run 0 hprof-report --cpu --top 1 --frames 0 dump.hprof
     expect_equal "$(grep -c ' at ' "$OUT")" 4
 }
+
+# The sample's 55 calls of Chess.score take 34 ms. The copy adds 10 calls and 20 ms, out of Chess.move's own 50.
+test_diff_of_method_times() {
+    cp "$TESTDATA/samples/old.txt" old.prof
+    sed 's/^50 \(.*\) 30$/60 \1 50/' old.prof >new.prof
+    run 0 hprof-diff --json old.prof new.prof
+    expect_json '[.times.rows[] | [.method, .self_growth_ns / 1e6, .total_growth_ns / 1e6, .growth_calls]]' \
+        '[["Chess.score", 20, 20, 10], ["Chess.move", -20, 0, 0]]'
+    run 0 hprof-diff --times old.prof new.prof
+    expect_match "$OUT" '-20.0 ms +50.0 ms +30.0 ms .* Chess.move$'
+    run 0 hprof-diff --html old.prof new.prof
+    expect_match "$OUT" 'Chess.score</code> went from 34.0 ms to 54.0 ms'
+}
+
+test_overview_shows_the_applications_line() {
+    printf '%s\n' 'JAVA PROFILE 1.0.1, created Fri Jan  2 03:04:05 2026' '' -------- '' 'TRACE 300001:' \
+        $'\tjava.util.Arrays.copyOf(Arrays.java:3537)' $'\tcom.shop.Cart.add(Cart.java:42)' \
+        'SITES BEGIN (ordered by live bytes) Fri Jan  2 03:04:06 2026' \
+        '          percent          live          alloc'"'"'ed  stack class' \
+        ' rank   self  accum     bytes objs     bytes  objs trace name' \
+        '    1 100.00% 100.00%    1024    1      1024     1 300001 byte[]' 'SITES END' >sites.txt
+    run 0 hprof-report --top sites.txt
+    expect_match "$OUT" 'at com.shop.Cart.add'
+    expect_no_match "$OUT" copyOf
+    run 0 hprof-report --sites --frames 1 sites.txt
+    expect_match "$OUT" 'at java.util.Arrays.copyOf'
+}

@@ -188,6 +188,8 @@ test_growth() {
 
 test_a_local_does_not_change_the_owner() {
     plant busy
+    run 0 hprof-report --dominators dump.db
+    expect_match "$OUT" ' java.util.[A-Za-z]+ \(held by Culprits.Server.backlog\)$'
     run 0 hprof-diff --json old.db dump.db
     expect_json '.owners.rows[0] | [.owner, .growth_bytes]' \
         "[\"Culprits.server → Culprits\$Server.backlog\", 1000 * ($SESSION + 24)]"
@@ -202,6 +204,23 @@ test_cpu_shares() {
         '[["Culprits.parse", false, true], ["Culprits.render", true, false]]'
     refused 'needs two heap dumps' hprof-diff --fail-on-growth 1M before.hprof after.hprof
     refused 'needs a heap dump' hprof-report --fail-on-class Culprits after.hprof
+}
+
+# The main thread waits for the worker, so by the clock Burn.work has at most half of the samples.
+test_cpu_against_wall_leaves_out_waiting() {
+    run 0 run_java "$(agent cpu=samples,file=cpu.hprof)" Burn spin 200
+    run 0 run_java "$(agent cpu=wall,file=wall.hprof)" Burn spin 200 worker
+    run 0 hprof-diff --json --top 0 cpu.hprof wall.hprof
+    expect_json 'summary | [.old_cpu_mode, .new_cpu_mode]' '["samples", "wall"]'
+    expect_json 'row("methods"; "method"; "Burn.work").new_self_percent > 55' true
+    run 0 hprof-diff cpu.hprof wall.hprof
+    expect_match "$OUT" '^The new file was sampled by the clock'
+}
+
+test_sites_say_that_they_are_later_than_the_dump_since_11() {
+    run 0 run_java "$(agent heap=all,oom=y,file=full.hprof)" -Xmx32m Overflow 1
+    run 0 hprof-report --sites full.hprof
+    expect_match "$OUT" 'Live is as of the last flush'
 }
 
 test_sites_since_11() {

@@ -236,7 +236,7 @@ static const struct {
     {site_wrapped, "site-count-wrapped|warning|1"},
     {short_record, "record-too-short|error|1"},
     {unknown_record, "unknown-record|warning|1"},
-    {trailing, "trailing-bytes|warning|23"},
+    {trailing, "trailing-bytes|warning|1"},
     {no_end, "end-record-missing|error|1"},
     {duplicate_id, "duplicate-id|error|1"},
     {instance_size, "instance-size-wrong|error|1"},

@@ -58,6 +58,7 @@ static sqlite3 *salvage(struct sample_file file, const char *errors, int64_t nod
 }
 
 static void assert_lost(sqlite3 *db, size_t offset, size_t bytes) {
+    ASSERT_CONTAINS(RENDER(db, "leaks"), "A leak may be in what was lost");
     ASSERT_ROWS(db, "SELECT offset, count, bytes FROM finding WHERE code = 'bytes-lost'",
                 format("%zu|1|%zu", offset, bytes));
 }
@@ -71,6 +72,7 @@ TEST(cut_before_the_roots_gives_a_histogram_and_says_why_no_more) {
     ASSERT_CONTAINS(RENDER(db, "summary"), "lower bounds");
     ASSERT_CONTAINS(RENDER(db, "summary"), "before its roots");
     ASSERT_CONTAINS(RENDER(db, "histogram"), "before its roots");
+    ASSERT_CONTAINS(RENDER(db, "leaks"), "Leaks cannot be looked for");
 }
 
 TEST(cut_array_keeps_its_size_and_is_repaired_to_what_is_there) {

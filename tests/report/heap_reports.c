@@ -92,6 +92,31 @@ TEST(loaders_below_a_group_of_classes_are_no_statics) {
                      "null|Plugin|400;<class>|java.lang.Class|400;<loader>|Loader|400");
 }
 
+/* A page of a B-tree, with 2 branches at each level, and 5,000 bytes in each leaf. */
+static uint64_t dump_page(struct dump *dump, int levels) {
+    if (!levels)
+        return dump_object(dump, "Leaf", "row", dump_byte_array(dump, 5000));
+    uint64_t left = dump_object(dump, "Branch", "page", dump_page(dump, levels - 1));
+    uint64_t right = dump_object(dump, "Branch", "page", dump_page(dump, levels - 1));
+    return dump_object(dump, "Page", "children", dump_object_array(dump, VALUES(left, right)));
+}
+
+TEST(what_a_deep_tree_holds_keeps_its_class) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    dump_root(dump, dump_page(dump, 10));
+    AUTO_DB sqlite3 *db = dump_import(dump);
+    ASSERT_ROWS(
+        db,
+        "SELECT name, sum(d.objects + folded_objects) FROM dominator AS d JOIN class ON class.id = class_id"
+        " WHERE name IN ('Branch', 'Leaf', 'Page') GROUP BY name",
+        "Branch|2046;Leaf|1024;Page|1023");
+    ASSERT_ROWS(db,
+                "SELECT rank FROM dominator AS d WHERE retained_bytes != bytes +"
+                " (SELECT total(retained_bytes) FROM dominator WHERE parent_rank = d.rank)",
+                "");
+    ASSERT_CONTAINS(query_rows(db, "SELECT contents FROM suspect"), "1,024 byte[] (4.9 MiB)");
+}
+
 TEST(chain_through_several_classes_is_folded_too) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
     uint64_t list = 0;

@@ -46,6 +46,10 @@ static const char classes_sql[] =
     " (down.described NOT NULL OR is_application(down.class) OR" \
     "  down.class GLOB '*Loader' OR down.class GLOB '*Thread'))"
 
+/* In a tree of the application's own, the same fields come round again. */
+#define IS_REPEAT \
+    "(field IN ('<nested>', '<link>') OR instr(owner || ' ', ' → ' || down.class || '.' || field || ' '))"
+
 /* An owner is a static field or a root, and the application's fields from there on. What lies between
  * those belongs to the one above. */
 #define OWNER_ROWS(db, is_new) \
@@ -64,9 +68,9 @@ static const char classes_sql[] =
     "        WHEN down.described NOT NULL THEN down.described || '.' || field" \
     "        WHEN field = 'threadLocals' THEN 'java.lang.Thread.threadLocals'" \
     "        WHEN field = '<local>' THEN 'local ' || step.class" \
-    "        WHEN is_application(down.class) THEN owner || ' → ' || down.class || '.' || field ELSE owner END," \
+    "        WHEN is_application(down.class) AND NOT " IS_REPEAT " THEN owner || ' → ' || down.class || '.' || field ELSE owner END," \
     "      step.class != 'java.lang.Class' AND (" IS_SHARED " AND known IS NOT owner OR field IN ('<local>', 'threadLocals') OR" \
-    "        (field NOT LIKE '<%' AND (down.described NOT NULL OR is_application(down.class))))" \
+    "        (field NOT LIKE '<%' AND (down.described NOT NULL OR is_application(down.class) AND NOT " IS_REPEAT ")))" \
     "      FROM down JOIN step ON parent_rank = down.rank)" \
     "  SELECT " is_new " AS is_new, owner, retained_bytes AS bytes FROM down WHERE is_step AND (" BOTH_HAVE("reachability") "))"
 

@@ -11,23 +11,23 @@ static const char columns_sql[] =
     " FROM pragma_table_xinfo(?1) WHERE name NOT GLOB '_*' OR NOT (hidden OR ?1 IN (SELECT name FROM sqlite_schema))";
 
 static const char tables_sql[] =
-    "SELECT 'the tables are ' || group_concat(name, ', ') || ', and each class by its full name in quotes' FROM ("
+    "SELECT 'the tables are ' || group_concat(name, ', ') || ' and each class' FROM ("
     "  SELECT name FROM sqlite_schema WHERE type != 'index' AND name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*'"
     "  UNION SELECT name FROM pragma_module_list WHERE instr(?1, 'CREATE TABLE ' || name || ' (') ORDER BY 1)";
 
 static const char classes_sql[] =
     "SELECT 'a class takes its full name in quotes: ' || group_concat('\"' || name || '\"', ', ') FROM ("
-    "  SELECT name FROM class WHERE lower(substr('.' || replace(name, '$', '.'), -length(?1) - 1)) = lower('.' || replace(?1, '$', '.'))"
+    "  SELECT name FROM class WHERE objects AND lower(substr('.' || replace(name, '$', '.'), -length(?1) - 1)) = lower('.' || replace(?1, '$', '.'))"
     "  GROUP BY name ORDER BY sum(objects) DESC, name LIMIT 5)";
 
-static bool add_hint(sqlite3 *db, const char *sql, const char *argument, sqlite3_str *message) {
+static void add_hint(sqlite3 *db, const char *sql, const char *argument, sqlite3_str *message) {
     struct error ignored = {0};
     AUTO_STMT sqlite3_stmt *hint = sql_prepare(db, sql, &ignored);
-    if (!SQL_FIND(hint, &ignored, sql_text(argument)) || !sql_column_text(hint, 0))
-        return false;
-    if (!strstr(sqlite3_str_value(message), sql_column_text(hint, 0)))
-        sqlite3_str_appendf(message, "; %s", sql_column_text(hint, 0));
-    return true;
+    const char *text =
+        SQL_FIND(hint, &ignored, sql_text(argument)) ? sql_column_text(hint, 0) : NULL;
+    const char *said = sqlite3_str_value(message);
+    if (text && said && !strstr(said, text))
+        sqlite3_str_appendf(message, "; %s", text);
 }
 
 /* A word, what is in quotes with its quotes, or one character. */
@@ -57,6 +57,11 @@ static void add_columns(sqlite3 *db, const char *sql, sqlite3_str *message) {
     }
 }
 
+static void add_tables(sqlite3 *db, const char *wanted, sqlite3_str *message) {
+    add_hint(db, classes_sql, wanted, message);
+    add_hint(db, tables_sql, virtual_schema(), message);
+}
+
 static const char *after(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
 }
@@ -70,10 +75,12 @@ void explain_refusal(sqlite3 *db, const char *sql, struct error *err) {
     const char *table = after(refusal, "no such table: ");
     if (!sqlite3_str_value(message))
         error_no_memory(err);
-    else if (table && !add_hint(db, classes_sql, table, message))
-        add_hint(db, tables_sql, virtual_schema(), message);
+    else if (table)
+        add_tables(db, table, message);
     else if (after(refusal, "no such column: "))
         add_columns(db, sql, message);
+    else if (after(refusal, "near \".\": "))
+        sqlite3_str_appendall(message, "; a class's name takes double quotes");
     else if (after(refusal, "no such function: "))
         sqlite3_str_appendall(
             message, "; besides SQLite's, there are field, string, class_name and length_of");

@@ -80,7 +80,8 @@ test_mistakes_are_explained() {
     refused 'no such table: nope; the tables are class, .* instances, .* object, .*; hprof-query --schema' \
         hprof-query shop.db 'SELECT * FROM nope'
     refused 'in quotes: "ShopHeap.Customer"' hprof-query shop.db 'SELECT * FROM customer'
-    refused 'in quotes: "java.util.HashMap"' hprof-query shop.db 'SELECT * FROM java.util.HashMap'
+    refused 'no class is named Shop$' hprof-query shop.db "SELECT * FROM statics('Shop')"
+    refused 'syntax error; .* double quotes' hprof-query shop.db 'SELECT * FROM java.util.HashMap'
     refused 'no such column: size; object has id, class_id, bytes, [a-z_, ]*; class has id, name, [a-z_, ]*unloaded; hprof' \
         hprof-query shop.db 'SELECT size FROM object AS o, class ORDER BY 1, thread'
     refused 'no such column: mail; ShopHeap.Customer has "@id", "@bytes", .* email' \

@@ -195,6 +195,15 @@ test_a_local_does_not_change_the_owner() {
         "[\"Culprits.server → Culprits\$Server.backlog\", 1000 * ($SESSION + 24)]"
 }
 
+test_a_tree_has_one_owner_for_each_field() {
+    run 0 run_java Branches 1 old.hprof
+    run 0 run_java Branches 6 new.hprof
+    run 0 hprof-diff --json --top 0 old.hprof new.hprof
+    expect_json '[.owners.rows[].owner | select(startswith("Branches.ROOT")) | split(" → ") | length] | max' 4 # ROOT, children, page, row
+    run 0 hprof-report --leaks new.hprof
+    expect_match "$OUT" 'holds 4,096 byte\[\]'
+}
+
 # The two methods swap a quarter and three quarters of the work.
 test_cpu_shares() {
     run 0 run_java "$(agent cpu=samples,interval=1,file=before.hprof)" Culprits before

@@ -196,6 +196,7 @@ static void fill_statics(struct rows *rows) {
     struct objects *objects = rows->objects;
     uint64_t id;
     bool is_id = id_argument(rows->args[0], &id);
+    refuse_unknown_name(rows);
     if (is_id && class_with_id(objects, id))
         add_statics(rows, class_with_id(objects, id));
     for (uint32_t i = 0; !is_id && i < objects->class_count; i++)

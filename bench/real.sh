@@ -1,7 +1,10 @@
 # A program that we did not write: the H2 database, with its tables in memory.
 # shellcheck disable=SC2154 # lib.bash sets the measurements
 
-h2_jar=h2-2.3.232.jar
+# shellcheck source=bench/compare.bash
+source "$bench/compare.bash"
+
+h2_jar="h2-2.3.232.jar"
 h2=(-cp "$h2_jar" org.h2.tools.RunScript -url jdbc:h2:mem:shop -script)
 
 # BATCHES: SQL that makes a table, and adds 10,000 rows for each.
@@ -54,14 +57,14 @@ h2_histogram_and_dump() {
     wait "$pid"
 }
 
-# A dump tells neither the size of a class object, nor of the classes that are archived but unused.
+# java.lang.Class is left out, since a dump does not tell the true size of class objects.
 h2_compare_histogram() {
     local classes same bytes apart
     heading "The histogram of H2 against the JVM's, without java.lang.Class"
     h2_histogram_and_dump
     hprof-report --histogram --top 0 --format ndjson idle.hprof 2>/dev/null |
         jq -r '"\(.objects) \(.bytes) \(.class)"' >our-histogram.txt
-    read -r classes same bytes apart < <(awk -f "$bench/histograms.awk" jvm-histogram.txt our-histogram.txt)
+    read -r classes same bytes apart < <(compare_histograms jvm-histogram.txt our-histogram.txt)
     figure "classes with the same objects and bytes, of $classes" "100 * $same / $classes" %
     figure "bytes that differ, of $bytes" "$apart" bytes
 }
@@ -74,7 +77,7 @@ h2_compare_walker() {
         "-agentpath:$PWD/libasyncProfiler.so=start,event=cpu,interval=9ms,cstack=$1,dot,collapsed,file=async.folded" \
         "${h2[@]}" queries.sql >/dev/null
     hprof-export --to collapsed - <queries.hprof >ours.folded
-    read -r overlap shared gap < <(awk -v program=org.h2. -f "$bench/profiles.awk" async.folded ours.folded)
+    read -r overlap shared gap < <(compare_stacks org.h2. async.folded ours.folded)
     heading "The hottest methods of H2 against async-profiler 4.5, with $2"
     figure "shares in common" "$overlap" %
     figure "of the 10 hottest, in common" "$shared" methods

@@ -6,8 +6,10 @@
 #include "report/heap_reports.h"
 
 enum { DEFAULT_ROWS = 20 };
+#define TOP_HELP "rows of each report (default 20, or 200 in HTML; 0 for all)"
 
 void add_report_flags(struct command *command, struct report_flags *flags) {
+    bool is_of_one_file = flags->set.reports == file_reports.reports;
     command_add(command, (struct flag){
                              .help = "Reports (with none, the quick ones that there is data for)"});
     for (size_t i = 0; i < flags->set.count; i++)
@@ -18,7 +20,7 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
     const struct flag table[] = {
         {.help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"},
         {"top", "N",
-         "rows of each report (default 20, or 200 in HTML; 0 for all); with no report named, a one-screen overview",
+         is_of_one_file ? TOP_HELP "; with no report named, a one-screen overview" : TOP_HELP,
          &flags->top, .is_argument = is_digits},
         {"sort", "COLUMN", "order by a JSON key; :asc or :desc may follow", &flags->sort},
         {"class", "PATTERN", "only these classes", &flags->filters[FILTER_CLASS], .once = true},
@@ -30,8 +32,7 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
          "retained sizes",
          &flags->quick},
     };
-    bool is_of_one_file =
-        flags->set.reports == file_reports.reports; /* the last two are for that */
+    /* The last two are for one file. */
     for (size_t i = 0; i < COUNT_OF(table) - (is_of_one_file ? 0 : 2); i++)
         command_add(command, table[i]);
 }

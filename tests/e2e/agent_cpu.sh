@@ -75,6 +75,9 @@ test_failed_walks_are_counted() {
     expect_between "$(leaf_percent Burn.fibonacci)" 93 100
     run 0 hprof-report --methods java.hprof
     expect_match <(cat "$OUT" "$ERR") 'lack their callers'
+    expect_match "$OUT" '<failed walk>'
+    run 0 hprof-report --top java.hprof
+    expect_no_match "$OUT" '<failed walk>'
 }
 
 test_automatic_interval_keeps_the_weights() {

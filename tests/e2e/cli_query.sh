@@ -2,14 +2,7 @@
 # hprof-query, and the same tables in other clients.
 # shellcheck disable=SC2016 # the names of Java's nested classes have a $
 
-MANUAL=$TESTDATA/../docs/sql.md
 EMAILS='SELECT string(email) AS email FROM "ShopHeap$Customer" ORDER BY 1 LIMIT 2'
-
-# code_blocks LANGUAGE: writes those of the manual to 1.LANGUAGE, 2.LANGUAGE and so on.
-code_blocks() {
-    awk -v kind="$1" '/^```/ { file = $0 == "```" kind ? ++n "." kind : ""; next }
-                      file { print >file }' "$MANUAL"
-}
 
 test_every_format() {
     local sql="SELECT 1 AS n, 'a,<b>' AS t, NULL AS z, 1.5 AS r, x'0aff' AS b, -2 AS n"
@@ -130,7 +123,7 @@ test_extension_in_the_shell() {
 test_extension_in_python() {
     copy_shop_database shop.hprof.db
     ln -s "$BUILD" build
-    code_blocks python
+    code_blocks docs/sql.md python
     printf '%s\n' "print(db.execute('''$EMAILS''').fetchall()[1][0])" 'db.close()' >>1.python
     run 0 /usr/bin/python3 1.python
     expect_equal "$(paste -sd ' ' "$OUT")" \
@@ -186,7 +179,7 @@ recipe() {
 
 test_cookbook() {
     copy_shop_database shop.db
-    code_blocks sql
+    code_blocks docs/sql.md sql
     recipe 1 shop.db '[.[:2][].text] | sort' '["OPEN", "SHIPPED"]'
     recipe 2 shop.db '[map(.state), (map(.orders) | add)]' '[["OPEN", "SHIPPED"], 3000]'
     recipe 3 shop.db '.[0] | [.email, (.session | length)]' '["user0@example.com", 36]'

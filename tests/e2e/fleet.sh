@@ -1,13 +1,6 @@
 # shellcheck shell=bash disable=SC2016 # classes have $ in their names
 # The recipe of docs/fleet.md, run as it is printed there. It installs PySpark.
 
-# doc_block LANGUAGE N: the page's Nth block of code in that language.
-doc_block() {
-    awk -v opening='```'"$1" -v wanted="$2" '
-        /^```/ { inside = $0 == opening && ++count == wanted; next }
-        inside' "$TESTDATA/../docs/fleet.md" | grep '' # which fails if there is none
-}
-
 # watch_host NAME SESSIONS UPLOADS: three dumps of one JVM, which grows by so much between them.
 watch_host() (
     start_java FleetHost "$2" "$3"
@@ -29,9 +22,11 @@ enter_spark_environment() {
 test_spark_finds_the_class_that_grows_everywhere() {
     JAVA_HOME=$("$TESTDATA/../scripts/find-jdks" 17)
     export JAVA_HOME PATH=$JDK/bin:$PATH
-    doc_block sh 1 >host.sh
-    doc_block python 1 >growth.py
-    doc_block sh 2 >spark.sh
+    code_blocks docs/fleet.md sh
+    code_blocks docs/fleet.md python
+    mv 1.sh host.sh
+    mv 2.sh spark.sh
+    mv 1.python growth.py
     watch_host web1 10000 0
     watch_host web2 20000 0
     watch_host web3 30000 250000

@@ -14,6 +14,8 @@ TESTDATA=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../testdata")
 source "$(dirname "${BASH_SOURCE[0]}")/lib_profile.sh"
 # shellcheck source=tests/e2e/lib_agent.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib_agent.sh"
+# shellcheck source=tests/e2e/lib_docs.sh
+source "$(dirname "${BASH_SOURCE[0]}")/lib_docs.sh"
 
 SKIPPED=77
 

@@ -14,14 +14,14 @@ block_is_excused() {
     *' text' | *' json') ;;                         # not commands
     'docs/sql.md sql' | 'docs/sql.md python') ;;    # cli_query.sh runs them
     'docs/fleet.md sh' | 'docs/fleet.md python') ;; # they need Spark; fleet.sh runs them
-    'docs/install.md sh') ;;                        # they change the system; see the page's last section
+    'docs/install.md sh') ;;                        # they build and install; make check-install does that
     *) return 1 ;;
     esac
 }
 
 command_is_excused() {
     case $1 in
-    'make deps demo '* | 'make deps check '*) ;; # .ci/run makes these targets, and this is one of them
+    'make deps demo '* | 'make deps check '*) ;; # .ci/run runs both; this suite is part of the second
     *) return 1 ;;
     esac
 }
@@ -44,10 +44,10 @@ RUNNABLE='^(hprof-[a-z]+|java|javac|jar|jcmd|sqlite3|ssh|mkdir|cd|export) '
 
 # --- Running examples ---
 
-# The pattern for a line of shown output. Spacing, ids, sizes, counts and times vary, and so does
-# where a full heap fails. `…` stands for any text.
+# The pattern for a line of shown output. `…` stands for any text. Spacing, ids, sizes, counts and
+# times vary. So do where a full heap fails, and by JDK what fills ShopHeap's map.
 pattern_of() {
-    sed -E 's/^ +//; s/ +/ /g; s/^(Thrown at) .*/\1 …/
+    sed -E 's/^ +//; s/ +/ /g; s/^(Thrown at|holds) .*/\1 …/; s/(ShopHeap.java:)[0-9]+/\1…/
             s/0x[0-9a-f]+|[0-9-]{10}T[0-9:]{8}Z/\x01/g
             s/(^| |\(|\[|\+)[0-9][0-9,.]*[0-9]?/\1\x02/g; s/\x02 ([KMG]i)?B\b/\x02\x03/g
             s/[][\\.*^$+?(){}|]/\\&/g
@@ -57,15 +57,16 @@ pattern_of() {
 
 # expect_shown COMMAND LINE...: OUT has these lines in this order, and perhaps others between them.
 expect_shown() {
-    local command=$1 shown pattern line
+    local command=$1 shown pattern line output
+    output=$(<"$OUT")
     for shown in "${@:2}"; do
         [[ $shown && $shown != …* ]] || continue
         pattern=$(pattern_of "$shown")
         while IFS= read -r line; do
             [[ ! $line =~ $pattern ]] || continue 2
         done
-        fail "$command" "does not print: $shown" "but:" "$(cat "$OUT")"
-    done <"$OUT"
+        fail "$command" "does not print: $shown" "but:" "$output"
+    done <<<"$output"
 }
 
 # run_example COMMAND [LINE...]: in this shell, so that `cd` lasts.
@@ -174,8 +175,10 @@ test_readme() {
 
 test_walkthrough() {
     run_page docs/walkthrough.md enter_checkout
-    run 0 grep -c user7@example.com dump.hprof
-    run 1 grep -c user7@example.com share.hprof report.html
+    tr -d '\0' <dump.hprof >original # JDK 8 has two bytes for each character
+    cat share.hprof report.html | tr -d '\0' >shared
+    run 0 grep -c user7@example.com original
+    run 1 grep -c user7@example.com shared
 }
 
 test_other_pages() {

@@ -57,16 +57,16 @@ pattern_of() {
 
 # expect_shown COMMAND LINE...: OUT has these lines in this order, and perhaps others between them.
 expect_shown() {
-    local command=$1 shown pattern line output
-    output=$(<"$OUT")
+    local command=$1 shown pattern line printed
+    printed=$(<"$OUT")
     for shown in "${@:2}"; do
         [[ $shown && $shown != …* ]] || continue
         pattern=$(pattern_of "$shown")
         while IFS= read -r line; do
             [[ ! $line =~ $pattern ]] || continue 2
         done
-        fail "$command" "does not print: $shown" "but:" "$output"
-    done <<<"$output"
+        fail "$command" "does not print: $shown" "but:" "$printed"
+    done <<<"$printed"
 }
 
 # run_example COMMAND [LINE...]: in this shell, so that `cd` lasts.
@@ -242,5 +242,26 @@ test_named_paths_and_flags_exist() {
     grep -oP '`(hprof-\w+ |--)[^`]*`' text | grep -oP -- '--[a-z-]*[a-z](?![a-z-])' | sort -u >named
     while read -r name; do
         grep -qE -- "$name([ ,]|$)" flags || fail "the manual names $name, which no --help does"
+    done <named
+}
+
+# reports_of TOOL: the flag of each report, with an argument if it takes one.
+reports_of() {
+    "$1" --help | sed -nE '/^Reports/,/^$/s/^  (--[a-z-]+( [A-Z|]+)?).*/\1/p' |
+        sed -E "s/ (PATTERN|ID\|CLASS)/ com.shop.Cart/; s/ ID/ $(sqlite3 dump.hprof.db 'SELECT max(id) FROM class')/"
+}
+
+# The pages abbreviate families of keys, as in `old_` and `new_`, so part of a key will do.
+test_named_keys_exist() {
+    local flags name
+    enter_examples
+    read -ra flags <<<"$(reports_of hprof-report | paste -sd ' ')"
+    hprof-report "${flags[@]}" --csv --top 1 --label host=a --label service=b dump.hprof >keys
+    read -ra flags <<<"$(reports_of hprof-diff | paste -sd ' ')"
+    hprof-diff "${flags[@]}" --csv --top 1 dump.hprof dump.hprof >>keys
+    hprof-query --schema >>keys
+    { prose docs/reports.md && prose docs/leaks.md; } | grep -oP '`\K[a-z]+_[a-z_]*(?=`)' | sort -u >named
+    while read -r name; do
+        grep -qF "$name" keys || fail "the manual names $name, which is no key"
     done <named
 }

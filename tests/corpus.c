@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <zlib.h>
 
-#include "db/import.h"
+#include "db/import/import.h"
 #include "format/tags.h"
 #include "render.h"
 #include "tools.h"

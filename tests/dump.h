@@ -6,7 +6,7 @@
  * 8-byte ids, a 12-byte header, 4-byte references, and array elements from byte 16. */
 #pragma once
 
-#include "db/import.h"
+#include "db/import/import.h"
 #include "format/tags.h"
 #include "format/writer.h"
 #include "query.h"

@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "db/import.h"
+#include "db/import/import.h"
 #include "heap/repair.h"
-#include "report/heap_reports.h"
+#include "report/reports/heap.h"
 #include "report/run.h"
 
 struct memory_file memory_file_new(const void *bytes, size_t count) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "report/heap_reports.h"
+#include "report/reports/heap.h"
 
 enum { DEFAULT_ROWS = 20 };
 #define TOP_HELP "rows of each report (default 20, or 200 in HTML; 0 for all)"

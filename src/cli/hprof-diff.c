@@ -4,7 +4,7 @@
 #include "cli/choose.h"
 #include "cli/open.h"
 #include "cli/print.h"
-#include "report/diff_reports.h"
+#include "report/reports/diff.h"
 
 struct gate {
     bool is_percent;

@@ -3,8 +3,8 @@
 #include "cli/print.h"
 #include "db/database.h"
 #include "report/functions.h"
-#include "report/leak_reports.h"
-#include "report/summary.h"
+#include "report/reports/leaks.h"
+#include "report/reports/summary.h"
 
 enum { OVERVIEW_ROWS = 20 }; /* the overview's tables share its rows */
 

@@ -2,7 +2,7 @@
 #include "cli/print.h"
 #include "db/database.h"
 #include "db/validate.h"
-#include "report/summary.h"
+#include "report/reports/summary.h"
 
 static void check_repair_target(const char *file, const char *path, bool force) {
     if (is_stream(file))

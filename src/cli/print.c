@@ -5,7 +5,7 @@
 #include "base/os.h"
 #include "cli/open.h"
 #include "db/database.h"
-#include "parse/input.h"
+#include "parse/input/input.h"
 
 enum { TEXT_FRAMES = 12, PAGE_FRAMES = 48 };
 

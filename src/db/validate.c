@@ -4,7 +4,7 @@
 
 #include "db/database.h"
 #include "db/draft.h"
-#include "db/tables.h"
+#include "db/import/tables.h"
 #include "heap/repair.h"
 
 static bool check(const char *file, const struct import_options *options, struct checker *checker,

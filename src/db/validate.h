@@ -1,7 +1,7 @@
 /* From a file to its findings, and to a repaired copy. */
 #pragma once
 
-#include "db/import.h"
+#include "db/import/import.h"
 
 /* A database without a name that has only `source` and `finding`. With `repaired`, a well-formed
  * file is put there too. NULL on failure. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "heap/id_set.h"
-#include "parse/catalog_redact.h"
+#include "parse/write/catalog_redact.h"
 
 /* Bytes of an instance's or an array's data; for a static, `start` is its position. */
 struct kept_range {

@@ -3,9 +3,9 @@
 #include <ctype.h>
 
 #include "heap/check.h"
-#include "parse/catalog_redact.h"
-#include "parse/catalog_writer.h"
-#include "parse/heap_writer.h"
+#include "parse/write/catalog_redact.h"
+#include "parse/write/catalog_writer.h"
+#include "parse/write/heap_writer.h"
 
 struct redaction {
     struct checker checker; /* first, since the first pass visits both through one pointer */

@@ -1,7 +1,7 @@
 #include "heap/repair.h"
 
-#include "parse/catalog_writer.h"
-#include "parse/heap_writer.h"
+#include "parse/write/catalog_writer.h"
+#include "parse/write/heap_writer.h"
 
 enum { MAX_FILLER_FIELDS = 60000, MADE_UP_ID_STEP = 256 };
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/units.h"
-#include "parse/dalvik.h"
+#include "parse/binary/dalvik.h"
 #include "parse/parser.h"
 
 void parser_damage(struct parser *parser, const char *format, ...) {

@@ -3,8 +3,8 @@
 
 #include "parse/catalog.h"
 #include "parse/heap_records.h"
-#include "parse/input.h"
-#include "parse/sniff.h"
+#include "parse/input/input.h"
+#include "parse/input/sniff.h"
 
 struct scan_request {
     const struct heap_visitor *visitor;

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "report/heap_reports.h"
-#include "report/leak_reports.h"
-#include "report/profile_reports.h"
-#include "report/summary.h"
-#include "report/system_reports.h"
+#include "report/reports/heap.h"
+#include "report/reports/leaks.h"
+#include "report/reports/profile.h"
+#include "report/reports/summary.h"
+#include "report/reports/system.h"
 
 static const struct report *const all[] = {
     &summary_report,    &oom_report,           &leaks_report,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/sql.h"
-#include "report/output.h"
+#include "report/output/output.h"
 
 enum { MAX_CHOSEN_REPORTS = 48 };
 enum direction { NATURAL, ASCENDING, DESCENDING }; /* natural: text ascends, numbers descend */

@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "report/export/profile.h"
 #include "report/functions.h"
-#include "report/heap_reports.h"
+#include "report/reports/heap.h"
 
 const struct profile_kind retained_kind = {
     .name = "retained",

@@ -1,6 +1,6 @@
 /* The system's load over time. */
 #include "report/figures/figures.h"
-#include "report/system_reports.h"
+#include "report/reports/system.h"
 
 enum { MAX_POINTS = 400, MAX_SERIES = 3 }; /* more readings are merged, as in the report */
 

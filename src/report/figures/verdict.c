@@ -1,8 +1,8 @@
 /* What a page opens with: the findings in words, the main totals, and the heap's parts. */
-#include "report/diff_reports.h"
 #include "report/figures/figures.h"
-#include "report/leak_reports.h"
-#include "report/profile_reports.h"
+#include "report/reports/diff.h"
+#include "report/reports/leaks.h"
+#include "report/reports/profile.h"
 #include "report/run.h"
 
 /* `sql` selects from `r`, which has the rows of `report`, if there is one, with no filter. */

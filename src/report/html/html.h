@@ -1,7 +1,7 @@
 /* The parts of the HTML writer. All text from a file goes through markup.c. */
 #pragma once
 
-#include "report/output.h"
+#include "report/output/output.h"
 
 /* --- markup.c --- */
 

@@ -1,0 +1,168 @@
+/* JSON, NDJSON and CSV: the formats for programs. They stream. */
+#include <string.h>
+
+#include "base/terminal.h"
+#include "report/output/output.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+#define CSV_LABEL_PREFIX "label_"
+#define JSON_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
+
+/* Jansson escapes the C0 controls only. It never splits a character between two calls. */
+static int put_json(const char *text, size_t size, void *file) {
+    output_put_inert(file, text, size);
+    return 0;
+}
+
+static void write_json(const struct output *out, const json_t *value) {
+    json_dump_callback(value, put_json, out->file, JSON_FLAGS);
+}
+
+static void json_begin(struct output *out) {
+    fprintf(out->file, "{\n  \"format_version\": %d,\n  \"source\": ", JSON_FORMAT_VERSION);
+    write_json(out, out->source);
+}
+
+static void json_begin_table(struct output *out) {
+    fprintf(out->file, ",\n  \"%s\": {\"rows\": [", out->report->name);
+}
+
+static void json_row(struct output *out, json_t *row) {
+    fputs(out->rows_written ? ",\n    " : "\n    ", out->file);
+    write_json(out, row);
+}
+
+static void json_end_table(struct output *out, int64_t omitted, const char *remark UNUSED) {
+    fprintf(out->file, "%s], \"omitted\": %lld}", out->rows_written ? "\n  " : "",
+            (long long)omitted);
+}
+
+static void json_end(struct output *out) {
+    fputs("\n}\n", out->file);
+}
+
+const struct output_format json_format = {.name = "json",
+                                          .names_tables = true,
+                                          .begin = json_begin,
+                                          .begin_table = json_begin_table,
+                                          .row = json_row,
+                                          .end_table = json_end_table,
+                                          .end = json_end};
+
+/* NULL if there are none. */
+static json_t *labels_of(const struct output *out) {
+    json_t *labels = json_object_get(out->source, "labels");
+    return json_object_size(labels) ? labels : NULL;
+}
+
+bool output_reserves(const struct output *out, const char *name) {
+    if (!labels_of(out) || out->format->names_tables)
+        return false;
+    if (strcmp(name, "captured_ms") == 0)
+        return true;
+    if (out->format == &ndjson_format)
+        return strcmp(name, "labels") == 0;
+    return strncmp(name, CSV_LABEL_PREFIX, strlen(CSV_LABEL_PREFIX)) == 0 &&
+           json_object_get(labels_of(out), name + strlen(CSV_LABEL_PREFIX));
+}
+
+/* Bare rows have no other place to say where they belong, or that they are partial. */
+static void ndjson_row(struct output *out, json_t *row) {
+    if (out->table_count > 1)
+        json_object_set_new(row, "report", json_string(out->report->name));
+    if (labels_of(out)) {
+        json_object_set(row, "labels", labels_of(out));
+        json_object_set(row, "captured_ms", json_object_get(out->source, "captured_ms"));
+    }
+    if (output_damage(out))
+        json_object_set_new(row, "partial", json_true());
+    write_json(out, row);
+    fputc('\n', out->file);
+}
+
+const struct output_format ndjson_format = {.name = "ndjson", .row = ndjson_row};
+
+/* `value` is a string, or a list of them. */
+static void csv_text(const struct output *out, const json_t *value) {
+    size_t count = json_is_array(value) ? json_array_size(value) : 1;
+    AUTO_FREE char *cell = NULL;
+    size_t size = 0;
+    FILE *joined = open_memstream(&cell, &size);
+    for (size_t i = 0; joined && i < count; i++) {
+        fputs(i ? ";" : "", joined);
+        terminal_print(joined,
+                       json_string_value(json_is_array(value) ? json_array_get(value, i) : value));
+    }
+    if (!joined || fclose(joined) != 0)
+        return;
+    const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
+    /* A spreadsheet would run a cell that opens like a formula. */
+    fprintf(out->file, "%s%s", quote, size > 1 && strchr("=+-@", cell[0]) ? "'" : "");
+    for (const char *c = cell; *c; c++) {
+        if (*c == '"')
+            fputc('"', out->file);
+        fputc(*c, out->file);
+    }
+    fputs(quote, out->file);
+}
+
+static void csv_cell(const struct output *out, const json_t *value) {
+    if (json_is_string(value) || json_is_array(value))
+        csv_text(out, value);
+    else if (!json_is_null(value))
+        write_json(out, value);
+}
+
+/* A query's column may be named by an expression, with commas and quotes. */
+static void csv_heading(const struct output *out, const char *prefix, const char *name) {
+    json_auto_t *heading = json_sprintf("%s%s", prefix, name);
+    csv_cell(out, heading);
+}
+
+static void csv_begin_table(struct output *out) {
+    const char *separator = out->tables_begun > 1 ? "\n" : "";
+    for (const struct column *column = out->report->columns; column->type; column++) {
+        if (column_is_data(column)) {
+            fputs(separator, out->file);
+            csv_heading(out, "", column->name);
+            separator = ",";
+        }
+    }
+    json_t *labels = labels_of(out);
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
+        fputc(',', out->file);
+        csv_heading(out, CSV_LABEL_PREFIX, json_object_iter_key(at));
+    }
+    fprintf(out->file, "%s%s\n", labels ? ",captured_ms" : "",
+            output_damage(out) ? ",partial" : "");
+}
+
+static void csv_labels(const struct output *out, json_t *labels) {
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
+        fputc(',', out->file);
+        csv_cell(out, json_object_iter_value(at));
+    }
+    fputc(',', out->file);
+    csv_cell(out, json_object_get(out->source, "captured_ms"));
+}
+
+static void csv_row(struct output *out, json_t *row) {
+    const char *separator = "";
+    for (const struct column *column = out->report->columns; column->type; column++) {
+        if (!column_is_data(column))
+            continue;
+        const json_t *value = json_object_get(row, column->name);
+        fputs(separator, out->file);
+        separator = ",";
+        bool is_nested = column->type == COL_JSON && !json_is_null(value);
+        AUTO_FREE char *nested = is_nested ? json_dumps(value, JSON_FLAGS | JSON_COMPACT) : NULL;
+        json_auto_t *nested_text = nested ? json_string(nested) : NULL;
+        csv_cell(out, nested_text ? nested_text : value);
+    }
+    if (labels_of(out))
+        csv_labels(out, labels_of(out));
+    fputs(output_damage(out) ? ",true\n" : "\n", out->file);
+}
+
+const struct output_format csv_format = {
+    .name = "csv", .begin_table = csv_begin_table, .row = csv_row};

@@ -1,0 +1,267 @@
+/* Addresses differ between runs, so things are matched by name. Garbage is left out. */
+#include "report/reports/diff.h"
+
+#include "report/figures/figures.h"
+#include "report/reports/profile.h"
+
+// clang-format off
+#define BOTH_HAVE(table) "SELECT EXISTS (SELECT 1 FROM old." table ") AND EXISTS (SELECT 1 FROM main." table ")"
+#define BOTH_SIDES(rows) "(" rows("old", "0") " UNION ALL " rows("main", "1") ")"
+#define CHANGE(column, growth) \
+    " sum(" column " * (NOT is_new)) AS old_" column ", sum(" column " * is_new) AS new_" column "," \
+    " sum(" column " * (2 * is_new - 1)) AS " growth " "
+
+#define CPU_MODE(db) "(SELECT value FROM " db ".property WHERE name = 'cpu')"
+#define IS_WALL(db) "(" CPU_MODE(db) " IS 'wall')"
+#define ARE_UNLIKE "(" IS_WALL("old") " != " IS_WALL("main") ")"
+
+#define LIVE(db, column) \
+    " iif((" BOTH_HAVE("heap") "), (SELECT sum(coalesce(reachable_" column ", " column ")) FROM " db ".class)," \
+    "   iif((" BOTH_HAVE("site_total") "), (SELECT live_" column " FROM " db ".site_total), NULL)) "
+
+const char live_bytes_sql[] = "SELECT" LIVE("old", "bytes") "," LIVE("main", "bytes");
+
+static const char summary_sql[] =
+    "SELECT *, new_bytes - old_bytes AS growth_bytes, new_objects - old_objects AS growth_objects,"
+    "  100.0 * (new_bytes - old_bytes) / old_bytes AS growth_percent,"
+    "  iif(old_bytes, format('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
+    "FROM (SELECT a.file AS old_file, b.file AS new_file, a.partial AS old_partial, b.partial AS new_partial,"
+           LIVE("old", "bytes") "AS old_bytes," LIVE("main", "bytes") "AS new_bytes,"
+           LIVE("old", "objects") "AS old_objects," LIVE("main", "objects") "AS new_objects,"
+    "      (SELECT sum(samples) FROM old.sample) AS old_samples, (SELECT sum(samples) FROM main.sample) AS new_samples,"
+           CPU_MODE("old") "AS old_cpu_mode," CPU_MODE("main") "AS new_cpu_mode"
+    "      FROM old.source AS a, main.source AS b)";
+
+#define CLASS_ROWS(db, is_new) \
+    "SELECT " is_new " AS is_new, stable_name(name) AS class, coalesce(reachable_objects, objects) AS objects," \
+    "  coalesce(reachable_bytes, bytes) AS bytes FROM " db ".class WHERE (" BOTH_HAVE("heap") ")"
+
+static const char classes_sql[] =
+    "SELECT class," CHANGE("objects", "growth_objects") "," CHANGE("bytes", "growth_bytes")
+    "FROM " BOTH_SIDES(CLASS_ROWS) " WHERE matches(:class, class) GROUP BY class HAVING growth_bytes OR growth_objects";
+
+/* What a collection shares among its own nodes is still its own. */
+#define IS_SHARED \
+    "(field = '<shared>' AND step.class NOT GLOB 'java.util.*$*' AND" \
+    " (down.described NOT NULL OR is_application(down.class) OR" \
+    "  down.class GLOB '*Loader' OR down.class GLOB '*Thread'))"
+
+/* In a tree of the application's own, the same fields come round again. */
+#define IS_REPEAT \
+    "(field IN ('<nested>', '<link>') OR instr(owner || ' ', ' → ' || down.class || '.' || field || ' '))"
+
+/* An owner is a static field or a root, and the application's fields from there on. What lies between
+ * those belongs to the one above. */
+#define OWNER_ROWS(db, is_new) \
+    "SELECT * FROM (WITH RECURSIVE" \
+    "  step AS MATERIALIZED (SELECT d.rank, parent_rank, field, d.retained_bytes, lifted.owner AS known," \
+    "      stable_name(class.name) AS class, stable_name(own.name) AS described" \
+    "    FROM " db ".dominator AS d JOIN " db ".class ON class.id = class_id" \
+    "      LEFT JOIN " db ".class AS own ON own.id = d.id AND d.objects = 1" \
+    "      LEFT JOIN temp.lifted ON lifted.is_new = " is_new " AND lifted.rank = d.rank)," \
+    "  down(rank, class, described, retained_bytes, owner, is_step) AS (" \
+    "    SELECT rank, class, described, retained_bytes, coalesce(known, class)," \
+    "      class != 'java.lang.Class' AND class NOT LIKE '%ClassLoader'" \
+    "      FROM step WHERE parent_rank IS NULL" \
+    "    UNION ALL SELECT step.rank, step.class, step.described, step.retained_bytes, CASE" \
+    "        WHEN " IS_SHARED " THEN coalesce(known, 'shared ' || step.class)" \
+    "        WHEN down.described NOT NULL THEN down.described || '.' || field" \
+    "        WHEN field = 'threadLocals' THEN 'java.lang.Thread.threadLocals'" \
+    "        WHEN field = '<local>' THEN 'local ' || step.class" \
+    "        WHEN is_application(down.class) AND NOT " IS_REPEAT " THEN owner || ' → ' || down.class || '.' || field ELSE owner END," \
+    "      step.class != 'java.lang.Class' AND (" IS_SHARED " AND known IS NOT owner OR field IN ('<local>', 'threadLocals') OR" \
+    "        (field NOT LIKE '<%' AND (down.described NOT NULL OR is_application(down.class) AND NOT " IS_REPEAT ")))" \
+    "      FROM down JOIN step ON parent_rank = down.rank)" \
+    "  SELECT " is_new " AS is_new, owner, retained_bytes AS bytes FROM down WHERE is_step AND (" BOTH_HAVE("reachability") "))"
+
+static const char owners_sql[] =
+    "SELECT owner," CHANGE("bytes", "growth_bytes")
+    "FROM " BOTH_SIDES(OWNER_ROWS) " WHERE matches(:class, owner) GROUP BY owner HAVING growth_bytes";
+
+/* Samples by the clock include waiting, so against CPU samples only those of running threads count. */
+#define LIKE_SAMPLES(db) \
+    "SELECT trace_serial, samples FROM " db ".sample WHERE NOT (" ARE_UNLIKE " AND " IS_WALL(db) ")" \
+    " UNION ALL SELECT trace_serial, sum(samples) FROM " db ".sample_state" \
+    " WHERE state = 'running' AND " ARE_UNLIKE " AND " IS_WALL(db) " GROUP BY trace_serial"
+
+#define METHOD_ROWS(db, is_new) \
+    "SELECT * FROM (WITH picked AS (" LIKE_SAMPLES(db) ")" \
+    "  SELECT " is_new " AS is_new, stable_name(method) AS method, 100.0 * sum(samples * is_leaf) / whole AS self_percent," \
+    "    100.0 * sum(samples) / whole AS total_percent" \
+    "  FROM (SELECT method, samples, min(depth) = 0 AS is_leaf FROM picked JOIN " db ".stack USING (trace_serial)" \
+    "        GROUP BY trace_serial, method), (SELECT sum(samples) AS whole FROM picked)" \
+    "  WHERE (" BOTH_HAVE("sample") ") GROUP BY method)"
+
+static const char methods_sql[] =
+    "SELECT method," CHANGE("self_percent", "self_growth_points") "," CHANGE("total_percent", "total_growth_points")
+    "FROM " BOTH_SIDES(METHOD_ROWS) " WHERE matches(:method, method) GROUP BY method";
+
+#define TIME_ROWS(db, is_new) \
+    "SELECT " is_new " AS is_new, stable_name(method) AS method, calls, self_ns, total_ns" \
+    " FROM (" METHOD_TIMES(db, "") ") WHERE (" BOTH_HAVE("timing") ")"
+
+static const char times_sql[] =
+    "SELECT method," CHANGE("self_ns", "self_growth_ns") "," CHANGE("total_ns", "total_growth_ns") "," CHANGE("calls", "growth_calls")
+    "FROM " BOTH_SIDES(TIME_ROWS) " WHERE matches(:method, method) "
+    "GROUP BY method HAVING self_growth_ns OR total_growth_ns OR growth_calls";
+
+/* Lines move between builds, so a site is its class and its innermost method in the application. */
+#define SITE_ROWS(db, is_new) \
+    "SELECT " is_new " AS is_new, stable_name(class_name) AS class, live_bytes, allocated_bytes," \
+    "  (SELECT stable_name(method) FROM " db ".stack WHERE stack.trace_serial = site.trace_serial" \
+    "   ORDER BY NOT is_application(stack.class_name), depth) AS method FROM " db ".site WHERE (" BOTH_HAVE("site") ")"
+
+static const char sites_sql[] =
+    "SELECT class, method," CHANGE("live_bytes", "live_growth_bytes") "," CHANGE("allocated_bytes", "allocated_growth_bytes")
+    "FROM " BOTH_SIDES(SITE_ROWS) " WHERE matches(:class, class) AND matches(:method, method) "
+    "GROUP BY class, method HAVING live_growth_bytes OR allocated_growth_bytes";
+// clang-format on
+
+/* What shrank by much says more than what grew by next to nothing. */
+#define GROWTH_FIRST "growth_bytes < 65536, abs(growth_bytes) DESC, growth_bytes DESC, "
+#define NO_CHANGE "Nothing changed."
+
+const struct report growth_summary_report = {
+    .name = "summary",
+    .title = "Summary",
+    .help = "how much the live heap grew",
+    .columns = (const struct column[]){{"old_file", COL_TEXT, "Old", BRIEF},
+                                       {"new_file", COL_TEXT, "New", BRIEF},
+                                       {"old_partial", COL_BOOL},
+                                       {"new_partial", COL_BOOL},
+                                       {"old_bytes", COL_BYTES, "Live before", BRIEF},
+                                       {"new_bytes", COL_BYTES, "Live after", BRIEF},
+                                       {"growth_bytes", COL_BYTES, "Growth", BRIEF},
+                                       {"growth_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
+                                       {"growth_percent", COL_PERCENT},
+                                       {"old_objects", COL_COUNT},
+                                       {"new_objects", COL_COUNT},
+                                       {"growth_objects", COL_COUNT, "More objects"},
+                                       {"old_samples", COL_COUNT, "Samples before"},
+                                       {"new_samples", COL_COUNT, "Samples after"},
+                                       {"old_cpu_mode", COL_TEXT},
+                                       {"new_cpu_mode", COL_TEXT},
+                                       {COL_END}},
+    .sql = summary_sql,
+    .order = "old_file",
+    .note_sql =
+        "((SELECT 'The old file is damaged, so what it lost looks like growth.' FROM old.source WHERE partial))",
+    .is_list = true,
+    .figures = growth_figures,
+};
+
+const struct report owner_growth_report = {
+    .name = "owners",
+    .title = "Growth by owner",
+    .help = "growth of retained bytes, by the path of fields that owns them",
+    .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth", IS_CHANGE},
+                                       {"old_bytes", COL_BYTES, "Before"},
+                                       {"new_bytes", COL_BYTES, "After"},
+                                       {"owner", COL_NAME, "Owner"},
+                                       {COL_END}},
+    .sql = owners_sql,
+    .order = GROWTH_FIRST "owner",
+    .no_match = NO_CHANGE,
+    .present_sql = BOTH_HAVE("reachability"),
+    .absent = "The files do not both hold a heap dump with its roots.",
+    .in_overview = true,
+    .figures = dominator_figures,
+};
+
+const struct report class_growth_report = {
+    .name = "classes",
+    .title = "Growth by class",
+    .help = "growth of reachable objects and bytes, by class",
+    .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth", IS_CHANGE},
+                                       {"growth_objects", COL_COUNT, "Objects", IS_CHANGE},
+                                       {"old_bytes", COL_BYTES, "Before"},
+                                       {"new_bytes", COL_BYTES, "After"},
+                                       {"old_objects", COL_COUNT},
+                                       {"new_objects", COL_COUNT},
+                                       {"class", COL_NAME, "Class"},
+                                       {COL_END}},
+    .sql = classes_sql,
+    .order = GROWTH_FIRST "class",
+    .no_match = NO_CHANGE,
+    .present_sql = BOTH_HAVE("heap"),
+    .absent = "The files do not both hold a heap dump.",
+    .in_overview = true,
+};
+
+const struct report method_growth_report = {
+    .name = "methods",
+    .title = "Growth in share of samples",
+    .help = "growth of each method's share of the samples, in percentage points",
+    .columns =
+        (const struct column[]){{"self_growth_points", COL_PERCENT, "Self growth", IS_CHANGE},
+                                {"old_self_percent", COL_PERCENT, "Before"},
+                                {"new_self_percent", COL_PERCENT, "After"},
+                                {"total_growth_points", COL_PERCENT, "Total growth", IS_CHANGE},
+                                {"old_total_percent", COL_PERCENT},
+                                {"new_total_percent", COL_PERCENT},
+                                {"method", COL_NAME, "Method"},
+                                {COL_END}},
+    .sql = methods_sql,
+    .order =
+        "round(abs(self_growth_points), 6) DESC, self_growth_points DESC, abs(total_growth_points) DESC, method",
+    .note_sql =
+        "((SELECT format('The %s file was sampled by the clock and the other by CPU time, so only its running threads are compared.',"
+        " iif(" IS_WALL("old") ", 'old', 'new')) WHERE " ARE_UNLIKE
+                               " AND (" BOTH_HAVE("sample") ")))",
+    .present_sql = BOTH_HAVE("sample"),
+    .absent = "The files do not both hold CPU samples.",
+    .in_overview = true,
+    .figures = sample_figures,
+};
+
+const struct report time_growth_report = {
+    .name = "times",
+    .title = "Growth in method times",
+    .help = "growth of each method's self time, total time and calls",
+    .columns = (const struct column[]){{"self_growth_ns", COL_DURATION, "Self growth", IS_CHANGE},
+                                       {"old_self_ns", COL_DURATION, "Before"},
+                                       {"new_self_ns", COL_DURATION, "After"},
+                                       {"total_growth_ns", COL_DURATION, "Total growth", IS_CHANGE},
+                                       {"old_total_ns", COL_DURATION},
+                                       {"new_total_ns", COL_DURATION},
+                                       {"growth_calls", COL_COUNT, "More calls", IS_CHANGE},
+                                       {"old_calls", COL_COUNT},
+                                       {"new_calls", COL_COUNT},
+                                       {"method", COL_NAME, "Method"},
+                                       {COL_END}},
+    .sql = times_sql,
+    .order = "abs(self_growth_ns) DESC, self_growth_ns DESC, abs(growth_calls) DESC, method",
+    .no_match = NO_CHANGE,
+    .present_sql = BOTH_HAVE("timing"),
+    .absent = "The files do not both hold method times.",
+    .in_overview = true,
+    .figures = time_figures,
+};
+
+const struct report site_growth_report = {
+    .name = "sites",
+    .title = "Growth by allocation site",
+    .help = "growth of live and allocated bytes, by class and allocating method",
+    .columns = (const struct column[]){{"live_growth_bytes", COL_BYTES, "Live growth", IS_CHANGE},
+                                       {"old_live_bytes", COL_BYTES},
+                                       {"new_live_bytes", COL_BYTES, "Live after", OPTIONAL},
+                                       {"allocated_growth_bytes", COL_BYTES, "Allocated growth",
+                                        IS_CHANGE},
+                                       {"old_allocated_bytes", COL_BYTES},
+                                       {"new_allocated_bytes", COL_BYTES},
+                                       {"class", COL_TEXT, "Class"},
+                                       {"method", COL_NAME, "Method"},
+                                       {COL_END}},
+    .sql = sites_sql,
+    .order = "live_growth_bytes DESC, allocated_growth_bytes DESC, class, method",
+    .no_match = NO_CHANGE,
+    .present_sql = BOTH_HAVE("site"),
+    .absent = "The files do not both hold allocation sites.",
+    .in_overview = true,
+    .figures = site_figures,
+};
+
+static const struct report *const all[] = {&growth_summary_report, &owner_growth_report,
+                                           &class_growth_report,   &method_growth_report,
+                                           &time_growth_report,    &site_growth_report};
+const struct report_set diff_reports = {all, COUNT_OF(all)};

@@ -1,0 +1,362 @@
+/* The reports that are made of stacks. */
+#include "report/reports/profile.h"
+
+#include "report/figures/figures.h"
+
+#define HAS_SAMPLES "SELECT EXISTS (SELECT 1 FROM sample)"
+#define OR_METHOD_COUNTS " OR EXISTS (SELECT 1 FROM method_count)"
+#define COUNTED_METHODS                                                                            \
+    " FROM method_count JOIN method ON method.id = method_id WHERE :thread IS NULL"
+#define NO_SAMPLES "This file holds no CPU samples. For a profile from cpu=times, use --times."
+
+/* These three are for a row `r` that has a trace_serial. */
+#define JOIN_THREAD                                                                                \
+    " LEFT JOIN trace ON trace.serial = r.trace_serial"                                            \
+    " LEFT JOIN thread ON thread.serial = trace.thread_serial "
+#define STACK_HAS(filter, column)                                                                  \
+    " (" filter " IS NULL OR EXISTS (SELECT 1 FROM stack"                                          \
+    "  WHERE stack.trace_serial = r.trace_serial AND matches(" filter ", " column "))) "
+#define INNERMOST(column)                                                                          \
+    " (SELECT " column " FROM stack WHERE stack.trace_serial = r.trace_serial AND depth = 0) "
+
+#define PERCENT_OF_SAMPLES(count) " 100.0 * " count " /" ALL_SAMPLES
+#define WITH_PICKED_SAMPLES                                                                        \
+    "WITH picked AS (SELECT r.trace_serial, samples FROM sample AS r" JOIN_THREAD                  \
+    "                WHERE matches(:thread, thread.name)) "
+
+// clang-format off
+#define THREAD_NOTE \
+    "(iif(:thread IS NOT NULL AND NOT EXISTS (SELECT 1 FROM trace WHERE thread_serial)," \
+    "  'These stacks do not say whose they are; record with thread=y.', NULL))"
+#define COUNT_NOTE(property, sentence) \
+    "(SELECT format('" sentence "', value, 100.0 * value / (SELECT sum(samples) FROM sample))" \
+    "  FROM property WHERE name = '" property "' AND value > 0)"
+#define NOTE_IF(property, value, sentence) "(iif(" PROPERTY(property) " = '" value "', '" sentence "', NULL))"
+#define SHORTENED_NOTE \
+    "(" COUNT_NOTE("shortened_stacks", "%,d stacks were cut short to keep within the agent''s limit.") ")"
+
+static const char sample_notes[] =
+    NOTE_IF("cpu", "wall", "These samples are by the clock, so they include waiting: see --states.") ","
+    NOTE_IF("sampler", "jvmti", "They were taken at safepoints, which can blame the code after a hot loop.") ","
+    "(" COUNT_NOTE("failed_walks", "%,d samples (%.1f%%) lack their callers, because the stack could not be walked, so totals are too low.") "),"
+    "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") "),"
+    "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") "),"
+    SHORTENED_NOTE "," THREAD_NOTE;
+static const char times_notes[] =
+    "((SELECT 'This file gives times only as rounded shares, and totals only as deep as its stacks.'"
+    "  FROM source WHERE format = 'text' AND EXISTS (SELECT 1 FROM timing) AND" PROPERTY("agent_version") "IS NULL)),"
+    "((SELECT format('Times are by the clock, less the %d ns that probes were measured to add to each call.'"
+    "  || ' Code without probes counts for its caller.', value) FROM property WHERE name = 'probe_ns')),"
+    UNPROBED_NOTE "," THREAD_NOTE;
+static const char site_notes[] =
+    "((SELECT format('Only what the %,d classes with probes allocate is counted; include= chooses them.',"
+         PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE ","
+    "((SELECT format('These are estimates, from %,d sampled objects.', value) FROM property"
+    "  WHERE name = 'allocation_samples' AND value > 0)),"
+    "((SELECT format('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.',"
+    "    size_text(live_bytes), size_text(bytes)) FROM site_total, reachability"
+    "  WHERE name = 'strong' AND live_bytes < bytes / 2 AND" PROPERTY("out_of_memory_thread") "NOT NULL)),"
+    SHORTENED_NOTE "," THREAD_NOTE;
+
+/* People see one row for the threads that have the same stack, with what they retain together. */
+static const char threads_sql[] =
+    "WITH listed AS ("
+    "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, retained_bytes, samples,"
+    "    parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, state, r.trace_serial AS frames,"
+    "    (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
+    "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"
+    "    (SELECT group_concat(method_id || ':' || coalesce(line, '')) FROM trace_frame JOIN frame ON frame.id = frame_id"
+    "     WHERE trace_serial = r.trace_serial) AS whole"
+    "  FROM thread AS r LEFT JOIN ("
+    "    SELECT thread_serial, sum(samples) AS samples FROM sample JOIN trace ON serial = trace_serial GROUP BY thread_serial"
+    "  ) ON thread_serial = serial"
+    "  WHERE matches(:thread, name) AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name") "),"
+    "grouped AS (SELECT *, count(*) OVER alike AS same_stack, sum(retained_bytes) OVER alike AS together,"
+    "    row_number() OVER ranked AS place,"
+    "    group_concat(name, ', ') OVER (ranked ROWS BETWEEN 1 FOLLOWING AND 3 FOLLOWING) AS others"
+    "  FROM listed WINDOW alike AS (PARTITION BY iif(samples IS NULL AND monitors IS NULL, coalesce(whole, serial), serial)),"
+    "    ranked AS (alike ORDER BY retained_bytes DESC, serial))"
+    "SELECT serial, name, \"group\", id, daemon, ended, samples, parent_group, \"virtual\", started_ms, ended_ms, state,"
+    "  frames, monitors, same_stack, iif(:people, together, retained_bytes) AS retained_bytes,"
+    "  iif(same_stack = 1, monitors, format('%,d threads have this stack: this one%s%s%s', same_stack,"
+    "    iif(retained_bytes IS NULL, '', ' (' || size_text(retained_bytes) || ')'), ', ' || others,"
+    "    iif(same_stack > 4, format(' and %,d more', same_stack - 4), ''))) AS story "
+    "FROM grouped WHERE place = 1 OR NOT :people";
+// clang-format on
+
+const struct report threads_report = {
+    .name = "threads",
+    .title = "Threads",
+    .help = "each thread's name, stack and retained bytes",
+    .columns =
+        (const struct column[]){
+            {"retained_bytes", COL_BYTES, "Retained"},
+            {"samples", COL_COUNT, "Samples"},
+            {"serial", COL_NUMBER, "Serial", OPTIONAL},
+            {"id", COL_ID, "Id", OPTIONAL},
+            {"daemon", COL_BOOL, "Daemon", OPTIONAL},
+            {"state", COL_TEXT, "State"},
+            {"group", COL_TEXT, "Group", OPTIONAL},
+            {"name", COL_NAME, "Thread"},
+            {"ended", COL_BOOL},
+            {"parent_group", COL_TEXT},
+            {"virtual", COL_BOOL},
+            {"started_ms", COL_NUMBER},
+            {"ended_ms", COL_NUMBER},
+            {"monitors", COL_TEXT},
+            {"same_stack", COL_COUNT},
+            {"story", COL_PROSE, "Also", FOR_PEOPLE},
+            {"frames", COL_FRAMES, "Stack"},
+            {COL_END},
+        },
+    .sql = threads_sql,
+    .order = "retained_bytes DESC, samples DESC, serial",
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM thread)",
+    .absent = "This file holds no threads.",
+};
+
+// clang-format off
+static const char cpu_sql[] =
+    "SELECT samples," PERCENT_OF_SAMPLES("samples") "AS percent, r.trace_serial AS trace,"
+    "  thread.name AS thread, coalesce(" INNERMOST("method") ", '<empty trace>') AS method,"
+    "  r.trace_serial AS frames "
+    "FROM sample AS r" JOIN_THREAD
+    "WHERE matches(:thread, thread.name)"
+    "  AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name");
+
+/* Overloads share a name, and so a row. A method counts once in a stack however often it recurs. */
+static const char methods_sql[] =
+    WITH_PICKED_SAMPLES
+    "SELECT method, sum(is_leaf * samples) AS self, sum(samples) AS total,"
+       PERCENT_OF_SAMPLES("sum(is_leaf * samples)") "AS self_percent,"
+       PERCENT_OF_SAMPLES("sum(samples)") "AS total_percent "
+    "FROM ("
+    "  SELECT method, class_name, samples, min(depth) = 0 AS is_leaf"
+    "  FROM picked JOIN stack USING (trace_serial) GROUP BY trace_serial, method"
+    "  UNION ALL SELECT '<empty trace>', '', samples, 1 FROM picked"
+    "  WHERE NOT EXISTS (SELECT 1 FROM trace_frame WHERE trace_serial = picked.trace_serial)"
+    "  UNION ALL SELECT full_name, class_name, samples, is_leaf" COUNTED_METHODS ") "
+    "WHERE matches(:method, method) AND matches(:class, class_name)"
+    "  AND (:brief IS NOT 1 OR class_name != '<failed walk>') GROUP BY method"; /* the note tells of those */
+
+#define NEIGHBOURS_SQL(role, step)                                                                 \
+    "WITH weight AS (SELECT trace_serial, samples, NULL AS calls, NULL AS self_ns, NULL AS total_ns" \
+    "  FROM sample UNION ALL SELECT trace_serial, NULL, calls, self_ns, total_ns FROM timing),"      \
+    "picked AS (SELECT r.* FROM weight AS r" JOIN_THREAD "WHERE matches(:thread, thread.name)) "   \
+    "SELECT method, " role ", sum(samples) AS samples, sum(is_call * calls) AS calls,"             \
+    "  sum(coalesce(is_call * total_ns, self_ns)) AS total_ns," PERCENT_OF_SAMPLES("sum(samples)") "AS percent "                      \
+    "FROM (SELECT samples, calls, self_ns, total_ns, own.method, other.method AS " role ","                       \
+    "        min(min(own.depth, other.depth)) = 0 AS is_call"                                      \
+    "      FROM picked JOIN stack AS own USING (trace_serial)"                                     \
+    "        JOIN stack AS other USING (trace_serial)"                                             \
+    "      WHERE matches(:argument, own.method) AND other.depth = own.depth " step                 \
+    "      GROUP BY trace_serial, calls IS NULL, own.method, other.method) "                       \
+    "GROUP BY method, " role
+
+static const char times_sql[] =
+    "SELECT * FROM (SELECT *, 100.0 * self_ns / sum(self_ns) OVER () AS self_percent FROM ("
+       METHOD_TIMES("main", JOIN_THREAD "WHERE matches(:thread, thread.name)") ")) "
+    "WHERE matches(:method, method) AND matches(:class, class_name)";
+
+static const char sites_sql[] =
+    "SELECT r.rowid AS site, class_name AS class, r.trace_serial AS trace, thread.name AS thread,"
+    "  live_bytes, live_objects, allocated_bytes, allocated_objects,"
+       PROPERTY("sites") "IS 'sampled' AS estimated,"
+       INNERMOST("method") "AS method, r.trace_serial AS frames "
+    "FROM site AS r" JOIN_THREAD
+    "WHERE matches(:class, class_name) AND matches(:thread, thread.name)"
+    "  AND" STACK_HAS(":method", "method");
+
+#define STATE_SUM(name, who, what, leaf) \
+    "sum(samples * (" who " is_event_thread AND " what " is_running AND " leaf " is_leaf)) AS " name ","
+#define STATE_SUMS(name, who, what) \
+    STATE_SUM(name "_leaf", who, what, "") STATE_SUM(name "_caller", who, what, "NOT")
+
+static const char states_sql[] =
+    "SELECT " STATE_SUMS("event_running", "", "") STATE_SUMS("event_suspended", "", "NOT")
+             STATE_SUMS("other_running", "NOT", "") STATE_SUMS("other_suspended", "NOT", "NOT")
+    "  method, sum(samples) AS total, sum(samples * is_leaf) AS self "
+    "FROM ("
+    "  SELECT method, class_name, is_event_thread, r.state = 'running' AS is_running, samples,"
+    "    min(depth) = 0 AS is_leaf"
+    "  FROM sample_state AS r" JOIN_THREAD "JOIN stack ON stack.trace_serial = r.trace_serial"
+    "  WHERE matches(:thread, thread.name) GROUP BY r.trace_serial, is_event_thread, r.state, method"
+    "  UNION ALL SELECT full_name, class_name, is_event_thread, is_running, samples, is_leaf"
+       COUNTED_METHODS ") "
+    "WHERE matches(:method, method) AND matches(:class, class_name) GROUP BY method";
+
+static const char monitors_sql[] =
+    "SELECT class_name AS class, r.trace_serial AS trace, thread.name AS thread, waits,"
+    "  waited_ns, 100.0 * waited_ns / (SELECT sum(waited_ns) FROM monitor) AS percent,"
+       INNERMOST("method") "AS method, r.trace_serial AS frames "
+    "FROM monitor AS r" JOIN_THREAD
+    "WHERE matches(:class, class_name) AND matches(:thread, thread.name)"
+    "  AND" STACK_HAS(":method", "method");
+// clang-format on
+
+const struct report cpu_report = {
+    .name = "cpu",
+    .title = "Stacks by samples",
+    .help = "CPU or wall-clock samples for each stack trace",
+    .columns =
+        (const struct column[]){
+            {"samples", COL_COUNT, "Samples"},
+            {"percent", COL_PERCENT, "Share"},
+            {"trace", COL_NUMBER, "Trace", OPTIONAL},
+            {"thread", COL_TEXT, "Thread", OPTIONAL},
+            {"method", COL_NAME, "Method"},
+            {"frames", COL_FRAMES, "Stack"},
+            {COL_END},
+        },
+    .sql = cpu_sql,
+    .order = "samples DESC, trace",
+    .note_sql = sample_notes,
+    .present_sql = HAS_SAMPLES,
+    .absent = NO_SAMPLES,
+};
+
+const struct report methods_report = {
+    .name = "methods",
+    .title = "Methods by samples",
+    .help = "CPU or wall-clock samples for each method: as the leaf, and anywhere on the stack",
+    .columns =
+        (const struct column[]){
+            {"self", COL_COUNT, "Self"},
+            {"self_percent", COL_PERCENT, "Share"},
+            {"total", COL_COUNT, "Total"},
+            {"total_percent", COL_PERCENT, "Share", OPTIONAL},
+            {"method", COL_NAME, "Method"},
+            {COL_END},
+        },
+    .sql = methods_sql,
+    .order = "self DESC, total DESC, method",
+    .note_sql = sample_notes,
+    .present_sql = HAS_SAMPLES OR_METHOD_COUNTS,
+    .absent = NO_SAMPLES,
+    .in_overview = true,
+    .figures = sample_figures,
+};
+
+#define NEIGHBOURS_REPORT(role, heading, step, what)                                               \
+    {                                                                                              \
+        .name = role "s", .title = heading "s", .help = (what), .argument = "PATTERN",             \
+        .columns = (const struct column[]){{"samples", COL_COUNT, "Samples"},                      \
+                                           {"percent", COL_PERCENT, "Share"},                      \
+                                           {"total_ns", COL_DURATION, "Time"},                     \
+                                           {"calls", COL_COUNT, "Calls"},                          \
+                                           {"method", COL_TEXT, "Method"},                         \
+                                           {role, COL_NAME, heading},                              \
+                                           {COL_END}},                                             \
+        .sql = NEIGHBOURS_SQL(role, step),                                                         \
+        .order = "samples DESC, total_ns DESC, calls DESC, method, " role,                         \
+        .present_sql = HAS_SAMPLES " OR EXISTS (SELECT 1 FROM timing)", .absent = NO_SAMPLES,      \
+    }
+
+const struct report callers_report = NEIGHBOURS_REPORT(
+    "caller", "Caller", "+ 1", "what calls the matching methods, by samples or time");
+const struct report callees_report = NEIGHBOURS_REPORT(
+    "callee", "Callee", "- 1", "what the matching methods call, by samples or time");
+
+const struct report times_report = {
+    .name = "times",
+    .title = "Methods by time",
+    .help = "calls, self time and total time for each method",
+    .columns =
+        (const struct column[]){
+            {"self_ns", COL_DURATION, "Self"},
+            {"self_percent", COL_PERCENT, "Share"},
+            {"total_ns", COL_DURATION, "Total"},
+            {"calls", COL_COUNT, "Calls"},
+            {"method", COL_NAME, "Method"},
+            {COL_END},
+        },
+    .sql = times_sql,
+    .order = "self_ns DESC, total_ns DESC, calls DESC, method",
+    .note_sql = times_notes,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM timing)",
+    .absent = "This file holds no method times.",
+    .in_overview = true,
+    .figures = time_figures,
+};
+
+const struct report sites_report = {
+    .name = "sites",
+    .title = "Allocation sites",
+    .help = "live and allocated bytes for each class and stack trace",
+    .columns =
+        (const struct column[]){
+            {"live_bytes", COL_BYTES, "Live"},
+            {"live_objects", COL_COUNT, "Objects"},
+            {"allocated_bytes", COL_BYTES, "Allocated"},
+            {"allocated_objects", COL_COUNT, "Objects"},
+            {"trace", COL_NUMBER, "Trace", OPTIONAL},
+            {"thread", COL_TEXT, "Thread", OPTIONAL},
+            {"class", COL_NAME, "Class"},
+            {"method", COL_TEXT},
+            {"estimated", COL_BOOL},
+            {"frames", COL_FRAMES, "Stack"},
+            {COL_END},
+        },
+    .sql = sites_sql,
+    .order = "live_bytes DESC, allocated_bytes DESC, class, trace, site",
+    .note_sql = site_notes,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM site)",
+    .absent = "This file holds no allocation sites.",
+    .in_overview = true,
+    .figures = site_figures,
+};
+
+const struct report states_report = {
+    .name = "states",
+    .title = "Methods by thread and state",
+    .help =
+        "wall-clock samples for each method: event thread or others, running or suspended, leaf or caller",
+    .columns =
+        (const struct column[]){
+            {"event_running_leaf", COL_COUNT, "E run"},
+            {"event_running_caller", COL_COUNT, "via"},
+            {"event_suspended_leaf", COL_COUNT, "E wait"},
+            {"event_suspended_caller", COL_COUNT, "via"},
+            {"other_running_leaf", COL_COUNT, "O run"},
+            {"other_running_caller", COL_COUNT, "via"},
+            {"other_suspended_leaf", COL_COUNT, "O wait"},
+            {"other_suspended_caller", COL_COUNT, "via"},
+            {"self", COL_COUNT},
+            {"total", COL_COUNT},
+            {"method", COL_NAME, "Method"},
+            {COL_END},
+        },
+    .sql = states_sql,
+    .order = "event_running_leaf + other_running_leaf DESC, self DESC, total DESC, method",
+    .note_sql =
+        "(iif(EXISTS (SELECT 1 FROM sample_state)" OR_METHOD_COUNTS
+        ", 'E is the event thread and O the others."
+        " Each count as the leaf is followed by that as a caller (via).', NULL))," THREAD_NOTE,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM sample_state)" OR_METHOD_COUNTS,
+    .absent = "This file holds no thread states; our agent records them with cpu=wall.",
+};
+
+const struct report monitors_report = {
+    .name = "monitors",
+    .title = "Contended monitors",
+    .help = "time spent waiting to enter synchronized blocks, for each class and stack trace",
+    .columns =
+        (const struct column[]){
+            {"waited_ns", COL_DURATION, "Waited"},
+            {"percent", COL_PERCENT, "Share"},
+            {"waits", COL_COUNT, "Waits"},
+            {"trace", COL_NUMBER, "Trace", OPTIONAL},
+            {"thread", COL_TEXT, "Thread", OPTIONAL},
+            {"class", COL_NAME, "Monitor's class"},
+            {"method", COL_TEXT},
+            {"frames", COL_FRAMES, "Stack"},
+            {COL_END},
+        },
+    .sql = monitors_sql,
+    .order = "waited_ns DESC, waits DESC, class, trace",
+    .note_sql = THREAD_NOTE,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM monitor) OR" PROPERTY("monitors") "IS NOT NULL",
+    .absent = "This file holds no monitors; our agent records them with monitor=y.",
+    .in_overview = true,
+    .figures = monitor_figures,
+};

@@ -34,23 +34,24 @@ CORE := $(BUILD)/obj/core.a
 EXTENSION := $(BUILD)/lib/libhprof_sqlite.so
 AGENT := $(BUILD)/lib/libhprof.so
 # Any JDK's headers will do, and the tools build without one.
-JDK = $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
-JDK_FLAGS = -isystem $(JDK)/include -isystem $(JDK)/include/linux
+JDK = $(or $(JAVA_HOME),$(shell javac=$$(command -v javac) && realpath "$$javac" | sed 's,/bin/javac$$,,'))
+JDK_FLAGS = -isystem '$(JDK)/include' -isystem '$(JDK)/include/linux'
 UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
-.PHONY: all agent help deps demo check check-corpus check-jvms check-browser check-fleet fuzz fuzzers lint format bench clean
+.PHONY: all agent help deps demo check check-corpus check-jvms check-browser check-fleet fuzz fuzzers \
+        lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(TOOLS) $(EXTENSION) agent ## build the tools, the SQLite extension and the agent
+all: $(TOOLS) $(EXTENSION) agent ## build the tools, the SQLite extension, the agent and the man pages
 
 agent:
 	@if [ -f '$(JDK)/include/jvmti.h' ]; then $(MAKE) --no-print-directory $(AGENT); \
 	else echo 'No JDK was found, so the agent is not built.' >&2; fi
 
 help: ## list the targets
-	@awk -F ':.*## ' 'NF == 2 { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' 'NF == 2 { printf "  make %-14s %s\n", $$1, $$2 }' Makefile packaging/*.mk
 
 deps: ## install what is missing to build and test (Debian, Ubuntu)
 	@scripts/install-deps
@@ -145,16 +146,23 @@ C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
 
 JS_FILES = $(wildcard src/report/html/script/*.js tests/browser/*.mjs *.mjs)
 
-lint: node_modules ## run the linters and tsc, and check the layers
+lint: lint-c lint-js ## run all the linters
+
+lint-js: node_modules ## run Prettier, ESLint and tsc; needs npm
+	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc
+
+lint-c: ## lint the C and the shell scripts, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
-	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc
-	shellcheck -x -s bash .ci/run bench/* scripts/* tests/*/run tests/e2e/*.sh
+	shellcheck -x -s bash .ci/run bench/* scripts/* tests/*/run tests/e2e/*.sh \
+	    packaging/deb packaging/install packaging/notices
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) $(JDK_FLAGS) -Itests -w
 
-format: node_modules ## format the sources
+format: ## format the C sources
 	clang-format -i $(C_FILES)
+
+format-js: node_modules ## format the JavaScript; needs npm
 	npx prettier --log-level warn --write $(JS_FILES)
 
 bench: all ## measure the speed and memory targets; takes 20 minutes and 6 GB of disk
@@ -162,5 +170,7 @@ bench: all ## measure the speed and memory targets; takes 20 minutes and 6 GB of
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
+
+include packaging/packaging.mk
 
 -include $(wildcard $(addprefix $(BUILD)/,*/*/*.d */*/*/*.d */*/*/*/*.d))

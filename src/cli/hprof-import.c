@@ -66,11 +66,13 @@ int main(int argc, char **argv) {
         cli_usage_error("a database cannot go to stdout; give -o a file's name");
 
     struct import_options options = import_options_from(&flags);
-    AUTO_FREE char *default_path = database_name_for(dump, 1);
+    AUTO_FREE char *default_path = database_name_for(dump);
     const char *path = output ? output : default_path;
     struct error err = {0};
     bool is_reused = !force && import_is_current(dump, &options, path);
     if (!is_reused) {
+        if (!output)
+            check_folder_writable(path);
         check_target(dump, path, force != NULL);
         warn_of_little_disk(dump, &options, path);
         if (!import_to_file(dump, &options, path, force != NULL, &err))

@@ -88,15 +88,45 @@ bool is_stream(const char *dump) {
     return true;
 }
 
-char *database_name_for(const char *dump, int choice) {
+/* "dump.hprof.db" for choice 1, then "dump.hprof.2.db" and so on. */
+static char *database_name_in(const char *folder, const char *dump, int choice) {
     const char *slash = strrchr(dump, '/');
     const char *name = slash ? slash + 1 : dump;
     struct error err = {0};
-    char *path = choice == 1 ? allocate_text(&err, "./%s.db", name)
-                             : allocate_text(&err, "./%s.%d.db", name, choice);
+    char *path = choice == 1 ? allocate_text(&err, "%s/%s.db", folder, name)
+                             : allocate_text(&err, "%s/%s.%d.db", folder, name, choice);
     if (!path)
         cli_fail(NULL, &err);
     return path;
+}
+
+char *database_name_for(const char *dump) {
+    return database_name_in(".", dump, 1);
+}
+
+void check_folder_writable(const char *path) {
+    if (access(".", W_OK) != 0)
+        cli_usage_error(
+            "cannot write in this folder; choose a place with -o, as in -o '/var/tmp/%s'",
+            strrchr(path, '/') + 1);
+}
+
+/* For databases that cannot go in the current folder. They hold secrets, and others can write
+ * beside this folder, so it is used only if it is ours alone. */
+static char *private_folder(void) {
+    struct error err = {0};
+    struct stat status;
+    AUTO_FREE char *temp = import_temp_folder(&(struct import_options){0}, NULL, &err);
+    char *folder = temp ? allocate_text(&err, "%s/hprof-%u", temp, geteuid()) : NULL;
+    if (!folder)
+        cli_fail(NULL, &err);
+    mkdir(folder, 0700);
+    if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+        (status.st_mode & 077))
+        cli_usage_error("cannot write in this folder, nor have %s to ourselves; set TMPDIR, or run "
+                        "this from another folder",
+                        folder);
+    return folder;
 }
 
 static void warn_unless_free(const char *folder, uint64_t bytes, const char *what) {
@@ -151,9 +181,10 @@ char *default_input(void) {
 }
 
 /* Takes the first name that is free, unless one before it has this dump's database. */
-static char *import_if_needed(const char *dump, const struct import_options *options) {
+static char *import_into(const char *folder, const char *dump,
+                         const struct import_options *options) {
     for (int choice = 1;; choice++) {
-        char *path = database_name_for(dump, choice);
+        char *path = database_name_in(folder, dump, choice);
         struct stat status;
         struct error err = {0};
         if (import_is_current(dump, options, path))
@@ -165,13 +196,26 @@ static char *import_if_needed(const char *dump, const struct import_options *opt
         warn_of_little_disk(dump, options, path);
         if (!import_to_file(dump, options, path, false, &err))
             cli_fail(dump, &err);
-        AUTO_FREE char *usual = database_name_for(dump, 1);
+        AUTO_FREE char *usual = database_name_in(folder, dump, 1);
         if (choice > 1)
             cli_say(
                 "imported to %s, since %s is from another dump or other options, such as --mapping; name it to use it",
                 path, usual);
         return path;
     }
+}
+
+static char *import_if_needed(const char *dump, const struct import_options *options) {
+    if (access(".", W_OK) == 0 || access(dump, R_OK) != 0)
+        return import_into(".", dump, options);
+    char *path = database_name_for(dump);
+    if (import_is_current(dump, options, path))
+        return path;
+    free(path);
+    AUTO_FREE char *folder = private_folder();
+    path = import_into(folder, dump, options);
+    cli_say("cannot write in this folder, so the database is %s; remove it when done", path);
+    return path;
 }
 
 /* Flags that would have changed the import must not be ignored in silence. */

@@ -26,8 +26,10 @@ struct import_options import_options_from(const struct import_flags *flags);
 
 /* Whether `dump` can be read only once, like stdin or a pipe. */
 bool is_stream(const char *dump);
-/* "./dump.hprof.db" for choice 1, then "./dump.hprof.2.db" and so on. To free. */
-char *database_name_for(const char *dump, int choice);
+/* "./dump.hprof.db". To free. */
+char *database_name_for(const char *dump);
+/* Exits, with advice, if the current folder cannot take `path`, which is from database_name_for. */
+void check_folder_writable(const char *path);
 
 /* Exits if `path` exists, unless it is a regular file and `force` is set. */
 void check_replaceable(const char *path, bool force);

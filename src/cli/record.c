@@ -47,14 +47,18 @@ static void append_file(char **options, const struct record_request *request, co
         append_option(options, request->file ? "file" : "stem", path);
 }
 
+/* In lib beside our own bin, or else next to us, for one who copied just the two files. */
 static char *find_agent(void) {
     const char *given = getenv("HPROF_AGENT");
     AUTO_FREE char *folder = os_program_folder();
     AUTO_FREE char *usual = FORMAT("%s/../lib/libhprof.so", folder ? folder : ".");
-    char *path = realpath(given && given[0] ? given : usual, NULL);
+    AUTO_FREE char *beside = FORMAT("%s/libhprof.so", folder ? folder : ".");
+    const char *wanted = given && given[0]                                       ? given
+                         : access(usual, F_OK) != 0 && access(beside, F_OK) == 0 ? beside
+                                                                                 : usual;
+    char *path = realpath(wanted, NULL);
     if (!path)
-        cli_usage_error("the agent is not at %s; build it with a JDK, or set HPROF_AGENT",
-                        given && given[0] ? given : usual);
+        cli_usage_error("the agent is not at %s; build it with a JDK, or set HPROF_AGENT", wanted);
     return path;
 }
 

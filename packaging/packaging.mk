@@ -1,0 +1,91 @@
+# Installing and packing; see docs/install.md. Included by the Makefile.
+
+PREFIX ?= /usr/local
+# Through the environment, they may hold spaces and quotes.
+export PREFIX DESTDIR
+
+VERSION := $(shell sed -n 's/.*define TOOLKIT_VERSION "\(.*\)"/\1/p' src/base/common.h)
+RELEASE := hprof-toolkit-$(VERSION)
+DIST := $(BUILD)/dist
+TOOL_NAMES := $(notdir $(TOOLS))
+
+# Packages take their dates from the sources, not from the clock.
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y Makefile)
+TAR = tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner --mode=u+w,go-w,a+rX \
+      --mtime=@$(SOURCE_DATE_EPOCH)
+
+.PHONY: share complete install uninstall deb dist dist-bin check-install check-bare
+
+# --- Man pages and completions, from each tool's --help ---
+
+all: share
+share: $(TOOL_NAMES:%=$(BUILD)/share/%.1) $(TOOL_NAMES:%=$(BUILD)/share/bash/%) \
+       $(TOOL_NAMES:%=$(BUILD)/share/zsh/_%)
+
+define from_help
+@mkdir -p $(@D)
+$< --help | awk $(1) -f packaging/help.awk -f $(word 2,$^) >$@
+endef
+
+$(BUILD)/share/%.1: $(BUILD)/bin/% packaging/man.awk packaging/help.awk
+	$(call from_help,-v version=$(VERSION) -v tools='$(TOOL_NAMES)' \
+	    -v date=$$(date -u -d @$(SOURCE_DATE_EPOCH) +%F))
+
+$(BUILD)/share/bash/%: $(BUILD)/bin/% packaging/bash.awk packaging/help.awk
+	$(call from_help)
+
+$(BUILD)/share/zsh/_%: $(BUILD)/bin/% packaging/zsh.awk packaging/help.awk
+	$(call from_help)
+
+# --- The same objects, linked with every library but libc ---
+
+# With libarchive come those that its readers of zip, xz, lz4 and bzip2 call.
+STATIC_LIBRARIES := sqlite3 jansson archive nettle lzma lz4 bz2 zstd z
+STATIC_TOOLS := $(TOOL_NAMES:%=$(BUILD)/static/bin/%)
+STATIC_EXTENSION := $(BUILD)/static/lib/$(notdir $(EXTENSION))
+
+$(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -s $^ -Wl,--gc-sections $(STATIC_LIBRARIES:%=-l:lib%.a) -pthread -ldl -lm -o $@
+
+$(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL $^ -pthread -l:libzstd.a -o $@
+
+# --- Targets ---
+
+install: all ## install into PREFIX (/usr/local), under DESTDIR
+	packaging/install install $(BUILD)
+
+uninstall: ## remove what install put there
+	packaging/install uninstall $(BUILD)
+
+complete: all
+	@test -f $(AGENT) || { echo 'A package needs the agent: run make deps, or set JAVA_HOME.' >&2; exit 1; }
+
+deb: complete ## build a Debian package in build/dist
+	SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) packaging/deb $(BUILD) $(VERSION)
+
+dist: ## build a source tarball in build/dist
+	@mkdir -p $(DIST)
+	git ls-files -z >$(DIST)/files
+	$(TAR) --file $(DIST)/$(RELEASE).tar.gz --transform 's,^,$(RELEASE)/,S' --null --files-from $(DIST)/files
+	@rm $(DIST)/files && echo $(DIST)/$(RELEASE).tar.gz
+
+dist-bin: private NAME = $(RELEASE)-linux-$(shell uname -m)
+dist-bin: private STAGE = $(BUILD)/stage/$(NAME)
+dist-bin: complete $(STATIC_TOOLS) $(STATIC_EXTENSION) ## build a tarball that needs only libc, in build/dist
+	@rm -rf $(STAGE) && mkdir -p $(DIST)
+	DESTDIR= PREFIX=$(STAGE) packaging/install install $(BUILD)
+	cp -r $(BUILD)/static/. $(STAGE)
+	strip --strip-debug $(STAGE)/lib/$(notdir $(AGENT))
+	CC='$(CC)' packaging/notices $(STAGE)/share/doc/hprof-toolkit/licenses $(STATIC_LIBRARIES)
+	$(TAR) --file $(DIST)/$(NAME).tar.gz -C $(BUILD)/stage $(NAME)
+	@echo $(DIST)/$(NAME).tar.gz
+
+check-install: deb dist-bin ## test installing, the packages, man pages and completions
+	tests/e2e/run $(BUILD) install
+
+BARE ?= $(BUILD)/bare
+check-bare: ## test the README's commands and the packages in bare Debian systems; needs root
+	tests/bare/run '$(BARE)'

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# The man pages and completions that are made from --help.
+
+test_man_pages_say_all_that_help_does() {
+    local tool
+    for tool in "$BUILD"/bin/*; do
+        MANWIDTH=80 run 0 man --warnings=w --local-file "$BUILD/share/${tool##*/}.1"
+        expect_empty "$ERR"
+        expect_match "$OUT" "^ +${tool##*/} - [a-z]"
+        # Headings, and the punctuation between the statuses, differ.
+        "$tool" --help | grep -v '^[A-Z].*:$' | sed -E 's/^(Usage|Exit status)://' | words_of >wanted
+        words_of <"$OUT" | comm -13 - wanted >missing
+        expect_empty missing
+    done
+}
+
+words_of() {
+    tr -cs '[:alnum:]-' '\n' | tr '[:upper:]' '[:lower:]' | sort -u
+}
+
+# expect_completions SETUP SHELL...: types each line at a terminal, with a tab for each ^.
+expect_completions() {
+    local tool typed completed
+    mkdir 'my folder' && touch 'my dump.hprof' shop.map
+    echo "$1" >keys
+    for tool in "$BUILD"/bin/*; do
+        echo "${tool##*/}() { (IFS=,; echo \"\$*\") >>got; }" >>keys
+    done
+    while IFS=: read -r typed completed; do
+        echo "${typed//^/$'\t'}" >>keys
+        echo "$completed" >>wanted
+    done <<'END'
+hprof-report --histo^--form^nd^my\ d^:--histogram,--format,ndjson,my dump.hprof
+hprof-report --format=cs^:--format=csv
+hprof-report --top sho^:--top,shop.map
+hprof-export --to ppr^--profile mon^-o sho^:--to,pprof,--profile,monitors,-o,shop.map
+hprof-import --mapping sho^--layout unc^:--mapping,shop.map,--layout,uncompressed
+hprof-import --temp-dir my^:--temp-dir,my folder
+hprof-import --jobs sho^:--jobs,sho
+hprof-record --cpu wa^--heap si^--oom -- printen^:--cpu,wall,--heap,sites,--oom,--,printenv
+hprof-record -p 1 du^:-p,1,dump
+END
+    echo exit >>keys
+    HOME=$PWD TERM=xterm script --quiet --command "${*:2}" /dev/null <keys >terminal
+    sed -i 's,/$,,' got
+    expect_same got wanted
+}
+
+test_bash_completions() {
+    expect_completions "for file in ${BUILD@Q}/share/bash/*; do . \"\$file\"; done" bash --norc
+}
+
+test_zsh_completions() {
+    expect_completions "fpath+=(${BUILD@Q}/share/zsh); autoload compinit; compinit -u -D" zsh -f
+}

@@ -2,7 +2,7 @@
 
 # Text for a part of a specification of _arguments, between single quotes.
 function escaped(text) {
-    gsub(/[][:\\]/, "\\\\&", text)
+    gsub(/\[|\]|:|\\/, "\\\\&", text)
     gsub(/'/, "'\"'\"'", text)
     return text
 }

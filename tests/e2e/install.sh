@@ -49,9 +49,9 @@ expect_only_libc() {
     expect_empty needed
 }
 
-# make_bare [FOLDER] -- ARGUMENT...: make with no node or git on PATH, and a JDK only from FOLDER.
+# make_bare FOLDER ARGUMENT...: make with no node or git on PATH, and a JDK only from FOLDER.
 make_bare() {
-    env -i PATH="$PUBLIC/programs:$1" make -s -j2 CC=clang CFLAGS='-O0 -Werror' "${@:3}"
+    env -i PATH="$PUBLIC/programs:$1" make -s -j2 CC=clang CFLAGS='-O0 -Werror' "${@:2}"
 }
 
 # The clone and the tarball hold the same files, so one build proves both. It tests HEAD.
@@ -60,7 +60,7 @@ test_from_a_clone_and_its_tarball() {
     go_public
     prefix="$PUBLIC/my prefix"
     git clone --quiet "file://$SOURCE" 'the clone'
-    MAKEFLAGS='' make -s -C 'the clone' dist
+    MAKEFLAGS='' make -s -C 'the clone' dist BUILD=build
     mkdir 'the source' programs
     tar -xf 'the clone'/build/dist/*.tar.gz -C 'the source' --strip-components 1
     diff -r -x .git -x build 'the clone' 'the source'
@@ -69,10 +69,10 @@ test_from_a_clone_and_its_tarball() {
         ln -s "$(command -v "$program")" programs
     done
 
-    run 0 make_bare '' -- -C 'the source' install PREFIX="$prefix"
+    run 0 make_bare '' -C 'the source' install PREFIX="$prefix"
     expect_message 'No JDK was found'
     refused 'the agent is not at' "$prefix/bin/hprof-record" -- true
-    run 0 make_bare "$JDK/bin" -- -C 'the source' install PREFIX="$prefix"
+    run 0 make_bare "$JDK/bin" -C 'the source' install PREFIX="$prefix"
     expect_empty "$ERR"
     rm -rf 'the source' 'the clone'
     expect_main_job "$prefix"

@@ -15,7 +15,7 @@ test_man_pages_say_all_that_help_does() {
 }
 
 words_of() {
-    tr -cs '[:alnum:]-' '\n' | tr '[:upper:]' '[:lower:]' | sort -u
+    tr -cs '[:alnum:]-' '\n' | tr '[:upper:]' '[:lower:]' | sed '/^$/d' | sort -u
 }
 
 # expect_completions SETUP SHELL...: types each line at a terminal, with a tab for each ^.
@@ -31,7 +31,7 @@ expect_completions() {
         echo "$completed" >>wanted
     done <<'END'
 hprof-report --histo^--form^nd^my\ d^:--histogram,--format,ndjson,my dump.hprof
-hprof-report --format=cs^:--format=csv
+hprof-report --format=cs^:--format,csv
 hprof-report --top sho^:--top,shop.map
 hprof-export --to ppr^--profile mon^-o sho^:--to,pprof,--profile,monitors,-o,shop.map
 hprof-import --mapping sho^--layout unc^:--mapping,shop.map,--layout,uncompressed
@@ -42,7 +42,7 @@ hprof-record -p 1 du^:-p,1,dump
 END
     echo exit >>keys
     HOME=$PWD TERM=xterm script --quiet --command "${*:2}" /dev/null <keys >terminal
-    sed -i 's,/$,,' got
+    sed -i 's,/$,,; s/=/,/' got # the shells differ in these
     expect_same got wanted
 }
 

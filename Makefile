@@ -135,8 +135,7 @@ check-browser: all node_modules ## try the HTML report in Chromium
 	tests/e2e/run $(BUILD) browser
 
 FUZZ_TARGETS ?= binary text mapping classfile
-FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
-               -Wno-non-literal-null-conversion
+FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
 fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
 	$(MAKE) --no-print-directory fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)'

@@ -154,7 +154,7 @@ static sqlite3_stmt *sorted(sqlite3_stmt *stmt, const struct report_request *req
 
 static bool run(sqlite3 *db, const char *sql, const struct report_request *request,
                 struct output *out, struct error *err) {
-    json_auto_t *held_rows = out->held_rows = json_array();
+    json_auto_t *held_rows UNUSED = out->held_rows = json_array();
     AUTO_STMT sqlite3_stmt *given = prepare(db, sql, err);
     AUTO_STMT sqlite3_stmt *in_order = given && request->sort ? sorted(given, request, err) : NULL;
     return !error_is_set(err) && write_rows(in_order ? in_order : given, request->limit, out, err);
@@ -162,7 +162,7 @@ static bool run(sqlite3 *db, const char *sql, const struct report_request *reque
 
 bool query_run(sqlite3 *db, const char *sql, const struct report_request *request,
                struct output *out, struct error *err) {
-    json_auto_t *source = out->source = report_source(db, err);
+    json_auto_t *source UNUSED = out->source = report_source(db, err);
     return source && virtual_register(db, err) && run(db, sql, request, out, err);
 }
 
@@ -192,6 +192,7 @@ bool query_schema(const struct report_request *request, struct output *out, stru
     AUTO_STMT sqlite3_stmt *insert = sql_prepare(db, "INSERT INTO explained VALUES (?,?,?)", err);
     for (char *rest = text, *table = text; rest;)
         explain_line(insert, strsep(&rest, "\n"), &table, err);
-    json_auto_t *source = out->source = json_pack("{s:s, s:b}", "file", "schema", "partial", false);
+    json_auto_t *source UNUSED = out->source =
+        json_pack("{s:s, s:b}", "file", "schema", "partial", false);
     return !error_is_set(err) && run(db, "SELECT * FROM explained", request, out, err);
 }

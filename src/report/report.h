@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 enum column_type {
-    COL_END,
+    COL_NONE,
     COL_TEXT,
     COL_NAME,   /* the text that a row is about: it is indented in a tree, and shortened to fit */
     COL_NOTE,   /* in a list, text that follows the value before it */
@@ -33,6 +33,8 @@ enum column_flag {
     NEEDS_GRAPH = 8, /* --quick leaves it null */
     IS_CHANGE = 16,  /* a page marks it as more or less */
 };
+
+#define COL_END NULL /* the name in the entry after the last column */
 
 struct column {
     const char *name; /* the key, and the query's name for it */

@@ -203,7 +203,7 @@ static bool run_report(struct runner *runner, const struct chosen_report *chosen
     const struct report *report = runner->report = chosen->report;
     const char *argument = chosen->argument;
     struct output *out = runner->out;
-    json_auto_t *figures = out->figures = figures_of(runner, report);
+    json_auto_t *figures UNUSED = out->figures = figures_of(runner, report);
     out->is_tree = report->tree_order && !sort_column(runner, report);
     AUTO_STMT sqlite3_stmt *rows = prepare(runner, rows_sql(runner, report), argument);
     if (error_is_set(runner->err))
@@ -280,10 +280,10 @@ bool reports_run(sqlite3 *db, const struct report_request *request, struct outpu
         sql_prepare(db, "SELECT text FROM stack WHERE trace_serial = ? ORDER BY depth", err);
     json_auto_t *said = json_object();
     struct runner runner = {db, request, out, frames, .said = said, .err = err};
-    json_auto_t *source = out->source = frames ? report_source(db, err) : NULL;
-    json_auto_t *old_source = out->old_source =
+    json_auto_t *source UNUSED = out->source = frames ? report_source(db, err) : NULL;
+    json_auto_t *old_source UNUSED = out->old_source =
         request->old ? report_source(request->old, err) : NULL;
-    json_auto_t *held_rows = out->held_rows = json_array();
+    json_auto_t *held_rows UNUSED = out->held_rows = json_array();
     if (!source || !held_rows || !get_ready(&runner))
         return error_no_memory(err);
     out->filters = request->filters;

@@ -285,7 +285,7 @@ TEST_EACH(fault_is_repaired_without_loss, COUNT_OF(faults)) {
 TEST_EACH(strict_refuses_errors_only, COUNT_OF(faults)) {
     struct sample_file file = with_fault(faults[_i].add, &(uint64_t){0});
     struct error err = {0};
-    AUTO_DB sqlite3 *db =
+    AUTO_DB sqlite3 *db UNUSED =
         import_bytes(file.bytes, file.count, (struct import_options){.strict = true}, false, &err);
     ck_assert_int_eq(err.kind, strstr(faults[_i].finding, "|error|") ? ERROR_DAMAGED : ERROR_NONE);
 }

@@ -162,7 +162,7 @@ uint64_t poll_threads(JNIEnv *env) {
         gather(env, &round, gap_ns);
         agent_leave();
     }
-    AUTO_JVMTI jvmtiStackInfo *stacks = take_stacks(&round);
+    AUTO_JVMTI jvmtiStackInfo *stacks UNUSED = take_stacks(&round);
     if (agent_enter()) {
         for (size_t i = 0; i < round.count; i++)
             record(env, &round.items[i]);

@@ -37,16 +37,19 @@ $(BUILD)/share/bash/%: $(BUILD)/bin/% packaging/bash.awk packaging/help.awk
 $(BUILD)/share/zsh/_%: $(BUILD)/bin/% packaging/zsh.awk packaging/help.awk
 	$(call from_help)
 
-# --- The same objects, linked with every library but libc ---
+# --- The same objects, linked statically ---
 
 # With libarchive come those that its readers of zip, xz, lz4 and bzip2 call.
 STATIC_LIBRARIES := sqlite3 jansson archive nettle lzma lz4 bz2 zstd z
 STATIC_TOOLS := $(TOOL_NAMES:%=$(BUILD)/static/bin/%)
 STATIC_EXTENSION := $(BUILD)/static/lib/$(notdir $(EXTENSION))
 
+# With libc too, the tools run on any Linux. They load no SQLite extension, so they need no dlopen.
+STATIC_FLAGS := -static-pie -s -Wl,--gc-sections,--wrap=dlopen,--defsym=__wrap_dlopen=abort
+
 $(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -s $^ -Wl,--gc-sections $(STATIC_LIBRARIES:%=-l:lib%.a) -pthread -ldl -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_FLAGS) $^ $(STATIC_LIBRARIES:%=-l%) -pthread -lm -o $@
 
 $(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
@@ -74,12 +77,12 @@ dist: ## build a source tarball in build/dist
 
 dist-bin: private NAME = $(RELEASE)-linux-$(shell uname -m)
 dist-bin: private STAGE = $(BUILD)/stage/$(NAME)
-dist-bin: complete $(STATIC_TOOLS) $(STATIC_EXTENSION) ## build a tarball that needs only libc, in build/dist
+dist-bin: complete $(STATIC_TOOLS) $(STATIC_EXTENSION) ## build a tarball of static tools in build/dist
 	@rm -rf $(STAGE) && mkdir -p $(DIST)
 	DESTDIR= PREFIX=$(STAGE) packaging/install install $(BUILD)
 	cp -r $(BUILD)/static/. $(STAGE)
 	strip --strip-debug $(STAGE)/lib/$(notdir $(AGENT))
-	CC='$(CC)' packaging/notices $(STAGE)/share/doc/hprof-toolkit/licenses $(STATIC_LIBRARIES)
+	CC='$(CC)' packaging/notices $(STAGE)/share/doc/hprof-toolkit/licenses $(STATIC_LIBRARIES) c
 	$(TAR) --file $(DIST)/$(NAME).tar.gz -C $(BUILD)/stage $(NAME)
 	@echo $(DIST)/$(NAME).tar.gz
 

@@ -114,7 +114,9 @@ unpack_binaries() {
 test_binary_tarball() {
     go_public
     unpack_binaries 'un packed'
-    expect_only_libc 'un packed'/{bin,lib}/*
+    expect_only_libc 'un packed'/lib/*
+    run 0 readelf --program-headers --dynamic 'un packed'/bin/*
+    expect_no_match "$OUT" 'INTERP|NEEDED'
     expect_match 'un packed/share/doc/hprof-toolkit/licenses/libjansson.copyright' 'Petri Lehtinen'
     expect_main_job "$PUBLIC/un packed"
 }

@@ -101,7 +101,7 @@ test_schema_explains_every_column() {
     # What the extension adds is what a client has beyond its own.
     sqlite3 shop.db "CREATE TEMP TABLE own AS SELECT name FROM pragma_module_list
                      UNION SELECT name FROM pragma_function_list" \
-        ".load $BUILD/lib/libhprof_sqlite" '.once columns' "
+        ".load '$BUILD/lib/libhprof_sqlite'" '.once columns' "
         WITH t(name) AS (SELECT name FROM main.sqlite_master WHERE type IN ('table', 'view')
             UNION SELECT name FROM pragma_module_list WHERE name NOT IN own
                 AND name NOT GLOB '*@0x*' AND name NOT GLOB 'pragma_*'
@@ -115,7 +115,7 @@ test_schema_explains_every_column() {
 }
 
 test_extension_in_the_shell() {
-    local load=".load $BUILD/lib/libhprof_sqlite"
+    local load=".load '$BUILD/lib/libhprof_sqlite'"
     copy_shop_database shop.db
     run 0 sqlite3 -readonly shop.db "$load" "$EMAILS" "$load" "$EMAILS"
     expect_equal "$(paste -sd ' ' "$OUT")" "$(echo user{0,100}@example.com user{0,100}@example.com)"
@@ -141,7 +141,7 @@ test_extension_in_python() {
 expect_unusable() {
     refused "$1" hprof-query "$2" "$EMAILS"
     refused "$1" hprof-report --object "$(sqlite3 shop.db 'SELECT max(id) FROM class')" "$2"
-    run 1 sqlite3 "$2" ".load $BUILD/lib/libhprof_sqlite" "$EMAILS"
+    run 1 sqlite3 "$2" ".load '$BUILD/lib/libhprof_sqlite'" "$EMAILS"
 }
 
 test_unusable_databases() {

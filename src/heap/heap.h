@@ -20,6 +20,8 @@ enum via {
     VIA_ELEMENT, /* any element of an array */
     VIA_STATIC,  /* any member of any class object */
     VIA_SEVERAL, /* a dominator that has no reference of its own to the object */
+    VIA_NESTED,  /* in the outline: held by a folded object of another class than its row */
+    VIA_LINK,    /* in the outline: a part of the chain that its parent row folds */
 };
 
 /* An edge that is no reference in the file. The roots are the edges from NO_NODE. */
@@ -110,6 +112,13 @@ static inline uint64_t edges_start(const struct heap *heap, size_t node) {
            heap->edge_carries.items[carries] <= node)
         carries++;
     return carries << 32 | heap->edge_starts.items[node];
+}
+
+/* For a walk along `order`, which jumps about the arrays but says early where to. A place beyond
+ * either end gives node 0. */
+enum { PREFETCH_AHEAD = 24 };
+static inline uint32_t node_in_order(const struct heap *heap, size_t place) {
+    return heap->order.items[place < heap->order.count ? place : 0];
 }
 
 static inline struct heap_class *node_class(const struct heap *heap, size_t node) {

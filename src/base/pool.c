@@ -14,7 +14,7 @@ struct task {
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t changed; /* a task was queued, a group finished, or the pool is closing */
-    struct task queue[MAX_THREADS * QUEUED_PER_THREAD];
+    struct task queue[2 * MAX_THREADS * QUEUED_PER_THREAD];
     size_t head, queued;
     pthread_t threads[MAX_THREADS];
     size_t thread_count;
@@ -82,11 +82,18 @@ void pool_free(struct pool *pool) {
     free(pool);
 }
 
+/* The limit is each group's own, so that a stream of small tasks keeps no long one from a thread.
+ */
+static bool has_room(const struct pool *pool, const struct task_group *group) {
+    return pool->thread_count && pool->queued < COUNT_OF(pool->queue) &&
+           (size_t)group->pending <= pool->thread_count * QUEUED_PER_THREAD + group->more_queued;
+}
+
 bool pool_submit(struct pool *pool, struct task_group *group, task_fn *run, void *arg) {
     struct task task = {run, arg, group};
     pthread_mutex_lock(&pool->lock);
     group->pending++;
-    if (pool->queued < pool->thread_count * QUEUED_PER_THREAD) {
+    if (has_room(pool, group)) {
         pool->queue[(pool->head + pool->queued++) % COUNT_OF(pool->queue)] = task;
         pthread_cond_signal(&pool->changed);
     } else {

@@ -7,8 +7,9 @@
 struct pool;
 typedef bool task_fn(void *arg, struct error *err);
 
-/* Tasks that are waited for together. Starts zeroed; only the pool touches it. */
+/* Tasks that are waited for together. Starts zeroed; the caller may set `more_queued`. */
 struct task_group {
+    size_t more_queued; /* tasks that may wait, beyond a few for each thread */
     int pending;
     struct error error;
 };

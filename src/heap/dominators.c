@@ -59,6 +59,13 @@ static bool walk_depth_first(struct walk *walk, struct spanning_tree *tree) {
     return true;
 }
 
+static void store_order(void *arg, size_t begin, size_t end) {
+    const struct walk *walk = arg;
+    for (size_t node = begin; node < end; node++)
+        if (walk->vertex_of[node])
+            walk->heap->order.items[walk->vertex_of[node]] = (uint32_t)node;
+}
+
 struct spanning_tree *heap_span(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Walking the graph", PROGRESS_OBJECTS, heap->nodes);
     struct spanning_tree *tree = allocate(sizeof *tree, err);
@@ -71,9 +78,7 @@ struct spanning_tree *heap_span(struct heap *heap, struct error *err) {
     ok = ok && VEC_RESERVE(heap->order, tree->parent.count, err);
     if (ok) {
         heap->order.count = tree->parent.count;
-        for (size_t node = 1; node < heap->nodes; node++)
-            if (walk.vertex_of[node])
-                heap->order.items[walk.vertex_of[node]] = (uint32_t)node;
+        pool_for(heap->pool, heap->nodes, store_order, &walk);
     }
     big_free(walk.vertex_of);
     if (ok)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "base/big.h"
 #include "base/os.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
     /* A table that fits the first cache: a sixth faster on dumps, and no larger. */
     HASH_BITS = 12,
     SHORTEST_MATCH = 7,
+    BACKLOG_JOBS = 32,
     WRITEBACK_BYTES = 16 << 20,
     JOB_BYTES = INPUT_CHUNK_BYTES, /* more than a batch of varints can take */
 };
@@ -95,6 +97,14 @@ static void release_job(struct job *job) {
     pthread_mutex_unlock(&writer->lock);
 }
 
+/* Needs the lock, or no tasks. */
+static void free_idle_jobs(struct chunk_writer *writer) {
+    for (struct job *job; (job = writer->idle); free(job)) {
+        writer->idle = job->next_idle;
+        ZSTD_freeCCtx(job->compressor);
+    }
+}
+
 static bool insert(struct chunk_writer *writer, const struct job *job, size_t size,
                    struct error *err) {
     pthread_mutex_lock(&writer->db_lock);
@@ -156,6 +166,9 @@ struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, st
     if (!writer)
         return NULL;
     writer->pool = pool;
+    /* Fresh pages can stall the reader for milliseconds, through which a backlog keeps others busy.
+     */
+    writer->tasks.more_queued = big_room() > (size_t)1 << 30 ? BACKLOG_JOBS : 0;
     writer->db = db;
     writer->fd = fd;
     pthread_mutex_init(&writer->db_lock, NULL);
@@ -180,11 +193,7 @@ void chunk_writer_free(struct chunk_writer *writer) {
     chunk_writer_wait(writer, &(struct error){0});
     if (writer->input)
         release_job(writer->input);
-    for (struct job *job = writer->idle, *next; job; job = next) {
-        next = job->next_idle;
-        ZSTD_freeCCtx(job->compressor);
-        free(job);
-    }
+    free_idle_jobs(writer);
     sqlite3_finalize(writer->insert);
     pthread_mutex_destroy(&writer->db_lock);
     pthread_mutex_destroy(&writer->lock);
@@ -227,6 +236,8 @@ bool chunk_writer_wait(struct chunk_writer *writer, struct error *err) {
     pool_wait(writer->pool, &writer->tasks, &(struct error){0}); /* `error` has the first failure */
     pthread_mutex_lock(&writer->lock);
     bool ok = error_forward(err, &writer->error);
+    writer->tasks.more_queued = 0; /* the reading is over, and the peak of memory is to come */
+    free_idle_jobs(writer);
     pthread_mutex_unlock(&writer->lock);
     return ok;
 }

@@ -12,11 +12,10 @@ make_dump arrays.hprof ArrayHeap 1000
 sync
 
 heading "ShopHeap 500000, $(calc "int($(size_of shop.hprof) / 1e6)") MB"
-measure_z shop.hprof
-import shop.hprof
+measure_import_in_z shop.hprof
 whole=$seconds
 figure "import" "$whole" s
-target "import" "$whole / $z" Z '<=' 2.5
+target "import" "$in_z" Z '<=' 2.5
 target "import, peak memory" "$megabytes" MB '<=' 900
 target "database against dump" "$(size_of shop.hprof.db) / $(size_of shop.hprof)" times '<=' 0.5
 import small-shop.hprof

@@ -77,3 +77,18 @@ make_dump() {
 size_of() {
     stat -c %s "$1"
 }
+
+# FILE: imports it in turns with zstd, since a machine's speed drifts within a minute. Sets `in_z` to
+# the median ratio of five turns, `seconds` and `megabytes` as `measure` does, and `z`.
+measure_import_in_z() {
+    local turn
+    for ((turn = 0; turn < 5; turn++)); do
+        rm -f "$1.db"
+        echo "$(time_once zstd -1 -T1 -c "$1") $(time_once hprof-import "$1")"
+    done >turns.txt
+    # shellcheck disable=SC2034
+    z=$(cut -d ' ' -f 1 turns.txt | median) in_z=$(awk '{ print $3 / $1 }' turns.txt | median)
+    # shellcheck disable=SC2034
+    seconds=$(cut -d ' ' -f 3 turns.txt | median) megabytes=$(cut -d ' ' -f 4 turns.txt | sort -g | tail -n 1)
+    figure "Z: zstd -1 -T1" "$z" s
+}

@@ -121,6 +121,16 @@ void big_free(void *array) {
         budget.used -= own.bytes;
 }
 
+void big_drop(void *array, size_t begin, size_t end, size_t item_size) {
+    if (!array || block_of(array)->fd >= 0)
+        return;
+    char *pages = (char *)block_of(array);
+    size_t first = round_up(sizeof(struct block) + begin * item_size, HUGE_PAGE);
+    size_t last = (sizeof(struct block) + end * item_size) / HUGE_PAGE * HUGE_PAGE;
+    if (first < last)
+        os_pages_drop(pages + first, last - first);
+}
+
 /* An array that grows is written in order, which a file serves well. So once memory is short, each
  * moves to one, and leaves the memory to the arrays that are used at random. */
 static void *grow(void *array, size_t count, size_t item_size, struct error *err) {

@@ -13,6 +13,10 @@ size_t big_room(void);
 /* A zeroed array, or NULL with `err` set. */
 void *big_new(size_t count, size_t item_size, struct error *err);
 void big_free(void *array); /* accepts NULL */
+/* Gives back the memory of items that will not be read again, so that an array which is turned into
+ * another hands its pages on. Only whole large pages go. Threads may do this to separate ranges. */
+enum { BIG_DROP_ITEMS = 1 << 21 }; /* a fair step */
+void big_drop(void *array, size_t begin, size_t end, size_t item_size);
 /* Makes room for `needed` items in the array that `address` points to, which may be NULL. */
 bool big_grow(void *address, size_t *capacity, size_t needed, size_t item_size, struct error *err);
 

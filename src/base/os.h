@@ -8,6 +8,7 @@
 /* Zeroed pages, or NULL. Growing may move them; the new part is zeroed too. */
 void *os_pages_map(size_t bytes);
 void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes);
+void os_pages_drop(void *pages, size_t bytes); /* their content is lost */
 void os_pages_unmap(void *pages, size_t bytes);
 
 /* Pages that are a file's, which os_pages_grow extends once the file has grown. */

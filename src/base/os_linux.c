@@ -24,6 +24,10 @@ void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes) {
     return moved == MAP_FAILED ? NULL : moved;
 }
 
+void os_pages_drop(void *pages, size_t bytes) {
+    madvise(pages, bytes, MADV_DONTNEED);
+}
+
 void *os_pages_of_file(int fd, size_t bytes) {
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     return pages == MAP_FAILED ? NULL : pages;

@@ -13,7 +13,8 @@ struct task {
 
 struct pool {
     pthread_mutex_t lock;
-    pthread_cond_t changed; /* a task was queued, a group finished, or the pool is closing */
+    pthread_cond_t changed;  /* a task was queued, a group finished, or the pool is closing */
+    pthread_cond_t finished; /* a group did; for those who take no task */
     struct task queue[2 * MAX_THREADS * QUEUED_PER_THREAD];
     size_t head, queued;
     pthread_t threads[MAX_THREADS];
@@ -28,8 +29,10 @@ static void run_task(struct pool *pool, struct task task) {
     task.run(task.arg, &err);
     pthread_mutex_lock(&pool->lock);
     error_forward(&task.group->error, &err);
-    if (--task.group->pending == 0)
+    if (--task.group->pending == 0) {
         pthread_cond_broadcast(&pool->changed);
+        pthread_cond_broadcast(&pool->finished);
+    }
 }
 
 static void run_next_or_sleep(struct pool *pool) {
@@ -58,6 +61,7 @@ struct pool *pool_new(int jobs, struct error *err) {
         return NULL;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
+    pthread_cond_init(&pool->finished, NULL);
     pthread_attr_t small_stack; /* the usual 8 MiB would count against ulimit -d */
     pthread_attr_init(&small_stack);
     pthread_attr_setstacksize(&small_stack, STACK_BYTES);
@@ -78,6 +82,7 @@ void pool_free(struct pool *pool) {
     for (size_t i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
     pthread_cond_destroy(&pool->changed);
+    pthread_cond_destroy(&pool->finished);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
@@ -128,6 +133,24 @@ static bool take_ranges(void *arg, struct error *err UNUSED) {
     return true;
 }
 
+/* Takes back the group's tasks that no thread has started, and waits for the others. Unlike
+ * pool_wait, it starts no other task, which might be a long one. */
+static void call_off(struct pool *pool, struct task_group *group) {
+    pthread_mutex_lock(&pool->lock);
+    size_t kept = 0;
+    for (size_t i = 0; i < pool->queued; i++) {
+        struct task task = pool->queue[(pool->head + i) % COUNT_OF(pool->queue)];
+        if (task.group == group)
+            group->pending--;
+        else
+            pool->queue[(pool->head + kept++) % COUNT_OF(pool->queue)] = task;
+    }
+    pool->queued = kept;
+    while (group->pending)
+        pthread_cond_wait(&pool->finished, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
 void pool_for(struct pool *pool, size_t count, range_fn *run, void *arg) {
     struct ranges ranges = {.run = run, .arg = arg, .count = count};
     struct task_group group = {0};
@@ -135,5 +158,5 @@ void pool_for(struct pool *pool, size_t count, range_fn *run, void *arg) {
     for (size_t i = 0; i < min_u64(pool->thread_count, count / RANGE_ITEMS); i++)
         pool_submit(pool, &group, take_ranges, &ranges);
     take_ranges(&ranges, &none);
-    pool_wait(pool, &group, &none);
+    call_off(pool, &group);
 }

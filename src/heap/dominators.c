@@ -7,6 +7,7 @@
 enum { LOOK_AHEAD = 16 };
 
 struct spanning_tree {
+    uint32_t *vertex_of; /* for each node */
     u32_vec parent;      /* for each vertex */
     u64_vec other_edges; /* those outside the tree, as vertices: to << 32 | from */
 };
@@ -46,6 +47,7 @@ static ALWAYS_INLINE bool enter(struct walk *walk, struct spanning_tree *tree, u
 }
 
 static bool walk_depth_first(struct walk *walk, struct spanning_tree *tree) {
+    walk->vertex_of = tree->vertex_of;
     if (!enter(walk, tree, NO_NODE, 0))
         return false;
     while (walk->stack.count) {
@@ -59,28 +61,14 @@ static bool walk_depth_first(struct walk *walk, struct spanning_tree *tree) {
     return true;
 }
 
-static void store_order(void *arg, size_t begin, size_t end) {
-    const struct walk *walk = arg;
-    for (size_t node = begin; node < end; node++)
-        if (walk->vertex_of[node])
-            walk->heap->order.items[walk->vertex_of[node]] = (uint32_t)node;
-}
-
 struct spanning_tree *heap_span(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Walking the graph", PROGRESS_OBJECTS, heap->nodes);
     struct spanning_tree *tree = allocate(sizeof *tree, err);
     struct walk walk = {.heap = heap, .err = err};
-    bool ok = tree && BIG_NEW(walk.vertex_of, heap->nodes, err) &&
+    bool ok = tree && BIG_NEW(tree->vertex_of, heap->nodes, err) &&
               VEC_RESERVE(tree->parent, heap->nodes, err) && walk_depth_first(&walk, tree);
     VEC_FREE(walk.stack);
     VEC_FREE(heap->edge_via);
-    /* The order is derived afterwards, to keep it out of the walk's peak of memory. */
-    ok = ok && VEC_RESERVE(heap->order, tree->parent.count, err);
-    if (ok) {
-        heap->order.count = tree->parent.count;
-        pool_for(heap->pool, heap->nodes, store_order, &walk);
-    }
-    big_free(walk.vertex_of);
     if (ok)
         return tree;
     spanning_tree_free(tree);
@@ -90,6 +78,7 @@ struct spanning_tree *heap_span(struct heap *heap, struct error *err) {
 void spanning_tree_free(struct spanning_tree *tree) {
     if (!tree)
         return;
+    big_free(tree->vertex_of);
     VEC_FREE(tree->parent);
     VEC_FREE(tree->other_edges);
     free(tree);
@@ -164,6 +153,8 @@ static void find_dominators(const struct forest *forest, const struct spanning_t
         }
         link_vertex(forest, w, semi);
         progress_tick(progress, vertices - w);
+        if (UNLIKELY(w % BIG_DROP_ITEMS == 0))
+            big_drop(tree->other_edges.items, left, tree->other_edges.count, sizeof *edges);
     }
     empty_bucket(forest, 0);
     for (size_t w = 1; w < vertices; w++)
@@ -173,8 +164,25 @@ static void find_dominators(const struct forest *forest, const struct spanning_t
 
 struct by_node {
     struct heap *heap;
-    const uint32_t *idom;
+    const uint32_t *vertex_of, *idom;
 };
+
+static void store_order(void *arg, size_t begin, size_t end) {
+    const struct by_node *by_node = arg;
+    for (size_t node = begin; node < end; node++)
+        if (by_node->vertex_of[node])
+            by_node->heap->order.items[by_node->vertex_of[node]] = (uint32_t)node;
+}
+
+/* Not during the walk, whose edges set the peak of memory. */
+static bool derive_order(struct heap *heap, struct spanning_tree *tree, struct error *err) {
+    if (!VEC_RESERVE(heap->order, tree->parent.count, err))
+        return false;
+    heap->order.count = tree->parent.count;
+    pool_for(heap->pool, heap->nodes, store_order, &(struct by_node){heap, tree->vertex_of});
+    BIG_FREE(tree->vertex_of);
+    return true;
+}
 
 /* A dominator's own reference to an object is also the last step of a shortest path to it. */
 static void store_by_node(void *arg, size_t begin, size_t end) {
@@ -192,7 +200,8 @@ bool heap_dominate(struct heap *heap, struct spanning_tree *tree, struct error *
     size_t vertices = tree->parent.count;
     progress_phase(heap->progress, "Finding dominators", PROGRESS_OBJECTS, vertices);
     struct forest forest = {.ancestor = tree->parent.items};
-    bool ok = sort_by_bits(&tree->other_edges, 32, 32 + bit_width(vertices), err) &&
+    bool ok = derive_order(heap, tree, err) &&
+              sort_by_bits(&tree->other_edges, 32, 32 + bit_width(vertices), err) &&
               BIG_NEW(forest.semi, vertices, err) && BIG_NEW(forest.best, vertices, err) &&
               BIG_NEW(forest.idom, vertices, err);
     if (ok)
@@ -202,7 +211,7 @@ bool heap_dominate(struct heap *heap, struct spanning_tree *tree, struct error *
     big_free(forest.best);
     ok = ok && BIG_NEW(heap->dominator, heap->nodes, err);
     if (ok)
-        pool_for(heap->pool, vertices, store_by_node, &(struct by_node){heap, forest.idom});
+        pool_for(heap->pool, vertices, store_by_node, &(struct by_node){heap, .idom = forest.idom});
     big_free(forest.idom);
     return ok;
 }

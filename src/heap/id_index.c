@@ -58,7 +58,7 @@ static bool make_page_table(struct id_index *index, struct error *err) {
     return true;
 }
 
-bool id_index_build(struct id_index *index, const uint64_t *ids, size_t nodes, struct error *err) {
+bool id_index_build(struct id_index *index, uint64_t *ids, size_t nodes, struct error *err) {
     uint64_t any_bits = 0;
     for (size_t node = 1; node < nodes; node++)
         any_bits |= ids[node];
@@ -69,8 +69,11 @@ bool id_index_build(struct id_index *index, const uint64_t *ids, size_t nodes, s
     if (!make_page_table(index, err) || !BIG_NEW(index->node_by_rank, index->count, err))
         return false;
     const struct id_page *hint = NULL;
-    for (size_t node = nodes - 1; node > 0; node--)
+    for (size_t node = nodes - 1; node > 0; node--) {
         index->node_by_rank[id_index_rank(index, ids[node], &hint)] = (uint32_t)node;
+        if (UNLIKELY(node % BIG_DROP_ITEMS == 0) && index->count == nodes - 1)
+            big_drop(ids, node, nodes, sizeof *ids);
+    }
     return true;
 }
 

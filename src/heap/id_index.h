@@ -26,8 +26,9 @@ struct id_index {
     uint32_t count; /* of distinct ids */
 };
 
-/* `ids[0]` is unused. A repeated id leads to its first node. `index` starts zeroed. */
-bool id_index_build(struct id_index *index, const uint64_t *ids, size_t nodes, struct error *err);
+/* `ids` is a big array, whose first item is unused. A repeated id leads to its first node; if there
+ * is none, `ids` is used up. `index` starts zeroed. */
+bool id_index_build(struct id_index *index, uint64_t *ids, size_t nodes, struct error *err);
 void id_index_free(struct id_index *index);
 
 #define NO_RANK UINT32_MAX

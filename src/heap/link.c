@@ -8,6 +8,7 @@
 
 struct resolving {
     struct heap *heap;
+    size_t first; /* reference of the step in hand */
     atomic_uint_fast64_t dangling;
 };
 
@@ -15,8 +16,8 @@ struct resolving {
 static void resolve_references(void *arg, size_t begin, size_t end) {
     struct resolving *resolving = arg;
     const struct id_index *index = &resolving->heap->index;
-    const uint64_t *ids = resolving->heap->target_ids.items;
-    uint32_t *targets = resolving->heap->targets;
+    const uint64_t *ids = resolving->heap->target_ids.items + resolving->first;
+    uint32_t *targets = resolving->heap->targets + resolving->first;
     const struct id_page *hint = NULL;
     uint64_t dangling = 0;
     for (size_t i = begin; i < end; i++) {
@@ -127,21 +128,30 @@ static int compare_implied(const void *left, const void *right) {
     return order ? order : compare_u64(a->via, b->via);
 }
 
+/* In steps, so that the targets take the place of their ids in memory. */
+static void resolve_all(struct heap *heap) {
+    struct resolving resolving = {.heap = heap};
+    uint64_t first_dangling_id = 0;
+    for (size_t end; resolving.first < heap->reference_count; resolving.first = end) {
+        end = min_u64(resolving.first + BIG_DROP_ITEMS, heap->reference_count);
+        pool_for(heap->pool, end - resolving.first, resolve_references, &resolving);
+        for (size_t i = end; !heap->dangling_count && resolving.dangling && i-- > resolving.first;)
+            if (heap->targets[i] == NO_NODE)
+                first_dangling_id = heap->target_ids.items[i];
+        heap->dangling_count = resolving.dangling;
+        big_drop(heap->target_ids.items, 0, end, sizeof(uint64_t));
+    }
+    if (heap->dangling_count)
+        report_dangling(heap->classes.catalog->findings, heap->dangling_count,
+                        heap->reference_count,
+                        (struct open_reference){first_dangling_id, NO_POSITION});
+}
+
 bool heap_link(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Linking references", PROGRESS_OBJECTS, 0);
     if (!BIG_NEW(heap->targets, heap->reference_count, err))
         return false;
-    struct resolving resolving = {.heap = heap};
-    pool_for(heap->pool, heap->reference_count, resolve_references, &resolving);
-    heap->dangling_count = resolving.dangling;
-    for (size_t i = 0; heap->dangling_count && i < heap->reference_count; i++) {
-        if (heap->targets[i] == NO_NODE) {
-            report_dangling(heap->classes.catalog->findings, heap->dangling_count,
-                            heap->reference_count,
-                            (struct open_reference){heap->target_ids.items[i], NO_POSITION});
-            break;
-        }
-    }
+    resolve_all(heap);
     VEC_FREE(heap->target_ids);
     if (heap->options.like_mat)
         link_missing_loaders(heap);

@@ -135,8 +135,8 @@ static bool build_dominators(struct analysis *analysis, struct error *err) {
     }
     BIG_FREE(heap->targets);
     VEC_FREE(heap->edge_starts);
+    start(analysis, store_instances); /* first, while there is room for it */
     start(analysis, store_paths);
-    start(analysis, store_instances);
     ok = join(analysis, heap_dominate(heap, tree, err), err);
     BIG_FREE(heap->path_parent);
     return ok;

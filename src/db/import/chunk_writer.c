@@ -17,14 +17,19 @@ enum {
     JOB_BYTES = INPUT_CHUNK_BYTES, /* more than a batch of varints can take */
 };
 
-/* One chunk on its way. Jobs are reused, with their compressor. */
+/* One chunk on its way. Jobs are reused. */
 struct job {
     struct chunk_writer *writer;
     struct job *next_idle;
-    ZSTD_CCtx *compressor;
     uint64_t key;
     size_t size;
     uint8_t bytes[JOB_BYTES];
+};
+
+/* Apart from the jobs, so that there are only as many as threads, and they stay in the cache. */
+struct packer {
+    struct packer *next_idle;
+    ZSTD_CCtx *compressor;
     uint8_t packed[ZSTD_COMPRESSBOUND(JOB_BYTES)];
 };
 
@@ -49,6 +54,7 @@ struct chunk_writer {
 
     pthread_mutex_t lock; /* for the rest */
     struct job *idle;
+    struct packer *idle_packers;
     struct error error;
 };
 
@@ -58,21 +64,36 @@ static void note_failure(struct chunk_writer *writer, const struct error *failur
     pthread_mutex_unlock(&writer->lock);
 }
 
-static struct job *new_job(struct chunk_writer *writer) {
-    struct job *job = allocate(sizeof *job, &writer->error);
-    ZSTD_CCtx *compressor = job ? ZSTD_createCCtx() : NULL;
+static struct packer *new_packer(struct error *err) {
+    struct packer *packer = allocate(sizeof *packer, err);
+    ZSTD_CCtx *compressor = packer ? ZSTD_createCCtx() : NULL;
     if (!compressor) {
-        error_no_memory(&writer->error);
-        free(job);
+        error_no_memory(err);
+        free(packer);
         return NULL;
     }
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_hashLog, HASH_BITS);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, SHORTEST_MATCH);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);
-    job->writer = writer;
-    job->compressor = compressor;
-    return job;
+    packer->compressor = compressor;
+    return packer;
+}
+
+static struct packer *take_packer(struct chunk_writer *writer, struct error *err) {
+    pthread_mutex_lock(&writer->lock);
+    struct packer *packer = writer->idle_packers;
+    if (packer)
+        writer->idle_packers = packer->next_idle;
+    pthread_mutex_unlock(&writer->lock);
+    return packer ? packer : new_packer(err);
+}
+
+static void release_packer(struct chunk_writer *writer, struct packer *packer) {
+    pthread_mutex_lock(&writer->lock);
+    packer->next_idle = writer->idle_packers;
+    writer->idle_packers = packer;
+    pthread_mutex_unlock(&writer->lock);
 }
 
 /* NULL once anything has failed. */
@@ -80,9 +101,10 @@ static struct job *take_job(struct chunk_writer *writer) {
     pthread_mutex_lock(&writer->lock);
     struct job *job = NULL;
     if (!error_is_set(&writer->error))
-        job = writer->idle ? writer->idle : new_job(writer);
+        job = writer->idle ? writer->idle : allocate(sizeof *job, &writer->error);
     if (job) {
         writer->idle = job->next_idle;
+        job->writer = writer;
         job->size = 0;
     }
     pthread_mutex_unlock(&writer->lock);
@@ -97,19 +119,11 @@ static void release_job(struct job *job) {
     pthread_mutex_unlock(&writer->lock);
 }
 
-/* Needs the lock, or no tasks. */
-static void free_idle_jobs(struct chunk_writer *writer) {
-    for (struct job *job; (job = writer->idle); free(job)) {
-        writer->idle = job->next_idle;
-        ZSTD_freeCCtx(job->compressor);
-    }
-}
-
-static bool insert(struct chunk_writer *writer, const struct job *job, size_t size,
+static bool insert(struct chunk_writer *writer, uint64_t key, struct sql_value packed,
                    struct error *err) {
     pthread_mutex_lock(&writer->db_lock);
-    bool ok = SQL_RUN(writer->insert, err, sql_int(job->key), sql_blob(job->packed, size));
-    writer->unsynced_bytes += size;
+    bool ok = SQL_RUN(writer->insert, err, sql_int(key), packed);
+    writer->unsynced_bytes += (uint64_t)packed.integer;
     bool write_back = writer->fd >= 0 && writer->unsynced_bytes >= WRITEBACK_BYTES;
     if (write_back)
         writer->unsynced_bytes = 0;
@@ -121,11 +135,19 @@ static bool insert(struct chunk_writer *writer, const struct job *job, size_t si
     return ok;
 }
 
+static bool pack(struct packer *packer, const struct job *job, struct error *err) {
+    size_t size = ZSTD_compress2(packer->compressor, packer->packed, sizeof packer->packed,
+                                 job->bytes, job->size);
+    return ZSTD_isError(size) ? error_no_memory(err)
+                              : insert(job->writer, job->key, sql_blob(packer->packed, size), err);
+}
+
 static bool store_job(void *arg, struct error *err) {
     struct job *job = arg;
-    size_t size =
-        ZSTD_compress2(job->compressor, job->packed, sizeof job->packed, job->bytes, job->size);
-    bool ok = ZSTD_isError(size) ? error_no_memory(err) : insert(job->writer, job, size, err);
+    struct packer *packer = take_packer(job->writer, err);
+    bool ok = packer && pack(packer, job, err);
+    if (packer)
+        release_packer(job->writer, packer);
     if (!ok)
         note_failure(job->writer, err);
     release_job(job);
@@ -193,7 +215,12 @@ void chunk_writer_free(struct chunk_writer *writer) {
     chunk_writer_wait(writer, &(struct error){0});
     if (writer->input)
         release_job(writer->input);
-    free_idle_jobs(writer);
+    for (struct job *job; (job = writer->idle); free(job))
+        writer->idle = job->next_idle;
+    for (struct packer *packer; (packer = writer->idle_packers); free(packer)) {
+        writer->idle_packers = packer->next_idle;
+        ZSTD_freeCCtx(packer->compressor);
+    }
     sqlite3_finalize(writer->insert);
     pthread_mutex_destroy(&writer->db_lock);
     pthread_mutex_destroy(&writer->lock);
@@ -236,8 +263,6 @@ bool chunk_writer_wait(struct chunk_writer *writer, struct error *err) {
     pool_wait(writer->pool, &writer->tasks, &(struct error){0}); /* `error` has the first failure */
     pthread_mutex_lock(&writer->lock);
     bool ok = error_forward(err, &writer->error);
-    writer->tasks.more_queued = 0; /* the reading is over, and the peak of memory is to come */
-    free_idle_jobs(writer);
     pthread_mutex_unlock(&writer->lock);
     return ok;
 }

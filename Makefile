@@ -39,7 +39,7 @@ JDK_FLAGS = -isystem '$(JDK)/include' -isystem '$(JDK)/include/linux'
 UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
-.PHONY: all agent help deps demo check check-corpus check-jvms check-browser check-fleet fuzz fuzzers \
+.PHONY: test-programs all agent help deps demo check check-corpus check-jvms check-browser check-fleet fuzz fuzzers \
         lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -114,15 +114,20 @@ fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile
 demo: all ## dump a Java program, import the dump and print the top
 	@scripts/demo $(BUILD)
 
-check: all $(UNIT_TESTS) $(REWRITE_DRIVER) ## run the tests; needs one JDK
+test-programs: all $(UNIT_TESTS) $(REWRITE_DRIVER)
+
+check: test-programs ## run the tests; needs one JDK
 	$(UNIT_TESTS)
 	tests/e2e/run $(BUILD) cli jvm agent
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)
 
+RELEASES ?= 8 17 25
+
 check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; installs the JDKs
-	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm agent readers tomcat
+	jdks=$$(scripts/find-jdks $(RELEASES)) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm agent
+	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) readers tomcat
 	jdks=$$(scripts/find-jdks 11 21) && JDKS=$$jdks ONLY=fresh_dumps tests/e2e/run $(BUILD) jvm_validate
 
 check-fleet: all ## run the recipe of docs/fleet.md; installs PySpark

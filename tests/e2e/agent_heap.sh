@@ -54,13 +54,15 @@ test_live_sites() {
     expect_equal "$(site_sum live_bytes Leak.drop)" 0
 }
 
-# An object of 1,024 bytes is sampled with the chance 1 - exp(-1024 / 4096), which is 22%.
+# An object of 1,024 bytes is sampled with the chance 1 - exp(-1024 / 4096), which is 22%; by the
+# probes of JDK 8, with 1024 / 4096.
 test_leaked_objects_name_their_line() {
     local name
     for name in $(collectors); do
         record_java heap=all,allocinterval=4096 $(collector "$name") Leak 10000
         run 0 run_java ObjectTraces java.hprof
-        expect_estimate "$(grep -F "[J keep:$(line_of Leak 'kept payload')" "$OUT" | cut -d ' ' -f 1)" 2212 15
+        expect_estimate "$(grep -F "[J keep:$(line_of Leak 'kept payload')" "$OUT" | cut -d ' ' -f 1)" \
+            $((JDK_RELEASE == 8 ? 2500 : 2212)) 15
         expect_match "$OUT" "^[0-9]+ Leak.Entry keep:$(line_of Leak 'kept entry')\$"
         expect_equal "$(grep -c ' keep:' "$OUT")" 2
         expect_rows "SELECT retained_bytes > 10000 * 1040 FROM class WHERE name = 'Leak\$Holder'" 1

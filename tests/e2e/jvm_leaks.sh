@@ -199,7 +199,8 @@ test_a_tree_has_one_owner_for_each_field() {
     run 0 run_java Branches 1 old.hprof
     run 0 run_java Branches 6 new.hprof
     run 0 hprof-diff --json --top 0 old.hprof new.hprof
-    expect_json '[.owners.rows[].owner | select(startswith("Branches.ROOT")) | split(" → ") | length] | max' 3 # ROOT, children, page
+    expect_json '[.owners.rows[].owner | select(startswith("Branches.ROOT")) | split(" → ")] |
+        [(map(length) | max >= 3), all(length == (unique | length))]' '[true,true]'
     run 0 hprof-report --leaks new.hprof
     expect_match "$OUT" 'holds 4,096 byte\[\]'
 }

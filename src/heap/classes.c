@@ -4,9 +4,9 @@
 
 #include "format/extension.h"
 #include "format/names.h"
+#include "heap/hierarchy.h"
 
-/* Real hierarchies are a few dozen deep. The limits keep a garbled one cheap. */
-enum { MAX_ANCESTORS = 256, MAX_SLOTS = 1 << 17 };
+enum { MAX_SLOTS = 1 << 17 }; /* keeps a garbled class cheap */
 
 static uint32_t add_class(struct classes *classes, uint64_t id, struct error *err) {
     uint32_t index = (uint32_t)classes->all.count;
@@ -96,13 +96,6 @@ bool classes_add_dump(struct classes *classes, const struct class_record *record
         if (!VEC_PUSH(classes->members, err, record->members[i]))
             return false;
     return !record->super_id || class_with_id(classes, record->super_id, err) != NO_CLASS;
-}
-
-/* Works before classes_finish, when chains may still be endless. */
-static const struct heap_class *declared_super(const struct classes *classes,
-                                               const struct heap_class *cls) {
-    uint64_t id = cls->record.super_id;
-    return id ? &classes->all.items[map_get(&classes->by_id, id)] : NULL;
 }
 
 static bool ancestors_are_dumped(const struct classes *classes, const struct heap_class *cls) {
@@ -228,117 +221,6 @@ uint32_t classes_require(struct classes *classes, const char *name, struct error
     return classes->all.items[index].name ? index : NO_CLASS;
 }
 
-static bool name_class(const struct classes *classes, struct heap_class *cls, struct error *err) {
-    uint64_t id = cls->record.id;
-    if (cls->element_type > TYPE_OBJECT)
-        cls->name = allocate_text(err, "%s[]", type_name(cls->element_type));
-    else if (cls->element_class != NO_CLASS) /* which has the lower index */
-        cls->name = allocate_text(err, "%s[]", classes->all.items[cls->element_class].name);
-    else
-        cls->name =
-            catalog_class_name(classes->catalog, catalog_class_by_id(classes->catalog, id), err);
-    if (!cls->name)
-        cls->name = allocate_text(err, "<unknown class 0x%" PRIx64 ">%s", id,
-                                  cls->element_type ? "[]" : "");
-    return !error_is_set(err);
-}
-
-static void link_super(const struct classes *classes, struct heap_class *cls) {
-    const struct heap_class *ancestor = cls;
-    for (int depth = 0; ancestor && depth < MAX_ANCESTORS; depth++)
-        ancestor = declared_super(classes, ancestor);
-    if (ancestor)
-        findings_add(classes->catalog->findings, FINDING_SUPER_CYCLE, cls->record.offset, 1,
-                     "The superclasses of %s never end", cls->name);
-    if (ancestor || !cls->record.super_id)
-        return;
-    cls->super = map_get(&classes->by_id, cls->record.super_id);
-    struct heap_class *super = &classes->all.items[cls->super];
-    super->first_use = super->is_used ? super->first_use : cls->record.offset;
-    super->is_used = true;
-}
-
-static uint8_t strength_of(const char *class_name) {
-    static const struct {
-        const char *name;
-        uint8_t strength;
-    } kinds[] = {
-        {"java.lang.ref.SoftReference", REACH_SOFT},
-        {"java.lang.ref.WeakReference", REACH_WEAK},
-        {"java.lang.ref.FinalReference", REACH_FINALIZER},
-        {"java.lang.ref.FinalizerReference", REACH_FINALIZER}, /* Android */
-        {"java.lang.ref.PhantomReference", REACH_PHANTOM},
-    };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (strcmp(class_name, kinds[i].name) == 0)
-            return kinds[i].strength;
-    return REACH_STRONG;
-}
-
-/* Only Reference's own `referent` is special; a subclass may have a field of that name too. */
-static void find_referent(const struct classes *classes, struct heap_class *cls) {
-    uint8_t strength = REACH_STRONG;
-    uint32_t slot = 0;
-    const struct heap_class *owner = cls;
-    for (; owner && strcmp(owner->name, "java.lang.ref.Reference") != 0;
-         owner = class_super(classes, owner)) {
-        strength = strength_of(owner->name); /* the last is Reference's direct subclass */
-        slot += owner->record.field_count;
-    }
-    if (owner && classes->states_sizes) { /* in a text file, a class has the inherited fields too */
-        owner = cls;
-        slot = 0;
-    }
-    for (uint32_t i = 0; owner && i < owner->record.field_count; i++) {
-        if (catalog_string_is(classes->catalog, class_fields(classes, owner)[i].name_id,
-                              "referent")) {
-            cls->strength = strength;
-            cls->referent_slot = slot + i;
-        }
-    }
-}
-
-static void resolve_stand_ins(struct classes *classes) {
-    for (uint32_t i = 0; i < PRIMITIVE_TYPES; i++) {
-        struct heap_class *stand_in = &classes->all.items[i];
-        uint32_t real = classes_find(classes, stand_in->name);
-        if (real != NO_CLASS) {
-            stand_in->shown_as = real;
-            classes->all.items[real].element_type = stand_in->element_type;
-        }
-        stand_in[PRIMITIVE_TYPES].shown_as = stand_in->shown_as;
-    }
-}
-
-/* Arrays that name their element go to the real array class, where there is one. */
-static bool resolve_named_elements(struct classes *classes, struct error *err) {
-    CLEANUP(map_free) struct map by_name = {0};
-    struct heap_class *all = classes->all.items;
-    for (uint32_t i = STAND_INS; i < classes->all.count; i++)
-        if (all[i].record.id &&
-            !map_put(&by_name, hash_add_text(all[i].record.loader_id, all[i].name), i, err))
-            return false;
-    for (uint32_t i = STAND_INS; i < classes->all.count; i++) {
-        uint32_t element = all[i].element_class;
-        uint32_t real =
-            element == NO_CLASS
-                ? NO_CLASS
-                : map_get(&by_name, hash_add_text(all[element].record.loader_id, all[i].name));
-        if (real != NO_CLASS) {
-            all[i].shown_as = real;
-            all[real].element_type = TYPE_OBJECT;
-            all[real].is_used = true;
-        }
-    }
-    return true;
-}
-
-static void report_if_missing(const struct classes *classes, const struct heap_class *cls) {
-    if (cls->is_used && cls->record.id && !cls->dumped)
-        findings_add(classes->catalog->findings, FINDING_CLASS_MISSING, cls->first_use, 1,
-                     "The class %s is used but not dumped", cls->name);
-}
-
 bool classes_finish(struct classes *classes, struct error *err) {
     /* A class that was loaded but not dumped, as in a cut file, still gives its arrays their id. */
     for (size_t i = 0; i < classes->catalog->classes.count; i++) {
@@ -346,17 +228,7 @@ bool classes_finish(struct classes *classes, struct error *err) {
         if (id && !is_agent_id(id) && class_with_id(classes, id, err) == NO_CLASS)
             return false;
     }
-    for (size_t i = 0; i < classes->all.count; i++) {
-        if (!name_class(classes, &classes->all.items[i], err))
-            return false;
-        link_super(classes, &classes->all.items[i]);
-    }
-    for (size_t i = 0; i < classes->all.count; i++) {
-        find_referent(classes, &classes->all.items[i]);
-        report_if_missing(classes, &classes->all.items[i]);
-    }
-    resolve_stand_ins(classes);
-    if (!resolve_named_elements(classes, err))
+    if (!classes_resolve(classes, err))
         return false;
     classes->class_class = classes_require(classes, "java.lang.Class", err);
     return classes->class_class != NO_CLASS;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "db/leaks/leaks.h"
+#include "db/leaks/owners.h"
 #include "db/leaks/shapes.h"
 
 struct change {

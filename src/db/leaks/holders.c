@@ -1,5 +1,7 @@
 #include "db/leaks/holders.h"
 
+#include "db/leaks/owners.h"
+
 #define THROUGH_TARGET UINT32_MAX
 #define IS_ROOT UINT32_MAX /* in `parents`, where 0 is "not reached" */
 

@@ -1,6 +1,7 @@
 /* An object that several paths lead to is lifted in the dominator tree, away from the field that
  * owns it. A thread that is at work on it is enough, as it is when memory runs out. */
 #include "db/leaks/leaks.h"
+#include "db/leaks/owners.h"
 #include "db/leaks/shapes.h"
 
 #define LIFTED_SQL(least_bytes, most_rows)                                                         \

@@ -6,8 +6,6 @@
 
 #include "format/application.h"
 
-enum { MAX_SEARCHED = 4000, MAX_FOLLOWED = 500, MAX_REFERRERS = 1000000, MAX_KEY_DEPTH = 2 };
-
 void namer_free(struct namer *namer) {
     interner_free(&namer->names);
     map_free(&namer->name_by_field);
@@ -47,6 +45,10 @@ static void find_referent(struct objects *objects, struct object_class *cls,
             facts->referent_strength = (uint8_t)strength;
 }
 
+static bool is_thread_local_entry(const struct object_class *cls) {
+    return strcmp(cls->name, "java.lang.ThreadLocal$ThreadLocalMap$Entry") == 0;
+}
+
 static bool is_internal(const struct object_class *cls) {
     if (cls->is_array)
         return strchr(cls->name, '.') || strstr(cls->name, "[][]") ||
@@ -55,7 +57,7 @@ static bool is_internal(const struct object_class *cls) {
             (strstr(cls->name, "Node") || strstr(cls->name, "Entry") ||
              strstr(cls->name, "$TreeBin") || strstr(cls->name, "$Segment") ||
              strstr(cls->name, "$Index"))) ||
-           strcmp(cls->name, "java.lang.ThreadLocal$ThreadLocalMap$Entry") == 0;
+           is_thread_local_entry(cls);
 }
 
 struct class_facts facts_of_class(struct namer *namer, struct object_class *cls) {
@@ -75,6 +77,8 @@ struct class_facts facts_of_class(struct namer *namer, struct object_class *cls)
                               (class_ancestor(cls, "java.lang.ClassLoader") ? IS_LOADER : 0) |
                               (strcmp(cls->name, "java.lang.Class") == 0 ? IS_CLASS : 0));
     find_referent(objects, cls, facts);
+    if (facts->referent_slot != NO_SLOT && is_thread_local_entry(cls))
+        facts->traits |= IS_THREAD_LOCAL_ENTRY;
     return *facts;
 }
 
@@ -100,12 +104,12 @@ uint32_t name_of_object(struct namer *namer, uint32_t node) {
                      : cached_name(namer, cls, cls->name, "", "");
 }
 
-static uint32_t name_of_field(struct namer *namer, const struct object_field *field) {
+uint32_t name_of_field(struct namer *namer, const struct object_field *field) {
     return cached_name(namer, field, field->owner->name, ".", field->name);
 }
 
 /* Of the frames that hold it, the outermost in the application says most. */
-static uint32_t name_of_root(struct namer *namer, uint32_t node, bool is_local) {
+uint32_t name_of_root(struct namer *namer, uint32_t node, bool is_local) {
     struct objects *objects = namer->objects;
     struct error *err = &objects->error;
     if (!namer->find_root)
@@ -142,183 +146,4 @@ uint32_t name_of_step(struct namer *namer, uint32_t holder, uint32_t slot, uint3
                                          : slot_name(objects, holder, slot, buffer);
     return strcmp(step, "<local>") == 0 ? name_of_root(namer, node, holder)
                                         : name_printf(namer, "%s", step);
-}
-
-/* A link between two objects of one class only continues a chain. */
-static const struct object_field *owning_field(struct namer *namer, uint32_t holder, uint32_t slot,
-                                               uint32_t node) {
-    struct objects *objects = namer->objects;
-    const struct object_field *field =
-        slot == NO_SLOT ? NULL : field_in_slot(objects, holder, slot);
-    if (!field || field->name[0] == '<')
-        return NULL;
-    if (class_described_by(objects, holder))
-        return field;
-    return (facts_of_class(namer, (struct object_class *)field->owner).traits & IS_APPLICATION) &&
-                   class_of(objects, holder) != class_of(objects, node)
-               ? field
-               : NULL;
-}
-
-static bool is_thread_local_entry(struct namer *namer, uint32_t node) {
-    struct class_facts facts = facts_of_class(namer, class_of(namer->objects, node));
-    return (facts.traits & IS_INTERNAL) && facts.referent_slot != NO_SLOT &&
-           strcmp(class_of(namer->objects, node)->name,
-                  "java.lang.ThreadLocal$ThreadLocalMap$Entry") == 0;
-}
-
-static uint32_t find_holder(struct namer *namer, uint32_t node, u32_vec *route, int depth);
-
-/* The owner that this one step sets, or 0 if it leaves the holder's. */
-static uint32_t owner_by_step(struct namer *namer, uint32_t holder, uint32_t node, int depth) {
-    struct objects *objects = namer->objects;
-    unsigned traits = traits_of(namer, holder);
-    if (is_thread_local_entry(namer, holder) && depth < MAX_KEY_DEPTH) {
-        uint32_t key = node_at(objects, holder, "referent");
-        if (key == node)
-            return 0;
-        return strength_of(objects, key) == REACH_STRONG
-                   ? find_holder(namer, key, NULL, depth + 1)
-                   : name_printf(namer, "a stale thread-local entry");
-    }
-    if (!(traits & (IS_APPLICATION | IS_CLASS | IS_THREAD)) ||
-        class_of(objects, holder) == class_of(objects, node))
-        return 0;
-    uint32_t slot = slot_holding(objects, holder, node);
-    const struct object_field *field = owning_field(namer, holder, slot, node);
-    if (field)
-        return name_of_field(namer, field);
-    return slot == NO_SLOT && (traits & IS_THREAD) && !class_described_by(objects, node)
-               ? name_of_root(namer, node, true)
-               : 0;
-}
-
-uint32_t owner_of(struct namer *namer, uint32_t node) {
-    struct objects *objects = namer->objects;
-    if (!namer->owners && !BIG_NEW(namer->owners, objects->nodes, &objects->error))
-        return 0;
-    uint32_t owner = 0;
-    for (namer->trail.count = 0;
-         !owner && node && node < objects->nodes && namer->trail.count < objects->nodes;) {
-        if (namer->owners[node]) {
-            owner = namer->owners[node] - 1;
-            break;
-        }
-        uint32_t holder = path_parent_of(objects, node);
-        if (!VEC_PUSH(namer->trail, &objects->error, node))
-            return 0;
-        owner = holder ? owner_by_step(namer, holder, node, 0) : 0;
-        node = holder;
-    }
-    for (size_t i = 0; i < namer->trail.count; i++)
-        namer->owners[namer->trail.items[i]] = owner + 1;
-    return owner;
-}
-
-bool dominates(struct objects *objects, uint32_t above, uint32_t node) {
-    uint64_t most = retained_by(objects, above);
-    for (uint64_t steps = 0;
-         node && node != above && retained_by(objects, node) <= most && steps < objects->nodes;
-         steps++)
-        node = dominator_above(objects, node);
-    return node == above;
-}
-
-struct searched {
-    uint32_t node, towards; /* the place in the search of what it holds */
-};
-
-typedef VEC(struct searched) search_vec;
-
-static bool is_owning_step(struct namer *namer, uint32_t holder, uint32_t slot, uint32_t node) {
-    const struct object_field *field = owning_field(namer, holder, slot, node);
-    return field && is_application_class(field->owner->name) &&
-           strncmp(field->name, "this$", 5) != 0;
-}
-
-/* Goes back from the node through the platform's own objects, breadth first. Returns the place of
- * the first holder that has an owning field, or 0. A crowd of referrers, such as a scheduler's
- * tasks, is looked through for such a field, but only its first few are followed. */
-static size_t search_back(struct namer *namer, uint32_t start, search_vec *search) {
-    struct objects *objects = namer->objects;
-    CLEANUP(map_free) struct map seen = {0};
-    uint64_t budget = MAX_REFERRERS;
-    (void)VEC_PUSH(*search, &objects->error, (struct searched){start});
-    for (uint32_t at = 0; at < search->count && search->count < MAX_SEARCHED && objects_ok(objects);
-         at++) {
-        uint32_t node = search->items[at].node;
-        if (at && (traits_of(namer, node) & (IS_THREAD | IS_LOADER | IS_CLASS) ||
-                   is_thread_local_entry(namer, node)))
-            continue;
-        struct span span = list_of(objects, COLUMN_REFERRER_START, node);
-        for (uint64_t crowd = span.next + MAX_FOLLOWED; span.next < span.end && budget;
-             span.next++, budget--) {
-            uint64_t position = stored(objects, COLUMN_REFERRER, span.next);
-            uint32_t holder = reference_holder(objects, position),
-                     slot = reference_slot(objects, position);
-            bool is_owning = is_owning_step(namer, holder, slot, node);
-            if ((span.next >= crowd && !is_owning) || holder == start ||
-                map_get(&seen, holder) != MAP_MISSING ||
-                strength_of(objects, holder) != REACH_STRONG ||
-                strength_of_slot(namer, holder, slot) != REACH_STRONG ||
-                dominates(objects, start, holder))
-                continue;
-            if (!map_put(&seen, holder, 0, &objects->error) ||
-                !VEC_PUSH(*search, &objects->error, (struct searched){holder, at}))
-                return 0;
-            if (is_owning)
-                return search->count - 1;
-        }
-    }
-    return 0;
-}
-
-static void append_stored_path(struct objects *objects, uint32_t node, u32_vec *route) {
-    size_t start = route->count;
-    for (;
-         node && route->count - start < objects->nodes && VEC_PUSH(*route, &objects->error, node);)
-        node = path_parent_of(objects, node);
-    for (size_t low = start, high = route->count; low + 1 < high; low++, high--) {
-        uint32_t first = route->items[low];
-        route->items[low] = route->items[high - 1];
-        route->items[high - 1] = first;
-    }
-}
-
-static uint32_t owner_on_route(struct namer *namer, const u32_vec *route, int depth) {
-    uint32_t owner = 0;
-    for (size_t i = route->count; !owner && i-- > 1;)
-        owner = owner_by_step(namer, route->items[i - 1], route->items[i], depth);
-    return owner;
-}
-
-static bool is_field_of_application(const struct namer *namer, uint32_t owner) {
-    const char *text = name_text(namer, owner);
-    return text && !strchr(text, ' ') && is_application_class(text);
-}
-
-/* The shortest path often runs through a thread's locals, where a field would say more. */
-static uint32_t find_holder(struct namer *namer, uint32_t node, u32_vec *route, int depth) {
-    u32_vec own = {0};
-    search_vec search = {0};
-    route = route ? route : &own;
-    route->count = 0;
-    append_stored_path(namer->objects, node, route);
-    uint32_t owner = owner_on_route(namer, route, depth);
-    size_t found = is_field_of_application(namer, owner) ? 0 : search_back(namer, node, &search);
-    if (found) {
-        route->count = 0;
-        append_stored_path(namer->objects, search.items[found].node, route);
-        while (found && VEC_PUSH(*route, &namer->objects->error,
-                                 search.items[search.items[found].towards].node))
-            found = search.items[found].towards;
-        owner = owner_on_route(namer, route, depth);
-    }
-    VEC_FREE(own);
-    VEC_FREE(search);
-    return owner;
-}
-
-uint32_t holder_of(struct namer *namer, uint32_t node, u32_vec *route) {
-    return find_holder(namer, node, route, 0);
 }

@@ -1,4 +1,4 @@
-/* Puts names to how objects are held: the field that owns one, and the path that leads to it. As in
+/* Puts names to objects and to the steps between them, and tells what kind each class is. As in
  * objects.h, failures stick in the objects' error. */
 #pragma once
 
@@ -17,6 +17,7 @@ enum class_trait {
     IS_THREAD = 16,
     IS_LOADER = 32,
     IS_CLASS = 64,
+    IS_THREAD_LOCAL_ENTRY = 128,
 };
 
 struct class_facts {
@@ -31,7 +32,7 @@ struct namer {
     struct map name_by_field;
     struct class_facts *classes;
     sqlite3_stmt *find_root;
-    uint32_t *owners; /* by node, plus one */
+    uint32_t *owners; /* what owner_of has found, by node, plus one */
     u32_vec trail;
 };
 
@@ -53,19 +54,12 @@ enum reachability strength_of_slot(struct namer *namer, uint32_t holder, uint32_
 
 /* "java.util.HashMap", or "class com.shop.Cart". */
 uint32_t name_of_object(struct namer *namer, uint32_t node);
+uint32_t name_of_field(struct namer *namer, const struct object_field *field);
+/* "root (jni global)", or with `is_local` the frame that holds it. */
+uint32_t name_of_root(struct namer *namer, uint32_t node, bool is_local);
 /* "com.shop.Cart.items", "[…]", "a local of com.shop.Cart.total(Cart.java:3)" and so on. `slot` is
  * NO_SLOT for an edge that is no reference, and `holder` is NO_NODE for a root. */
 uint32_t name_of_step(struct namer *namer, uint32_t holder, uint32_t slot, uint32_t node);
-
-/* The nearest application field, static field or local on the stored path to the node; for a
- * thread-local value, that of its ThreadLocal. Quick for millions of objects. */
-uint32_t owner_of(struct namer *namer, uint32_t node);
-/* The same for a few objects, where it pays to look for a better path than the shortest. Fills
- * `route`, unless that is NULL, with the nodes from a root to this one. */
-uint32_t holder_of(struct namer *namer, uint32_t node, u32_vec *route);
-
-/* Whether `above` is on every path to `node`. */
-bool dominates(struct objects *objects, uint32_t above, uint32_t node);
 
 /* What has been printed, or NULL if nothing has. */
 static inline const char *printed(const struct writer *text) {

@@ -1,7 +1,7 @@
 /* The native memory behind direct and mapped buffers, counted once however many views it has. */
 #include "base/sort.h"
 #include "db/leaks/leaks.h"
-#include "db/leaks/namer.h"
+#include "db/leaks/owners.h"
 
 enum { MAX_VIEWS = 16 };
 

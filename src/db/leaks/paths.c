@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "db/leaks/holders.h"
 #include "db/leaks/leaks.h"
+#include "db/leaks/owners.h"
 
 enum { MAX_ROWS = 100000 };
 

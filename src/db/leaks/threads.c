@@ -3,7 +3,7 @@
 
 #include "base/units.h"
 #include "db/leaks/leaks.h"
-#include "db/leaks/namer.h"
+#include "db/leaks/owners.h"
 #include "format/application.h"
 
 /* A few waiting tasks are normal, and for a scheduler so are many. */

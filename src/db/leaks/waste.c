@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 #include "db/leaks/leaks.h"
-#include "db/leaks/namer.h"
+#include "db/leaks/owners.h"
 
 enum kind {
     DUPLICATE_STRINGS,

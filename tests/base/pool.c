@@ -1,6 +1,8 @@
 #include "base/pool.h"
 
+#include <sched.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "test.h"
 
@@ -68,4 +70,27 @@ TEST_EACH(ranges_cover_every_index_once, COUNT_OF(job_counts)) {
             REQUIRE(marks[i] == (i < counts[c]), "%zu of %zu has %u marks", i, counts[c], marks[i]);
     }
     pool_free(pool);
+}
+
+static bool wait_for_a_run(void *arg, struct error *err UNUSED) {
+    while (!((struct work *)arg)->runs)
+        sched_yield();
+    return true;
+}
+
+/* Were the ranges to wait for the one worker, or to take its queued task, they would never end. */
+TEST(ranges_pass_a_busy_worker_and_leave_its_tasks_queued) {
+    enum { COUNT = 1000003 };
+    struct error err = {0};
+    struct work work = {.pool = pool_new(2, &err)};
+    uint8_t *marks = NEW_ARRAY(uint8_t, COUNT);
+    pool_submit(work.pool, &work.group, wait_for_a_run, &work);
+    pool_submit(work.pool, &work.group, wait_for_a_run, &work);
+
+    pool_for(work.pool, COUNT, mark_range, marks);
+
+    ck_assert_ptr_null(memchr(marks, 0, COUNT));
+    work.runs = 1;
+    ck_assert(pool_wait(work.pool, &work.group, &err));
+    pool_free(work.pool);
 }

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Imports that are larger than their memory.
 
-# 1.6 million objects, whose arrays take more than the least limit allows.
+# 2.4 million objects: more than BIG_DROP_ITEMS, and than the least limit has room for.
 dump_large_shop() {
-    run_java ShopHeap 40000 dump.hprof
+    run_java ShopHeap 60000 dump.hprof
 }
 
 link_large_dump() {
@@ -24,9 +24,9 @@ has_temporary_file() {
 
 test_same_result_under_a_limit() {
     link_large_dump
-    hprof-import -o free.db dump.hprof
+    hprof-import --jobs 8 -o free.db dump.hprof
     if can_limit_memory; then ulimit -d 65536; fi
-    run 0 hprof-import --memory-limit 64M --temp-dir temp -o limited.db dump.hprof
+    run 0 hprof-import --jobs 1 --memory-limit 64M --temp-dir temp -o limited.db dump.hprof
     expect_empty "$ERR"
     expect_equal "$(digest_of limited.db)" "$(digest_of free.db)"
     if can_limit_memory; then

@@ -150,7 +150,8 @@ test_paths_show_every_holder() {
         "[[\"strong\", $freed], [\"strong\", $freed], [\"weak\", null]]"
     expect_json '[.paths.rows[].holder] | sort' \
         '["Culprits$Server.current", "Culprits.LISTENERS", "Culprits.first"]'
-    refused 'no class that name' hprof-report --paths Document dump.db
+    refused 'no class is named Document; try Culprits.Document$' hprof-report --paths Document dump.db
+    refused 'no class is named Docment; give its name in full' hprof-report --paths Docment dump.db
     refused 'no object has the id 0x12' hprof-report --paths 0x12 dump.db
 }
 

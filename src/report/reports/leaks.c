@@ -160,7 +160,10 @@ const struct report paths_report = {
         " from_id, id, holder, path FROM _paths(:argument)",
     .order = "number",
     .refusal_sql =
-        "SELECT 'no object has the id ' || :argument || ', and no class that name; give it in full, or use *'"
+        "SELECT iif(:argument GLOB '[0-9]*', 'no object has the id ' || :argument,"
+        "  'no class is named ' || :argument || coalesce("
+        "   (SELECT '; try ' || name FROM class WHERE is_named('*.' || :argument || '|*$' || :argument, name)"
+        "    ORDER BY bytes DESC, name), '; give its name in full, or use *'))"
         " WHERE NOT EXISTS (SELECT 1 FROM object WHERE id = :argument)"
         " AND NOT EXISTS (SELECT 1 FROM class WHERE is_named(:argument, name))",
     .note_sql = NO_ROOTS_NOTE,

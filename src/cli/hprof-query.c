@@ -59,6 +59,9 @@ int main(int argc, char **argv) {
     int operands = command_parse(&command, argc, argv);
     if (operands > (schema ? 1 : 2) || (operands == 0 && !schema))
         cli_usage_error("name a file, and give the SQL in one pair of quotes; see --help");
+    if (operands == 2 && strchr(argv[0], ' ') && access(argv[0], F_OK) != 0 &&
+        access(argv[1], F_OK) == 0)
+        cli_usage_error("name the file first, and then give the SQL");
     struct output out = output_from(&output_flags);
     struct import_options options = import_options_from(&import_flags);
     struct report_request request = {.limit = top ? row_limit(top) : 0};

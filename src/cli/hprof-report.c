@@ -1,3 +1,6 @@
+#include <string.h>
+#include <unistd.h>
+
 #include "cli/choose.h"
 #include "cli/open.h"
 #include "cli/print.h"
@@ -50,6 +53,14 @@ static void fit_on_one_screen(struct output *out, struct report_request *request
         request->limit = OVERVIEW_ROWS / (int64_t)(request->count - 1);
 }
 
+/* As in `hprof-report histogram dump.hprof`. */
+static void refuse_bare_flag(const struct command *command, const char *word) {
+    for (size_t i = 0; i < command->flag_count; i++)
+        if (command->flags[i].name && strcmp(command->flags[i].name, word) == 0 &&
+            access(word, F_OK) != 0)
+            cli_usage_error("there is no file %s; the flag is --%s", word, word);
+}
+
 int main(int argc, char **argv) {
     cli_start("hprof-report");
     struct command command = {
@@ -77,6 +88,8 @@ int main(int argc, char **argv) {
     command_add(&command, (struct flag){.help = "Importing a dump"});
     add_import_flags(&command, &import_flags);
     int operands = command_parse(&command, argc, argv);
+    for (int i = 0; i < operands; i++)
+        refuse_bare_flag(&command, argv[i]);
     if (operands > 1)
         cli_usage_error("name one file, not both %s and %s", argv[0], argv[1]);
     struct report_request request = request_from(&report_flags);

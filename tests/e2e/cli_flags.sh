@@ -39,6 +39,16 @@ test_wrong_usage_of_import() {
     expect_files dump.hprof
 }
 
+test_words_in_the_wrong_place() {
+    copy_profile dump.hprof
+    refused 'the flag is --histogram' hprof-report histogram dump.hprof
+    refused 'the flag is --top' hprof-report top
+    refused 'name the file first' hprof-query 'SELECT 1' dump.hprof
+    expect_files dump.hprof
+    mv dump.hprof histogram
+    run 0 hprof-report histogram
+}
+
 test_wrong_usage_of_report() {
     local top
     copy_profile dump.hprof

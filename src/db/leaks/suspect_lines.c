@@ -44,6 +44,16 @@ static uint32_t line_of_trace(struct finder *finder, sqlite3_stmt *frames, uint6
     return line;
 }
 
+/* Returns the key's sum so far, or 0 on failure. */
+static uint64_t add_weight(struct map *places, u64_vec *weights, uint64_t key, uint64_t weight,
+                           struct error *err) {
+    uint32_t place = map_get(places, key);
+    if (place < weights->count)
+        return weights->items[place] += weight;
+    return map_put(places, key, weights->count, err) && VEC_PUSH(*weights, err, weight) ? weight
+                                                                                        : 0;
+}
+
 void find_allocating_lines(struct finder *finder) {
     struct objects *objects = finder->objects;
     struct error *err = &objects->error;
@@ -65,13 +75,11 @@ void find_allocating_lines(struct finder *finder) {
         uint32_t line = map_get(&lines, trace),
                  number =
                      line && objects_ok(objects) ? suspect_above(finder, node, known, &trail) : 0;
-        uint64_t key = (uint64_t)number << 32 | line;
-        if (!number || number >= COUNT_OF(heaviest) ||
-            (map_get(&places, key) == MAP_MISSING &&
-             !(map_put(&places, key, weights.count, err) && VEC_PUSH(weights, err, 0))))
+        if (!number || number >= COUNT_OF(heaviest))
             continue;
-        uint64_t weight = weights.items[map_get(&places, key)] +=
-            bytes_of(objects, node) + (is_sampled ? SAMPLE_BYTES : 0);
+        uint64_t weight =
+            add_weight(&places, &weights, (uint64_t)number << 32 | line,
+                       bytes_of(objects, node) + (is_sampled ? SAMPLE_BYTES : 0), err);
         if (weight > heaviest[number]) {
             heaviest[number] = weight;
             finder->suspects.items[number - 1].allocated_at = line;

@@ -155,13 +155,17 @@ lint: lint-c lint-js ## run all the linters
 lint-js: node_modules ## run Prettier, ESLint and tsc; needs npm
 	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc
 
+# For each function. The analyzer's own 225000 take three times as long.
+ANALYZER_STEPS ?= 50000
+
 lint-c: ## lint the C and the shell scripts, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
 	shellcheck -x -s bash .ci/run bench/* scripts/* tests/*/run tests/e2e/*.sh \
 	    packaging/deb packaging/install packaging/notices
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) $(JDK_FLAGS) -Itests -w
+	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) $(JDK_FLAGS) -Itests -w \
+	    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
 format: ## format the C sources
 	clang-format -i $(C_FILES)

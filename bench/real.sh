@@ -29,11 +29,10 @@ h2_run_out_of_memory() {
 
 h2_measure_dump() {
     heading "H2 out of memory, $(calc "int($(size_of h2.hprof) / 1e6)") MB"
-    measure_z h2.hprof
-    fresh=h2.hprof.db measure hprof-import h2.hprof
+    measure_import_in_z h2.hprof
     figure "objects" "$(hprof-report --summary --json h2.hprof.db | jq '.summary.rows[0].objects') / 1e6" million
     figure "import" "$seconds" s
-    figure "import" "$seconds / $z" Z
+    figure "import" "$in_z" Z
     figure "import, peak memory" "$megabytes" MB
     measure hprof-report --top h2.hprof.db
     figure "--top" "$seconds" s

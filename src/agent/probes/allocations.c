@@ -173,8 +173,9 @@ static bool walk_and_record(JNIEnv *env, struct new_object *made) {
          count = 0;
     AUTO_FREE jvmtiFrameInfo *many =
         wanted > FRAMES_ON_C_STACK ? malloc((size_t)wanted * sizeof *many) : NULL;
-    jvmtiFrameInfo *frames = wanted > FRAMES_ON_C_STACK ? many : few;
-    if (!frames || !JVMTI(GetStackTrace, NULL, 1, wanted, frames, &count))
+    jvmtiFrameInfo *frames = many ? many : few;
+    if ((wanted > FRAMES_ON_C_STACK && !many) ||
+        !JVMTI(GetStackTrace, NULL, 1, wanted, frames, &count))
         count = 0;
     jthread thread = NULL;
     if (threads_differ())
@@ -234,7 +235,7 @@ void JNICALL allocations_on_clone(JNIEnv *env, jclass probes UNUSED, jobject obj
 
 static bool holds_arrays(JNIEnv *env, jobject array) {
     jclass cls = JNI(GetObjectClass, array);
-    const char *name = numbered_class(facts_of(cls).number);
+    const char *name = numbered_class((int32_t)facts_of(cls).number);
     JNI(DeleteLocalRef, cls);
     return name && name[0] == '[' && name[1] == '[';
 }

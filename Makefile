@@ -114,11 +114,13 @@ fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile
 demo: all ## dump a Java program, import the dump and print the top
 	@scripts/demo $(BUILD)
 
+SUITES ?= cli jvm agent
+
 test-programs: all $(UNIT_TESTS) $(REWRITE_DRIVER)
 
 check: test-programs ## run the tests; needs one JDK
 	$(UNIT_TESTS)
-	tests/e2e/run $(BUILD) cli jvm agent
+	tests/e2e/run $(BUILD) $(SUITES)
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)

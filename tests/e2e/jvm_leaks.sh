@@ -220,10 +220,10 @@ test_cpu_shares() {
 # The main thread waits for the worker, so by the clock Burn.work has at most half of the samples.
 test_cpu_against_wall_leaves_out_waiting() {
     run 0 run_java "$(agent cpu=samples,file=cpu.hprof)" Burn spin 200
-    run 0 run_java "$(agent cpu=wall,file=wall.hprof)" Burn spin 200 worker
+    run 0 run_java "$(agent cpu=wall,file=wall.hprof)" Burn spin 600 worker
     run 0 hprof-diff --json --top 0 cpu.hprof wall.hprof
     expect_json 'summary | [.old_cpu_mode, .new_cpu_mode]' '["samples", "wall"]'
-    expect_json 'row("methods"; "method"; "Burn.work").new_self_percent > 55' true
+    expect_json 'row("methods"; "method"; "Burn.spin").new_total_percent > 55' true
     run 0 hprof-diff cpu.hprof wall.hprof
     expect_match "$OUT" '^The new file was sampled by the clock'
 }

@@ -88,7 +88,7 @@ $(CORE): $(call objects,$(CORE_SOURCES))
 
 $(BUILD)/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_LDFLAGS) $^ $(LIBS) -o $@
 
 $(call objects,$(TEST_SOURCES) $(FUZZ_SOURCES)) $(UNIT_TESTS) $(BUILD)/tests/seeds: private PACKAGES += check
 $(call objects,$(TEST_SOURCES) $(FUZZ_SOURCES)): private WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Itests
@@ -126,9 +126,10 @@ check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)
 
 RELEASES ?= 8 17 25
+EACH_JDK_SUITES = $(basename $(notdir $(shell grep -lx on_each_jdk tests/e2e/jvm*.sh tests/e2e/agent*.sh)))
 
 check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; installs the JDKs
-	jdks=$$(scripts/find-jdks $(RELEASES)) && JDKS=$$jdks tests/e2e/run $(BUILD) jvm agent
+	jdks=$$(scripts/find-jdks $(RELEASES)) && JDKS=$$jdks tests/e2e/run $(BUILD) $(EACH_JDK_SUITES)
 	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) readers tomcat
 	jdks=$$(scripts/find-jdks 11 21) && JDKS=$$jdks ONLY=fresh_dumps tests/e2e/run $(BUILD) jvm_validate
 
@@ -157,8 +158,8 @@ lint: lint-c lint-js ## run all the linters
 lint-js: node_modules ## run Prettier, ESLint and tsc; needs npm
 	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc
 
-# For each function. The analyzer's own 225000 take three times as long.
-ANALYZER_STEPS ?= 50000
+# For each function. CI has time for fewer.
+ANALYZER_STEPS ?= 225000
 
 lint-c: ## lint the C and the shell scripts, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)

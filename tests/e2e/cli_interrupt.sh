@@ -165,7 +165,7 @@ test_out_of_memory_under_a_report() {
     expect_same "$OUT" expected
 }
 
-test_quick_histogram_keeps_no_stacks() {
+test_quick_histogram_keeps_no_stacks_in_memory() {
     local frames
     can_limit_memory || return 0
     copy_profile dump.hprof

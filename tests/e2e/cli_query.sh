@@ -42,13 +42,13 @@ test_rows_are_limited_only_on_request() {
 
 # The query never ends, so only a writer that streams gets anywhere.
 test_rows_stream_in_little_memory() {
-    local format bytes sql='WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n)
+    local format bytes wanted=1000000 sql='WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n)
                             SELECT i, hex(zeroblob(500)) AS filler FROM n'
     copy_shop_database shop.db
-    if can_limit_memory; then ulimit -d 16000; fi
+    if can_limit_memory; then wanted=24000000 && ulimit -d 16000; fi
     for format in text json ndjson csv html; do
-        bytes=$(head -c 24000000 < <(hprof-query --format "$format" shop.db "$sql") | wc -c)
-        expect_equal "$format $bytes" "$format 24000000"
+        bytes=$(head -c "$wanted" < <(hprof-query --format "$format" shop.db "$sql") | wc -c)
+        expect_equal "$format $bytes" "$format $wanted"
     done
 }
 

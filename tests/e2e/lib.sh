@@ -155,9 +155,10 @@ size_of() {
     stat -c %s "$1"
 }
 
-# ASan maps terabytes as it starts, so it runs under no limit.
+# ASan maps terabytes as it starts, so it runs under no limit. CI runs the tests that ask again
+# without it, and finds them by "memory" in their name or their file's.
 can_limit_memory() {
-    ! ldd "$BUILD/bin/hprof-import" | grep libasan
+    ! grep -q __asan_init "$BUILD/bin/hprof-import"
 }
 
 # wait_until COMMAND...: polls. The runner ends a test that hangs.

@@ -149,8 +149,6 @@ make_example_files() {
     gzip -1 --keep dump.hprof
     head -c -100000 dump.hprof >cut.hprof
     echo 'SELECT count(*) FROM object' >question.sql
-    hprof-import shop.hprof
-    hprof-import dump.hprof
 }
 
 enter_examples() {
@@ -158,6 +156,8 @@ enter_examples() {
     files=$(once examples make_example_files)
     enter_checkout
     cp -r "$files"/* .
+    hprof-import shop.hprof >/dev/null
+    hprof-import dump.hprof >/dev/null
 }
 
 # Where `make demo` runs its commands.

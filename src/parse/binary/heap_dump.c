@@ -151,9 +151,9 @@ static ALWAYS_INLINE void note_array(struct parser *parser, const struct object_
         parser->even_arrays += is_even || record->lacks_data;
         parser->uneven_arrays += is_there && !is_even;
     }
-    if (UNLIKELY(bytes > INT32_MAX) && parser_is_chosen(parser) &&
-        record->length ==
-            (UINT32_MAX - header_bytes) / type_width(record->element_type, parser->scan->id_size))
+    uint64_t room = UINT32_MAX - header_bytes;
+    if (UNLIKELY(bytes > INT32_MAX) && parser_is_chosen(parser) && bytes <= room &&
+        room - bytes < type_width(record->element_type, parser->scan->id_size))
         findings_add(&parser->scan->findings, FINDING_CLIPPED_ARRAY, record->offset, 1,
                      "The array 0x%" PRIx64 " is as long as a record can hold", record->id);
 }

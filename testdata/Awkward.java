@@ -110,6 +110,26 @@ public class Awkward {
         finish(pool);
     }
 
+    /** Virtual threads mount all the time, some pinned, while the agent has new threads to look at. */
+    static void mounts() throws Exception {
+        ExecutorService pool = (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        for (int i = 0; i < 2000; i++) {
+            if (i % 20 == 0) {
+                Thread idle = new Thread(java.util.concurrent.locks.LockSupport::park);
+                idle.setDaemon(true);
+                idle.start();
+                Thread.sleep(5);
+            }
+            boolean pins = i % 500 == 0;
+            pool.execute(() -> {
+                for (int turn = 0; turn < 10; turn++) Thread.yield();
+                if (pins) synchronized (pool) { java.util.concurrent.locks.LockSupport.parkNanos(1000); }
+                planted();
+            });
+        }
+        finish(pool);
+    }
+
     public static void main(String[] args) throws Exception {
         for (String name : args) {
             Awkward.class.getDeclaredMethod(name).invoke(null);

@@ -66,6 +66,12 @@ test_virtual_threads_run_with_probes_in_the_jdk_since_21() {
     expect_equal "$(site_sum allocated_objects Awkward.planted)" 1000
 }
 
+test_probes_in_mounting_threads_do_not_deadlock_since_21() {
+    record_java 'cpu=times,exact=y,include=*,depth=1' -Djdk.tracePinnedThreads=short Awkward mounts
+    expect_equal "$(calls_of Awkward.planted)" 2000
+    expect_equal "$(site_sum allocated_objects Awkward.planted)" 2000
+}
+
 test_attaching_passes_jni_checks_and_keeps_the_names_of_parameters() {
     cat >Named.java <<'END'
 public class Named {

@@ -1,7 +1,8 @@
 /* The state that the agent's parts share. A process has at most one recording at a time.
  *
- * One lock guards the profile and each part's own state. It is never held while Java code runs,
- * while other threads' stacks are taken, or while a file is written. */
+ * One lock guards the profile and each part's own state. It is never held while Java code runs or a
+ * file is written. Nor while JVMTI is asked about any thread or switches an event: from JDK 21 that
+ * waits for virtual threads to finish mounting, and those may be in a probe that wants the lock. */
 #pragma once
 
 #include <jvmti.h>

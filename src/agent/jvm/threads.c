@@ -206,44 +206,64 @@ bool threads_start(JNIEnv *env, struct error *err) {
     return true;
 }
 
-/* A thread that was ending as the recording began has no event for it. */
-static void refresh(JNIEnv *env, struct live_thread *live, const char *globs, size_t *matches) {
-    jthread thread = JNI(NewLocalRef, live->ref);
-    jint state = 0;
-    if (!thread ||
-        (JVMTI(GetThreadState, thread, &state) && (state & JVMTI_THREAD_STATE_TERMINATED))) {
-        end(env, live);
-    } else {
-        CLEANUP(free_names) struct thread_names names = read_names(env, thread, false);
-        const char *name = or_empty(names.name);
-        *matches += globs && any_glob_matches(globs, name);
-        if (globs || live->name_hash != hash_add_text(0, name)) {
-            profile_rename_thread(&agent.profile, live->recorded, name);
-            apply_name(live, name);
-        }
-    }
-    JNI(DeleteLocalRef, thread);
+static jthread local_ref_of(JNIEnv *env, uint64_t java_id) {
+    if (!agent_enter())
+        return NULL;
+    const struct live_thread *live = find(java_id);
+    jthread thread = live ? JNI(NewLocalRef, live->ref) : NULL;
+    agent_leave();
+    return thread;
 }
 
-/* JVMTI waits for virtual threads to mount before it answers about one, which must not happen under
- * the lock. So they keep the name they started with. */
+/* A thread that was ending as the recording began has no event for it. Returns whether it matches
+ * `globs`. */
+static bool refresh(JNIEnv *env, uint64_t java_id, const char *globs) {
+    jthread thread = local_ref_of(env, java_id);
+    jint state = 0;
+    bool has_ended = !thread || (JVMTI(GetThreadState, thread, &state) &&
+                                 (state & JVMTI_THREAD_STATE_TERMINATED));
+    CLEANUP(free_names)
+    struct thread_names names =
+        has_ended ? (struct thread_names){0} : read_names(env, thread, false);
+    JNI(DeleteLocalRef, thread);
+    if (!agent_enter())
+        return false;
+    struct live_thread *live = find(java_id);
+    const char *name = or_empty(names.name);
+    if (live && has_ended) {
+        end(env, live);
+    } else if (live && (globs || live->name_hash != hash_add_text(0, name))) {
+        profile_rename_thread(&agent.profile, live->recorded, name);
+        apply_name(live, name);
+    }
+    agent_leave();
+    return !has_ended && globs && any_glob_matches(globs, name);
+}
+
+/* Virtual threads are too many to ask about, so they keep the name they started with. */
 static size_t refresh_threads(JNIEnv *env, bool all, const char *globs) {
-    size_t matches = 0;
+    if (!agent_enter())
+        return 0;
+    u64_vec due = {0};
     for (size_t i = all || threads.new_count ? threads.alive.count : 0; i-- > 0;) {
         struct live_thread *live = threads.alive.items[i];
-        bool is_due = all || live->is_new;
+        if ((all || live->is_new) && !live->is_virtual)
+            (void)VEC_PUSH(due, &agent.profile.error, live->java_id);
         live->is_new = false;
-        if (is_due && !live->is_virtual)
-            refresh(env, live, globs, &matches);
     }
     threads.new_count = 0;
+    agent_leave();
+    size_t matches = 0;
+    for (size_t i = 0; i < due.count; i++)
+        matches += refresh(env, due.items[i], globs);
+    VEC_FREE(due);
     return matches;
 }
 
 void threads_refresh(JNIEnv *env, bool all) {
+    refresh_threads(env, all, NULL);
     if (!agent_enter())
         return;
-    refresh_threads(env, all, NULL);
     /* These events cost every virtual thread time, so they go once nothing needs them. */
     bool is_spent = threads.follows_virtual && !profile_takes_thread(&agent.profile, true) &&
                     agent.options.cpu != CPU_WALL && !agent.profile.settings.has_calls &&
@@ -275,7 +295,10 @@ size_t threads_pick(JNIEnv *env, const char *globs, bool picked) {
         return 0;
     differ = true;
     add_rule(globs, picked);
+    agent_leave();
     size_t matches = refresh_threads(env, true, globs);
+    if (!agent_enter())
+        return matches;
     for (size_t i = 0; i < threads.alive.count; i++) {
         struct live_thread *live = threads.alive.items[i];
         if (!live->is_virtual || live->recorded == NOT_RECORDED)

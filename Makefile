@@ -132,6 +132,7 @@ check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; in
 	jdks=$$(scripts/find-jdks $(RELEASES)) && JDKS=$$jdks tests/e2e/run $(BUILD) $(EACH_JDK_SUITES)
 	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) readers tomcat
 	jdks=$$(scripts/find-jdks 11 21) && JDKS=$$jdks ONLY=fresh_dumps tests/e2e/run $(BUILD) jvm_validate
+	jdks=$$(scripts/find-jdks 21) && JDKS=$$jdks ONLY='*_since_21' tests/e2e/run $(BUILD) agent
 
 check-fleet: all ## run the recipe of docs/fleet.md; installs PySpark
 	HANG_SECONDS=900 tests/e2e/run $(BUILD) fleet

@@ -169,14 +169,12 @@ static bool record(JNIEnv *env, struct new_object *made, struct stack stack, jth
 static bool walk_and_record(JNIEnv *env, struct new_object *made) {
     jvmtiFrameInfo few[FRAMES_ON_C_STACK];
     jint wanted = (depth || !made->is_in_constructor ? depth : 1) +
-                  (made->is_in_constructor ? made->facts.chain : 0),
-         count = 0;
+                  (made->is_in_constructor ? made->facts.chain : 0);
     AUTO_FREE jvmtiFrameInfo *many =
         wanted > FRAMES_ON_C_STACK ? malloc((size_t)wanted * sizeof *many) : NULL;
     jvmtiFrameInfo *frames = many ? many : few;
-    if ((wanted > FRAMES_ON_C_STACK && !many) ||
-        !JVMTI(GetStackTrace, NULL, 1, wanted, frames, &count))
-        count = 0;
+    jint count =
+        many || wanted <= FRAMES_ON_C_STACK ? probes_take_stack(env, 1, wanted, frames) : 0;
     jthread thread = NULL;
     if (threads_differ())
         (void)JVMTI(GetCurrentThread, &thread);

@@ -10,6 +10,7 @@ static jclass probe_class, class_class;
 static _Thread_local jclass unlinked;
 static jmethodID for_name, for_name_as;
 static jstring probe_name;
+static jfieldID continuation_field; /* of a thread; NULL where a stack is always safe to take */
 
 #define NATIVE(name, descriptor, function)                                                         \
     { (char *)(name), (char *)(descriptor), (void *)(function) }
@@ -40,6 +41,14 @@ static void find_for_name_as(JNIEnv *env) {
     for_name_as =
         JNI(GetStaticMethodID, class_class, "forName0",
             "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;");
+    java_succeeded(env, &(struct error){0});
+}
+
+static void find_continuation_field(JNIEnv *env) {
+    jclass cls =
+        java_release() >= 19 && java_release() < 25 ? JNI(FindClass, "java/lang/Thread") : NULL;
+    continuation_field =
+        cls ? JNI(GetFieldID, cls, "cont", "Ljdk/internal/vm/Continuation;") : NULL;
     java_succeeded(env, &(struct error){0});
 }
 
@@ -78,6 +87,7 @@ jclass probes_define(JNIEnv *env, struct error *err) {
     struct error cause = {0};
     if (java_succeeded(env, &cause) && probe_class) {
         find_for_name_as(env);
+        find_continuation_field(env);
         return probe_class;
     }
     error_record(err, ERROR_INPUT, "cannot load the probes%s%s", cause.message[0] ? ": " : "",
@@ -109,4 +119,24 @@ void probes_admit(JNIEnv *env, jclass cls, jobject loader) {
         JNI(CallStaticObjectMethod, class_class, for_name_as, probe_name, JNI_FALSE, loader, cls);
     java_succeeded(env, &(struct error){0});
     JNI(DeleteLocalRef, found);
+}
+
+/* Java code can run while a virtual thread unmounts, as it does for -Djdk.tracePinnedThreads. To
+ * JVMTI the current thread is then the carrier, which still holds the continuation. */
+static bool is_unmounting(JNIEnv *env) {
+    jthread thread = NULL;
+    if (!continuation_field || !JVMTI(GetCurrentThread, &thread) || !thread)
+        return false;
+    jobject continuation = JNI(GetObjectField, thread, continuation_field);
+    bool holds_one = continuation != NULL;
+    JNI(DeleteLocalRef, continuation);
+    JNI(DeleteLocalRef, thread);
+    return holds_one;
+}
+
+/* Before JDK 25, JVMTI would wait for the unmounting to end, and so for ever. */
+jint probes_take_stack(JNIEnv *env, jint start, jint wanted, jvmtiFrameInfo *frames) {
+    jint count = 0;
+    return !is_unmounting(env) && JVMTI(GetStackTrace, NULL, start, wanted, frames, &count) ? count
+                                                                                            : 0;
 }

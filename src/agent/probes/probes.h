@@ -18,3 +18,5 @@ void probes_on_prepare(JNIEnv *env, jclass cls);
 bool probes_are_visible(JNIEnv *env, jobject loader);
 /* For a class that is loaded already, before any gets probes. It runs the loader. */
 void probes_admit(JNIEnv *env, jclass cls, jobject loader);
+/* The frames of the thread in a probe, from depth `start`. Returns how many; 0 on failure. */
+jint probes_take_stack(JNIEnv *env, jint start, jint wanted, jvmtiFrameInfo *frames);

@@ -69,7 +69,7 @@ static bool is_frame_of(JNIEnv *env, jmethodID id, const struct frame_names *nam
 static bool is_on_stack(JNIEnv *env, uint32_t method) {
     jvmtiFrameInfo frames[16];
     for (jint start = 2, count = 0; start < SEARCHED_FRAMES; start += count) {
-        if (!JVMTI(GetStackTrace, NULL, start, COUNT_OF(frames), frames, &count) || !count)
+        if (!(count = probes_take_stack(env, start, COUNT_OF(frames), frames)))
             return false;
         for (jint i = 0; i < count; i++)
             if (is_frame_of(env, frames[i].method, &numbered_method((int32_t)method)->names))

@@ -1,6 +1,6 @@
 /**
  * Prints whether its own code calls a probe: only then can one overflow the stack. Where an overflow
- * strikes depends on what has been compiled, so it takes several tries.
+ * strikes depends on the frames below, so it takes several tries, and on the JIT, so it takes -Xint.
  */
 public class Probed {
     static void sink() { sink(); }

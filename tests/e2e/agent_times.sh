@@ -89,17 +89,23 @@ test_patterns_choose_the_classes_and_threads() {
     expect_match "$ERR" 'no class got probes'
 }
 
-test_attach_counts_and_stop_restores_the_classes() {
-    start_remote
-    tell Calls 100
-    attach start --cpu times --include Calls --include Probed
-    tell Calls 1000
+test_stop_restores_the_classes() {
+    start_remote -Xint
+    attach start --cpu times --include Probed
     tell Probed
     expect_match said '^true$'
     attach stop
-    load java.hprof && expect_planted_calls 1000
     tell Probed
     expect_match said '^false$'
+}
+
+test_each_attach_counts_its_own_calls() {
+    start_remote
+    tell Calls 100
+    attach start --cpu times --include Calls
+    tell Calls 1000
+    attach stop
+    load java.hprof && expect_planted_calls 1000
     attach start --cpu times
     tell Calls 300
     attach stop

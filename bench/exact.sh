@@ -28,6 +28,11 @@ target "the original against exact=y" "$theirs / $mine" times '>=' 2
 figure "an object with heap=sites" "$(cost_ns "$ours,heap=sites" objects 20000000)" ns
 
 # At this speed, the first touch of each page would be most of the time.
-heap=(-Xms256m -Xmx256m -XX:+AlwaysPreTouch)
-mine=$(cost_ns "$ours,cpu=times,exact=y,include=Costs" outside 300000000 "${heap[@]}")
-target "code outside include=, against no agent" "$mine / $(cost_ns -server outside 300000000 "${heap[@]}")" times '<=' 1.1
+outside_ns() {
+    "$jdk8/bin/java" "$1" -Xms256m -Xmx256m -XX:+AlwaysPreTouch -cp classes8 Costs outside 300000000
+}
+
+ratio=$(for ((run = 0; run < 11; run++)); do # in turns, since the machine's speed drifts
+    calc "$(outside_ns "$ours,cpu=times,exact=y,include=Costs") / $(outside_ns -server)"
+done | median)
+target "code outside include=, against no agent" "$ratio" times '<=' 1.1

@@ -44,5 +44,5 @@ figure "import, peak memory" "$megabytes" MB
 heading "Traces as text, $(calc "int($(size_of traces.txt) / 1e6)") MB"
 measure_z traces.txt
 fresh=traces.txt.db measure hprof-import traces.txt
-figure "import" "$seconds / $z" Z
+target "import" "$seconds / $z" Z '<=' 5
 figure "import, peak memory" "$megabytes" MB

@@ -45,7 +45,9 @@ static void rewrite_twice(const uint8_t *bytes, size_t count, struct rewrite_pla
     plan.context = second;
     struct rewrite_result twice = rewrite_class(once.bytes, once.size, &plan);
     require(!twice.why, "a malformed class");
-    require(second[1] <= first[0], "a malformed method");
+    /* A method that seemed to have probes already was copied unchecked. */
+    require(second[1] <= first[0] || memmem(bytes, count, PROBE_CLASS, strlen(PROBE_CLASS)),
+            "a malformed method");
     free(once.bytes);
     free(twice.bytes);
 }

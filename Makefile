@@ -185,4 +185,4 @@ clean: ## remove everything that was built
 
 include packaging/packaging.mk
 
--include $(wildcard $(addprefix $(BUILD)/,*/*/*.d */*/*/*.d */*/*/*/*.d))
+-include $(wildcard $(foreach kind,obj pic,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d */*/*/*.d)))

@@ -1,11 +1,10 @@
 /* No bytes may crash or hang a tool, or defeat the repair. See exercise.h. */
 #include "exercise.h"
-#include "format/tags.h"
 #include "tools.h"
 
-static void exercise(struct sample_file file, bool imports, const char *what, size_t number) {
+static void exercise(struct sample_file file, const char *what, size_t number) {
     struct error err = {0};
-    REQUIRE(exercise_dump(file.bytes, file.count, imports, &err), "%s %zu: %s", what, number,
+    REQUIRE(exercise_dump(file.bytes, file.count, true, &err), "%s %zu: %s", what, number,
             err.message);
 }
 
@@ -21,19 +20,18 @@ static struct sample_file changed(struct sample_file file, uint64_t seed) {
 
 static const char *const cut_samples[] = {"hotspot", "dalvik.txt"};
 
-/* Cuts within a record salvage much the same, so about one for each is imported and reported on. */
 TEST_EACH(cut_at_every_offset, COUNT_OF(cut_samples)) {
     struct sample_file file = sample_named(cut_samples[_i]);
     for (size_t count = 0; count <= file.count; count++)
-        exercise(cut_at(file, count), count % RECORD_HEADER_BYTES == 0, "cut at", count);
+        exercise(cut_at(file, count), "cut at", count);
 }
 
 TEST(text_cut_in_and_after_every_line) {
     struct sample_file file = sample_named("jvmti.txt");
     for (size_t at = 3; at < file.count; at++) {
         if (file.bytes[at] == '\n') {
-            exercise(cut_at(file, at - 3), true, "cut at", at - 3);
-            exercise(cut_at(file, at + 1), false, "cut at", at + 1);
+            exercise(cut_at(file, at - 3), "cut at", at - 3);
+            exercise(cut_at(file, at + 1), "cut at", at + 1);
         }
     }
 }
@@ -41,7 +39,7 @@ TEST(text_cut_in_and_after_every_line) {
 TEST_EACH(seeded_changes, SAMPLES) {
     struct sample_file file = sample_named(sample_names[_i]);
     for (size_t seed = 0; seed < 30; seed++)
-        exercise(changed(file, seed), true, "seed", seed);
+        exercise(changed(file, seed), "seed", seed);
 }
 
 TEST(seeded_changes_in_a_mapping) {

@@ -156,9 +156,8 @@ enum { DEPTH = 60, FRAMES = 5000, HOUR = 3600, FLUSH_SECONDS = 5, SAMPLES_A_SECO
 /* The seed decides the stack. */
 static uint32_t random_trace(struct profile *profile, const uint32_t *frames, uint64_t seed) {
     uint32_t trace[DEPTH + 2] = {NOT_RECORDED};
-    uint64_t bits = random_next(&seed) | 1;
-    for (size_t i = 1; i <= DEPTH; i++, bits *= 6364136223846793005u)
-        trace[i] = frames[(bits >> 32) * FRAMES >> 32];
+    for (size_t i = 1; i <= DEPTH; i++)
+        trace[i] = frames[random_below(&seed, FRAMES)];
     return profile_trace(profile, (struct profile_trace *)trace, DEPTH);
 }
 

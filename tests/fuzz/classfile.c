@@ -26,7 +26,7 @@ static void require(bool holds, const char *what) {
     abort();
 }
 
-/* Otherwise a second rewrite would change nothing. */
+/* Otherwise a method that calls the probes would be copied unchecked. */
 static void rename_probe_class(uint8_t *bytes, size_t size) {
     for (uint8_t *at; (at = memmem(bytes, size, PROBE_CLASS, strlen(PROBE_CLASS)));)
         at[strlen(PROBE_CLASS) - 1] = 'X';
@@ -45,14 +45,16 @@ static void rewrite_twice(const uint8_t *bytes, size_t count, struct rewrite_pla
     plan.context = second;
     struct rewrite_result twice = rewrite_class(once.bytes, once.size, &plan);
     require(!twice.why, "a malformed class");
-    /* A method that seemed to have probes already was copied unchecked. */
-    require(second[1] <= first[0] || memmem(bytes, count, PROBE_CLASS, strlen(PROBE_CLASS)),
-            "a malformed method");
+    require(second[1] <= first[0], "a malformed method");
     free(once.bytes);
     free(twice.bytes);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t count) {
+    AUTO_FREE uint8_t *bytes = malloc(count);
+    if (!bytes)
+        return 0;
+    rename_probe_class(memcpy(bytes, input, count), count);
     struct rewrite_plan plan = {
         true, true, true, NULL, method_number, class_number, .left_alone = count_refusals};
     rewrite_twice(bytes, count, plan);

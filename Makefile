@@ -21,12 +21,11 @@ LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
-CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/db/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
+CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/sql/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 TEST_SOURCES := $(filter-out $(FUZZ_SOURCES) tests/drivers/%,$(wildcard tests/*.c tests/*/*.c))
 AGENT_SOURCES := $(wildcard src/agent/*/*.c src/base/*.c src/format/*.c)
-EXTENSION_SOURCES := $(wildcard src/db/loadable/*.c src/db/read/*.c src/db/virtual/*.c src/base/*.c \
-                     src/format/*.c) src/db/chunks.c src/db/database.c src/db/sql.c
+EXTENSION_SOURCES := $(wildcard $(patsubst %,src/%/*.c,sql/loadable sql objects knowledge store format base))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 TOOLS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
@@ -78,8 +77,8 @@ $(EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections $^ -pthread -lzstd -o $@
 
 # Files that EMBED_TEXT includes.
-$(BUILD)/obj/src/db/database.o $(BUILD)/pic/src/db/database.o: src/db/schema.sql
-$(BUILD)/obj/src/db/virtual/virtual.o $(BUILD)/pic/src/db/virtual/virtual.o: src/db/virtual/virtual.sql
+$(BUILD)/obj/src/store/database.o $(BUILD)/pic/src/store/database.o: src/store/schema.sql
+$(BUILD)/obj/src/sql/virtual.o $(BUILD)/pic/src/sql/virtual.o: src/sql/virtual.sql
 $(call objects,src/report/html/page.c): src/report/html/page.css $(wildcard src/report/html/script/*.js)
 
 $(CORE): $(call objects,$(CORE_SOURCES))

@@ -6,8 +6,8 @@
 #include <limits.h>
 #include <zlib.h>
 
-#include "db/import/import.h"
 #include "format/tags.h"
+#include "import/import.h"
 #include "render.h"
 #include "tools.h"
 

@@ -6,9 +6,9 @@
  * 8-byte ids, a 12-byte header, 4-byte references, and array elements from byte 16. */
 #pragma once
 
-#include "db/import/import.h"
 #include "format/tags.h"
 #include "format/writer.h"
+#include "import/import.h"
 #include "query.h"
 
 enum { ID_SIZE_4 = 4, ID_SIZE_8 = 8 };

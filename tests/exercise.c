@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "db/import/import.h"
 #include "heap/repair.h"
+#include "import/import.h"
 #include "report/reports/heap.h"
 #include "report/run.h"
 

@@ -1,7 +1,7 @@
 #include "query.h"
 
-#include "db/virtual/virtual.h"
 #include "heap/heap.h"
+#include "sql/virtual.h"
 
 static sqlite3_stmt *prepare(sqlite3 *db, const char *sql) {
     struct error err = {0};

@@ -1,8 +1,8 @@
 /* Questions to a database. Any failure fails the test; strings last until it ends. */
 #pragma once
 
-#include "db/read/store.h"
 #include "heap/model.h"
+#include "store/store.h"
 #include "test.h"
 
 /* Rows as "a|b;c|d", with NULL spelled out. */

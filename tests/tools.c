@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "db/validate.h"
 #include "exercise.h"
+#include "import/validate.h"
 
 sqlite3 *import_sample(struct sample_file file) {
     struct error err = {0};

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/terminal.h"
-#include "db/draft.h"
+#include "store/draft.h"
 
 enum { MAX_LINKS = 40 };
 

@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 
 #include "cli/open.h"
-#include "db/database.h"
-#include "db/labels.h"
+#include "store/database.h"
+#include "store/labels.h"
 
 static void check_target(const char *dump, const char *path, bool force) {
     struct stat status;

@@ -4,10 +4,10 @@
 #include "cli/choose.h"
 #include "cli/open.h"
 #include "cli/print.h"
-#include "db/database.h"
 #include "report/functions.h"
 #include "report/reports/leaks.h"
 #include "report/reports/summary.h"
+#include "store/database.h"
 
 enum { OVERVIEW_ROWS = 20 }; /* the overview's tables share its rows */
 

@@ -1,8 +1,8 @@
 #include "cli/open.h"
 #include "cli/print.h"
-#include "db/database.h"
-#include "db/validate.h"
+#include "import/validate.h"
 #include "report/reports/summary.h"
+#include "store/database.h"
 
 static void check_repair_target(const char *file, const char *path, bool force) {
     if (is_stream(file))

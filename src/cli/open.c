@@ -7,9 +7,9 @@
 
 #include "base/os.h"
 #include "base/units.h"
-#include "db/database.h"
-#include "db/labels.h"
 #include "heap/layout.h"
+#include "store/database.h"
+#include "store/labels.h"
 
 enum { MAX_JOBS = 1024 };
 

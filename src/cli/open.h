@@ -3,7 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/flags.h"
-#include "db/import/import.h"
+#include "import/import.h"
 
 #define COUNT_ERRORS "SELECT count(*) FROM finding WHERE severity = 'error'"
 

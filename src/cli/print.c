@@ -4,8 +4,8 @@
 
 #include "base/os.h"
 #include "cli/open.h"
-#include "db/database.h"
 #include "parse/input/input.h"
+#include "store/database.h"
 
 enum { TEXT_FRAMES = 12, PAGE_FRAMES = 48 };
 

@@ -4,9 +4,9 @@
 
 #include "base/pattern.h"
 #include "base/units.h"
-#include "db/virtual/virtual.h"
 #include "format/application.h"
 #include "format/names.h"
+#include "sql/virtual.h"
 
 static const char *text_of(sqlite3_value *value) {
     return (const char *)sqlite3_value_text(value);

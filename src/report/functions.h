@@ -8,6 +8,6 @@
  *     stable_name(name)       see format/names.h */
 #pragma once
 
-#include "db/sql.h"
+#include "store/sql.h"
 
 bool register_report_functions(sqlite3 *db, struct error *err);

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "db/database.h"
-#include "db/virtual/virtual.h"
 #include "report/query_hints.h"
+#include "sql/virtual.h"
+#include "store/database.h"
 
 static bool refused(sqlite3 *db, const char *sql, struct error *err) {
     if (sqlite3_errcode(db) != SQLITE_ERROR)

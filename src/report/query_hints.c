@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "db/virtual/virtual.h"
+#include "sql/virtual.h"
 
 /* Each gives one phrase, or NULL. */
 static const char columns_sql[] =

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "db/leaks/leaks.h"
-#include "db/virtual/virtual.h"
+#include "analysis/leaks.h"
 #include "format/names.h"
 #include "report/figures/figures.h"
 #include "report/functions.h"
+#include "sql/virtual.h"
 
 enum { PAGE_ROWS = 200, PAGE_TREE_ROWS = 2000 };
 

@@ -1,8 +1,8 @@
 /* Runs reports on a database and feeds their rows to an output format. */
 #pragma once
 
-#include "db/sql.h"
 #include "report/output/output.h"
+#include "store/sql.h"
 
 enum { MAX_CHOSEN_REPORTS = 48 };
 enum direction { NATURAL, ASCENDING, DESCENDING }; /* natural: text ascends, numbers descend */

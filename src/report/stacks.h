@@ -1,8 +1,8 @@
 /* A profile as weighted stacks, for flame graphs and exports. */
 #pragma once
 
-#include "db/sql.h"
 #include "report/report.h"
+#include "store/sql.h"
 
 /* One way to weigh the stacks of a file. */
 struct profile_kind {

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "db/import/import.h"
+#include "import/import.h"
 
 struct recording *recording_new(const char *options) {
     struct error err = {0};

@@ -2,8 +2,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "db/validate.h"
 #include "exercise.h"
+#include "import/validate.h"
 #include "render.h"
 #include "tools.h"
 

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "db/sql.h"
 #include "report/report.h"
+#include "store/sql.h"
 
 struct export_request {
     const char *profile; /* the name of a profile kind; NULL for the file's main one */

@@ -1,7 +1,7 @@
 #include "report/export/keep.h"
 
 #include "base/pattern.h"
-#include "db/read/collections.h"
+#include "objects/collections.h"
 
 /* What sizes and the byte order of strings are read from; the last two lines are VisualVM's. */
 static const char layout_fields[] =

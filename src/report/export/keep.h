@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "db/read/values.h"
 #include "heap/redact.h"
+#include "objects/values.h"
 
 /* `patterns` are parted by |, and may be NULL. Fails if one of them matches no field. */
 bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err);

@@ -1,10 +1,10 @@
 /* A database of ordinary tables: the public ones of schema.sql, with `object` and `reference`. */
 #include <unistd.h>
 
-#include "db/database.h"
-#include "db/draft.h"
-#include "db/virtual/virtual.h"
 #include "report/export/export.h"
+#include "sql/virtual.h"
+#include "store/database.h"
+#include "store/draft.h"
 
 enum { COPY_BYTES = 64 << 10, BATCH_ROWS = 32 };
 

@@ -5,8 +5,8 @@
  * Each maker appends to `figures` those that the file has data for. */
 #pragma once
 
-#include "db/sql.h"
 #include "report/report.h"
+#include "store/sql.h"
 
 struct figure_source {
     sqlite3 *db;

@@ -1,4 +1,4 @@
-/* The reports that name the cause of a leak. src/db/leaks does the work. */
+/* The reports that name the cause of a leak. src/analysis does the work. */
 #include "report/reports/leaks.h"
 
 #define BREAK " || char(31) || "

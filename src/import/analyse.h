@@ -1,0 +1,12 @@
+/* Runs the heap's stages. While each one works on this thread, other threads store the arrays that
+ * are finished, and each array is freed as soon as nothing needs it. Private to src/import. */
+#pragma once
+
+#include "heap/outline.h"
+#include "import/chunk_writer.h"
+
+/* The streams that a heap needs before the scan. */
+struct heap_streams analysis_streams(struct chunk_writer *writer);
+/* After the scan. When it returns, no task is running, and every column has been closed. */
+bool analyse_heap(struct heap *heap, struct chunk_writer *writer, struct outline *outline,
+                  struct error *err);

@@ -1,0 +1,45 @@
+/* From a dump to a database. */
+#pragma once
+
+#include "base/progress.h"
+#include "store/sql.h"
+
+struct import_options {
+    /* These change the result. */
+    const char *member;  /* may be NULL */
+    const char *layout;  /* as layout_parse takes it; may be NULL */
+    const char *mapping; /* the path of an R8 or ProGuard mapping; may be NULL */
+    uint32_t snapshot;   /* 0 for the last */
+    bool like_mat;
+
+    const char *const *labels; /* as labels.h has them; may be NULL */
+    bool strict;               /* a file with errors fails with ERROR_DAMAGED */
+    uint64_t memory_limit;     /* 0 for most of what is available */
+    const char *temp_dir;      /* for arrays beyond that; NULL for the database's folder */
+    int jobs;                  /* 0 for every CPU */
+    struct progress *progress; /* may be NULL */
+};
+
+/* The least `memory_limit`. */
+enum { LEAST_MEMORY_BYTES = 64 << 20 };
+
+/* Where an import to `path`, which may be NULL, puts its temporary files. To free. */
+char *import_temp_folder(const struct import_options *options, const char *path, struct error *err);
+uint64_t import_memory_limit(const struct import_options *options);
+
+/* `dump` is a path, or "-" for stdin. A damaged dump is no failure: `source.partial` tells. */
+
+/* The database appears at `path` only once it is whole. An existing file is an error unless
+ * `replace`, or unless another process has just made the same database. */
+bool import_to_file(const char *dump, const struct import_options *options, const char *path,
+                    bool replace, struct error *err);
+/* A database without a name, which vanishes when it is closed. With `quick` it has class counts and
+ * shallow sizes only, which take one pass and little memory. NULL on failure. */
+sqlite3 *import_temporary(const char *dump, const struct import_options *options, bool quick,
+                          struct error *err);
+
+/* Whether the database at `path` was made from this very file, with the same options of those that
+ * change the result. */
+bool import_is_current(const char *dump, const struct import_options *options, const char *path);
+/* The options that change the result, as flags: source.options. To free; NULL on failure. */
+char *import_options_text(const struct import_options *options, struct error *err);

@@ -1,0 +1,75 @@
+/* The threads of a heap snapshot. A JVM's own dumper writes no thread records, so their names come
+ * from the Thread objects. */
+#include <stdio.h>
+
+#include "base/sort.h"
+#include "import/tables.h"
+#include "objects/values.h"
+#include "parse/write/catalog_redact.h"
+
+enum { MAX_NAME_CHARS = 1000 };
+
+/* From JDK 19, a platform thread keeps some of its fields in a holder. */
+static struct value thread_field(struct objects *objects, uint32_t node, const char *held_path) {
+    struct value value = value_at(objects, node, held_path);
+    return value.type ? value : value_at(objects, node, held_path + strlen("holder."));
+}
+
+/* `stand_in` is for a name that was zeroed, as in a redacted dump. */
+static char *name_in(struct objects *objects, uint32_t node, const char *stand_in) {
+    char *name = string_of(objects, node, MAX_NAME_CHARS);
+    if (!name || !*name || name[strspn(name, "\uFFFD")])
+        return name;
+    free(name);
+    return allocate_text(&objects->error, "%s", stand_in);
+}
+
+static bool write_thread(sqlite3_stmt *upsert, struct objects *objects,
+                         const struct root_record *root, const struct heap *heap,
+                         struct error *err) {
+    uint32_t node = node_of(objects, root->id);
+    char numbered[32];
+    snprintf(numbered, sizeof numbered, REDACTED_THREAD, root->thread);
+    AUTO_FREE char *name = name_in(objects, node_at(objects, node, "name"), numbered);
+    AUTO_FREE char *group =
+        name_in(objects, thread_field(objects, node, "holder.group.name").node, REDACTED_GROUP);
+    AUTO_FREE char *parent = name_in(
+        objects, thread_field(objects, node, "holder.group.parent.name").node, REDACTED_GROUP);
+    struct value daemon = thread_field(objects, node, "holder.daemon");
+    return SQL_RUN(
+        upsert, err, sql_int(root->thread), sql_text(name), sql_text(group), sql_text(parent),
+        sql_int(root->id), sql_int(root->trace),
+        sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0),
+        sql_int_if(node != NO_NODE, heap->retained[node]),
+        sql_int_if(node != NO_NODE, is_instance_of(objects, node, "java.lang.BaseVirtualThread")));
+}
+
+static int compare_roots(const void *left, const void *right) {
+    const struct root_record *a = left, *b = right;
+    return a->id != b->id ? compare_u64(a->id, b->id) : compare_u64(a->thread, b->thread);
+}
+
+static const char upsert_sql[] =
+    "INSERT INTO thread (serial, name, group_name, parent_group_name, object_id, trace_serial,"
+    "                    daemon, retained_bytes, is_virtual) VALUES (?,?,?,?,?,?,?,?,?)"
+    " ON CONFLICT DO UPDATE SET name = coalesce(?2, name), group_name = coalesce(?3, group_name),"
+    "  parent_group_name = coalesce(?4, parent_group_name), object_id = ?5, trace_serial = ?6,"
+    "  daemon = ?7, retained_bytes = ?8";
+
+bool write_heap_threads(sqlite3 *db, struct objects *objects, const struct heap *heap,
+                        struct error *err) {
+    AUTO_STMT sqlite3_stmt *upsert = sql_prepare(db, upsert_sql, err);
+    VEC(struct root_record) threads = {0};
+    bool ok = upsert != NULL;
+    for (size_t i = 0; ok && i < heap->roots.count; i++)
+        if (heap->roots.items[i].tag == SUB_ROOT_THREAD && heap->roots.items[i].id)
+            ok = VEC_PUSH(threads, err, heap->roots.items[i]);
+    VEC_SORT(threads, compare_roots); /* there may be a million, and neighbours share chunks */
+    for (size_t i = 0; ok && i < threads.count; i++) {
+        if (i && threads.items[i].id == threads.items[i - 1].id)
+            continue;
+        ok = write_thread(upsert, objects, &threads.items[i], heap, err);
+    }
+    VEC_FREE(threads);
+    return ok && !error_is_set(err);
+}

@@ -1,0 +1,211 @@
+/* Each class as a table, with its fields as columns. SQLite finds a table that is not in the schema
+ * by its module's name, so each class has a module, and another with its id in the name. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "sql/virtual.h"
+
+enum { ID, BYTES, RETAINED_BYTES, FIRST_FIELD, MAX_COLUMNS = 2000, MAX_CHOICES = 20 };
+/* A plan is the number of the column that it looks up, or this. */
+enum { EVERY_INSTANCE = -1 };
+
+struct cursor {
+    sqlite3_vtab_cursor base;
+    struct objects *objects;
+    struct object_class *cls;
+    struct span span; /* of instances, or of the references to what a field is to hold */
+    int plan;
+    uint32_t node;
+};
+
+/* NULL, with a message, if several classes have the name. */
+static struct object_class *resolve(struct objects *objects, const char *name, char **message) {
+    const char *at = strrchr(name, '@');
+    struct object_class *found = at ? class_with_id(objects, strtoull(at + 1, NULL, 16)) : NULL;
+    if (found)
+        return found;
+    sqlite3_str *choices = sqlite3_str_new(NULL);
+    size_t count = 0;
+    for (uint32_t i = 0; i < objects->class_count; i++) {
+        struct object_class *cls = &objects->classes[i];
+        if (!cls->is_listed || sqlite3_stricmp(cls->name, name) != 0)
+            continue;
+        found = cls;
+        if (count++ < MAX_CHOICES)
+            sqlite3_str_appendf(choices, "%s\"%w@0x%llx\"", count > 1 ? ", " : "", cls->name,
+                                (unsigned long long)cls->id);
+    }
+    if (count != 1)
+        *message = sqlite3_mprintf("%d classes are named %s; choose from %s%s", (int)count, name,
+                                   sqlite3_str_value(choices),
+                                   count > MAX_CHOICES ? " and more in the table class" : "");
+    sqlite3_free(sqlite3_str_finish(choices));
+    return count == 1 ? found : NULL;
+}
+
+/* SQLite ignores case in the names of columns too. */
+static void append_field(sqlite3_str *sql, struct field_list fields, uint32_t index) {
+    const struct object_field *field = &fields.items[index];
+    bool is_hidden = field->name[0] == '@', is_twin = false;
+    for (uint32_t i = 0; i < index; i++) {
+        bool same = sqlite3_stricmp(fields.items[i].name, field->name) == 0;
+        is_hidden |= same;
+        is_twin |= same && fields.items[i].owner == field->owner;
+    }
+    sqlite3_str_appendf(sql,
+                        is_twin     ? ", \"%w.%w#%u\""
+                        : is_hidden ? ", \"%w.%w\""
+                                    : ", \"%.0s%w\"",
+                        field->owner->name, field->name, index);
+}
+
+static int connect(sqlite3 *db, void *objects, int count UNUSED, const char *const *words,
+                   sqlite3_vtab **vtab, char **message) {
+    struct object_class *cls = resolve(objects, words[0], message);
+    if (!cls)
+        return SQLITE_ERROR;
+    struct field_list fields = class_fields_of(objects, cls);
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(
+        sql,
+        "CREATE TABLE x (\"@id\" INTEGER, \"@bytes\" INTEGER HIDDEN, \"@retained_bytes\" INTEGER HIDDEN");
+    for (uint32_t i = 0; i < min_u64(fields.count, MAX_COLUMNS - FIRST_FIELD); i++)
+        append_field(sql, fields, i);
+    sqlite3_str_appendall(sql, ")");
+    char *text = sqlite3_str_finish(sql);
+    int status = text ? vtab_connect(db, objects, cls, text, vtab) : SQLITE_NOMEM;
+    sqlite3_free(text);
+    return status;
+}
+
+/* The first field that has to be a given object. */
+static int plan_takes_reference(sqlite3_index_info *info, const struct object_class *cls) {
+    for (int i = 0; i < info->nConstraint; i++) {
+        int column = info->aConstraint[i].iColumn;
+        if (column >= FIRST_FIELD && cls->fields.items[column - FIRST_FIELD].type == TYPE_OBJECT &&
+            plan_takes_equal(info, column))
+            return column;
+    }
+    return EVERY_INSTANCE;
+}
+
+static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
+    const struct object_class *cls = ((struct heap_vtab *)vtab)->definition;
+    int column = plan_takes_equal(info, ID) ? ID : plan_takes_reference(info, cls);
+    if (column == EVERY_INSTANCE) {
+        plan_costs(info, column, 4 + (double)cls->objects);
+        info->idxStr = "its instances";
+    } else {
+        plan_costs(info, column, column == ID ? 0 : 3);
+        info->idxStr = column == ID ? "by id" : "by field";
+    }
+    return SQLITE_OK;
+}
+
+static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **base) {
+    struct cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    cursor->objects = ((struct heap_vtab *)vtab)->objects;
+    cursor->cls = (struct object_class *)((struct heap_vtab *)vtab)->definition;
+    *base = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base) {
+    free(base);
+    return SQLITE_OK;
+}
+
+static bool next_holder(struct cursor *cursor) {
+    struct objects *objects = cursor->objects;
+    while (cursor->span.next < cursor->span.end && objects_ok(objects)) {
+        uint64_t position = stored(objects, COLUMN_REFERRER, cursor->span.next++);
+        if (reference_slot(objects, position) != (uint32_t)(cursor->plan - FIRST_FIELD))
+            continue;
+        cursor->node = reference_holder(objects, position);
+        if (class_of(objects, cursor->node) == cursor->cls &&
+            !class_described_by(objects, cursor->node))
+            return true;
+    }
+    return false;
+}
+
+static int next(sqlite3_vtab_cursor *base) {
+    struct cursor *cursor = (struct cursor *)base;
+    if (cursor->plan >= FIRST_FIELD
+            ? !next_holder(cursor)
+            : !next_node(cursor->objects, COLUMN_INSTANCE, &cursor->span, &cursor->node))
+        cursor->node = NO_NODE;
+    return vtab_status(base->pVtab);
+}
+
+static int find(sqlite3_vtab_cursor *base, int plan, const char *name UNUSED, int count UNUSED,
+                sqlite3_value **args) {
+    struct cursor *cursor = (struct cursor *)base;
+    struct objects *objects = cursor->objects;
+    uint32_t node = plan == EVERY_INSTANCE ? NO_NODE : node_argument(objects, args[0]);
+    cursor->plan = plan;
+    cursor->span = (struct span){0};
+    if (plan == ID) {
+        cursor->node = class_of(objects, node) == cursor->cls ? node : NO_NODE;
+        return vtab_status(base->pVtab);
+    }
+    if (plan == EVERY_INSTANCE)
+        cursor->span = list_of(objects, COLUMN_INSTANCE_START, cursor->cls->index);
+    else if (node)
+        cursor->span = list_of(objects, COLUMN_REFERRER_START, node);
+    return next(base);
+}
+
+static int at_end(sqlite3_vtab_cursor *base) {
+    return ((struct cursor *)base)->node == NO_NODE;
+}
+
+/* A dump does not have the instance fields of class objects. */
+static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number) {
+    const struct cursor *cursor = (struct cursor *)base;
+    struct objects *objects = cursor->objects;
+    uint32_t node = cursor->node;
+    if (number < FIRST_FIELD)
+        result_value(context, sql_int((number == ID      ? id_of
+                                       : number == BYTES ? bytes_of
+                                                         : retained_by)(objects, node)));
+    else if (!class_described_by(objects, node))
+        result_value(context,
+                     value_for_sql(objects, value_of_field(
+                                                objects, node,
+                                                &cursor->cls->fields.items[number - FIRST_FIELD])));
+    return function_status(context, objects);
+}
+
+static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *number) {
+    *number = ((struct cursor *)base)->node;
+    return SQLITE_OK;
+}
+
+bool register_class_tables(struct objects *objects, struct error *err) {
+    static const sqlite3_module module = {.xConnect = connect,
+                                          .xBestIndex = plan,
+                                          .xDisconnect = vtab_disconnect,
+                                          .xOpen = open_cursor,
+                                          .xClose = close_cursor,
+                                          .xFilter = find,
+                                          .xNext = next,
+                                          .xEof = at_end,
+                                          .xColumn = column,
+                                          .xRowid = rowid};
+    for (uint32_t i = 0; i < objects->class_count; i++) {
+        const struct object_class *cls = &objects->classes[i];
+        if (!cls->is_listed)
+            continue;
+        AUTO_FREE char *exact = allocate_text(err, "%s@0x%" PRIx64, cls->name, cls->id);
+        bool is_sqlites = sqlite3_strnicmp(cls->name, "json_", 5) == 0 ||
+                          sqlite3_strnicmp(cls->name, "pragma_", 7) == 0;
+        if (!exact || sqlite3_create_module(objects->db, exact, &module, objects) != SQLITE_OK ||
+            (!is_sqlites &&
+             sqlite3_create_module(objects->db, cls->name, &module, objects) != SQLITE_OK))
+            return error_no_memory(err);
+    }
+    return true;
+}

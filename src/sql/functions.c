@@ -1,0 +1,308 @@
+/* The functions of one object or class: those that give a value, and those that give rows. */
+#include <string.h>
+
+#include "objects/collections.h"
+#include "sql/rows.h"
+
+enum { MAX_STRING_CHARS = 300000000 }; /* as UTF-8, within SQLite's limit */
+
+/* The offset in `path` of the first name that no class declares, or else its length. */
+static size_t find_unknown_name(struct objects *objects, const char *path) {
+    AUTO_STMT sqlite3_stmt *declared = sql_prepare(
+        objects->db, "SELECT 1 FROM main.field WHERE name = CAST(? AS TEXT)", &objects->error);
+    size_t at = 0;
+    for (; path[at]; at += strcspn(path + at, "."), at += path[at] == '.') {
+        size_t length = strcspn(path + at, ".[");
+        if (length && !SQL_FIND(declared, &objects->error, sql_blob(path + at, length)))
+            break;
+    }
+    return at;
+}
+
+static void refuse_field(struct objects *objects, uint32_t node, const char *name) {
+    struct object_class *described = class_described_by(objects, node);
+    struct object_class *cls = described ? described : class_of(objects, node);
+    struct field_list fields = (described ? class_statics_of : class_fields_of)(objects, cls);
+    sqlite3_str *names = sqlite3_str_new(NULL);
+    for (uint32_t i = 0; i < fields.count; i++)
+        sqlite3_str_appendf(names, "%s%s", i ? ", " : "", fields.items[i].name);
+    error_record(&objects->error, ERROR_INPUT, "no class has a field named %.*s; %s%s has %s",
+                 (int)strcspn(name, ".["), name, described ? "class " : "", cls->name,
+                 sqlite3_str_value(names) ? sqlite3_str_value(names) : "none");
+    sqlite3_free(sqlite3_str_finish(names));
+}
+
+/* A query may range over classes of which only some have the field. If none has, NULL would pass
+ * for an answer. SQLite keeps the search's result for as long as the path stays the same. */
+static void check_path(sqlite3_context *context, uint32_t node, const char *path) {
+    struct objects *objects = sqlite3_user_data(context);
+    size_t *kept = sqlite3_get_auxdata(context, 1);
+    size_t unknown = kept ? *kept : find_unknown_name(objects, path);
+    if (!kept && (kept = malloc(sizeof *kept))) {
+        *kept = unknown;
+        sqlite3_set_auxdata(context, 1, kept, free);
+    }
+    AUTO_FREE char *before = path[unknown] && unknown ? strndup(path, unknown - 1) : NULL;
+    node = before ? node_at(objects, node, before) : node;
+    if (path[unknown] && node)
+        refuse_field(objects, node, path + unknown);
+}
+
+static void give_field(sqlite3_context *context, sqlite3_value **args, bool is_checked) {
+    struct objects *objects = sqlite3_user_data(context);
+    const char *path = (const char *)sqlite3_value_text(args[1]);
+    uint32_t node = path ? node_argument(objects, args[0]) : NO_NODE;
+    struct value value = node ? value_at(objects, node, path) : (struct value){0};
+    if (node && !value.type && is_checked)
+        check_path(context, node, path);
+    result_value(context, value_for_sql(objects, value));
+    function_status(context, objects);
+}
+
+static void sql_field(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    give_field(context, args, true);
+}
+
+/* For the reports, which look for fields of programs that may not be in the dump. */
+static void sql_field_if_any(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    give_field(context, args, false);
+}
+
+static void sql_string(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct objects *objects = sqlite3_user_data(context);
+    char *text = string_of(objects, node_argument(objects, args[0]), MAX_STRING_CHARS);
+    if (text)
+        sqlite3_result_text(context, text, -1, free);
+    function_status(context, objects);
+}
+
+static void sql_class_name(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct objects *objects = sqlite3_user_data(context);
+    uint64_t id;
+    if (!id_argument(args[0], &id))
+        return;
+    const struct object_class *cls = class_with_id(objects, id);
+    cls = cls ? cls : class_of(objects, node_of(objects, id));
+    if (cls->is_listed)
+        sqlite3_result_text(context, cls->name, -1, SQLITE_STATIC);
+    function_status(context, objects);
+}
+
+static void sql_length_of(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct objects *objects = sqlite3_user_data(context);
+    uint32_t node = node_argument(objects, args[0]);
+    if (class_of(objects, node)->is_array)
+        result_value(context, sql_int(array_of(objects, node).length));
+    else if (collection_is_readable(objects, node))
+        result_value(context, sql_int(collection_size(objects, node)));
+    function_status(context, objects);
+}
+
+/* An argument that is a class's id, "NAME@0xID", or the name of any number of classes. */
+static bool is_class_argument(const struct rows *rows, const struct object_class *cls) {
+    uint64_t id;
+    if (id_argument(rows->args[0], &id))
+        return cls->is_listed && cls->id == id;
+    const char *name = (const char *)sqlite3_value_text(rows->args[0]);
+    size_t length = strlen(cls->name);
+    if (!name || !cls->is_listed || strncmp(cls->name, name, length) != 0)
+        return false;
+    return !name[length] ||
+           (name[length] == '@' && strtoull(name + length + 1, NULL, 16) == cls->id);
+}
+
+static bool descends_from_argument(const struct rows *rows, const struct object_class *cls) {
+    while (cls && !is_class_argument(rows, cls))
+        cls = cls->super;
+    return cls != NULL;
+}
+
+static void add_instance(struct rows *rows, uint32_t node, const struct object_class *cls) {
+    struct objects *objects = rows->objects;
+    ROW(rows, sql_int(id_of(objects, node)), sql_int(cls->id), sql_int(bytes_of(objects, node)),
+        sql_int_if(objects->has_roots, retained_by(objects, node)),
+        sql_text(objects->has_roots ? reachability_name(strength_of(objects, node)) : NULL));
+}
+
+static void list_instances(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    uint32_t count = 0;
+    for (uint64_t *index = &rows->place[0], *done = &rows->place[1]; *index < objects->class_count;
+         ++*index, *done = 0) {
+        const struct object_class *cls = &objects->classes[*index];
+        if (!cls->objects || !descends_from_argument(rows, cls))
+            continue;
+        struct span span = list_of(objects, COLUMN_INSTANCE_START, cls->index);
+        uint64_t start = span.next;
+        span.next += *done;
+        for (uint32_t node; !rows->has_more && next_node(objects, COLUMN_INSTANCE, &span, &node);) {
+            add_instance(rows, node, cls);
+            rows->has_more = ++count == ROWS_PER_TURN;
+        }
+        *done = span.next - start;
+        if (rows->has_more)
+            return;
+    }
+}
+
+/* No rows for a misspelled name would pass for an answer. */
+static void refuse_unknown_name(struct rows *rows) {
+    uint64_t id;
+    if (sqlite3_value_type(rows->args[0]) != SQLITE_TEXT || id_argument(rows->args[0], &id))
+        return;
+    for (uint32_t i = 0; i < rows->objects->class_count; i++)
+        if (is_class_argument(rows, &rows->objects->classes[i]))
+            return;
+    error_set(&rows->objects->error, ERROR_INPUT, "no class is named %s",
+              sqlite3_value_text(rows->args[0]));
+}
+
+static void fill_instances(struct rows *rows) {
+    if (!rows->key && !rows->place[0] && !rows->place[1])
+        refuse_unknown_name(rows);
+    uint32_t node = rows->key ? node_argument(rows->objects, rows->key) : NO_NODE;
+    const struct object_class *cls = class_of(rows->objects, node);
+    if (!rows->key)
+        list_instances(rows);
+    else if (descends_from_argument(rows, cls))
+        add_instance(rows, node, cls);
+}
+
+static void fill_fields(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    uint32_t node = node_argument(objects, rows->args[0]);
+    struct field_list fields = class_described_by(objects, node)
+                                   ? (struct field_list){0}
+                                   : class_fields_of(objects, class_of(objects, node));
+    for (uint32_t i = 0; i < fields.count; i++) {
+        const struct object_field *field = &fields.items[i];
+        ROW(rows, sql_text(field->name), sql_text(type_name(field->type)),
+            value_for_sql(objects, value_of_field(objects, node, field)),
+            sql_text(field->owner->name));
+    }
+}
+
+static void add_statics(struct rows *rows, struct object_class *cls) {
+    struct objects *objects = rows->objects;
+    struct field_list fields = class_statics_of(objects, cls);
+    uint32_t node = node_of(objects, cls->id);
+    for (uint32_t i = 0; i < fields.count && class_described_by(objects, node) == cls; i++)
+        ROW(rows, sql_text(fields.items[i].name), sql_text(type_name(fields.items[i].type)),
+            value_for_sql(objects, value_of_field(objects, node, &fields.items[i])),
+            sql_int(cls->id));
+}
+
+static void fill_statics(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    uint64_t id;
+    bool is_id = id_argument(rows->args[0], &id);
+    refuse_unknown_name(rows);
+    if (is_id && class_with_id(objects, id))
+        add_statics(rows, class_with_id(objects, id));
+    for (uint32_t i = 0; !is_id && i < objects->class_count; i++)
+        if (is_class_argument(rows, &objects->classes[i]))
+            add_statics(rows, &objects->classes[i]);
+}
+
+/* The positions for this turn, of `count` in all. */
+static struct span take_turn(struct rows *rows, uint64_t count) {
+    struct span turn = {rows->place[0], min_u64(rows->place[0] + ROWS_PER_TURN, count)};
+    rows->place[0] = turn.end;
+    rows->has_more = turn.end < count;
+    return turn;
+}
+
+static void fill_elements(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    struct array array = array_of(objects, node_argument(objects, rows->args[0]));
+    for (struct span turn = take_turn(rows, array.length); turn.next < turn.end; turn.next++)
+        ROW(rows, sql_int(turn.next),
+            value_for_sql(objects, array_element(objects, array, (uint32_t)turn.next)));
+}
+
+static struct sql_value id_or_null(struct objects *objects, uint32_t node) {
+    return value_for_sql(objects, (struct value){.node = node});
+}
+
+/* Keeps keys and values in turn, or only the items. */
+static void keep_collection(struct rows *rows, bool as_entries) {
+    struct objects *objects = rows->objects;
+    uint32_t node = node_argument(objects, rows->args[0]);
+    bool is_map = collection_kind_of(class_of(objects, node)) == COLLECTION_OF_ENTRIES;
+    entry_vec entries = {0};
+    if (is_map || !as_entries)
+        collection_entries(objects, node, SIZE_MAX, &entries);
+    for (size_t i = 0; i < entries.count && objects_ok(objects); i++) {
+        if (as_entries || !is_map)
+            (void)VEC_PUSH(rows->nodes, &objects->error, entries.items[i].key);
+        if (is_map)
+            (void)VEC_PUSH(rows->nodes, &objects->error, entries.items[i].value);
+    }
+    VEC_FREE(entries);
+}
+
+static void fill_items(struct rows *rows) {
+    if (!rows->place[0])
+        keep_collection(rows, false);
+    for (struct span turn = take_turn(rows, rows->nodes.count); turn.next < turn.end; turn.next++)
+        ROW(rows, sql_int(turn.next), id_or_null(rows->objects, rows->nodes.items[turn.next]));
+}
+
+static void fill_entries(struct rows *rows) {
+    if (!rows->place[0])
+        keep_collection(rows, true);
+    for (struct span turn = take_turn(rows, rows->nodes.count / 2); turn.next < turn.end;
+         turn.next++)
+        ROW(rows, id_or_null(rows->objects, rows->nodes.items[2 * turn.next]),
+            id_or_null(rows->objects, rows->nodes.items[2 * turn.next + 1]));
+}
+
+/* From the object up to its root. */
+static void keep_path(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    uint32_t node = node_argument(objects, rows->args[0]);
+    node = strength_of(objects, node) ? node : NO_NODE;
+    while (node && rows->nodes.count < objects->nodes &&
+           VEC_PUSH(rows->nodes, &objects->error, node))
+        node = path_parent_of(objects, node);
+}
+
+static void fill_path(struct rows *rows) {
+    struct objects *objects = rows->objects;
+    if (!rows->place[0])
+        keep_path(rows);
+    for (struct span turn = take_turn(rows, rows->nodes.count); turn.next < turn.end; turn.next++) {
+        const uint32_t *step = &rows->nodes.items[rows->nodes.count - 1 - turn.next];
+        char buffer[16];
+        AUTO_FREE char *label = object_label(objects, *step);
+        ROW(rows, sql_int(turn.next), sql_int(id_of(objects, *step)), sql_text(label),
+            sql_text(turn.next ? step_name(objects, step[1], *step, buffer) : NULL));
+    }
+}
+
+bool register_object_functions(struct objects *objects, struct error *err) {
+    static const struct row_table tables[] = {
+        {"instances", NULL, 5, 1, fill_instances, .has_key = true},
+        {"fields", NULL, 4, 1, fill_fields},
+        {"statics", NULL, 4, 1, fill_statics},
+        {"elements", NULL, 2, 1, fill_elements},
+        {"items", NULL, 2, 1, fill_items},
+        {"entries", NULL, 2, 1, fill_entries},
+        {"path", NULL, 4, 1, fill_path},
+    };
+    static const struct {
+        const char *name;
+        int arguments;
+        void (*run)(sqlite3_context *, int, sqlite3_value **);
+    } functions[] = {{"field", 2, sql_field},
+                     {"_field_if_any", 2, sql_field_if_any},
+                     {"string", 1, sql_string},
+                     {"class_name", 1, sql_class_name},
+                     {"length_of", 1, sql_length_of}};
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (sqlite3_create_function(objects->db, functions[i].name, functions[i].arguments,
+                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, objects,
+                                    functions[i].run, NULL, NULL) != SQLITE_OK)
+            return sql_failed(objects->db, err);
+    return register_row_tables(objects, tables, COUNT_OF(tables), err);
+}

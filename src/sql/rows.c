@@ -1,0 +1,188 @@
+#include "sql/rows.h"
+
+#include <string.h>
+
+enum plan { ALL_ROWS, BY_KEY, NO_ARGUMENT };
+
+struct binding {
+    struct objects *objects;
+    const struct row_table *table;
+};
+
+struct cursor {
+    sqlite3_vtab_cursor base;
+    const struct row_table *table;
+    struct rows rows;
+    size_t first_cell; /* of the current row */
+    sqlite3_int64 rowid;
+};
+
+void rows_add(struct rows *rows, const struct sql_value *cells, size_t count) {
+    struct error *err = &rows->objects->error;
+    if (!VEC_RESERVE(rows->cells, count, err))
+        return;
+    for (size_t i = 0; i < count; i++)
+        rows->cells.items[rows->cells.count++] =
+            cells[i].type == SQLITE_TEXT
+                ? sql_text(allocate_text(err, "%s", (const char *)cells[i].bytes))
+                : cells[i];
+}
+
+char *object_label(struct objects *objects, uint32_t node) {
+    const struct object_class *described = class_described_by(objects, node);
+    return allocate_text(&objects->error, "%s%s", described ? "class " : "",
+                         (described ? described : class_of(objects, node))->name);
+}
+
+static void clear_cells(struct cursor *cursor) {
+    for (size_t i = 0; i < cursor->rows.cells.count; i++)
+        free((void *)cursor->rows.cells.items[i].bytes);
+    cursor->rows.cells.count = cursor->first_cell = 0;
+}
+
+static void clear_arguments(struct cursor *cursor) {
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+        sqlite3_value_free(cursor->rows.args[i]);
+        cursor->rows.args[i] = NULL;
+    }
+    sqlite3_value_free(cursor->rows.key);
+    cursor->rows.key = NULL;
+}
+
+static int connect(sqlite3 *db, void *aux, int count UNUSED, const char *const *words UNUSED,
+                   sqlite3_vtab **vtab, char **message UNUSED) {
+    const struct binding *binding = aux;
+    const struct row_table *table = binding->table;
+    return vtab_connect(db, binding->objects, table,
+                        table->declaration ? table->declaration : table->name, vtab);
+}
+
+/* SQLITE_CONSTRAINT asks for another order of the join, in which the argument is known. SQLite
+ * also tries each side of an OR without the arguments, so their lack is no error yet. */
+static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
+    const struct objects *objects = ((struct heap_vtab *)vtab)->objects;
+    const struct row_table *table = ((struct heap_vtab *)vtab)->definition;
+    for (int column = (int)table->columns; column < (int)(table->columns + table->arguments);
+         column++) {
+        if (plan_takes_equal(info, column))
+            continue;
+        for (int i = 0; i < info->nConstraint; i++)
+            if (info->aConstraint[i].iColumn == column)
+                return SQLITE_CONSTRAINT;
+        plan_costs(info, NO_ARGUMENT, 1e18);
+        return SQLITE_OK;
+    }
+    if (table->has_key && plan_takes_equal(info, 0)) {
+        plan_costs(info, BY_KEY, 0);
+        info->idxStr = "by id";
+    } else {
+        plan_costs(info, ALL_ROWS, 20 + (table->has_key ? (double)objects->nodes / 100 : 0));
+    }
+    return SQLITE_OK;
+}
+
+static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **base) {
+    struct cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    cursor->table = ((struct heap_vtab *)vtab)->definition;
+    cursor->rows.objects = ((struct heap_vtab *)vtab)->objects;
+    *base = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base) {
+    struct cursor *cursor = (struct cursor *)base;
+    clear_cells(cursor);
+    clear_arguments(cursor);
+    VEC_FREE(cursor->rows.cells);
+    VEC_FREE(cursor->rows.nodes);
+    free(cursor);
+    return SQLITE_OK;
+}
+
+static int at_end(sqlite3_vtab_cursor *base) {
+    const struct cursor *cursor = (struct cursor *)base;
+    return cursor->first_cell >= cursor->rows.cells.count;
+}
+
+static int refill(struct cursor *cursor) {
+    while (at_end(&cursor->base) && cursor->rows.has_more && objects_ok(cursor->rows.objects)) {
+        clear_cells(cursor);
+        cursor->rows.has_more = false;
+        cursor->table->fill(&cursor->rows);
+    }
+    return vtab_status(cursor->base.pVtab);
+}
+
+static int refuse_without_argument(const struct cursor *cursor) {
+    error_record(&cursor->rows.objects->error, ERROR_INPUT, "%s needs an argument, as in %s(…)",
+                 cursor->table->name, cursor->table->name);
+    return vtab_status(cursor->base.pVtab);
+}
+
+static int find(sqlite3_vtab_cursor *base, int number, const char *name UNUSED, int count,
+                sqlite3_value **args) {
+    struct cursor *cursor = (struct cursor *)base;
+    clear_cells(cursor);
+    clear_arguments(cursor);
+    if (number == NO_ARGUMENT)
+        return refuse_without_argument(cursor);
+    if (number == BY_KEY && !(cursor->rows.key = sqlite3_value_dup(args[--count])))
+        return SQLITE_NOMEM;
+    for (int i = 0; i < count; i++)
+        if (!(cursor->rows.args[i] = sqlite3_value_dup(args[i])))
+            return SQLITE_NOMEM;
+    cursor->rows.nodes.count = 0;
+    memset(cursor->rows.place, 0, sizeof cursor->rows.place);
+    cursor->rows.has_more = true;
+    cursor->rowid = 1;
+    return refill(cursor);
+}
+
+static int next(sqlite3_vtab_cursor *base) {
+    struct cursor *cursor = (struct cursor *)base;
+    cursor->first_cell += cursor->table->columns;
+    cursor->rowid++;
+    return refill(cursor);
+}
+
+static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number) {
+    const struct cursor *cursor = (struct cursor *)base;
+    if ((unsigned)number < cursor->table->columns)
+        result_value(context, cursor->rows.cells.items[cursor->first_cell + (size_t)number]);
+    else
+        sqlite3_result_value(context, cursor->rows.args[(unsigned)number - cursor->table->columns]);
+    return SQLITE_OK;
+}
+
+static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *number) {
+    const struct cursor *cursor = (struct cursor *)base;
+    *number = cursor->table->has_key ? cursor->rows.cells.items[cursor->first_cell].integer
+                                     : cursor->rowid;
+    return SQLITE_OK;
+}
+
+bool register_row_tables(struct objects *objects, const struct row_table *tables, size_t count,
+                         struct error *err) {
+    static const sqlite3_module module = {.xConnect = connect,
+                                          .xBestIndex = plan,
+                                          .xDisconnect = vtab_disconnect,
+                                          .xOpen = open_cursor,
+                                          .xClose = close_cursor,
+                                          .xFilter = find,
+                                          .xNext = next,
+                                          .xEof = at_end,
+                                          .xColumn = column,
+                                          .xRowid = rowid};
+    for (size_t i = 0; i < count; i++) {
+        struct binding *binding = allocate(sizeof *binding, err);
+        if (!binding)
+            return false;
+        *binding = (struct binding){objects, &tables[i]};
+        if (sqlite3_create_module_v2(objects->db, tables[i].name, &module, binding, free) !=
+            SQLITE_OK)
+            return sql_failed(objects->db, err);
+    }
+    return true;
+}

@@ -1,0 +1,116 @@
+#include "store/database.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/bytes.h"
+#include "base/embed.h"
+#include "base/os.h"
+#include "store/draft.h"
+
+EMBED_TEXT(schema_sql, "store/schema.sql");
+
+enum { APPLICATION_ID_OFFSET = 68 };
+
+/* A database never changes once it has its name, so no locks are needed; they would only fail on
+ * some network file systems. "./" keeps SQLite from reading ":memory:" or "file:" into a path. */
+sqlite3 *database_connect(const char *path, int flags, struct error *err) {
+    AUTO_FREE char *name =
+        allocate_text(err, "%s%s", path && path[0] != '/' ? "./" : "", path ? path : "");
+    sqlite3 *db = NULL;
+    if (!name || sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, "unix-none") == SQLITE_OK)
+        return db;
+    sql_failed(db, err);
+    sqlite3_close(db);
+    return NULL;
+}
+
+sqlite3 *database_create(const char *path, struct error *err) {
+    sqlite3 *db = database_connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
+    if (db &&
+        sql_exec(db,
+                 "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                 "PRAGMA secure_delete = OFF; BEGIN",
+                 err) &&
+        sql_exec(db, schema_sql, err))
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}
+
+bool database_complete(sqlite3 *db, struct error *err) {
+    AUTO_FREE char *sql =
+        allocate_text(err, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+                      DATABASE_APPLICATION_ID, DATABASE_VERSION);
+    return sql && sql_exec(db, sql, err);
+}
+
+int64_t database_application_id(const char *path) {
+    static const char magic[] = "SQLite format 3";
+    struct stat status;
+    uint8_t header[APPLICATION_ID_OFFSET + 4];
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return -1;
+    bool whole = fread(header, sizeof header, 1, file) == 1;
+    fclose(file);
+    return whole && memcmp(header, magic, sizeof magic) == 0
+               ? (int64_t)load_u32(header + APPLICATION_ID_OFFSET)
+               : -1;
+}
+
+bool database_is_ours(const char *path) {
+    return database_application_id(path) == DATABASE_APPLICATION_ID;
+}
+
+const char *database_schema(void) {
+    return schema_sql;
+}
+
+bool database_check(sqlite3 *db, struct error *err) {
+    int64_t id = 0, version = 0;
+    if (!sql_read_int(db, "PRAGMA application_id", &id, err) ||
+        !sql_read_int(db, "PRAGMA user_version", &version, err))
+        return false;
+    if (id != DATABASE_APPLICATION_ID)
+        return error_set(err, ERROR_INPUT, "this is not a database that hprof-import made");
+    return version == DATABASE_VERSION ||
+           error_set(err, ERROR_INPUT,
+                     "it is a version %" PRId64
+                     " database, and this release reads version %d; upgrade the toolkit",
+                     version, DATABASE_VERSION);
+}
+
+sqlite3 *database_open(const char *path, struct error *err) {
+    sqlite3 *db = database_connect(path, SQLITE_OPEN_READONLY, err);
+    if (db && sql_exec(db, "PRAGMA trusted_schema = OFF", err) && database_check(db, err))
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}
+
+char *database_find_newest(struct error *err) {
+    DIR *folder = opendir(".");
+    if (!folder) {
+        error_errno(err, "cannot list the current folder");
+        return NULL;
+    }
+    char *newest = NULL;
+    int64_t newest_time = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat status;
+        if (strstr(entry->d_name, DRAFT_MARK) || stat(entry->d_name, &status) != 0)
+            continue;
+        int64_t time = os_modified_ns(&status);
+        bool newer = !newest || time > newest_time ||
+                     (time == newest_time && strcmp(entry->d_name, newest) > 0);
+        if (newer && database_is_ours(entry->d_name)) {
+            free(newest);
+            newest = allocate_text(err, "%s", entry->d_name);
+            newest_time = time;
+        }
+    }
+    closedir(folder);
+    return newest;
+}

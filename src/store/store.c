@@ -1,0 +1,211 @@
+#include "store/store.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "heap/model.h"
+
+enum { FIRST_ROOM_BYTES = 12 << 20, MIN_CHUNK_BYTES = 16 /* in the file */ };
+
+static struct chunk *damaged(uint64_t key, struct error *err) {
+    error_record(err, ERROR_INPUT,
+                 "the database is damaged in chunk %" PRIu64 "; import the dump again", key);
+    return NULL;
+}
+
+static struct chunk *new_chunk(size_t count, size_t item_size, struct error *err) {
+    struct chunk *chunk = malloc(sizeof *chunk + count * item_size);
+    if (chunk)
+        *chunk = (struct chunk){.count = (uint32_t)count,
+                                .size = (uint32_t)(sizeof *chunk + count * item_size)};
+    return chunk || error_no_memory(err) ? chunk : NULL;
+}
+
+static struct chunk *chunk_of_values(const uint64_t *values, size_t count, struct error *err) {
+    uint64_t least = UINT64_MAX, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = min_u64(least, values[i]);
+        most = max_u64(most, values[i]);
+    }
+    bool is_wide = most - least > UINT32_MAX;
+    struct chunk *chunk = new_chunk(count, is_wide ? 8 : 4, err);
+    if (!chunk)
+        return NULL;
+    chunk->is_wide = is_wide;
+    chunk->base = least;
+    if (is_wide)
+        memcpy(chunk->data, values, count * sizeof *values);
+    for (size_t i = 0; !is_wide && i < count; i++)
+        ((uint32_t *)(void *)chunk->data)[i] = (uint32_t)(values[i] - least);
+    return chunk;
+}
+
+/* A frame that does not promise a checksum is not one of ours. */
+static size_t unpack_frame(struct store *store, uint64_t key, uint8_t *into, size_t room,
+                           struct error *err) {
+    enum { DESCRIPTOR_AT = 4, HAS_CHECKSUM = 4 };
+    AUTO_STMT sqlite3_stmt *select =
+        sql_prepare(store->db, "SELECT data FROM main._chunk WHERE key = ?", err);
+    const uint8_t *packed =
+        SQL_FIND(select, err, sql_int(key)) ? sqlite3_column_blob(select, 0) : NULL;
+    size_t size = packed ? (size_t)sqlite3_column_bytes(select, 0) : 0;
+    if (size > DESCRIPTOR_AT && (packed[DESCRIPTOR_AT] & HAS_CHECKSUM))
+        size = ZSTD_decompressDCtx(store->decompressor, into, room, packed, size);
+    else
+        size = 0;
+    return ZSTD_isError(size) ? 0 : size;
+}
+
+static struct chunk *unpack(struct store *store, enum column_id column, uint64_t key,
+                            struct error *err) {
+    if (column != COLUMN_INPUT) {
+        size_t size = unpack_frame(store, key, store->varints, sizeof store->varints, err);
+        size_t count = chunk_decode(column, store->varints, size, store->values);
+        return count ? chunk_of_values(store->values, count, err) : damaged(key, err);
+    }
+    struct chunk *chunk = new_chunk(INPUT_CHUNK_BYTES, 1, err);
+    if (chunk &&
+        (chunk->count = (uint32_t)unpack_frame(store, key, chunk->data, INPUT_CHUNK_BYTES, err)))
+        return chunk;
+    free(chunk);
+    return damaged(key, err);
+}
+
+/* A hand goes round the chunks, and takes those that were not used since it last came by. */
+static void make_room(struct store *store) {
+    while (store->held_bytes > store->room_bytes) {
+        store->hand = (store->hand + 1) % store->loaded.count;
+        struct chunk_place *place = store->loaded.items[store->hand];
+        if (place->chunk->was_used) {
+            place->chunk->was_used = false;
+            continue;
+        }
+        store->held_bytes -= place->chunk->size;
+        free(place->chunk);
+        place->chunk = NULL;
+        store->loaded.items[store->hand] = store->loaded.items[--store->loaded.count];
+    }
+}
+
+struct chunk *store_load(struct store *store, enum column_id column, uint64_t number, size_t needed,
+                         struct error *err) {
+    uint64_t key = chunk_key(column, number);
+    if (error_is_set(err) || number >= store->columns[column].count)
+        return damaged(key, err);
+    struct chunk_place *place = &store->columns[column].places[number];
+    if (!place->chunk) {
+        make_room(store);
+        if (!VEC_RESERVE(store->loaded, 1, err) ||
+            !(place->chunk = unpack(store, column, key, err)))
+            return NULL;
+        store->loaded.items[store->loaded.count++] = place;
+        store->held_bytes += place->chunk->size;
+        if (place->was_loaded)
+            store->room_bytes = min_u64(store->room_bytes + place->chunk->size, store->most_bytes);
+        place->first = column == COLUMN_INPUT ? 0 : chunk_value(place->chunk, 0);
+        place->was_loaded = true;
+    }
+    place->chunk->was_used = true;
+    return place->chunk->count >= needed ? place->chunk : damaged(key, err);
+}
+
+uint64_t store_count_up_to(struct store *store, enum column_id column, uint64_t count,
+                           uint64_t value, struct error *err) {
+    const struct stored_column *stored = &store->columns[column];
+    uint64_t low = 0,
+             high = min_u64((count + INT_STREAM_BATCH - 1) / INT_STREAM_BATCH, stored->count);
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (!stored->places[middle].was_loaded && !store_load(store, column, middle, 1, err))
+            return 0;
+        if (stored->places[middle].first <= value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct chunk *chunk = low ? store_load(store, column, low - 1, 1, err) : NULL;
+    if (!chunk)
+        return 0;
+    uint64_t start = (low - 1) * INT_STREAM_BATCH;
+    size_t at = 0;
+    for (size_t span = min_u64(chunk->count, count - start); span > 1; span -= span / 2)
+        at += chunk_value(chunk, at + span / 2) <= value ? span / 2 : 0;
+    return start + at + 1;
+}
+
+uint32_t store_find_node(struct store *store, uint64_t id, struct error *err) {
+    uint64_t below = store_count_up_to(store, COLUMN_SORTED_ID, store->id_count, id, err);
+    if (!below || store_value(store, COLUMN_SORTED_ID, below - 1, err) != id)
+        return NO_NODE;
+    return (uint32_t)store_value(store, COLUMN_SORTED_NODE, below - 1, err);
+}
+
+size_t store_read_input(struct store *store, uint64_t offset, uint8_t *into, size_t count,
+                        struct error *err) {
+    count = offset < store->dump_bytes ? min_u64(count, store->dump_bytes - offset) : 0;
+    for (size_t done = 0, part; done < count; done += part, offset += part) {
+        size_t at = offset % INPUT_CHUNK_BYTES;
+        part = min_u64(count - done, INPUT_CHUNK_BYTES - at);
+        const struct chunk *chunk =
+            store_load(store, COLUMN_INPUT, offset / INPUT_CHUNK_BYTES, at + part, err);
+        if (!chunk)
+            return 0;
+        memcpy(into + done, chunk->data + at, part);
+    }
+    return count;
+}
+
+static bool read_extents(struct store *store, struct error *err) {
+    AUTO_STMT sqlite3_stmt *extents =
+        sql_prepare(store->db,
+                    "SELECT dump_bytes, (SELECT _id_count FROM main.heap), page_count * page_size"
+                    " FROM main.source, pragma_page_count, pragma_page_size",
+                    err);
+    AUTO_STMT sqlite3_stmt *last = sql_prepare(
+        store->db, "SELECT max(key) + 1 - ?1 FROM main._chunk WHERE key >= ?1 AND key < ?2", err);
+    if (!last || !extents || !sql_next(extents, err))
+        return !error_is_set(err);
+    store->dump_bytes = sql_column_u64(extents, 0);
+    store->id_count = sql_column_u64(extents, 1);
+    for (enum column_id id = 0; id < COLUMN_LIMIT; id++) {
+        struct stored_column *column = &store->columns[id];
+        if (!SQL_FIND(last, err, sql_int(chunk_key(id, 0)), sql_int(chunk_key(id + 1, 0))))
+            return false;
+        if (sql_column_u64(last, 0) > sql_column_u64(extents, 2) / MIN_CHUNK_BYTES)
+            return damaged(chunk_key(id, sql_column_u64(last, 0) - 1), err);
+        if (!BIG_NEW(column->places, sql_column_u64(last, 0), err))
+            return false;
+        column->count = sql_column_u64(last, 0);
+    }
+    return true;
+}
+
+/* At most it takes less than the import did. */
+struct store *store_open(sqlite3 *db, struct error *err) {
+    struct store *store = allocate(sizeof *store, err);
+    if (!store)
+        return NULL;
+    store->db = db;
+    store->decompressor = ZSTD_createDCtx();
+    if ((store->decompressor || error_no_memory(err)) && read_extents(store, err)) {
+        store->room_bytes = FIRST_ROOM_BYTES;
+        store->most_bytes = max_u64(
+            FIRST_ROOM_BYTES, min_u64(max_u64(store->dump_bytes / 2, 256 << 20), big_room() / 2));
+        return store;
+    }
+    store_close(store);
+    return NULL;
+}
+
+void store_close(struct store *store) {
+    if (!store)
+        return;
+    for (size_t i = 0; i < store->loaded.count; i++)
+        free(store->loaded.items[i]->chunk);
+    for (size_t i = 0; i < COLUMN_LIMIT; i++)
+        big_free(store->columns[i].places);
+    VEC_FREE(store->loaded);
+    ZSTD_freeDCtx(store->decompressor);
+    free(store);
+}

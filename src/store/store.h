@@ -1,0 +1,76 @@
+/* Reads a database's chunks, and keeps some unpacked: few for a scan, and more as the same ones are
+ * wanted again. For one thread. A read that fails sets `err` and gives 0, and so does every read
+ * that needs a chunk while `err` is set: check once, after several.
+ *
+ * It holds no prepared statement, which would keep a client from closing its connection. */
+#pragma once
+
+#include "base/big.h"
+#include "store/chunks.h"
+#include "store/sql.h"
+
+struct chunk {
+    uint64_t base; /* added to each value of 4 bytes */
+    uint32_t count, size;
+    bool is_wide, was_used;
+    _Alignas(8) uint8_t data[]; /* bytes, or values of 4 or 8 bytes */
+};
+
+struct chunk_place {
+    struct chunk *chunk;
+    uint64_t first; /* its first value, once `was_loaded` */
+    bool was_loaded;
+};
+
+struct store {
+    struct stored_column {
+        struct chunk_place *places;
+        uint64_t count;
+    } columns[COLUMN_LIMIT];
+    sqlite3 *db;
+    struct ZSTD_DCtx_s *decompressor;
+    uint64_t id_count, dump_bytes;
+    VEC(struct chunk_place *) loaded;
+    size_t hand, held_bytes, room_bytes, most_bytes;
+    uint8_t varints[INT_STREAM_BATCH * MAX_VARINT_BYTES];
+    uint64_t values[INT_STREAM_BATCH];
+};
+
+struct store *store_open(sqlite3 *db, struct error *err);
+void store_close(struct store *store); /* accepts NULL */
+
+static inline void store_cleanup(struct store **store) {
+    store_close(*store);
+}
+#define AUTO_STORE CLEANUP(store_cleanup)
+
+/* NULL unless the chunk has at least `needed` items. Valid until the next read. */
+struct chunk *store_load(struct store *store, enum column_id column, uint64_t number, size_t needed,
+                         struct error *err);
+
+static inline uint64_t chunk_value(const struct chunk *chunk, size_t at) {
+    return chunk->is_wide ? ((const uint64_t *)(const void *)chunk->data)[at]
+                          : chunk->base + ((const uint32_t *)(const void *)chunk->data)[at];
+}
+
+static inline uint64_t store_value(struct store *store, enum column_id column, uint64_t index,
+                                   struct error *err) {
+    uint64_t number = index / INT_STREAM_BATCH;
+    size_t at = index % INT_STREAM_BATCH;
+    struct chunk *chunk =
+        number < store->columns[column].count ? store->columns[column].places[number].chunk : NULL;
+    if (UNLIKELY(!chunk || at >= chunk->count) &&
+        !(chunk = store_load(store, column, number, at + 1, err)))
+        return 0;
+    chunk->was_used = true;
+    return chunk_value(chunk, at);
+}
+
+/* In a column of `count` ascending values: how many are at most `value`. O(log n). */
+uint64_t store_count_up_to(struct store *store, enum column_id column, uint64_t count,
+                           uint64_t value, struct error *err);
+/* NO_NODE if no object has the id. */
+uint32_t store_find_node(struct store *store, uint64_t id, struct error *err);
+/* Copies bytes of the dump, and returns how many: fewer where it ends. */
+size_t store_read_input(struct store *store, uint64_t offset, uint8_t *into, size_t count,
+                        struct error *err);

@@ -1,0 +1,121 @@
+/* Whatever has happened to a database, reading it ends, with rows or with a message. */
+#include "graph.h"
+#include "sql/virtual.h"
+
+static const char *const queries[] = {
+    "SELECT * FROM object",
+    "SELECT * FROM reference",
+    "SELECT * FROM root CROSS JOIN object ON id = object_id",
+    "SELECT class_id, sum(bytes) FROM object GROUP BY class_id",
+    "SELECT * FROM object a CROSS JOIN object b ON b.dominator_id = a.id",
+    "SELECT * FROM object CROSS JOIN reference ON to_id = id",
+    "SELECT class_name(id), string(id), length_of(id), _field_if_any(id, 'a.b') FROM object",
+    "SELECT * FROM object o, fields(o.id)",
+    "SELECT * FROM object o, statics(o.id)",
+    "SELECT * FROM object o, elements(o.id)",
+    "SELECT * FROM object o, items(o.id)",
+    "SELECT * FROM object o, path(o.id)",
+    "SELECT * FROM instances('java.lang.Object')",
+    "SELECT * FROM Heavy",
+    "SELECT * FROM object LEFT JOIN Three ON b = id",
+};
+
+static sqlite3 *healthy(void) {
+    struct graph graph = graph_random(1, 60);
+    AUTO_DUMP struct dump *dump = graph_dump(&graph);
+    uint64_t array = dump_object_array(dump, VALUES(dump_string(dump, "text")));
+    uint64_t list = DUMP_CLASS(dump, "java/util/ArrayList", "elementData, int size",
+                               .statics = {{"ALL", TYPE_OBJECT, array}});
+    dump_root(dump, dump_instance(dump, list, VALUES(array, 1)));
+    return dump_import(dump);
+}
+
+/* Returns how many queries failed. */
+static size_t read_everything(sqlite3 *db) {
+    struct error err = {0};
+    if (!virtual_register(db, &err)) {
+        REQUIRE(err.kind == ERROR_INPUT && err.message[0], "refused with: %s", err.message);
+        return COUNT_OF(queries);
+    }
+    size_t failures = 0;
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        failures += sqlite3_exec(db, queries[i], NULL, NULL, NULL) != SQLITE_OK;
+    return failures;
+}
+
+static const char *const edits[] = {
+    "DELETE FROM source",
+    "DELETE FROM heap",
+    "DELETE FROM class",
+    "DELETE FROM class WHERE _index % 2",
+    "DELETE FROM field WHERE position = 0",
+    "DELETE FROM _chunk",
+    "DROP TABLE field",
+    "UPDATE source SET id_size = 4",
+    "UPDATE source SET id_size = 99, dump_bytes = -1",
+    "UPDATE source SET version = '1.0', dump_bytes = 700",
+    "UPDATE heap SET _nodes = -1, _id_count = -1, reference_count = -1",
+    "UPDATE heap SET _nodes = 3, _id_count = 2",
+    "UPDATE class SET super_id = id",
+    "UPDATE class SET _index = 1",
+    "UPDATE class SET _index = _index - 3",
+    "UPDATE class SET _index = _index * 1000000000",
+    "UPDATE class SET name = ''",
+    "UPDATE class SET name = name || '[]'",
+    "UPDATE class SET name = 'java.lang.Class'",
+    "UPDATE class SET name = 'java.lang.String'",
+    "UPDATE class SET name = 'java.util.HashSet'",
+    "UPDATE field SET type = 'long', name = NULL",
+    "UPDATE field SET type = 'what'",
+    "UPDATE field SET type = 'object', name = 'a'",
+    "UPDATE _chunk SET key = key + 1000000000",
+    "UPDATE _chunk SET data = 5",
+};
+
+TEST_EACH(edited_tables, COUNT_OF(edits)) {
+    AUTO_DB sqlite3 *db = healthy();
+    query_rows(db, edits[_i]);
+    read_everything(db);
+}
+
+/* Its checksum is good, so only the bounds checks are left. */
+TEST_EACH(chunk_of_another_column, COLUMN_LIMIT) {
+    AUTO_DB sqlite3 *db = healthy();
+    query_rows(db, "CREATE TEMP TABLE good AS SELECT * FROM _chunk");
+    for (int other = _i % 3; other < COLUMN_LIMIT; other += 3) {
+        query_rows(db, format("UPDATE _chunk SET data = coalesce((SELECT data FROM good WHERE"
+                              " key = %d << 40), '') WHERE key = %d << 40",
+                              other, _i));
+        read_everything(db);
+    }
+}
+
+TEST_EACH(changed_byte_in_a_chunk_is_noticed, COLUMN_LIMIT) {
+    AUTO_DB sqlite3 *db = healthy();
+    const char *where = format("WHERE key = %d << 40", _i);
+    if (!query_int(db, format("SELECT count(*) FROM _chunk %s", where)))
+        return;
+    ck_assert_uint_eq(read_everything(db), 0);
+    query_rows(db, format("UPDATE _chunk SET data = CAST(substr(data, 1, length(data) - 4) ||"
+                          " 'oops' AS BLOB) %s",
+                          where));
+    ck_assert_uint_gt(read_everything(db), 0);
+}
+
+TEST_EACH(changed_bytes_in_the_file, 4) {
+    AUTO_DB sqlite3 *original = healthy();
+    uint64_t seed = _i;
+    for (int round = 0; round < 15; round++) {
+        sqlite3_int64 size;
+        uint8_t *bytes = sqlite3_serialize(original, "main", &size, 0);
+        for (int changes = 0; changes <= round;) { /* most of the file is empty space */
+            uint8_t *byte = &bytes[random_below(&seed, size)];
+            changes += *byte != 0;
+            *byte ^= *byte ? 1 << random_below(&seed, 8) : 0;
+        }
+        AUTO_DB sqlite3 *db = NULL;
+        sqlite3_open(":memory:", &db);
+        sqlite3_deserialize(db, "main", bytes, size, size, SQLITE_DESERIALIZE_FREEONCLOSE);
+        read_everything(db);
+    }
+}

@@ -1,0 +1,167 @@
+#include "knowledge/knowledge.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/embed.h"
+#include "base/interner.h"
+#include "base/pattern.h"
+
+EMBED_TEXT(plumbing_json, "knowledge/rules/plumbing.json");
+EMBED_TEXT(jdk_json, "knowledge/rules/jdk.json");
+EMBED_TEXT(jdk_collections_json, "knowledge/rules/jdk-collections.json");
+EMBED_TEXT(android_json, "knowledge/rules/android.json");
+EMBED_TEXT(libraries_json, "knowledge/rules/libraries.json");
+
+static const struct {
+    const char *name, *text;
+} built_in[] = {{"plumbing.json", plumbing_json},
+                {"jdk.json", jdk_json},
+                {"jdk-collections.json", jdk_collections_json},
+                {"android.json", android_json},
+                {"libraries.json", libraries_json}};
+
+enum { MAX_FILE_BYTES = 16 << 20 };
+
+/* One of the names or globs in a rule's `class`. */
+struct pattern {
+    const char *text;
+    size_t plain_length; /* up to its first wildcard */
+    uint32_t rule;
+};
+
+typedef VEC(struct pattern) pattern_vec;
+
+struct knowledge {
+    json_t *documents; /* which the rules borrow from */
+    VEC(struct rule) rules;
+    pattern_vec patterns;
+    pattern_vec plumbing; /* apart from the others, since every frame is looked up in these */
+    uint64_t digest;
+};
+
+static bool add_rule(struct knowledge *knowledge, json_t *json, bool is_built_in,
+                     struct error *err) {
+    struct rule rule = {0};
+    if (json_is_object(json) && json_object_size(json) == (json_object_get(json, "note") != NULL))
+        return true; /* only a comment */
+    if (!rule_read(json, is_built_in, &rule, err))
+        return false;
+    pattern_vec *patterns =
+        rule.role == ROLE_PLUMBING ? &knowledge->plumbing : &knowledge->patterns;
+    for (size_t i = 0; !i || word_at(rule.classes, i); i++) {
+        const char *text = rule.classes ? word_at(rule.classes, i) : "*";
+        if (!VEC_PUSH(
+                *patterns, err,
+                (struct pattern){text, strcspn(text, "*?"), (uint32_t)knowledge->rules.count}))
+            return false;
+    }
+    return VEC_PUSH(knowledge->rules, err, rule);
+}
+
+/* Jansson keeps no positions, so this parses the items before it once more. */
+static int line_of_item(const char *list, size_t index) {
+    const char *at = list + strspn(list, " \t\r\n");
+    at += *at == '[';
+    for (json_error_t end; at += strspn(at, " \t\r\n,"), index--; at += end.position)
+        json_decref(json_loads(at, JSON_DISABLE_EOF_CHECK, &end));
+    int line = 1;
+    for (; list < at; list++)
+        line += *list == '\n';
+    return line;
+}
+
+/* The text is a list of rules, or just one. */
+static bool add_text(struct knowledge *knowledge, const char *name, const char *text, size_t size,
+                     bool is_built_in, struct error *err) {
+    json_error_t fault;
+    json_t *document = json_loadb(text, size, JSON_REJECT_DUPLICATES, &fault);
+    if (!document)
+        return error_set(err, ERROR_INPUT, "%s:%d:%d: rules must be JSON in UTF-8: %s", name,
+                         fault.line, fault.column, fault.text);
+    if (json_array_append_new(knowledge->documents, document) != 0)
+        return error_no_memory(err);
+    knowledge->digest = hash_add(knowledge->digest, hash_bytes(text, size));
+    bool is_list = json_is_array(document);
+    for (size_t i = 0; i < (is_list ? json_array_size(document) : 1); i++) {
+        struct error cause = {0};
+        if (!add_rule(knowledge, is_list ? json_array_get(document, i) : document, is_built_in,
+                      &cause))
+            return error_set(err, cause.kind, "%s:%d: rule %zu: %s", name, line_of_item(text, i),
+                             i + 1, cause.message);
+    }
+    return true;
+}
+
+struct knowledge *knowledge_new(struct error *err) {
+    struct knowledge *knowledge = allocate(sizeof *knowledge, err);
+    if (!knowledge)
+        return NULL;
+    knowledge->documents = json_array();
+    knowledge->digest = hash_bytes(TOOLKIT_VERSION, sizeof TOOLKIT_VERSION);
+    for (size_t i = 0; i < COUNT_OF(built_in); i++) {
+        const char *text = built_in[i].text;
+        if (!add_text(knowledge, built_in[i].name, text, strlen(text), true, err)) {
+            knowledge_free(knowledge);
+            return NULL;
+        }
+    }
+    return knowledge;
+}
+
+bool knowledge_add_file(struct knowledge *knowledge, const char *path, struct error *err) {
+    AUTO_FREE char *text = allocate(MAX_FILE_BYTES + 1, err);
+    FILE *file = text ? fopen(path, "rbe") : NULL;
+    size_t size = file ? fread(text, 1, MAX_FILE_BYTES, file) : 0;
+    if (!file || ferror(file))
+        error_record_errno(err, "cannot read the rules %s", path);
+    if (file)
+        fclose(file);
+    if (size == MAX_FILE_BYTES)
+        return error_set(err, ERROR_INPUT, "%s: a file of rules has less than 16 MiB", path);
+    size_t mark = size && strncmp(text, "\uFEFF", 3) == 0 ? 3 : 0; /* from Windows's editors */
+    return !error_is_set(err) && add_text(knowledge, path, text + mark, size - mark, false, err);
+}
+
+void knowledge_free(struct knowledge *knowledge) {
+    if (!knowledge)
+        return;
+    json_decref(knowledge->documents);
+    VEC_FREE(knowledge->rules);
+    VEC_FREE(knowledge->patterns);
+    VEC_FREE(knowledge->plumbing);
+    free(knowledge);
+}
+
+uint64_t knowledge_digest(const struct knowledge *knowledge) {
+    return knowledge->digest;
+}
+
+/* Most patterns are a name or a package, which need no glob. */
+static bool matches(const struct pattern *pattern, const char *name) {
+    if (strncmp(pattern->text, name, pattern->plain_length) != 0)
+        return false;
+    const char *rest = pattern->text + pattern->plain_length;
+    name += pattern->plain_length;
+    return !*rest ? !*name : strcmp(rest, "*") == 0 || pattern_matches(rest, name);
+}
+
+static const struct rule *next_match(const struct knowledge *knowledge, const pattern_vec *patterns,
+                                     const char *name, size_t *place) {
+    while (*place < patterns->count) {
+        const struct pattern *pattern = &patterns->items[patterns->count - ++*place];
+        if (matches(pattern, name))
+            return &knowledge->rules.items[pattern->rule];
+    }
+    return NULL;
+}
+
+const struct rule *knowledge_next_rule(const struct knowledge *knowledge, const char *class_name,
+                                       size_t *place) {
+    return next_match(knowledge, &knowledge->patterns, class_name, place);
+}
+
+bool knowledge_is_application(const struct knowledge *knowledge, const char *class_name) {
+    const struct rule *rule = next_match(knowledge, &knowledge->plumbing, class_name, &(size_t){0});
+    return rule ? rule->is_application : class_name[0] != '\0';
+}

@@ -1,0 +1,182 @@
+#include "knowledge/rule.h"
+
+#include <string.h>
+
+#include "format/writer.h"
+
+/* What a rule can say that a class `is`. Lists are words with spaces between them. A meaning with
+ * a star must be given. */
+static const struct kind {
+    const char *is;
+    enum role role;
+    const char *own;    /* meanings whose fields the class must have, if they are given */
+    const char *others; /* those that it may lack, or that are fields of the objects inside it */
+    const char *key;    /* one more key that the rule takes */
+    const char *decoder_name;
+    enum decoder decoder;
+    bool is_of_jvm; /* the import stores what follows from it, so only we may say it */
+} kinds[] = {
+// clang-format off
+#define WALKED(is, name, id, own, others) {is, ROLE_COLLECTION, own, others, "skips_nulls", name, DECODER_##id}
+    WALKED("collection", "array", ARRAY, "array* size start", ""),
+    WALKED("collection", "chain", CHAIN, "first* size", "item* next* previous header is_item"),
+    WALKED("collection", "fields", FIELDS, "item* second_item", ""),
+    WALKED("collection", "enum-set", ENUM_SET, "universe* bits*", ""),
+    WALKED("collection", "wrapper", WRAPPER, "inner*", ""),
+    WALKED("collection", "empty", EMPTY, "", ""),
+    WALKED("map", "table", TABLE, "array* size", "key* value* next null_entry bucket_list moved_to "
+                                                 "segment_array base_count count_cells cell_count"),
+    WALKED("map", "chain", CHAIN, "first* size", "key* value* next* previous header array"),
+    WALKED("map", "tree", TREE, "root* size", "key* value* left* right*"),
+    WALKED("map", "pairs", PAIRS, "array* keys size", ""),
+    WALKED("map", "fields", FIELDS, "key* value*", ""),
+    WALKED("map", "wrapper", WRAPPER, "inner*", ""),
+    WALKED("map", "empty", EMPTY, "", ""),
+    // clang-format on
+    {"part", ROLE_PART, "", "item key value"},
+    {"fixed-size", ROLE_FIXED_SIZE},
+    {"marker", ROLE_MARKER, .key = "static_of"},
+    {"plumbing", ROLE_PLUMBING},
+    {"application", ROLE_PLUMBING},
+    {"box", ROLE_BOX, "value*"},
+    {"string", ROLE_STRING, "array*", "coder start size", .is_of_jvm = true},
+    {"string-builder", ROLE_STRING_BUILDER, "array*", "coder size"},
+    {"thread", ROLE_THREAD, "", "name group parent_group daemon", .is_of_jvm = true},
+    {"virtual-thread", ROLE_VIRTUAL_THREAD, .is_of_jvm = true},
+    {"thread-local-map", ROLE_THREAD_LOCAL_MAP},
+    {"thread-local-entry", ROLE_THREAD_LOCAL_ENTRY, "key*"},
+    {"loader", ROLE_LOADER, .is_of_jvm = true},
+    {"built-in-loader", ROLE_BUILT_IN_LOADER},
+    {"stoppable-loader", ROLE_STOPPABLE_LOADER, "state*", "", "stopped_states"},
+    {"executor", ROLE_EXECUTOR, "queue queues", "workers worker_thread"},
+    {"scheduled-queue", ROLE_SCHEDULED_QUEUE},
+    {"bounded-queue", ROLE_BOUNDED_QUEUE, "capacity*"},
+    {"task-wrapper", ROLE_TASK_WRAPPER, "task*"},
+    {"future", ROLE_FUTURE, "state*"},
+    {"buffer", ROLE_BUFFER, "address* capacity*",
+     "viewed cleaner cleaner_next cleaner_address file array"},
+    {"activity", ROLE_ACTIVITY, "destroyed*"},
+    {"fragment", ROLE_FRAGMENT, "manager*", "used"},
+    {"native-cleaner", ROLE_NATIVE_CLEANER, "owner* size*"},
+};
+
+#define AS_TEXT(name) #name,
+static const char *const meaning_names[] = {EACH_MEANING(AS_TEXT)};
+
+#define REFUSE(...) error_set(err, ERROR_INPUT, __VA_ARGS__)
+
+bool has_word(const json_t *words, const char *word) {
+    for (size_t i = 0; word_at(words, i); i++)
+        if (strcmp(word_at(words, i), word) == 0)
+            return true;
+    return false;
+}
+
+/* Accepts NULL for the list. */
+static bool is_listed(const char *list, const char *word) {
+    for (size_t length; list && *list; list += length + strspn(list + length, "* ")) {
+        length = strcspn(list, "* ");
+        if (strlen(word) == length && strncmp(list, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static enum meaning meaning_named(const char *name, size_t length) {
+    enum meaning meaning = 0;
+    while (meaning + 1 < MEANING_LIMIT && (strlen(meaning_names[meaning]) != length ||
+                                           strncasecmp(meaning_names[meaning], name, length) != 0))
+        meaning++;
+    return meaning;
+}
+
+static bool check_words(const json_t *words, const char *key, struct error *err) {
+    size_t count = 0;
+    while (word_at(words, count) && word_at(words, count)[0])
+        count++;
+    return (count && (!json_is_array(words) || count == json_array_size(words))) ||
+           REFUSE("\"%s\" takes a name or a list of names", key);
+}
+
+/* An error lists what could have been said. */
+static const struct kind *find_kind(const json_t *json, struct error *err) {
+    const char *is = json_string_value(json_object_get(json, "is")),
+               *decoder = json_string_value(json_object_get(json, "decoder"));
+    CLEANUP(writer_free) struct writer roles = {0}, decoders = {0};
+    for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        if (kind == kinds || strcmp(kind[-1].is, kind->is) != 0)
+            writer_printf(&roles, ", %s", kind->is);
+        if (!is || strcmp(kind->is, is) != 0)
+            continue;
+        if (!kind->decoder_name || (decoder && strcmp(kind->decoder_name, decoder) == 0))
+            return kind;
+        writer_printf(&decoders, ", %s", kind->decoder_name);
+    }
+    const byte_vec *choices = decoders.bytes.count ? &decoders.bytes : &roles.bytes;
+    REFUSE("\"%s\" must be one of:%s", decoders.bytes.count ? "decoder" : "is",
+           choices->count ? (const char *)choices->items + 1 : "");
+    return NULL;
+}
+
+static bool check_required(const char *list, const struct rule *rule, struct error *err) {
+    for (size_t length; list && *list; list += length + strspn(list + length, "* ")) {
+        length = strcspn(list, "* ");
+        if (list[length] == '*' && !rule->fields[meaning_named(list, length)])
+            return REFUSE("\"fields\" lacks \"%.*s\"", (int)length, list);
+    }
+    return true;
+}
+
+static bool read_fields(json_t *fields, const struct kind *kind, struct rule *rule,
+                        struct error *err) {
+    if (fields && !json_is_object(fields))
+        return REFUSE("\"fields\" takes an object, such as {\"size\": \"count\"}");
+    const char *name;
+    json_t *paths;
+    json_object_foreach (fields, name, paths) {
+        if (!is_listed(kind->own, name) && !is_listed(kind->others, name))
+            return REFUSE("\"fields\" has no use for \"%s\" here; it takes: %s %s", name,
+                          kind->own ? kind->own : "nothing", kind->others ? kind->others : "");
+        if (!check_words(paths, name, err))
+            return false;
+        rule->fields[meaning_named(name, strlen(name))] = paths;
+        rule->must_exist[meaning_named(name, strlen(name))] = is_listed(kind->own, name);
+    }
+    return check_required(kind->own, rule, err) && check_required(kind->others, rule, err);
+}
+
+static bool read_key(const char *key, const json_t *value, const struct kind *kind,
+                     struct rule *rule, struct error *err) {
+    if (is_listed(kind->decoder_name ? "is note fields decoder" : "is note fields", key))
+        return true;
+    if (strcmp(key, "class") == 0)
+        return check_words(rule->classes = value, key, err);
+    if (strcmp(key, "extends") == 0 && kind->role != ROLE_PLUMBING)
+        return (rule->extends = json_string_value(value)) || REFUSE("\"extends\" takes one name");
+    if (!is_listed(kind->key, key))
+        return REFUSE("a rule for a %s has no key \"%s\"", kind->is, key);
+    if (!kind->decoder_name)
+        return check_words(rule->names = value, key, err);
+    rule->skips_nulls = json_is_true(value);
+    return json_is_boolean(value) || REFUSE("\"%s\" takes true or false", key);
+}
+
+bool rule_read(json_t *json, bool is_built_in, struct rule *rule, struct error *err) {
+    if (!json_is_object(json))
+        return REFUSE(
+            "a rule is an object, such as {\"class\": \"org.lib.*\", \"is\": \"plumbing\"}");
+    const struct kind *kind = find_kind(json, err);
+    if (!kind)
+        return false;
+    if (kind->is_of_jvm && !is_built_in)
+        return REFUSE("only a built-in rule can say what is a %s", kind->is);
+    *rule = (struct rule){kind->role, kind->decoder, strcmp(kind->is, "map") == 0,
+                          strcmp(kind->is, "application") == 0};
+    const char *key;
+    json_t *value;
+    json_object_foreach (json, key, value)
+        if (!read_key(key, value, kind, rule, err))
+            return false;
+    return (rule->classes || rule->extends || REFUSE("it needs a \"class\"")) &&
+           read_fields(json_object_get(json, "fields"), kind, rule, err);
+}

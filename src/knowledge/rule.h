@@ -1,0 +1,92 @@
+/* One rule: it gives some classes a role, and says which of their fields mean what. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+
+/* What a class can be. At most one rule holds for each role of a class. */
+enum role {
+    /* Subclasses inherit these. */
+    ROLE_COLLECTION,
+    ROLE_FIXED_SIZE,
+    ROLE_THREAD,
+    ROLE_VIRTUAL_THREAD,
+    ROLE_LOADER,
+    ROLE_STOPPABLE_LOADER,
+    ROLE_THREAD_LOCAL_MAP,
+    ROLE_EXECUTOR,
+    ROLE_SCHEDULED_QUEUE,
+    ROLE_BOUNDED_QUEUE,
+    ROLE_FUTURE,
+    ROLE_BUFFER,
+    ROLE_ACTIVITY,
+    ROLE_FRAGMENT,
+    ROLE_NATIVE_CLEANER,
+
+    /* These hold only for the classes that a rule names. */
+    ROLE_FIRST_EXACT,
+    ROLE_PART = ROLE_FIRST_EXACT,
+    ROLE_PLUMBING,
+    ROLE_MARKER,
+    ROLE_STRING,
+    ROLE_STRING_BUILDER,
+    ROLE_BOX,
+    ROLE_BUILT_IN_LOADER,
+    ROLE_THREAD_LOCAL_ENTRY,
+    ROLE_TASK_WRAPPER,
+    ROLE_LIMIT,
+};
+
+/* The ways to walk a collection. objects/decoders.c has the code of each. */
+enum decoder {
+    DECODER_EMPTY,
+    DECODER_WRAPPER,
+    DECODER_ARRAY,
+    DECODER_CHAIN,
+    DECODER_TABLE,
+    DECODER_TREE,
+    DECODER_PAIRS,
+    DECODER_FIELDS,
+    DECODER_ENUM_SET,
+};
+
+/* What a field can mean. A rule spells these in lower case. */
+// clang-format off
+#define EACH_MEANING(X) \
+    X(ARRAY) X(SIZE) X(START) X(INNER) X(ITEM) X(SECOND_ITEM) X(KEY) X(VALUE) X(KEYS) X(FIRST) \
+    X(NEXT) X(PREVIOUS) X(HEADER) X(IS_ITEM) X(NULL_ENTRY) X(BUCKET_LIST) X(MOVED_TO) \
+    X(SEGMENT_ARRAY) X(BASE_COUNT) X(COUNT_CELLS) X(CELL_COUNT) X(ROOT) X(LEFT) X(RIGHT) \
+    X(UNIVERSE) X(BITS) X(CODER) X(NAME) X(GROUP) X(PARENT_GROUP) X(DAEMON) X(STATE) X(QUEUE) \
+    X(QUEUES) X(WORKERS) X(WORKER_THREAD) X(TASK) X(CAPACITY) X(ADDRESS) X(VIEWED) X(CLEANER) \
+    X(CLEANER_NEXT) X(CLEANER_ADDRESS) X(FILE) X(DESTROYED) X(MANAGER) X(USED) X(OWNER)
+// clang-format on
+#define AS_ENUM(name) FIELD_##name,
+enum meaning { EACH_MEANING(AS_ENUM) MEANING_LIMIT };
+#undef AS_ENUM
+
+/* It borrows from the JSON that it was read from. Where a member is JSON, that is one string or a
+ * list of them: read it with word_at. */
+struct rule {
+    enum role role;
+    enum decoder decoder;
+    bool is_map, is_application, skips_nulls;
+    const json_t *classes; /* names or globs; NULL for every class */
+    const char *extends;   /* a class that they must descend from, or NULL */
+    const json_t
+        *fields[MEANING_LIMIT];     /* paths of fields, of which the first that exists counts */
+    bool must_exist[MEANING_LIMIT]; /* or else the rule does not fit the class */
+    const json_t *names;            /* a loader's stopped states; a marker's holders */
+};
+
+/* NULL after the last. Accepts NULL. */
+static inline const char *word_at(const json_t *words, size_t index) {
+    return json_string_value(json_is_array(words) ? json_array_get(words, index)
+                             : index              ? NULL
+                                                  : words);
+}
+
+bool has_word(const json_t *words, const char *word);
+
+/* `rule` starts zeroed. The error does not say where the rule is. */
+bool rule_read(json_t *json, bool is_built_in, struct rule *rule, struct error *err);

@@ -74,11 +74,12 @@ $(AGENT): $(patsubst %.c,$(BUILD)/pic/%.o,$(AGENT_SOURCES))
 
 $(EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections $^ -pthread -lzstd -o $@
+	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections $^ -pthread -lzstd -ljansson -o $@
 
 # Files that EMBED_TEXT includes.
 $(BUILD)/obj/src/store/database.o $(BUILD)/pic/src/store/database.o: src/store/schema.sql
-$(BUILD)/obj/src/sql/virtual.o $(BUILD)/pic/src/sql/virtual.o: src/sql/virtual.sql
+$(BUILD)/obj/src/sql/vtab.o $(BUILD)/pic/src/sql/vtab.o: src/sql/virtual.sql
+$(BUILD)/obj/src/knowledge/knowledge.o $(BUILD)/pic/src/knowledge/knowledge.o: $(wildcard src/knowledge/rules/*)
 $(call objects,src/report/html/page.c): src/report/html/page.css $(wildcard src/report/html/script/*.js)
 
 $(CORE): $(call objects,$(CORE_SOURCES))

@@ -53,7 +53,7 @@ $(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
 
 $(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL $^ -pthread -l:libzstd.a -o $@
+	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL $^ -pthread -l:libzstd.a -l:libjansson.a -o $@
 
 # --- Targets ---
 

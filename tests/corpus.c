@@ -24,7 +24,8 @@ static bool is_sample(const char *path) {
 
 static sqlite3 *import_whole(const char *path, struct import_options options, bool quick) {
     struct error err = {0};
-    sqlite3 *db = import_temporary(path, &options, quick, &err);
+    options.is_quick = quick;
+    sqlite3 *db = import_temporary(path, &options, &err);
     REQUIRE(db, "%s: %s", path, err.message);
     ASSERT_ROWS(db, "SELECT damage, unknown_records FROM source", "NULL|0");
     return db;
@@ -78,7 +79,7 @@ START_TEST(totals_match) {
     json_t *totals = json_object_get(all, base_name(path)), *expected;
     ck_assert_msg(totals, "no totals for %s", path);
     AUTO_DB sqlite3 *db = import_whole(path, (struct import_options){0}, false);
-    json_object_foreach(totals, name, expected) {
+    json_object_foreach (totals, name, expected) {
         long long found = measure(db, name);
         ck_assert_msg(found == json_integer_value(expected), "%s is %lld, not %lld", name, found,
                       json_integer_value(expected));
@@ -208,7 +209,7 @@ START_TEST(android_heaps_hold_every_object) {
     json_t *rows = json_object_get(json_object_get(report, "android"), "rows"), *row;
     int64_t objects = 0, bytes = 0;
     size_t index;
-    json_array_foreach(rows, index, row) {
+    json_array_foreach (rows, index, row) {
         objects += json_integer_value(json_object_get(row, "objects"));
         bytes += json_integer_value(json_object_get(row, "bytes"));
     }

@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "report/results.h"
+
 struct dump *dump_new_empty(const char *version, unsigned id_size) {
     struct dump *dump = keep(malloc(sizeof *dump));
     *dump = (struct dump){
@@ -82,7 +84,9 @@ sqlite3 *import_bytes(const void *bytes, size_t count, struct import_options opt
     int fd = mkstemp(path);
     REQUIRE(fd >= 0 && write(fd, bytes, count) == (ssize_t)count && close(fd) == 0,
             "cannot write %s", path);
-    sqlite3 *db = import_temporary(path, &options, quick, err);
+    options.is_quick = quick;
+    options.add_results = results_store;
+    sqlite3 *db = import_temporary(path, &options, err);
     unlink(path);
     return db;
 }

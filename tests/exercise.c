@@ -6,8 +6,8 @@
 
 #include "heap/repair.h"
 #include "import/import.h"
-#include "report/reports/heap.h"
-#include "report/run.h"
+#include "report/reports/reports.h"
+#include "report/results.h"
 
 struct memory_file memory_file_new(const void *bytes, size_t count) {
     struct memory_file file = {memfd_create("test", MFD_CLOEXEC)};
@@ -60,8 +60,12 @@ static bool repairs_cleanly(const char *path, struct checked *checked, struct er
                      repaired.scan.findings.of[kind].detail);
 }
 
+/* Takes `db`. */
 static bool reports_all(sqlite3 *db, struct error *err) {
-    struct report_request request = {.limit = 3};
+    AUTO_WORKSPACE struct workspace *workspace = workspace_of(db, NULL, err);
+    if (!workspace)
+        return false;
+    struct request request = {.limit = 3};
     int64_t classes = 0;
     sql_read_int(db, "SELECT count(*) FROM class", &classes, err);
     for (size_t i = 0; i < file_reports.count; i++) {
@@ -73,7 +77,7 @@ static bool reports_all(sqlite3 *db, struct error *err) {
     struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};
     if (!out.file)
         abort();
-    bool ok = !error_is_set(err) && reports_run(db, &request, &out, err);
+    bool ok = !error_is_set(err) && workspace_run(workspace, &request, &out, err);
     fclose(out.file);
     return ok;
 }
@@ -92,8 +96,8 @@ bool exercise_dump(const void *bytes, size_t count, bool imports, struct error *
         return false;
     if (!imports)
         return true;
-    AUTO_DB sqlite3 *db =
-        import_temporary(file.path, &(struct import_options){.jobs = 1}, false, err);
+    sqlite3 *db = import_temporary(
+        file.path, &(struct import_options){.jobs = 1, .add_results = results_store}, err);
     return db && reports_all(db, err);
 }
 
@@ -101,7 +105,7 @@ bool exercise_mapping(const char *dump_path, const void *bytes, size_t count, st
     AUTO_MEMORY_FILE struct memory_file file = memory_file_new(bytes, count);
     struct error refusal = {0};
     struct import_options options = {.mapping = file.path, .jobs = 1};
-    AUTO_DB sqlite3 *db = import_temporary(dump_path, &options, false, &refusal);
+    sqlite3 *db = import_temporary(dump_path, &options, &refusal);
     if (db)
         return reports_all(db, err);
     return (refusal.kind == ERROR_INPUT && strstr(refusal.message, "mapping")) ||

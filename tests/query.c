@@ -1,6 +1,7 @@
 #include "query.h"
 
 #include "heap/heap.h"
+#include "report/workspace.h"
 #include "sql/virtual.h"
 
 static sqlite3_stmt *prepare(sqlite3 *db, const char *sql) {
@@ -32,10 +33,27 @@ int64_t query_int(sqlite3 *db, const char *sql) {
     return sqlite3_column_int64(stmt, 0);
 }
 
-sqlite3 *with_virtual_tables(sqlite3 *db) {
+static void give_address(sqlite3_context *context, int count UNUSED, sqlite3_value **args UNUSED) {
+    sqlite3_result_pointer(context, sqlite3_user_data(context), "workspace", NULL);
+}
+
+/* An SQL function owns it, so that it goes when the test closes the connection. */
+struct workspace *workspace_on(sqlite3 *db) {
     struct error err = {0};
-    virtual_register(db, &err);
+    AUTO_STMT sqlite3_stmt *known = sql_prepare(db, "SELECT _workspace()", &(struct error){0});
+    if (known && sql_next(known, &err))
+        return sqlite3_value_pointer(sqlite3_column_value(known, 0), "workspace");
+    struct workspace *workspace = workspace_of(db, NULL, &err);
     REQUIRE_OK(&err);
+    sqlite3_create_function_v2(db, "_workspace", 0, SQLITE_UTF8, workspace, give_address, NULL,
+                               NULL, free);
+    return workspace;
+}
+
+sqlite3 *with_virtual_tables(sqlite3 *db) {
+    struct objects *objects = workspace_on(db)->objects;
+    register_class_tables(objects, NULL);
+    REQUIRE_OK(&objects->error);
     return db;
 }
 

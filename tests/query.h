@@ -12,6 +12,8 @@ int64_t query_int(sqlite3 *db, const char *sql);
 
 /* Adds the virtual tables and functions, and returns `db`. */
 sqlite3 *with_virtual_tables(sqlite3 *db);
+/* The one workspace of a connection that the test closes itself. */
+struct workspace *workspace_on(sqlite3 *db);
 
 #define ASSERT_ROWS(db, sql, expected) ck_assert_str_eq(query_rows(db, sql), expected)
 

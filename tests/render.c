@@ -8,12 +8,14 @@ static const struct report *report_named(const char *name) {
 }
 
 char *render(sqlite3 *db, struct rendering rendering) {
-    struct report_request request = {.filters = {[FILTER_CLASS] = rendering.class,
-                                                 [FILTER_METHOD] = rendering.method,
-                                                 [FILTER_THREAD] = rendering.thread},
-                                     .sort = rendering.sort,
-                                     .direction = rendering.direction,
-                                     .limit = rendering.top};
+    struct request request = {.set = &file_reports,
+                              .offset = rendering.offset,
+                              .filters = {[FILTER_CLASS] = rendering.class,
+                                          [FILTER_METHOD] = rendering.method,
+                                          [FILTER_THREAD] = rendering.thread},
+                              .sort = rendering.sort,
+                              .direction = rendering.direction,
+                              .limit = rendering.top};
     for (char *names = format("%s", rendering.reports); names; request.count++) {
         request.chosen[request.count].report = report_named(strsep(&names, " "));
         request.chosen[request.count].argument = rendering.argument;
@@ -25,7 +27,7 @@ char *render(sqlite3 *db, struct rendering rendering) {
         .file = capture_start(&text),
         .width = rendering.width,
         .frames = rendering.frames};
-    REQUIRE(out.format && reports_run(db, &request, &out, &err), "%s", err.message);
+    REQUIRE(out.format && workspace_run(workspace_on(db), &request, &out, &err), "%s", err.message);
     return capture_end(&text);
 }
 

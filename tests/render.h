@@ -2,7 +2,8 @@
 #pragma once
 
 #include "query.h"
-#include "report/run.h"
+#include "report/reports/reports.h"
+#include "report/workspace.h"
 
 struct rendering {
     const char *reports;  /* their names, with spaces between */
@@ -10,7 +11,7 @@ struct rendering {
     const char *argument; /* of a report that takes one */
     const char *class, *method, *thread, *sort;
     enum direction direction;
-    int64_t top;
+    int64_t top, offset;
     int width;
     size_t frames;
 };

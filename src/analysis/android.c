@@ -1,115 +1,59 @@
-/* What is particular to Android: its heaps, screens that outlive their end, and native sizes. */
-#include <string.h>
+#include "analysis/surveys.h"
 
-#include "analysis/leaks.h"
-#include "analysis/owners.h"
-#include "analysis/shapes.h"
-
-struct change {
-    uint64_t offset;
-    uint32_t name;
-};
-
-typedef VEC(struct change) change_vec;
-
-static uint32_t heap_at(const change_vec *changes, uint64_t offset) {
-    size_t low = 0, high = changes->count;
+static const char *heap_at(const struct tables *tables, uint64_t offset) {
+    size_t low = 0, high = tables->heaps.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (changes->items[middle].offset <= offset)
+        if (tables->heaps.items[middle].offset <= offset)
             low = middle + 1;
         else
             high = middle;
     }
-    return low ? changes->items[low - 1].name : 0;
+    return low && tables->heaps.items[low - 1].name ? tables->heaps.items[low - 1].name : "default";
 }
 
-/* The namer is new, so its names are those of the heaps alone. */
-static void add_heaps(struct rows *rows) {
-    struct objects *objects = rows->objects;
-    AUTO_NAMER struct namer namer = {objects};
-    AUTO_STMT sqlite3_stmt *list =
-        sql_prepare(objects->db, "SELECT file_offset, name FROM main._android_heap ORDER BY 1",
-                    &objects->error);
-    change_vec changes = {0};
-    while (list && sql_next(list, &objects->error))
-        (void)VEC_PUSH(changes, &objects->error,
-                       (struct change){sql_column_u64(list, 0),
-                                       sql_column_text(list, 1)
-                                           ? name_printf(&namer, "%s", sql_column_text(list, 1))
-                                           : 0});
-    AUTO_BIG uint64_t(*totals)[2] =
-        big_new(namer.names.keys.count + 1, sizeof *totals, &objects->error);
-    for (uint32_t node = 1; changes.count && node < objects->nodes && objects_ok(objects); node++) {
-        uint64_t *total = totals[heap_at(&changes, stored(objects, COLUMN_OFFSET, node))];
-        total[0]++;
-        total[1] += bytes_of(objects, node);
+static void add_heaps(struct analysis *analysis, struct tally *tally) {
+    struct objects *objects = analysis->objects;
+    read_android_heaps(&analysis->tables);
+    for (uint32_t node = 1;
+         analysis->tables.heaps.count && node < objects->nodes && objects_ok(objects); node++) {
+        const char *heap = heap_at(&analysis->tables, stored(objects, COLUMN_OFFSET, node));
+        tally_add(objects, tally, (struct share){ANDROID_HEAP, NULL, heap},
+                  bytes_of(objects, node));
     }
-    for (uint32_t name = 0; objects_ok(objects) && name <= namer.names.keys.count; name++)
-        if (totals[name][0])
-            ROW(rows, sql_text("heap"), sql_text(name ? name_text(&namer, name) : "default"),
-                sql_int(totals[name][0]), sql_int(totals[name][1]), SQL_NULL, SQL_NULL, SQL_NULL);
-    VEC_FREE(changes);
 }
 
-static bool is_destroyed(struct objects *objects, uint32_t activity) {
-    return number_at(objects, activity, "mDestroyed", 0);
+static void add_screen(struct objects *objects, struct tally *tally, enum android_kind kind,
+                       uint32_t node) {
+    if (strength_of(objects, node) == REACH_STRONG)
+        (void)PUSH(objects, tally->shares,
+                   (struct share){kind, NULL, class_of(objects, node)->name, 1,
+                                  retained_by(objects, node), .example = node});
 }
 
-/* One that was never attached has no manager either, but has had no call of its life cycle. */
+/* One that was never attached has no manager either, but has not been used. */
 static bool is_detached(struct objects *objects, uint32_t fragment) {
-    struct value manager = value_at(objects, fragment, "mFragmentManager");
-    return manager.type && !manager.node && number_at(objects, fragment, "mCalled", 1);
+    return !role_node(objects, fragment, ROLE_FRAGMENT, FIELD_MANAGER) &&
+           integer_or(role_value(objects, fragment, ROLE_FRAGMENT, FIELD_USED), 1);
 }
 
-static void add_leak(struct rows *rows, struct namer *namer, const char *section, uint32_t node) {
-    struct objects *objects = rows->objects;
-    CLEANUP(shapes_free) struct shapes shapes = {namer};
-    CLEANUP(writer_free) struct writer path = {0};
-    u32_vec route = {0};
-    uint32_t holder = holder_of(namer, node, &route);
-    shape_print(&shapes, shape_of_route(&shapes, &route), &path);
-    VEC_FREE(route);
-    ROW(rows, sql_text(section), sql_text(class_of(objects, node)->name), sql_int(1),
-        sql_int(retained_by(objects, node)), sql_int(id_of(objects, node)),
-        sql_text(name_text(namer, holder)), sql_text(printed(&path)));
-}
-
-/* The lowest bit of a registry's size says how the memory was allocated. */
-static void add_native_size(struct rows *rows, uint32_t cleaner) {
-    struct objects *objects = rows->objects;
-    uint32_t thunk = node_at(objects, cleaner, "thunk"),
-             owner = node_at(objects, cleaner, "referent");
-    if (owner && strcmp(class_of(objects, thunk)->name,
-                        "libcore.util.NativeAllocationRegistry$CleanerThunk") == 0)
-        ROW(rows, sql_text("native"), sql_text(class_of(objects, owner)->name), sql_int(1),
-            sql_int((uint64_t)number_at(objects, thunk, "this$0.size", 0) & 0xFFFFFFFFFE), SQL_NULL,
-            SQL_NULL, SQL_NULL);
-}
-
-static void fill_android(struct rows *rows) {
-    struct objects *objects = rows->objects;
-    AUTO_NAMER struct namer namer = {objects};
-    add_heaps(rows);
-    for (uint32_t i = 0; i < objects->class_count; i++) {
-        const struct object_class *cls = &objects->classes[i];
-        bool is_activity = class_ancestor(cls, "android.app.Activity"),
-             is_cleaner = class_ancestor(cls, "sun.misc.Cleaner");
-        bool is_fragment = class_ancestor(cls, "android.app.Fragment") ||
-                           class_ancestor(cls, "androidx.fragment.app.Fragment") ||
-                           class_ancestor(cls, "android.support.v4.app.Fragment");
-        if (!cls->objects || !(is_activity || is_fragment || is_cleaner))
-            continue;
-        FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, i) {
-            if (is_cleaner)
-                add_native_size(rows, node);
-            else if (strength_of(objects, node) == REACH_STRONG &&
-                     (is_activity ? is_destroyed : is_detached)(objects, node))
-                add_leak(rows, &namer, is_activity ? "activity" : "fragment", node);
-        }
+void find_android(struct analysis *analysis, struct tally *tally) {
+    const uint64_t size_bits = 0xFFFFFFFFFE; /* the lowest says how the memory was allocated */
+    struct objects *objects = analysis->objects;
+    add_heaps(analysis, tally);
+    FOR_EACH_INSTANCE (node, objects, ROLE_ACTIVITY)
+        if (role_value(objects, node, ROLE_ACTIVITY, FIELD_DESTROYED).bits)
+            add_screen(objects, tally, LEAKED_ACTIVITY, node);
+    FOR_EACH_INSTANCE (node, objects, ROLE_FRAGMENT)
+        if (is_detached(objects, node))
+            add_screen(objects, tally, LEAKED_FRAGMENT, node);
+    FOR_EACH_INSTANCE (node, objects, ROLE_NATIVE_CLEANER) {
+        uint32_t owner = role_node(objects, node, ROLE_NATIVE_CLEANER, FIELD_OWNER);
+        struct value size = role_value(objects, node, ROLE_NATIVE_CLEANER, FIELD_SIZE);
+        if (owner && size.type == TYPE_LONG)
+            tally_add(objects, tally,
+                      (struct share){NATIVE_SIZE, NULL, class_of(objects, owner)->name},
+                      size.bits & size_bits);
     }
+    tally_sort_by_bytes(tally);
 }
-
-const struct row_table android_table = {
-    "_android", "CREATE TABLE x (section, name, objects, bytes, id, holder, path)", 7, 0,
-    fill_android};

@@ -1,9 +1,10 @@
 #include "analysis/holders.h"
 
-#include "analysis/owners.h"
+#include "base/pattern.h"
+#include "base/sort.h"
 
-#define THROUGH_TARGET UINT32_MAX
-#define IS_ROOT UINT32_MAX /* in `parents`, where 0 is "not reached" */
+#define THROUGH_TARGET UINT32_MAX /* in `shape_by_node`: its path needs the object in question */
+#define IS_ROOT UINT32_MAX        /* in `parents`, where 0 is "not reached" */
 
 void holders_free(struct holders *holders) {
     shapes_free(&holders->shapes);
@@ -16,99 +17,89 @@ void holders_free(struct holders *holders) {
 }
 
 static struct objects *objects_of(const struct holders *holders) {
-    return holders->shapes.namer->objects;
+    return holders->shapes.analysis->objects;
 }
 
 static bool get_ready(struct holders *holders) {
     struct objects *objects = objects_of(holders);
-    return holders->is_counted ||
-           (BIG_NEW(holders->shape_by_node, objects->nodes, &objects->error) &&
-            BIG_NEW(holders->is_counted, objects->nodes / 8 + 1, &objects->error));
+    return BIG_NEW(holders->shape_by_node, objects->nodes, &objects->error) &&
+           BIG_NEW(holders->is_counted, objects->nodes / 8 + 1, &objects->error);
 }
 
+/* By the walk where that reached the node, and else by the stored path. */
 static uint32_t parent_of(const struct holders *holders, uint32_t node) {
     uint32_t parent = holders->parents ? holders->parents[node] : 0;
-    parent = parent == IS_ROOT ? NO_NODE
-             : parent          ? parent
-                               : path_parent_of(objects_of(holders), node);
-    return parent < objects_of(holders)->nodes ? parent : NO_NODE;
+    return parent == IS_ROOT ? NO_NODE
+           : parent          ? parent
+                             : path_parent_of(objects_of(holders), node);
 }
 
+/* Goes up to a node whose shape is known, and then down again. */
 static uint32_t shape_to(struct holders *holders, uint32_t node) {
     struct objects *objects = objects_of(holders);
     u32_vec *trail = &holders->trail;
     for (trail->count = 0; node && !holders->shape_by_node[node] && trail->count < objects->nodes;
          node = parent_of(holders, node))
-        if (!VEC_PUSH(*trail, &objects->error, node))
+        if (!PUSH(objects, *trail, node))
             return 0;
-    uint32_t shape = holders->shape_by_node[node], alike = 0;
-    while (trail->count) {
+    uint32_t shape = holders->shape_by_node[node];
+    for (unsigned alike = 0; trail->count && objects_ok(objects);) {
         uint32_t holder = node;
         node = trail->items[--trail->count];
-        alike = class_of(objects, node) == class_of(objects, holder) &&
-                        !class_described_by(objects, node)
-                    ? alike + 1
-                    : 0;
-        if (shape != THROUGH_TARGET && alike < 3) /* beyond that, a chain has been seen for one */
-            shape = shape_extend(&holders->shapes, shape, holder,
-                                 slot_holding(objects, holder, node), node, false);
+        if (shape != THROUGH_TARGET)
+            shape = shape_pass(&holders->shapes, shape, holder, node, &alike);
         holders->shape_by_node[node] = shape;
     }
-    return shape;
+    return objects_ok(objects) ? shape : 0;
+}
+
+void path_of_holding(struct holders *holders, const struct holding *holding, struct path *path) {
+    struct objects *objects = objects_of(holders);
+    AUTO_ROUTE struct route route = {.last_slot = holding->example.slot};
+    for (uint32_t node = holding->strength ? holding->example.node : NO_NODE;
+         node && route.nodes.count <= objects->nodes && PUSH(objects, route.nodes, node);)
+        node = route.nodes.count == 1 ? holding->example.holder : parent_of(holders, node);
+    reverse_route(&route.nodes, 0);
+    path_along(&holders->shapes, &route, path);
 }
 
 /* An object's bytes go to the first row that holds it. Returns the row, or MAP_MISSING. */
-static uint32_t add(struct holders *holders, uint32_t holder, uint32_t slot, uint32_t node,
-                    uint32_t group, enum reachability strength) {
+static uint32_t add(struct holders *holders, struct edge edge, uint32_t group,
+                    enum reachability strength) {
     struct objects *objects = objects_of(holders);
-    uint32_t shape = strength ? shape_extend(&holders->shapes, shape_to(holders, holder), holder,
-                                             slot, node, true)
-                              : 0;
-    uint64_t key = ((uint64_t)group << 3 | strength) << 32 | shape;
+    uint32_t shape =
+        strength ? shape_extend(&holders->shapes, shape_to(holders, edge.holder), edge, true) : 0;
+    uint64_t key = hash_add((uint64_t)group << 32 | shape, strength);
     uint32_t index = map_get(&holders->row_by_key, key);
     if (index == MAP_MISSING) {
         index = (uint32_t)holders->rows.count;
         if (!map_put(&holders->row_by_key, key, index, &objects->error) ||
-            !VEC_PUSH(holders->rows, &objects->error,
-                      (struct holding){shape, group, node, holder, (uint8_t)strength}))
+            !PUSH(objects, holders->rows, (struct holding){shape, group, edge, (uint8_t)strength}))
             return MAP_MISSING;
     }
     holders->rows.items[index].references++;
-    if (!(holders->is_counted[node / 8] >> node % 8 & 1))
-        holders->rows.items[index].retained_bytes += retained_by(objects, node);
-    holders->is_counted[node / 8] |= (uint8_t)(1 << node % 8);
+    if (!(holders->is_counted[edge.node / 8] >> edge.node % 8 & 1))
+        holders->rows.items[index].retained_bytes += retained_by(objects, edge.node);
+    holders->is_counted[edge.node / 8] |= (uint8_t)(1 << edge.node % 8);
     return index;
 }
 
-void add_weaker_path(struct holders *holders, uint32_t node) {
+/* For a node that is not strongly reachable. */
+static void add_stored_path(struct holders *holders, uint32_t node) {
     struct objects *objects = objects_of(holders);
-    uint32_t holder = path_parent_of(objects, node);
-    if (get_ready(holders) && node < objects->nodes && holder < objects->nodes)
-        add(holders, holder, slot_holding(objects, holder, node), node, 1,
-            strength_of(objects, node));
+    add(holders, edge_between(objects, path_parent_of(objects, node), node), 1,
+        strength_of(objects, node));
 }
 
-/* The edges that are no references, as holder << 32 | node, in order. Roots have no holder. */
-static const char implied_sql[] =
-    "SELECT iif(kind != 'thread', thread.object_id, NULL), root.object_id FROM main.root"
-    "  LEFT JOIN main.thread ON serial = thread_serial"
-    " UNION SELECT loader_id, id FROM main.class WHERE _index NOT NULL";
-
-static int compare_edges(const void *a, const void *b) {
-    return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-static void read_implied_edges(struct objects *objects, u64_vec *edges) {
-    AUTO_STMT sqlite3_stmt *rows = sql_prepare(objects->db, implied_sql, &objects->error);
-    while (rows && sql_next(rows, &objects->error)) {
-        uint64_t holder =
-            sql_column_u64(rows, 0) ? node_of(objects, sql_column_u64(rows, 0)) : NO_NODE;
-        uint32_t node = node_of(objects, sql_column_u64(rows, 1));
-        if (node)
-            (void)VEC_PUSH(*edges, &objects->error, holder << 32 | node);
-    }
-    if (edges->count)
-        qsort(edges->items, edges->count, sizeof *edges->items, compare_edges);
+static int by_importance(const void *left, const void *right) {
+    const struct holding *a = left, *b = right;
+    int order = compare_u64(a->group, b->group);
+    order = order ? order : compare_u64(a->strength != REACH_STRONG, b->strength != REACH_STRONG);
+    order = order ? order : compare_u64(b->retained_bytes, a->retained_bytes);
+    order = order ? order : compare_u64(b->references, a->references);
+    return order ? order
+                 : compare_u64((uint64_t)a->shape << 3 | a->strength,
+                               (uint64_t)b->shape << 3 | b->strength);
 }
 
 /* A reference into a group. */
@@ -116,168 +107,151 @@ struct entrance {
     uint32_t holder, node, row;
 };
 
+/* A breadth-first walk from the roots, which stops at the set. */
 struct walk {
     struct holders *holders;
     group_fn *group_of;
     void *context;
     bool enters_groups;
     uint32_t group; /* that it has entered, or 0 */
-    VEC(struct entrance) entries;
+    VEC(struct entrance) entrances;
     u32_vec queue;
-    u64_vec implied;
-    struct map first_implied;
-    uint32_t *class_nodes; /* by class; those of the boot loader are roots anyway */
+    struct graph graph;
 };
 
-static ALWAYS_INLINE void follow(struct walk *walk, uint32_t holder, uint64_t position,
-                                 uint32_t node) {
+static ALWAYS_INLINE void follow(void *context, uint32_t holder, uint32_t node, uint64_t position) {
+    struct walk *walk = context;
     struct holders *holders = walk->holders;
     struct objects *objects = objects_of(holders);
-    if (!node || node >= objects->nodes || (holders->parents[node] && !walk->group))
+    if (!node || (holders->parents[node] && !walk->group))
         return;
     uint32_t group = walk->group_of(walk->context, node);
     if (group && group != walk->group) {
-        uint32_t slot = position == UINT64_MAX ? NO_SLOT : reference_slot(objects, position),
-                 row = add(holders, holder, slot, node, group, REACH_STRONG);
+        uint32_t slot =
+            position == NO_POSITION_OF_EDGE ? NO_SLOT : reference_slot(objects, position);
+        uint32_t row = add(holders, (struct edge){holder, node, slot}, group, REACH_STRONG);
         if (walk->enters_groups && row != MAP_MISSING)
-            (void)VEC_PUSH(walk->entries, &objects->error, (struct entrance){holder, node, row});
-        return;
+            (void)PUSH(objects, walk->entrances, (struct entrance){holder, node, row});
+    } else if (!holders->parents[node]) {
+        holders->parents[node] = holder ? holder : IS_ROOT;
+        walk->queue.items[walk->queue.count++] = node;
     }
-    if (holders->parents[node])
-        return;
-    holders->parents[node] = holder ? holder : IS_ROOT;
-    walk->queue.items[walk->queue.count++] = node;
-}
-
-static void follow_implied(struct walk *walk, uint32_t holder) {
-    for (size_t i = map_get(&walk->first_implied, holder);
-         i < walk->implied.count && walk->implied.items[i] >> 32 == holder; i++)
-        follow(walk, holder, UINT64_MAX, (uint32_t)walk->implied.items[i]);
-}
-
-static void follow_all(struct walk *walk, uint32_t holder) {
-    struct namer *namer = walk->holders->shapes.namer;
-    struct objects *objects = namer->objects;
-    struct object_class *cls = class_of(objects, holder);
-    struct class_facts facts = facts_of_class(namer, cls);
-    for (struct span span = references_from(objects, holder);
-         span.next < span.end && objects_ok(objects); span.next++)
-        if (facts.referent_slot == NO_SLOT ||
-            reference_slot(objects, span.next) != facts.referent_slot)
-            follow(walk, holder, span.next, reference_target(objects, span.next));
-    if (facts.traits & (IS_THREAD | IS_LOADER))
-        follow_implied(walk, holder);
-    if (cls->is_listed)
-        follow(walk, holder, UINT64_MAX, walk->class_nodes[cls->index]);
-}
-
-static bool start_walk(struct walk *walk) {
-    struct objects *objects = objects_of(walk->holders);
-    struct error *err = &objects->error;
-    read_implied_edges(objects, &walk->implied);
-    for (size_t i = walk->implied.count; i-- > 0;)
-        map_put(&walk->first_implied, walk->implied.items[i] >> 32, i, err);
-    if (!get_ready(walk->holders) || !BIG_NEW(walk->holders->parents, objects->nodes, err) ||
-        !VEC_RESERVE(walk->queue, objects->nodes, err) ||
-        !BIG_NEW(walk->class_nodes, objects->class_count, err))
-        return false;
-    for (uint32_t i = 0; i < objects->class_count; i++)
-        if (objects->classes[i].loader_id && objects->classes[i].objects)
-            walk->class_nodes[i] = node_of(objects, objects->classes[i].id);
-    return objects_ok(objects);
 }
 
 static void drain(struct walk *walk) {
-    for (size_t head = 0; head < walk->queue.count && objects_ok(objects_of(walk->holders)); head++)
-        follow_all(walk, walk->queue.items[head]);
+    struct objects *objects = objects_of(walk->holders);
+    for (size_t head = 0; head < walk->queue.count && objects_ok(objects); head++)
+        for_each_strong_edge(objects, &walk->graph, walk->queue.items[head], follow, walk);
 }
 
 static void enter_groups(struct walk *walk) {
     struct holders *holders = walk->holders;
     struct objects *objects = objects_of(holders);
     u64_vec bytes = {0}; /* by row */
-    for (size_t i = 0; i < walk->entries.count && objects_ok(objects); i++) {
-        struct entrance entry = walk->entries.items[i];
-        while (bytes.count <= entry.row && VEC_PUSH(bytes, &objects->error, 0))
+    for (size_t i = 0; i < walk->entrances.count && objects_ok(objects); i++) {
+        struct entrance entrance = walk->entrances.items[i];
+        while (bytes.count <= entrance.row && PUSH(objects, bytes, 0))
             continue;
         walk->queue.count = 0;
-        walk->group = holders->rows.items[entry.row].group;
-        follow(walk, entry.holder, UINT64_MAX, entry.node);
+        walk->group = holders->rows.items[entrance.row].group;
+        follow(walk, entrance.holder, entrance.node, NO_POSITION_OF_EDGE);
         drain(walk);
         for (size_t at = 0; at < walk->queue.count && objects_ok(objects); at++)
-            bytes.items[entry.row] += bytes_of(objects, walk->queue.items[at]);
+            bytes.items[entrance.row] += bytes_of(objects, walk->queue.items[at]);
     }
     for (size_t row = 0; row < bytes.count; row++)
         holders->rows.items[row].retained_bytes = bytes.items[row];
     VEC_FREE(bytes);
 }
 
-static void walk_graph(struct walk walk) {
+static bool walk_graph(struct walk walk) {
     struct holders *holders = walk.holders;
     struct objects *objects = objects_of(holders);
-    if (start_walk(&walk))
-        follow_implied(&walk, NO_NODE);
+    if (graph_read(objects, &walk.graph) && get_ready(holders) &&
+        BIG_NEW(holders->parents, objects->nodes, &objects->error) &&
+        VEC_RESERVE(walk.queue, objects->nodes + 1, &objects->error))
+        walk.queue.items[walk.queue.count++] = NO_NODE;
     drain(&walk);
-    holders->freed_bytes = 0;
     for (uint32_t node = 1; node < objects->nodes && objects_ok(objects); node++)
         if (!holders->parents[node] && strength_of(objects, node) == REACH_STRONG)
             holders->freed_bytes += bytes_of(objects, node);
     enter_groups(&walk);
-    VEC_FREE(walk.entries);
+    VEC_FREE(walk.entrances);
     VEC_FREE(walk.queue);
-    VEC_FREE(walk.implied);
-    map_free(&walk.first_implied);
-    big_free(walk.class_nodes);
-}
-
-void find_holders_of_set(struct holders *holders, group_fn *group_of, void *context) {
-    walk_graph((struct walk){holders, group_of, context});
+    graph_free(&walk.graph);
+    return objects_ok(objects);
 }
 
 void find_holders_of_groups(struct holders *holders, group_fn *group_of, void *context) {
     walk_graph((struct walk){holders, group_of, context, .enters_groups = true});
+    VEC_SORT(holders->rows, by_importance);
+}
+
+struct chosen_classes {
+    struct objects *objects;
+    uint8_t *is_chosen;
+};
+
+static uint32_t is_of_chosen_class(void *context, uint32_t node) {
+    const struct chosen_classes *chosen = context;
+    const struct object_class *cls = class_of(chosen->objects, node);
+    return cls->is_listed && chosen->is_chosen[cls->index];
+}
+
+void find_holders_of_class(struct holders *holders, const char *globs) {
+    struct objects *objects = objects_of(holders);
+    AUTO_BIG uint8_t *is_chosen = big_new(objects->class_count, 1, &objects->error);
+    bool any = false;
+    FOR_EACH_CLASS (cls, objects)
+        for (const struct object_class *ancestor = cls; ancestor; ancestor = ancestor->super)
+            any |= is_chosen[cls->index] |= any_glob_matches(globs, ancestor->name);
+    if (!any || !walk_graph((struct walk){holders, is_of_chosen_class,
+                                          &(struct chosen_classes){objects, is_chosen}}))
+        return;
+    FOR_EACH_CLASS (cls, objects)
+        if (is_chosen[cls->index])
+            FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, cls->index)
+                if (strength_of(objects, node) != REACH_STRONG)
+                    add_stored_path(holders, node);
+    VEC_SORT(holders->rows, by_importance);
 }
 
 static uint32_t is_the_node(void *context, uint32_t node) {
     return node == *(uint32_t *)context;
 }
 
-/* False where only a walk of the whole graph can tell the path to some holder. */
+/* False if the stored path to the holder leads through the node, and there is another path. */
+static bool add_unless_through(struct holders *holders, struct edge edge,
+                               enum reachability strength) {
+    if (shape_to(holders, edge.holder) == THROUGH_TARGET)
+        return dominates(objects_of(holders), edge.node, edge.holder);
+    add(holders, edge, 1, strength);
+    return true;
+}
+
+/* These two are false where only a walk of the whole graph can tell the path to some holder. */
 static bool add_referrers(struct holders *holders, uint32_t node, bool strong_ones) {
-    struct namer *namer = holders->shapes.namer;
-    struct objects *objects = namer->objects;
-    for (struct span span = list_of(objects, COLUMN_REFERRER_START, node);
-         span.next < span.end && objects_ok(objects); span.next++) {
-        uint64_t position = stored(objects, COLUMN_REFERRER, span.next);
-        uint32_t holder = reference_holder(objects, position),
-                 slot = reference_slot(objects, position);
-        enum reachability own = strength_of(objects, holder),
-                          edge = strength_of_slot(namer, holder, slot);
-        enum reachability strength = own > edge ? own : edge;
-        if (own == REACH_UNREACHABLE || (strength == REACH_STRONG) != strong_ones)
-            continue;
-        if (shape_to(holders, holder) != THROUGH_TARGET)
-            add(holders, holder, slot, node, 1, strength);
-        else if (strong_ones && !dominates(objects, node, holder))
+    struct objects *objects = objects_of(holders);
+    struct span span = referrers_of(objects, node);
+    for (struct edge edge = {.node = node}; next_referrer(objects, &span, &edge);) {
+        enum reachability own = strength_of(objects, edge.holder),
+                          strength = max_u64(own, edge_strength(objects, edge));
+        if (own != REACH_UNREACHABLE && (strength == REACH_STRONG) == strong_ones &&
+            !add_unless_through(holders, edge, strength) && strong_ones)
             return false;
     }
     return true;
 }
 
-static void add_roots(struct holders *holders, uint32_t node) {
-    struct objects *objects = objects_of(holders);
-    AUTO_STMT sqlite3_stmt *rows =
-        sql_prepare(objects->db,
-                    "SELECT DISTINCT iif(kind != 'thread', thread.object_id, NULL) FROM main.root"
-                    " LEFT JOIN main.thread ON serial = thread_serial WHERE root.object_id = ?",
-                    &objects->error);
-    for (bool more = SQL_FIND(rows, &objects->error, sql_int(id_of(objects, node))); more;
-         more = sql_next(rows, &objects->error)) {
-        uint32_t thread =
-            sql_column_u64(rows, 0) ? node_of(objects, sql_column_u64(rows, 0)) : NO_NODE;
-        if (shape_to(holders, thread) != THROUGH_TARGET)
-            add(holders, thread, NO_SLOT, node, 1, REACH_STRONG);
+static bool add_implied_holders(struct holders *holders, uint32_t node) {
+    CLEANUP(graph_free) struct graph graph = {0};
+    bool is_whole = graph_read(objects_of(holders), &graph);
+    for (size_t i = 0; is_whole && i < graph.implied.count; i++) {
+        struct edge edge = {(uint32_t)(graph.implied.items[i] >> 32), node, NO_SLOT};
+        if ((uint32_t)graph.implied.items[i] == node)
+            is_whole = add_unless_through(holders, edge, REACH_STRONG);
     }
+    return is_whole;
 }
 
 /* A class is held by its instances too, which only the walk follows. */
@@ -286,18 +260,16 @@ void find_holders_of_node(struct holders *holders, uint32_t node) {
     if (!get_ready(holders))
         return;
     holders->shape_by_node[node] = THROUGH_TARGET;
-    add_roots(holders, node);
-    if (class_described_by(objects, node) || !add_referrers(holders, node, true)) {
-        struct namer *namer = holders->shapes.namer;
+    if (class_described_by(objects, node) || !add_implied_holders(holders, node) ||
+        !add_referrers(holders, node, true)) {
         holders_free(holders);
-        *holders = (struct holders){.shapes.namer = namer};
-        find_holders_of_set(holders, is_the_node, &node);
-        if (!objects_ok(objects))
+        if (!walk_graph((struct walk){holders, is_the_node, &node}))
             return;
         holders->shape_by_node[node] = THROUGH_TARGET;
     }
     add_referrers(holders, node, false);
     holders->freed_bytes = retained_by(objects, node);
     if (!holders->rows.count && strength_of(objects, node) == REACH_UNREACHABLE)
-        add_weaker_path(holders, node);
+        add_stored_path(holders, node);
+    VEC_SORT(holders->rows, by_importance);
 }

@@ -1,6 +1,5 @@
-/* The native memory behind direct and mapped buffers, counted once however many views it has. */
-#include "analysis/leaks.h"
 #include "analysis/owners.h"
+#include "analysis/surveys.h"
 #include "base/sort.h"
 
 enum { MAX_VIEWS = 16 };
@@ -23,65 +22,64 @@ static int compare_ranges(const void *left, const void *right) {
     return order ? order : compare_u64(a->node, b->node);
 }
 
-static uint32_t viewed_by(struct objects *objects, uint32_t buffer) {
-    uint32_t viewed = node_at(objects, buffer, "att") ? node_at(objects, buffer, "att")
-                                                      : node_at(objects, buffer, "viewedBuffer");
-    return is_instance_of(objects, viewed, "java.nio.Buffer") ? viewed : NO_NODE;
+static struct value in_buffer(struct objects *objects, uint32_t buffer, enum meaning meaning) {
+    return role_value(objects, buffer, ROLE_BUFFER, meaning);
 }
 
-/* A Cleaner that has run links to itself, and its task forgets the address. */
+static uint32_t viewed_by(struct objects *objects, uint32_t buffer) {
+    uint32_t viewed = in_buffer(objects, buffer, FIELD_VIEWED).node;
+    return rule_of(objects, viewed, ROLE_BUFFER) ? viewed : NO_NODE;
+}
+
+/* A cleaner that has run links to itself, and its task forgets the address. */
 static bool was_freed(struct objects *objects, uint32_t buffer) {
     for (int depth = 0; depth < MAX_VIEWS && viewed_by(objects, buffer); depth++)
         buffer = viewed_by(objects, buffer);
-    uint32_t cleaner = node_at(objects, buffer, "cleaner");
-    return cleaner && (node_at(objects, cleaner, "next") == cleaner ||
-                       number_at(objects, cleaner, "thunk.address", 1) == 0);
+    uint32_t cleaner = in_buffer(objects, buffer, FIELD_CLEANER).node;
+    return cleaner && (in_buffer(objects, buffer, FIELD_CLEANER_NEXT).node == cleaner ||
+                       integer_or(in_buffer(objects, buffer, FIELD_CLEANER_ADDRESS), 1) == 0);
 }
 
-static const char *kind_of(struct objects *objects, uint32_t buffer) {
-    if (node_at(objects, buffer, "fd"))
-        return "mapped";
-    return node_at(objects, buffer, "cleaner") ? "direct" : "foreign";
+static enum buffer_kind kind_of(struct objects *objects, uint32_t buffer) {
+    if (in_buffer(objects, buffer, FIELD_FILE).node)
+        return MAPPED_BUFFER;
+    return in_buffer(objects, buffer, FIELD_CLEANER).node ? DIRECT_BUFFER : FOREIGN_BUFFER;
 }
 
-/* Android's direct buffers lie in an array of the heap. A GC frees nothing with a view, or
- * with a buffer over memory that native code owns. */
+/* Garbage counts only if collecting it frees memory: not if it is a view, or if native code owns
+ * the memory. */
 static void add_range(struct objects *objects, uint32_t buffer, range_vec *ranges) {
     enum reachability strength = strength_of(objects, buffer);
-    struct range range = {(uint64_t)number_at(objects, buffer, "address", 0),
-                          (uint32_t)number_at(objects, buffer, "capacity", 0), buffer,
+    struct range range = {in_buffer(objects, buffer, FIELD_ADDRESS).bits,
+                          (uint32_t)in_buffer(objects, buffer, FIELD_CAPACITY).bits, buffer,
                           viewed_by(objects, buffer) != NO_NODE,
                           strength == REACH_STRONG || strength == REACH_SOFT};
-    if (range.start && range.bytes && !node_at(objects, buffer, "hb") &&
+    if (range.start && range.bytes && !in_buffer(objects, buffer, FIELD_ARRAY).node &&
         !was_freed(objects, buffer) && (range.is_held || !range.is_view) &&
         (strength != REACH_UNREACHABLE || !objects->has_roots ||
-         node_at(objects, buffer, "cleaner")))
-        (void)VEC_PUSH(*ranges, &objects->error, range);
+         in_buffer(objects, buffer, FIELD_CLEANER).node))
+        (void)PUSH(objects, *ranges, range);
 }
 
-static void fill_off_heap(struct rows *rows) {
-    struct objects *objects = rows->objects;
-    AUTO_NAMER struct namer namer = {objects};
+void find_off_heap(struct analysis *analysis, struct tally *tally) {
+    struct objects *objects = analysis->objects;
     range_vec ranges = {0};
-    for (uint32_t i = 0; i < objects->class_count; i++)
-        if (objects->classes[i].objects &&
-            class_ancestor(&objects->classes[i], "java.nio.MappedByteBuffer"))
-            FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, i)
-                add_range(objects, node, &ranges);
+    FOR_EACH_INSTANCE (node, objects, ROLE_BUFFER)
+        add_range(objects, node, &ranges);
     VEC_SORT(ranges, compare_ranges);
     uint64_t covered = 0;
     for (const struct range *range = ranges.items, *whole = range;
-         range && range < ranges.items + ranges.count; range++) {
+         range && range < ranges.items + ranges.count && objects_ok(objects); range++) {
         uint64_t end = range->start + range->bytes,
                  fresh = end > covered ? end - max_u64(covered, range->start) : 0;
         whole = fresh ? range : whole;
         covered = max_u64(covered, end);
-        uint32_t owner = whole->is_held ? owner_of(&namer, whole->node) : 0;
-        ROW(rows, sql_text(name_text(&namer, owner)), sql_text(kind_of(objects, whole->node)),
-            sql_int(!whole->is_held), sql_int(id_of(objects, range->node)), sql_int(fresh));
+        struct share key = {kind_of(objects, whole->node) | (whole->is_held ? 0 : IS_COLLECTABLE),
+                            whole->is_held ? owner_of(analysis, whole->node) : NULL};
+        struct share *share = tally_add(objects, tally, key, fresh);
+        share->more[MORE_VIEWS] += !fresh;
+        share_consider(share, range->node, fresh);
     }
+    tally_sort_by_bytes(tally);
     VEC_FREE(ranges);
 }
-
-const struct row_table off_heap_table = {
-    "_off_heap", "CREATE TABLE x (holder, kind, collectable, id, bytes)", 5, 0, fill_off_heap};

@@ -1,14 +1,26 @@
-/* Finds the field or local that is to blame for an object being alive. */
+/* Finds the owner of an object: the last link on its path that can be to blame, as link_owns tells.
+ * For a thread-local value it is the owner of the ThreadLocal. NULL if there is none. */
 #pragma once
 
-#include "analysis/namer.h"
+#include "analysis/links.h"
 
-/* The nearest application field, static field or local on the stored path to the node; for a
- * thread-local value, that of its ThreadLocal. Quick for millions of objects. */
-uint32_t owner_of(struct namer *namer, uint32_t node);
-/* The same for a few objects, where it pays to look for a better path than the shortest. Fills
- * `route`, unless that is NULL, with the nodes from a root to this one. */
-uint32_t holder_of(struct namer *namer, uint32_t node, u32_vec *route);
+/* The nodes from a root to an object. It starts zeroed. */
+struct route {
+    u32_vec nodes;
+    uint32_t last_slot; /* since the last holder may have several references to the object */
+};
 
-/* Whether `above` is on every path to `node`. */
-bool dominates(struct objects *objects, uint32_t above, uint32_t node);
+static inline void route_free(struct route *route) {
+    VEC_FREE(route->nodes);
+}
+#define AUTO_ROUTE CLEANUP(route_free)
+
+/* The edge to the node at `index`. */
+struct edge edge_of_route(struct objects *objects, const struct route *route, size_t index);
+
+const struct link *owner_on_route(struct analysis *analysis, const struct route *route);
+/* On the stored path. Quick for millions of objects. */
+const struct link *owner_of(struct analysis *analysis, uint32_t node);
+/* For a few objects, where it pays to look for a path that says more than the shortest. Fills
+ * `route` with that path, unless it is NULL. */
+const struct link *best_owner_of(struct analysis *analysis, uint32_t node, struct route *route);

@@ -1,139 +1,154 @@
-/* What holds one object or the instances of a class, and what pins a class loader. */
+#include "analysis/paths.h"
+
 #include <string.h>
 
-#include "analysis/holders.h"
-#include "analysis/leaks.h"
-#include "analysis/owners.h"
-#include "base/pattern.h"
-#include "base/sort.h"
+enum { MAX_PERIOD = 8, LONG_ENOUGH_FOR_A_CHAIN = 3 };
 
-enum { MAX_ROWS = 100000 };
-
-struct targets {
-    struct objects *objects;
-    uint32_t *group_by_class;
-    struct map group_by_loader; /* by node */
+/* The last step of a shape. It has no padding, since it is compared as bytes. */
+struct key {
+    uint32_t before, length; /* the shape without it, and how many steps there are with it */
+    uint32_t link, is_collection;
+    uint32_t name[2]; /* a hash of what the object is */
 };
 
-static int by_importance(const void *left, const void *right) {
-    const struct holding *a = left, *b = right;
-    int order = compare_u64(a->strength != REACH_STRONG, b->strength != REACH_STRONG);
-    order = order ? order : compare_u64(b->retained_bytes, a->retained_bytes);
-    order = order ? order : compare_u64(b->references, a->references);
-    return order ? order
-                 : compare_u64((uint64_t)a->shape << 32 | a->group,
-                               (uint64_t)b->shape << 32 | b->group);
+void shapes_free(struct shapes *shapes) {
+    interner_free(&shapes->keys);
+    VEC_FREE(shapes->is_chain);
+    BIG_FREE(shapes->name_by_class);
 }
 
-/* A thread-local value is named for its ThreadLocal, which the shape does not know. */
-static uint32_t holder_name(struct holders *holders, const struct holding *row) {
-    struct namer *namer = holders->shapes.namer;
-    uint32_t name = shape_holder(&holders->shapes, row->shape);
-    return name || !row->strength ? name : owner_of(namer, row->node);
+static struct key key_of(const struct shapes *shapes, uint32_t shape) {
+    return shape ? *(const struct key *)interner_key(&shapes->keys, shape - 1) : (struct key){0};
 }
 
-static void add_rows(struct rows *rows, struct holders *holders) {
-    struct objects *objects = rows->objects;
-    VEC_SORT(holders->rows, by_importance);
-    for (size_t i = 0; i < min_u64(holders->rows.count, MAX_ROWS); i++) {
-        const struct holding *row = &holders->rows.items[i];
-        CLEANUP(writer_free) struct writer path = {0};
-        shape_print(&holders->shapes, row->shape, &path);
-        uint32_t holder = holder_name(holders, row);
-        ROW(rows, sql_int(i), sql_int(id_of(objects, row->group)),
-            sql_text(reachability_name(row->strength)), sql_int(row->references),
-            sql_int(id_of(objects, row->node)), sql_id(id_of(objects, row->holder)),
-            sql_int(row->retained_bytes), sql_int(holders->freed_bytes),
-            sql_text(name_text(holders->shapes.namer, holder)), sql_text(printed(&path)));
+/* By name, so that the copies of a class in several loaders are alike. */
+static struct key new_key(struct shapes *shapes, uint32_t before, const struct link *link,
+                          uint32_t node) {
+    struct objects *objects = shapes->analysis->objects;
+    const struct object_class *described = class_described_by(objects, node),
+                              *cls = described ? described : class_of(objects, node);
+    struct key key = {before, key_of(shapes, before).length + 1, number_of_link(link)};
+    if (!cls->is_listed || (!shapes->name_by_class &&
+                            !BIG_NEW(shapes->name_by_class, objects->class_count, &objects->error)))
+        return key;
+    uint64_t *hash = &shapes->name_by_class[cls->index];
+    *hash = *hash ? *hash : hash_bytes(cls->name, strlen(cls->name));
+    memcpy(key.name, hash, sizeof key.name);
+    key.name[0] += described != NULL;
+    return key;
+}
+
+static uint32_t shape_with(struct shapes *shapes, struct key key) {
+    struct error *err = &shapes->analysis->objects->error;
+    if (!VEC_RESERVE(shapes->is_chain, 1, err))
+        return 0;
+    uint32_t shape = interner_add(&shapes->keys, &key, sizeof key, err) + 1;
+    shapes->is_chain.count = shapes->keys.keys.count;
+    return shape;
+}
+
+/* The shape that ended with the same step a few steps ago, or 0. A collection inside another of its
+ * kind is no chain, unless an owner leads to it. */
+static uint32_t repeated_shape(struct shapes *shapes, struct key key, bool owns) {
+    uint32_t shape = key.before;
+    for (int i = 0; shape && i < (key.is_collection && !owns ? 1 : MAX_PERIOD); i++) {
+        struct key earlier = key_of(shapes, shape);
+        if (earlier.link == key.link && memcmp(earlier.name, key.name, sizeof key.name) == 0) {
+            shapes->is_chain.items[shape - 1] = true;
+            return shape;
+        }
+        shape = earlier.before;
     }
+    return 0;
 }
 
-#define HOLDING_COLUMNS                                                                            \
-    "number, loader_id, strength, \"references\", id, from_id, retained_bytes, freed_bytes, holder, path"
-
-static uint32_t group_by_class(void *context, uint32_t node) {
-    const struct targets *targets = context;
-    const struct object_class *cls = class_of(targets->objects, node);
-    return cls->is_listed ? targets->group_by_class[cls->index] : 0;
+/* How a collection, or a part of one, holds an item by a field. NULL where the field only links its
+ * insides. */
+static const struct link *item_link(struct analysis *analysis, uint32_t holder, const char *field) {
+    const struct rule *rule = rule_of(analysis->objects, holder, ROLE_PART);
+    rule = rule ? rule : rule_of(analysis->objects, holder, ROLE_COLLECTION);
+    static const enum meaning meanings[] = {FIELD_ITEM, FIELD_SECOND_ITEM, FIELD_KEY, FIELD_VALUE};
+    static const enum link_kind kinds[] = {LINK_ITEM, LINK_ITEM, LINK_KEY, LINK_VALUE};
+    for (size_t i = 0; rule && i < COUNT_OF(meanings); i++)
+        if (has_word(rule->fields[meanings[i]], field))
+            return link_like(analysis, (struct link){kinds[i]});
+    return NULL;
 }
 
-static bool descends_from_match(const struct object_class *cls, const char *globs) {
-    while (cls && !(cls->is_listed && any_glob_matches(globs, cls->name)))
-        cls = cls->super;
-    return cls != NULL;
+static bool is_permanent_class(struct objects *objects, uint32_t node) {
+    const struct object_class *described = class_described_by(objects, node);
+    return described && described->loader_id &&
+           rule_of(objects, node_of(objects, described->loader_id), ROLE_BUILT_IN_LOADER);
 }
 
-static void find_for_class(struct holders *holders, struct objects *objects, const char *globs) {
-    AUTO_BIG uint32_t *chosen = big_new(objects->class_count, sizeof *chosen, &objects->error);
-    bool any = false;
-    for (uint32_t i = 0; chosen && i < objects->class_count; i++)
-        any |= chosen[i] =
-            objects->classes[i].objects && descends_from_match(&objects->classes[i], globs);
-    if (!any)
-        return;
-    find_holders_of_set(holders, group_by_class, &(struct targets){objects, chosen});
-    for (uint32_t i = 0; i < objects->class_count; i++)
-        if (chosen[i])
-            FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, i)
-                if (strength_of(objects, node) != REACH_STRONG)
-                    add_weaker_path(holders, node);
-}
-
-static void fill_paths(struct rows *rows) {
-    AUTO_NAMER struct namer namer = {rows->objects};
-    CLEANUP(holders_free) struct holders holders = {.shapes.namer = &namer};
-    uint32_t node = node_argument(rows->objects, rows->args[0]);
-    const char *globs = (const char *)sqlite3_value_text(rows->args[0]);
-    if (node)
-        find_holders_of_node(&holders, node);
-    else if (globs)
-        find_for_class(&holders, rows->objects, globs);
-    add_rows(rows, &holders);
-}
-
-const struct row_table paths_table = {
-    "_paths", "CREATE TABLE x (" HOLDING_COLUMNS ", _target HIDDEN)", 10, 1, fill_paths};
-
-/* A loader stands with its classes and their instances: a reference to any keeps them all. */
-static uint32_t group_by_loader(void *context, uint32_t node) {
-    const struct targets *targets = context;
-    const struct object_class *described = class_described_by(targets->objects, node);
-    uint32_t group =
-        described ? targets->group_by_class[described->index] : group_by_class(context, node);
-    return map_get(&targets->group_by_loader, node) != MAP_MISSING ? node : group;
-}
-
-/* Those that repeat a class, and those that Tomcat has stopped. */
-static const char duplicate_loaders_sql[] =
-    "SELECT DISTINCT loader_id FROM main.class WHERE loader_id NOT NULL AND name IN"
-    " (SELECT name FROM main.class WHERE _index NOT NULL GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1)"
-    " UNION SELECT loader_id FROM (SELECT DISTINCT loader_id FROM main.class WHERE loader_id NOT NULL)"
-    " WHERE string(_field_if_any(loader_id, 'state.name')) IN ('STOPPED', 'DESTROYED')";
-
-static void fill_loader_pins(struct rows *rows) {
-    struct objects *objects = rows->objects;
-    AUTO_NAMER struct namer namer = {objects};
-    CLEANUP(holders_free) struct holders holders = {.shapes.namer = &namer};
-    AUTO_BIG uint32_t *groups = big_new(objects->class_count, sizeof *groups, &objects->error);
-    AUTO_STMT sqlite3_stmt *loaders =
-        sql_prepare(objects->db, duplicate_loaders_sql, &objects->error);
-    struct targets targets = {objects, groups};
-    while (groups && loaders && sql_next(loaders, &objects->error)) {
-        uint32_t node = node_of(objects, sql_column_u64(loaders, 0));
-        if (node && !is_built_in_loader(objects, node))
-            map_put(&targets.group_by_loader, node, 0, &objects->error);
+uint32_t shape_extend(struct shapes *shapes, uint32_t shape, struct edge edge, bool is_last) {
+    struct analysis *analysis = shapes->analysis;
+    struct objects *objects = analysis->objects;
+    if (!is_last && is_permanent_class(objects, edge.node))
+        return shape_with(
+            shapes,
+            new_key(shapes, 0, link_like(analysis, (struct link){LINK_LOADER_ROOT}), edge.node));
+    const struct link *link = link_of_edge(analysis, edge), *item = NULL;
+    struct object_class *cls = class_of(objects, edge.node);
+    bool is_collection = class_is(objects, cls, ROLE_COLLECTION), owns = link_owns(link);
+    if (link && key_of(shapes, shape).is_collection && edge.slot != NO_SLOT && !owns) {
+        item = link->kind == LINK_ITEM ? link : item_link(analysis, edge.holder, link->name);
+        bool stays_inside = item ? item == link && !cls->is_array && is_part(objects, cls)
+                                 : is_collection || is_part(objects, cls);
+        if (stays_inside && !is_last)
+            return shape;
     }
-    for (uint32_t i = 0; targets.group_by_loader.count && i < objects->class_count; i++) {
-        uint32_t loader = objects->classes[i].loader_id
-                              ? node_of(objects, objects->classes[i].loader_id)
-                              : NO_NODE;
-        groups[i] = map_get(&targets.group_by_loader, loader) == MAP_MISSING ? 0 : loader;
-    }
-    if (targets.group_by_loader.count)
-        find_holders_of_groups(&holders, group_by_loader, &targets);
-    add_rows(rows, &holders);
-    map_free(&targets.group_by_loader);
+    struct key key = new_key(shapes, shape, item ? item : link, edge.node);
+    key.is_collection = is_collection || (cls->is_array && is_part(objects, cls));
+    uint32_t repeated = item ? 0 : repeated_shape(shapes, key, owns);
+    return repeated ? repeated : shape_with(shapes, key);
 }
 
-const struct row_table loader_pins_table = {"_loader_pins", "CREATE TABLE x (" HOLDING_COLUMNS ")",
-                                            10, 0, fill_loader_pins};
+uint32_t shape_pass(struct shapes *shapes, uint32_t shape, uint32_t holder, uint32_t node,
+                    unsigned *alike) {
+    struct objects *objects = shapes->analysis->objects;
+    bool continues =
+        class_of(objects, node) == class_of(objects, holder) && !class_described_by(objects, node);
+    *alike = continues ? *alike + 1 : 0;
+    return *alike >= LONG_ENOUGH_FOR_A_CHAIN
+               ? shape
+               : shape_extend(shapes, shape, edge_between(objects, holder, node), false);
+}
+
+/* A step keeps the first object that reached it, but the last step has the route's own end. Going
+ * round a chain shortens the path, and the steps beyond its end are used again. */
+void path_along(struct shapes *shapes, const struct route *route, struct path *path) {
+    struct analysis *analysis = shapes->analysis;
+    struct objects *objects = analysis->objects;
+    const uint32_t *nodes = route->nodes.items;
+    uint32_t shape = 0, known = 0;
+    unsigned alike = 0;
+    path->steps.count = 0;
+    for (uint32_t i = 0; i < route->nodes.count && objects_ok(objects); i++) {
+        bool is_last = i + 1 == route->nodes.count;
+        shape = is_last ? shape_extend(shapes, shape, edge_of_route(objects, route, i), true)
+                        : shape_pass(shapes, shape, i ? nodes[i - 1] : NO_NODE, nodes[i], &alike);
+        struct key key = key_of(shapes, shape);
+        if (!shape || !VEC_RESERVE(path->steps, 1, &objects->error))
+            return;
+        struct step *step = &path->steps.items[(path->steps.count = key.length) - 1];
+        if (is_last || key.length > known || step->shape != shape) {
+            *step = (struct step){link_numbered(analysis, key.link), nodes[i], .shape = shape, i};
+            known = key.length;
+        }
+    }
+    for (struct step *step = path->steps.items;
+         step && step < path->steps.items + path->steps.count; step++) {
+        step->folded = step == path->steps.items ? 0 : step->place - step[-1].place - 1;
+        step->is_chain = shapes->is_chain.items[step->shape - 1];
+    }
+    path->steps.count = objects_ok(objects) ? path->steps.count : 0;
+    path->owner = owner_on_route(analysis, route);
+}
+
+void path_to(struct analysis *analysis, uint32_t node, struct path *path) {
+    CLEANUP(shapes_free) struct shapes shapes = {analysis};
+    AUTO_ROUTE struct route route = {0};
+    best_owner_of(analysis, node, &route);
+    path_along(&shapes, &route, path);
+}

@@ -1,39 +1,28 @@
-/* The steps of write_suspects, and what they share. Failures go in the objects' error. */
+/* The places where memory piles up. Each is a separate subtree of the dominator tree, so no two
+ * overlap. */
 #pragma once
 
-#include "analysis/namer.h"
+#include "analysis/paths.h"
+#include "analysis/tally.h"
 
-enum { BESIDE_SUSPECT_PERCENT = 5 }; /* no suspect has less of the live heap */
+enum { MAX_CONTENTS = 5 };
 
-/* A row of `dominator`, by its rank. Row 0 stands for the roots. */
-struct row {
-    uint32_t parent, first_child, next_sibling; /* largest first */
-    uint32_t node, field;
-    struct object_class *cls;
-    uint64_t objects, folded, bytes, retained;
-    uint64_t yielding; /* what the collector may take back; left out of `retained` */
-    uint32_t suspect;  /* that it is part of, from 1 */
-};
+enum suspect_kind { SUSPECT_PLAIN, SUSPECT_LOADERS, SUSPECT_THREAD_LOCAL, SUSPECT_QUEUE };
 
 struct suspect {
-    uint32_t row; /* the largest of those that it merges */
-    uint64_t objects, retained;
-    uint32_t allocated_at, trace;
+    enum suspect_kind kind;
+    uint32_t node; /* the object, or the largest in a group of one class */
+    uint64_t objects, retained_bytes;
+    int64_t items; /* if it is a collection that knows its size; or -1 */
+    struct path path;
+    struct share contents[MAX_CONTENTS]; /* its main classes; `objects` is 0 after the last */
+    const char *allocated_at;            /* the frame that allocated most of it, or NULL */
+    uint32_t trace;                      /* a stack with that frame */
+
+    uint32_t row, parent_node; /* in the stored tree */
 };
 
-struct finder {
-    struct objects *objects;
-    struct namer namer;
-    VEC(struct row) rows;
-    VEC(struct suspect) suspects;
-    uint64_t live_bytes;
-};
+typedef VEC(struct suspect) suspect_vec;
 
-static inline unsigned traits_of_row(struct finder *finder, uint32_t rank) {
-    return facts_of_class(&finder->namer, finder->rows.items[rank].cls).traits;
-}
-
-/* Fills `rows` and `suspects`, and marks each row with the suspect that it is part of. */
-void find_suspects(struct finder *finder);
-/* Fills each suspect's `allocated_at` and `trace`. Visits every object. */
-void find_allocating_lines(struct finder *finder);
+void find_suspects(struct analysis *analysis, suspect_vec *suspects);
+void suspects_free(suspect_vec *suspects);

@@ -1,55 +1,25 @@
-/* Memory that could be saved, by the field that owns it. One pass in the order of the file. */
 #include <string.h>
 
-#include "analysis/leaks.h"
 #include "analysis/owners.h"
+#include "analysis/surveys.h"
 #include "base/sort.h"
 
-enum kind {
-    DUPLICATE_STRINGS,
-    DUPLICATE_ARRAYS,
-    EMPTY_COLLECTIONS,
-    UNDERFILLED_COLLECTIONS,
-    BOXED_NUMBERS
-};
-enum role { NO_ROLE, ROLE_ARRAY, ROLE_COLLECTION, ROLE_STRING, ROLE_BOX /* plus its width */ };
 enum { BLOCK_BYTES = 32 << 10, ARRAY_BASE = 16, MAX_EMPTY_PARTS = 512, MAX_WRAPPERS = 8 };
-
-struct waste {
-    uint32_t kind, owner, example;
-    uint64_t objects, bytes, example_bytes;
-};
 
 struct survey {
     struct objects *objects;
-    struct namer namer;
-    uint8_t *roles;
+    struct analysis *analysis;
+    struct tally *tally;
     uint64_t *hashes, hash_mask; /* of the arrays so far; 64 bits make a false match unlikely */
-    uint64_t reference_bytes;
-    VEC(struct waste) found;
-    struct map by_key;
 };
 
-static void add(struct survey *survey, enum kind kind, uint32_t node, uint64_t bytes) {
-    struct error *err = &survey->objects->error;
-    uint32_t owner = bytes ? owner_of(&survey->namer, node) : 0;
-    uint64_t key = (uint64_t)kind << 32 | owner;
-    if (!bytes || (map_get(&survey->by_key, key) == MAP_MISSING &&
-                   !(map_put(&survey->by_key, key, survey->found.count, err) &&
-                     VEC_PUSH(survey->found, err, (struct waste){kind, owner}))))
-        return;
-    struct waste *waste = &survey->found.items[map_get(&survey->by_key, key)];
-    waste->objects++;
-    waste->bytes += bytes;
-    if (bytes > waste->example_bytes) {
-        waste->example_bytes = bytes;
-        waste->example = node;
-    }
-}
+typedef void looker(struct survey *survey, uint32_t node);
 
-static unsigned role_of(const struct survey *survey, uint32_t node) {
-    const struct object_class *cls = class_of(survey->objects, node);
-    return cls->is_listed ? survey->roles[cls->index] : NO_ROLE;
+static void add(struct survey *survey, enum waste_kind kind, uint32_t node, uint64_t bytes) {
+    if (!bytes)
+        return;
+    struct share key = {kind, owner_of(survey->analysis, node)};
+    share_consider(tally_add(survey->objects, survey->tally, key, bytes), node, bytes);
 }
 
 static uint64_t hash_array(struct objects *objects, struct array array, bool is_string) {
@@ -70,7 +40,7 @@ static void look_at_array(struct survey *survey, uint32_t node) {
     if (!array.data_offset)
         return;
     uint32_t holder = path_parent_of(objects, node);
-    bool is_string = role_of(survey, holder) == ROLE_STRING;
+    bool is_string = rule_of(objects, holder, ROLE_STRING);
     uint64_t hash = hash_array(objects, array, is_string), at = hash >> 24 & survey->hash_mask;
     for (uint64_t steps = 0;
          survey->hashes[at] && survey->hashes[at] != hash && steps <= survey->hash_mask; steps++)
@@ -88,9 +58,9 @@ static void look_at_string(struct survey *survey, uint32_t node) {
     struct span span = references_from(objects, node);
     uint32_t array = span.next < span.end ? reference_target(objects, span.next) : NO_NODE,
              first = path_parent_of(objects, array);
-    if (first != node && role_of(survey, first) == ROLE_STRING &&
+    if (first != node && rule_of(objects, first, ROLE_STRING) &&
         class_of(objects, array)->is_array && objects->id_size &&
-        !value_at(objects, node, "offset").type)
+        !role_value(objects, node, ROLE_STRING, FIELD_START).type)
         add(survey, DUPLICATE_STRINGS, node, bytes_of(objects, node));
 }
 
@@ -111,16 +81,13 @@ static uint64_t bytes_of_empty(struct objects *objects, uint32_t node, uint32_t 
 
 /* A hash table needs a quarter to spare. 0 for a collection whose capacity is its meaning. */
 static uint64_t slots_needed(struct objects *objects, uint32_t node, uint64_t size) {
-    struct object_class *cls = class_of(objects, node);
-    if (class_ancestor(cls, "java.util.concurrent.ArrayBlockingQueue") ||
-        class_ancestor(cls, "java.util.EnumMap") || strstr(cls->name, ".ImmutableCollections$"))
+    const struct rule *rule = rule_of(objects, node, ROLE_COLLECTION);
+    if (!rule || rule_of(objects, node, ROLE_FIXED_SIZE))
         return 0;
-    if (collection_kind_of(cls) != COLLECTION_OF_ENTRIES)
-        return size;
-    if (class_ancestor(cls, "android.util.ArrayMap"))
-        return 2 * size;
-    uint64_t slots = (uint64_t)1 << bit_width((size * 4 - 1) / 3);
-    return class_ancestor(cls, "java.util.IdentityHashMap") ? 2 * slots : slots;
+    bool is_pairs = rule->decoder == DECODER_PAIRS,
+         is_hashed = rule->is_map && (!is_pairs || rule->skips_nulls);
+    uint64_t slots = is_hashed ? (uint64_t)1 << bit_width((size * 4 - 1) / 3) : size;
+    return is_pairs && !rule->fields[FIELD_KEYS] ? 2 * slots : slots;
 }
 
 /* One that is inside another is looked at with that. One that shows neither a count nor an array
@@ -128,7 +95,7 @@ static uint64_t slots_needed(struct objects *objects, uint32_t node, uint64_t si
 static void look_at_collection(struct survey *survey, uint32_t node) {
     struct objects *objects = survey->objects;
     uint32_t holder = path_parent_of(objects, node);
-    if (role_of(survey, holder) == ROLE_COLLECTION && collection_inside(objects, holder) == node)
+    if (collection_inside(objects, holder) == node)
         return;
     uint32_t inner = innermost(objects, node), array = collection_array(objects, inner);
     int64_t count = collection_count(objects, inner);
@@ -140,9 +107,9 @@ static void look_at_collection(struct survey *survey, uint32_t node) {
         add(survey, EMPTY_COLLECTIONS, node, bytes_of_empty(objects, node, array));
         return;
     }
-    if (array_bytes <= ARRAY_BASE + 2 * size * survey->reference_bytes)
+    if (array_bytes <= ARRAY_BASE + 2 * size * objects->reference_bytes)
         return;
-    uint64_t needed = slots_needed(objects, inner, size) * survey->reference_bytes;
+    uint64_t needed = slots_needed(objects, inner, size) * objects->reference_bytes;
     if (needed && array_bytes > ARRAY_BASE + 2 * needed)
         add(survey, UNDERFILLED_COLLECTIONS, node,
             array_bytes - round_up(ARRAY_BASE + needed, SIZE_UNIT));
@@ -150,7 +117,7 @@ static void look_at_collection(struct survey *survey, uint32_t node) {
 
 /* The JDK keeps small numbers in an array of their class, which is static or, if it came from the
  * class archive, held by the JVM. */
-static bool is_cached(struct objects *objects, uint32_t box) {
+static bool is_cached(struct objects *objects, uint32_t box, struct value value) {
     uint32_t holder = path_parent_of(objects, box);
     const struct object_class *cls = class_of(objects, holder);
     const char *name = class_of(objects, box)->name;
@@ -159,86 +126,44 @@ static bool is_cached(struct objects *objects, uint32_t box) {
     const struct object_class *above = class_described_by(objects, path_parent_of(objects, holder));
     if (above && strncmp(above->name, name, strlen(name)) == 0)
         return true;
-    struct value value = value_at(objects, box, "value");
     return value.type != TYPE_FLOAT && value.type != TYPE_DOUBLE &&
            value_as_integer(value) >= INT8_MIN && value_as_integer(value) <= INT8_MAX;
 }
 
-/* The number itself would take the place of the reference. */
-static void look_at_box(struct survey *survey, uint32_t node, unsigned width) {
-    if (!is_cached(survey->objects, node))
-        add(survey, BOXED_NUMBERS, node,
-            bytes_of(survey->objects, node) + survey->reference_bytes - width);
-}
-
-static unsigned find_role(struct object_class *cls, bool has_values) {
-    static const char *const boxes[] = {"java.lang.Short",   "java.lang.Character",
-                                        "java.lang.Integer", "java.lang.Float",
-                                        "java.lang.Long",    "java.lang.Double"};
-    for (unsigned i = 0; i < COUNT_OF(boxes); i++)
-        if (strcmp(cls->name, boxes[i]) == 0)
-            return ROLE_BOX + (2u << i / 2);
-    if (strcmp(cls->name, "java.lang.String") == 0)
-        return ROLE_STRING;
-    AUTO_FREE char *element = cls->is_array ? strndup(cls->name, strlen(cls->name) - 2) : NULL;
-    if (element)
-        return has_values && type_named(element) > TYPE_OBJECT ? ROLE_ARRAY : NO_ROLE;
-    return collection_kind_of(cls) ? ROLE_COLLECTION : NO_ROLE;
-}
-
-static bool start_survey(struct survey *survey) {
+/* The number itself would take the place of the reference. Every box of one byte is cached. */
+static void look_at_box(struct survey *survey, uint32_t node) {
     struct objects *objects = survey->objects;
-    int64_t reference_bytes = 0, erased = 0;
-    sql_read_int(objects->db, "SELECT reference_bytes FROM main.heap", &reference_bytes,
-                 &objects->error);
-    sql_read_int(objects->db, "SELECT 1 FROM main.finding WHERE code = 'values-erased'", &erased,
-                 &objects->error);
-    survey->reference_bytes = reference_bytes == 8 ? 8 : 4;
-    if (!BIG_NEW(survey->roles, objects->class_count, &objects->error))
-        return false;
+    struct value value = role_value(objects, node, ROLE_BOX, FIELD_VALUE);
+    unsigned width = type_width(value.type, 0);
+    if (width > 1 && !is_cached(objects, node, value))
+        add(survey, BOXED_NUMBERS, node,
+            bytes_of(objects, node) + objects->reference_bytes - width);
+}
+
+static looker *looker_for(struct objects *objects, struct object_class *cls) {
+    if (cls->is_array)
+        return primitive_elements_of(cls) && !objects->has_erased_values ? look_at_array : NULL;
+    return class_is(objects, cls, ROLE_BOX)          ? look_at_box
+           : class_is(objects, cls, ROLE_STRING)     ? look_at_string
+           : class_is(objects, cls, ROLE_COLLECTION) ? look_at_collection
+                                                     : NULL;
+}
+
+void find_waste(struct analysis *analysis, struct tally *tally) {
+    struct objects *objects = analysis->objects;
+    struct survey survey = {objects, analysis, tally};
+    AUTO_BIG looker **lookers = big_new(objects->class_count, sizeof *lookers, &objects->error);
     uint64_t arrays = 0;
-    for (uint32_t i = 0; i < objects->class_count; i++) {
-        survey->roles[i] =
-            (uint8_t)(objects->classes[i].objects ? find_role(&objects->classes[i], !erased)
-                                                  : NO_ROLE);
-        arrays += survey->roles[i] == ROLE_ARRAY ? objects->classes[i].objects : 0;
+    FOR_EACH_CLASS (cls, objects)
+        if ((lookers[cls->index] = looker_for(objects, cls)) == look_at_array)
+            arrays += cls->objects;
+    survey.hash_mask = ((uint64_t)1 << bit_width(min_u64(arrays, objects->nodes) * 4 / 3 + 1)) - 1;
+    (void)BIG_NEW(survey.hashes, survey.hash_mask + 1, &objects->error);
+    for (uint32_t node = 1; node < objects->nodes && objects_ok(objects); node++) {
+        const struct object_class *cls = class_of(objects, node);
+        if (cls->is_listed && lookers[cls->index] && strength_of(objects, node) == REACH_STRONG)
+            lookers[cls->index](&survey, node);
     }
-    survey->hash_mask = ((uint64_t)1 << bit_width(min_u64(arrays, objects->nodes) * 4 / 3 + 1)) - 1;
-    return BIG_NEW(survey->hashes, survey->hash_mask + 1, &objects->error);
-}
-
-static void fill_waste(struct rows *rows) {
-    static const char *const kinds[] = {"duplicate strings", "duplicate arrays",
-                                        "empty collections", "underfilled collections",
-                                        "boxed numbers"};
-    struct objects *objects = rows->objects;
-    struct survey survey = {objects, {objects}};
-    for (uint32_t node = start_survey(&survey);
-         node && node < objects->nodes && objects_ok(objects); node++) {
-        unsigned role = role_of(&survey, node);
-        if (role == NO_ROLE || strength_of(objects, node) != REACH_STRONG)
-            continue;
-        if (role == ROLE_ARRAY)
-            look_at_array(&survey, node);
-        else if (role == ROLE_STRING)
-            look_at_string(&survey, node);
-        else if (role == ROLE_COLLECTION)
-            look_at_collection(&survey, node);
-        else
-            look_at_box(&survey, node, role - ROLE_BOX);
-    }
-    for (size_t i = 0; i < survey.found.count; i++) {
-        const struct waste *waste = &survey.found.items[i];
-        ROW(rows, sql_text(kinds[waste->kind]), sql_text(name_text(&survey.namer, waste->owner)),
-            sql_int(waste->objects), sql_int(waste->bytes),
-            sql_int(id_of(objects, waste->example)));
-    }
-    namer_free(&survey.namer);
-    big_free(survey.roles);
+    tally_sort_by_bytes(tally);
     big_free(survey.hashes);
-    VEC_FREE(survey.found);
-    map_free(&survey.by_key);
 }
-
-const struct row_table waste_table = {
-    "_waste", "CREATE TABLE x (kind, holder, objects, wasted_bytes, id)", 5, 0, fill_waste};

@@ -1,7 +1,10 @@
 #include "base/big.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,16 +21,29 @@ struct block {
 };
 
 static struct {
-    size_t limit;
-    const char *folder;
+    atomic_size_t limit;
     atomic_size_t used; /* by mapped blocks that have no file */
     atomic_bool has_spilled;
-} budget = {SIZE_MAX};
+    pthread_mutex_t lock; /* for the rest */
+    unsigned limiters;
+    char folder[PATH_MAX];
+} budget = {SIZE_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
 
-void big_set_limit(size_t bytes, const char *folder) {
-    budget.limit = bytes;
-    budget.folder = folder ? folder : "/var/tmp";
-    budget.has_spilled = false;
+void big_begin_limit(size_t bytes, const char *folder) {
+    pthread_mutex_lock(&budget.lock);
+    if (budget.limiters++ == 0)
+        snprintf(budget.folder, sizeof budget.folder, "%s", folder);
+    budget.limit = min_u64(budget.limit, bytes);
+    pthread_mutex_unlock(&budget.lock);
+}
+
+void big_end_limit(void) {
+    pthread_mutex_lock(&budget.lock);
+    if (--budget.limiters == 0) {
+        budget.limit = SIZE_MAX;
+        budget.has_spilled = false;
+    }
+    pthread_mutex_unlock(&budget.lock);
 }
 
 size_t big_room(void) {
@@ -76,15 +92,19 @@ static bool take_budget(size_t bytes) {
 static bool size_file(int fd, size_t old_bytes, size_t bytes, struct error *err) {
     if (fd >= 0 && os_reserve_file(fd, old_bytes, bytes - old_bytes))
         return true;
-    return error_set(err, ERROR_RESOURCES,
-                     "cannot get %s more for temporary files in %s (%s); choose another "
-                     "folder with --temp-dir, or raise --memory-limit",
-                     units_bytes((int64_t)(bytes - old_bytes)).text, budget.folder,
-                     strerror(errno));
+    pthread_mutex_lock(&budget.lock);
+    error_record(err, ERROR_RESOURCES,
+                 "cannot get %s more for temporary files in %s (%s); choose another "
+                 "folder with --temp-dir, or raise --memory-limit",
+                 units_bytes((int64_t)(bytes - old_bytes)).text, budget.folder, strerror(errno));
+    pthread_mutex_unlock(&budget.lock);
+    return false;
 }
 
 static void *new_in_file(size_t bytes, struct error *err) {
+    pthread_mutex_lock(&budget.lock);
     int fd = os_nameless_file(budget.folder);
+    pthread_mutex_unlock(&budget.lock);
     void *array =
         size_file(fd, 0, bytes, err) ? array_in(os_pages_of_file(fd, bytes), bytes, fd, err) : NULL;
     if (!array && fd >= 0)

@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 
-/* From now on, large arrays beyond `bytes` in all are backed by temporary files in `folder`, which
- * the caller keeps. SIZE_MAX ends that. Not while other threads allocate. */
-void big_set_limit(size_t bytes, const char *folder);
+/* Between these two calls, large arrays beyond `bytes` in all are backed by temporary files in
+ * `folder`. The limit is the process's: where several overlap, the least holds, with the first
+ * folder. */
+void big_begin_limit(size_t bytes, const char *folder);
+void big_end_limit(void);
 /* The memory that is left, by that limit or else by the system. */
 size_t big_room(void);
 

@@ -32,6 +32,16 @@ bool error_forward(struct error *err, const struct error *from) {
     return !error_is_set(from);
 }
 
+void tell(struct listener listener, const char *format, ...) {
+    char message[4096];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    if (listener.hear)
+        listener.hear(listener.context, message);
+}
+
 void *allocate(size_t bytes, struct error *err) {
     void *memory = calloc(1, bytes ? bytes : 1);
     if (!memory)

@@ -8,6 +8,7 @@ enum error_kind {
     ERROR_INPUT,     /* wrong usage, or a file that cannot be used at all */
     ERROR_DAMAGED,   /* the input is broken, but what came before is good */
     ERROR_RESOURCES, /* out of memory or disk */
+    ERROR_CANCELLED, /* another thread asked for the work to stop */
 };
 
 struct error {
@@ -37,8 +38,20 @@ static inline bool error_no_memory(struct error *err) {
     return error_set(err, ERROR_RESOURCES, "out of memory");
 }
 
+static inline bool error_cancelled(struct error *err) {
+    return error_set(err, ERROR_CANCELLED, "cancelled");
+}
+
 /* Passes on the failure in `from`. True if there is none. */
 bool error_forward(struct error *err, const struct error *from);
+
+/* Hears of what is worth saying but is no failure. `hear` may be NULL. */
+struct listener {
+    void (*hear)(void *context, const char *message);
+    void *context;
+};
+
+void tell(struct listener listener, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* calloc and asprintf that report failure in `err` and return NULL. */
 void *allocate(size_t bytes, struct error *err) __attribute__((malloc));

@@ -67,6 +67,12 @@ void cli_say(const char *format, ...) {
     va_end(args);
 }
 
+static void hear(void *context UNUSED, const char *message) {
+    cli_say("%s", message);
+}
+
+const struct listener cli_listener = {hear};
+
 void cli_fail(const char *subject, const struct error *err) {
     cli_say("%s%s%s", subject ? subject : "", subject ? ": " : "", err->message);
     exit(err->kind == ERROR_RESOURCES ? STATUS_RESOURCES
@@ -171,11 +177,4 @@ void cli_close_output(FILE *file, const char *name) {
     discard_output();
     if (error_is_set(&err))
         cli_fail(NULL, &err);
-}
-
-bool cli_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    bool is_stdin = a[0] == '-' && !a[1];
-    return (is_stdin ? fstat(STDIN_FILENO, &first) : stat(a, &first)) == 0 &&
-           stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }

@@ -19,6 +19,8 @@ const char *cli_tool(void);
 
 /* One line on stderr, after the tool's name. Safe for text from a dump. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Says what it hears, in that way. */
+extern const struct listener cli_listener;
 /* Say why, and exit with the fitting status. `subject` is a file's name, or NULL. */
 _Noreturn void cli_fail(const char *subject, const struct error *err);
 _Noreturn void cli_usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -30,4 +32,3 @@ FILE *cli_open_output(const char *path, bool is_private);
 const char *cli_output_draft(void);
 /* Closes a stream of results, and fails if any write to it did. */
 void cli_close_output(FILE *file, const char *name);
-bool cli_same_file(const char *a, const char *b);

@@ -42,7 +42,7 @@ static void check_request(const struct export_request *request, const struct kin
 }
 
 static void check_not_input(const char *path, const char *input) {
-    if (path && cli_same_file(input, path))
+    if (path && is_same_file(input, path))
         cli_usage_error("%s is the input itself, which is never changed; choose another name",
                         path);
 }
@@ -57,19 +57,22 @@ static void check_target(const char *path, const char *input, const struct kind 
             "%s is a dump or a database; replace it with --force, or choose another name", path);
 }
 
-static void write_export(sqlite3 *db, const char *input, const struct kind *kind,
+static void write_export(struct workspace *workspace, const char *input, const struct kind *kind,
                          struct export_request request, const char *path,
                          const struct import_options *options) {
     struct error err = {0};
-    check_not_input(path, sqlite3_db_filename(db, "main"));
+    check_not_input(path, sqlite3_db_filename(workspace->db, "main"));
     FILE *out = cli_open_output(path, kind->is_private);
     request.out_path = cli_output_draft();
     AUTO_FREE char *temp_dir = import_temp_folder(options, request.out_path, &err);
-    request.temp_dir = temp_dir;
-    big_set_limit(import_memory_limit(options), temp_dir);
-    if (!temp_dir || !kind->write(db, &request, out, &err))
+    if (!(request.temp_dir = temp_dir))
+        cli_fail(NULL, &err);
+    sqlite3_temp_directory =
+        sqlite3_mprintf("%s", temp_dir); /* for its sorting; the whole process's */
+    big_begin_limit(import_memory_limit(options), temp_dir);
+    if (!workspace_export(workspace, kind->write, &request, out, &err))
         cli_fail(err.kind == ERROR_RESOURCES || ferror(out) ? path : input, &err);
-    big_set_limit(SIZE_MAX, NULL);
+    big_end_limit();
     cli_close_output(out, path ? path : "the export");
 }
 
@@ -118,10 +121,9 @@ int main(int argc, char **argv) {
     check_request(&request, kind);
     path = path && strcmp(path, "-") == 0 ? NULL : path;
     check_target(path, argv[0], kind, force != NULL);
-    struct import_options options = import_options_from(&import_flags);
+    AUTO_OPTIONS struct import_options options = import_options_from(&import_flags);
 
-    AUTO_DB sqlite3 *db = open_input(argv[0], &options);
-    progress_free(options.progress);
-    write_export(db, argv[0], kind, request, path, &options);
-    return (int)tell_about_source(db);
+    AUTO_WORKSPACE struct workspace *workspace = open_input(argv[0], &options);
+    write_export(workspace, argv[0], kind, request, path, &options);
+    return (int)tell_about_source(workspace);
 }

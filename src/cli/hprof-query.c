@@ -2,11 +2,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/os.h"
 #include "cli/choose.h"
 #include "cli/open.h"
 #include "cli/print.h"
-#include "report/query.h"
 
 static char *read_sql(const char *file) {
     if (strcmp(file, "-") == 0)
@@ -40,7 +38,8 @@ int main(int argc, char **argv) {
             "  hprof-query dump.hprof 'SELECT string(email) FROM \"com.shop.Customer\" LIMIT 5'\n"
             "  hprof-query dump.hprof 'SELECT * FROM path(0x7f001230)'\n"
             "  hprof-query --format csv dump.hprof.db <question.sql\n"};
-    const char *schema = NULL, *top = NULL, *sort = NULL;
+    const char *schema = NULL;
+    struct report_flags row_flags = {0};
     struct output_flags output_flags = {0};
     struct import_flags import_flags = {0};
     command_add(&command, (struct flag){.help = "Flags"});
@@ -48,10 +47,12 @@ int main(int argc, char **argv) {
                 (struct flag){"schema", NULL, "explain every table, column and function", &schema});
     command_add(&command,
                 (struct flag){"top", "N",
-                              "print only so many rows (20 without N), and count the rest", &top,
-                              .is_argument = is_digits});
-    command_add(&command, (struct flag){"sort", "COLUMN",
-                                        "order by a column; :asc or :desc may follow", &sort});
+                              "print only so many rows (20 without N), and count the rest",
+                              &row_flags.top, .is_argument = is_digits});
+    command_add(&command,
+                (struct flag){"sort", "COLUMN", "order by a column; :asc or :desc may follow",
+                              &row_flags.sort});
+    add_offset_flag(&command, &row_flags);
     add_output_flags(&command, &output_flags, false);
     add_label_flag(&command, &import_flags);
     command_add(&command, (struct flag){.help = "Importing a dump"});
@@ -63,26 +64,16 @@ int main(int argc, char **argv) {
         access(argv[1], F_OK) == 0)
         cli_usage_error("name the file first, and then give the SQL");
     struct output out = output_from(&output_flags);
-    struct import_options options = import_options_from(&import_flags);
-    struct report_request request = {.limit = top ? row_limit(top) : 0};
-    AUTO_FREE char *sort_column = sort ? strdup(sort) : NULL;
-    request.direction = sort_column ? take_direction(sort_column) : NATURAL;
-    request.sort = sort_column;
-
-    const char *file = operands ? argv[0] : "";
-    AUTO_FREE char *typed =
-        schema || (operands == 2 && strcmp(argv[1], "-") != 0) ? NULL : read_sql(file);
-    if (!schema)
-        warn_of_quoted_ids(typed ? typed : argv[1]);
-    AUTO_DB sqlite3 *db = schema ? NULL : open_input(file, &options);
-    progress_free(options.progress);
-    out.file = open_output(output_flags.path, file);
-    out.width = schema ? os_terminal_columns(fileno(out.file))
-                       : 0; /* a value that was asked for is shown whole */
-    struct error err = {0};
-    if (schema ? !query_schema(&request, &out, &err)
-               : !query_run(db, typed ? typed : argv[1], &request, &out, &err))
-        cli_fail(schema ? NULL : file, &err);
-    cli_close_output(out.file, output_flags.path ? output_flags.path : "the rows");
-    return schema ? STATUS_DONE : (int)tell_about_source(db);
+    AUTO_OPTIONS struct import_options options = import_options_from(&import_flags);
+    struct request request = request_from(&row_flags);
+    request.limit = row_flags.top ? request.limit : 0;
+    if (schema) {
+        print_reports(NULL, &request, &out, output_flags.path, operands ? argv[0] : "");
+        return STATUS_DONE;
+    }
+    AUTO_FREE char *typed = operands == 2 && strcmp(argv[1], "-") != 0 ? NULL : read_sql(argv[0]);
+    warn_of_quoted_ids(request.sql = typed ? typed : argv[1]);
+    AUTO_WORKSPACE struct workspace *workspace = open_input(argv[0], &options);
+    print_reports(workspace, &request, &out, output_flags.path, argv[0]);
+    return (int)tell_about_source(workspace);
 }

@@ -1,16 +1,24 @@
+#include <string.h>
+#include <sys/stat.h>
+
 #include "cli/open.h"
 #include "cli/print.h"
 #include "import/validate.h"
-#include "report/reports/summary.h"
+#include "report/listing.h"
+#include "report/reports/reports.h"
 #include "store/database.h"
 
 static void check_repair_target(const char *file, const char *path, bool force) {
     if (is_stream(file))
         cli_usage_error("--repair reads the input twice, so it needs a file and not a pipe");
-    if (cli_same_file(file, path))
+    if (is_same_file(file, path))
         cli_usage_error("%s is the input itself, which is never changed; choose another name",
                         path);
-    check_replaceable(path, force);
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        cli_usage_error("%s is not a regular file", path);
+    if (stat(path, &status) == 0 && !force)
+        cli_usage_error("%s exists; replace it with --force, or choose another name", path);
 }
 
 int main(int argc, char **argv) {
@@ -40,24 +48,23 @@ int main(int argc, char **argv) {
         cli_usage_error("name one file, or - for stdin; see --help");
     const char *file = argv[0];
     struct output out = output_from(&output_flags);
-    struct import_options options = import_options_from(&import_flags);
+    AUTO_OPTIONS struct import_options options = import_options_from(&import_flags);
+    check_input(file);
     if (repair)
         check_repair_target(file, repair, force != NULL);
 
     struct error err = {0};
     bool is_database = !repair && !is_stream(file) && database_is_ours(file);
-    AUTO_DB sqlite3 *db = is_database ? open_input(file, &options)
-                                      : validate_file(file, &options, repair, force != NULL, &err);
-    progress_free(options.progress);
-    int64_t errors = 0, snapshots = 0;
-    if (!db || !sql_read_int(db, COUNT_ERRORS, &errors, &err) ||
-        !sql_read_int(db, "SELECT snapshots FROM source", &snapshots, &err))
+    AUTO_WORKSPACE struct workspace *workspace =
+        is_database
+            ? open_input(file, &options)
+            : workspace_of(validate_file(file, &options, repair, force != NULL, &err), NULL, &err);
+    struct request request = {{{&findings_report}}, 1};
+    json_auto_t *findings = workspace ? workspace_rows(workspace, &request, &err) : NULL;
+    if (!findings)
         cli_fail(file, &err);
     out.hides_damage = true;
-    print_reports(db, &(struct report_request){.chosen = {{&findings_report}}, .count = 1}, &out,
-                  output_flags.path, file);
-    if (repair)
-        cli_say("wrote %s%s", repair,
-                snapshots > 1 ? ", with one heap snapshot; --snapshot N chooses it" : "");
-    return errors ? STATUS_CHECK_FAILED : STATUS_DONE;
+    print_reports(workspace, &request, &out, output_flags.path, file);
+    const char *worst = text_at(json_array_get(findings, 0), "severity");
+    return worst && strcmp(worst, "error") == 0 ? STATUS_CHECK_FAILED : STATUS_DONE;
 }

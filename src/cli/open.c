@@ -1,13 +1,12 @@
 #include "cli/open.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/os.h"
 #include "base/units.h"
 #include "heap/layout.h"
+#include "report/results.h"
 #include "store/database.h"
 #include "store/labels.h"
 
@@ -32,6 +31,8 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
          "32-bit and more",
          &flags->layout},
         {"mapping", "FILE", "undo obfuscation with this R8 or ProGuard mapping", &flags->mapping},
+        {"rules", "FILE", "add these rules on collections and libraries; can be repeated",
+         flags->rules, .repeats = MAX_RULE_FILES},
         {"strict", NULL, "refuse a file with errors, with status 1, and salvage nothing",
          &flags->strict},
         {"memory-limit", "SIZE",
@@ -50,13 +51,26 @@ void add_label_flag(struct command *command, struct import_flags *flags) {
                                        flags->labels, .repeats = MAX_LABELS});
 }
 
+static struct knowledge *read_rules(const char *const *paths) {
+    struct error err = {0};
+    struct knowledge *knowledge = knowledge_new(&err);
+    while (knowledge && *paths && knowledge_add_file(knowledge, *paths, &err))
+        paths++;
+    if (!error_is_set(&err))
+        return knowledge;
+    knowledge_free(knowledge);
+    cli_fail(NULL, &err);
+}
+
 struct import_options import_options_from(const struct import_flags *flags) {
     struct import_options options = {.like_mat = flags->like_mat != NULL,
                                      .layout = flags->layout,
                                      .member = flags->member,
                                      .mapping = flags->mapping,
                                      .labels = flags->labels[0] ? flags->labels : NULL,
-                                     .strict = flags->strict != NULL};
+                                     .strict = flags->strict != NULL,
+                                     .listener = cli_listener,
+                                     .add_results = results_store};
     struct error err = {0};
     if (!labels_check(flags->labels, &err))
         cli_fail(NULL, &err);
@@ -75,95 +89,19 @@ struct import_options import_options_from(const struct import_flags *flags) {
         cli_fail(NULL, &err);
     if (flags->temp_dir)
         close(probe);
+    options.knowledge = flags->rules[0] ? read_rules(flags->rules) : NULL;
     options.progress = progress_new();
     return options;
 }
 
-bool is_stream(const char *dump) {
-    struct stat status;
-    if (strcmp(dump, "-") != 0)
-        return stat(dump, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
-    if (isatty(STDIN_FILENO))
+void import_options_free(struct import_options *options) {
+    progress_free(options->progress);
+    knowledge_free((struct knowledge *)options->knowledge);
+}
+
+void check_input(const char *file) {
+    if (strcmp(file, "-") == 0 && isatty(STDIN_FILENO))
         cli_usage_error("stdin is a terminal; pipe a dump into it, or name a file");
-    return true;
-}
-
-/* "dump.hprof.db" for choice 1, then "dump.hprof.2.db" and so on. */
-static char *database_name_in(const char *folder, const char *dump, int choice) {
-    const char *slash = strrchr(dump, '/');
-    const char *name = slash ? slash + 1 : dump;
-    struct error err = {0};
-    char *path = choice == 1 ? allocate_text(&err, "%s/%s.db", folder, name)
-                             : allocate_text(&err, "%s/%s.%d.db", folder, name, choice);
-    if (!path)
-        cli_fail(NULL, &err);
-    return path;
-}
-
-char *database_name_for(const char *dump) {
-    return database_name_in(".", dump, 1);
-}
-
-void check_folder_writable(const char *path) {
-    if (access(".", W_OK) != 0)
-        cli_usage_error(
-            "cannot write in this folder; choose a place with -o, as in -o '/var/tmp/%s'",
-            strrchr(path, '/') + 1);
-}
-
-/* For databases that cannot go in the current folder. They hold secrets, and others can write
- * beside this folder, so it is used only if it is ours alone. */
-static char *private_folder(void) {
-    struct error err = {0};
-    struct stat status;
-    AUTO_FREE char *temp = import_temp_folder(&(struct import_options){0}, NULL, &err);
-    char *folder = temp ? allocate_text(&err, "%s/hprof-%u", temp, geteuid()) : NULL;
-    if (!folder)
-        cli_fail(NULL, &err);
-    mkdir(folder, 0700);
-    if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
-        (status.st_mode & 077))
-        cli_usage_error("cannot write in this folder, nor have %s to ourselves; set TMPDIR, or run "
-                        "this from another folder",
-                        folder);
-    return folder;
-}
-
-static void warn_unless_free(const char *folder, uint64_t bytes, const char *what) {
-    struct statvfs disk;
-    if (folder && statvfs(folder, &disk) == 0 && disk.f_blocks &&
-        (uint64_t)disk.f_bavail * disk.f_frsize < bytes)
-        cli_say("%s has %s free, and a dump of this size usually needs %s %s", folder,
-                units_bytes((int64_t)(disk.f_bavail * disk.f_frsize)).text,
-                units_bytes((int64_t)bytes).text, what);
-}
-
-/* Only a warning, since a dump of zeros needs a hundredth of the usual. */
-void warn_of_little_disk(const char *dump, const struct import_options *options, const char *path) {
-    struct stat status, ours, theirs;
-    struct error err = {0};
-    AUTO_FREE char *folder = import_temp_folder(&(struct import_options){0}, path, &err);
-    AUTO_FREE char *temp = import_temp_folder(options, path, &err);
-    if (!temp || !folder || stat(dump, &status) != 0 || stat(folder, &ours) != 0 ||
-        stat(temp, &theirs) != 0)
-        return;
-    uint64_t size = (uint64_t)status.st_size,
-             spilled = size > import_memory_limit(options) ? size : 0;
-    bool shared = spilled && ours.st_dev == theirs.st_dev;
-    warn_unless_free(folder, size * 2 / 5 + (shared ? spilled : 0),
-                     shared ? "for its database and temporary files" : "for its database");
-    if (!shared)
-        warn_unless_free(temp, spilled, "for temporary files");
-}
-
-void check_replaceable(const char *path, bool force) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return;
-    if (!S_ISREG(status.st_mode))
-        cli_usage_error("%s is not a regular file", path);
-    if (!force)
-        cli_usage_error("%s exists; replace it with --force, or choose another name", path);
 }
 
 char *default_input(void) {
@@ -180,102 +118,19 @@ char *default_input(void) {
     return path;
 }
 
-/* Takes the first name that is free, unless one before it has this dump's database. */
-static char *import_into(const char *folder, const char *dump,
-                         const struct import_options *options) {
-    for (int choice = 1;; choice++) {
-        char *path = database_name_in(folder, dump, choice);
-        struct stat status;
-        struct error err = {0};
-        if (import_is_current(dump, options, path))
-            return path;
-        if (lstat(path, &status) == 0) {
-            free(path);
-            continue;
-        }
-        warn_of_little_disk(dump, options, path);
-        if (!import_to_file(dump, options, path, false, &err))
-            cli_fail(dump, &err);
-        AUTO_FREE char *usual = database_name_in(folder, dump, 1);
-        if (choice > 1)
-            cli_say(
-                "imported to %s, since %s is from another dump or other options, such as --mapping; name it to use it",
-                path, usual);
-        return path;
-    }
-}
-
-static char *import_if_needed(const char *dump, const struct import_options *options) {
-    if (access(".", W_OK) == 0 || access(dump, R_OK) != 0)
-        return import_into(".", dump, options);
-    char *path = database_name_for(dump);
-    if (import_is_current(dump, options, path))
-        return path;
-    free(path);
-    AUTO_FREE char *folder = private_folder();
-    path = import_into(folder, dump, options);
-    cli_say("cannot write in this folder, so the database is %s; remove it when done", path);
-    return path;
-}
-
-/* Flags that would have changed the import must not be ignored in silence. */
-static bool check_options(sqlite3 *db, const struct import_options *options, struct error *err) {
-    int64_t errors = 0;
-    if (options->strict && (!sql_read_int(db, COUNT_ERRORS, &errors, err) || errors))
-        return error_set(err, ERROR_DAMAGED,
-                         "the dump has errors, which --strict refuses; hprof-validate lists them");
-    AUTO_FREE char *wanted = import_options_text(options, err);
-    if (!wanted || !wanted[0])
-        return wanted != NULL;
-    AUTO_STMT sqlite3_stmt *same = sql_prepare(db, "SELECT 1 FROM source WHERE options = ?", err);
-    return SQL_FIND(same, err, sql_text(wanted)) ||
-           error_set(err, ERROR_INPUT, "it was not imported with %s; name the dump itself instead",
-                     wanted);
-}
-
-sqlite3 *open_input(const char *file, const struct import_options *options) {
+struct workspace *open_input(const char *file, const struct import_options *options) {
     struct error err = {0};
-    struct import_options unlabelled = *options;
-    unlabelled.labels = NULL;
-    sqlite3 *db = NULL;
-    if (database_application_id(file) == EXPORT_APPLICATION_ID)
-        cli_usage_error(
-            "%s is from hprof-export --to sqlite; read it with sqlite3, or name the dump or its database",
-            file);
-    if (is_stream(file)) {
-        db = import_temporary(file, &unlabelled, false, &err);
-    } else {
-        AUTO_FREE char *imported =
-            database_is_ours(file) ? NULL : import_if_needed(file, &unlabelled);
-        db = database_open(imported ? imported : file, &err);
-    }
-    if (!db || !check_options(db, options, &err) ||
-        (options->labels && !labels_override(db, options->labels, &err)))
+    check_input(file);
+    struct workspace *workspace = workspace_open(file, options, &err);
+    if (!workspace)
         cli_fail(file, &err);
-    return db;
+    return workspace;
 }
 
-enum exit_status tell_about_source(sqlite3 *db) {
+enum exit_status tell_about_source(struct workspace *workspace) {
     struct error err = {0};
-    AUTO_STMT sqlite3_stmt *source = sql_prepare(
-        db,
-        "SELECT file, damage, iif(options LIKE '%--member=%', NULL, other_member), member,"
-        " unknown_records, (SELECT group_concat(DISTINCT code) FROM finding WHERE severity != 'note'"
-        "   AND code != 'unknown-record') FROM source",
-        &err);
-    if (!source || !sql_next(source, &err)) {
-        error_record(&err, ERROR_INPUT, "the database is damaged: it names no source");
-        cli_fail(sqlite3_db_filename(db, "main"), &err);
-    }
-    const char *file = sql_column_text(source, 0), *damage = sql_column_text(source, 1);
-    if (sql_column_text(source, 2))
-        cli_say("%s: read %s, but it also holds %s; choose with --member", file,
-                sql_column_text(source, 3), sql_column_text(source, 2));
-    if (sql_column_u64(source, 4))
-        cli_say("%s: records of unknown kind were skipped: %s", file, sql_column_text(source, 4));
-    if (damage)
-        cli_say("%s: %s; the results are partial", file, damage);
-    else if (sql_column_text(source, 5))
-        cli_say("%s: found %s; hprof-report --findings explains", file, sql_column_text(source, 5));
-    return damage ? STATUS_PARTIAL : STATUS_DONE;
+    bool is_partial = workspace_tell(workspace, cli_listener, &err);
+    if (error_is_set(&err))
+        cli_fail(NULL, &err);
+    return is_partial ? STATUS_PARTIAL : STATUS_DONE;
 }

@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "cli/open.h"
 #include "parse/input/input.h"
+#include "report/query.h"
 #include "store/database.h"
 
 enum { TEXT_FRAMES = 12, PAGE_FRAMES = 48 };
@@ -53,17 +54,19 @@ bool is_dump_or_database(const char *path) {
 }
 
 FILE *open_output(const char *path, const char *input) {
-    if (path && strcmp(path, "-") != 0 && (cli_same_file(input, path) || is_dump_or_database(path)))
+    if (path && strcmp(path, "-") != 0 && (is_same_file(input, path) || is_dump_or_database(path)))
         cli_usage_error("%s is a dump or a database, and -o would overwrite it", path);
     return cli_open_output(path, false);
 }
 
-void print_reports(sqlite3 *db, const struct report_request *request, struct output *out,
+void print_reports(struct workspace *workspace, const struct request *request, struct output *out,
                    const char *path, const char *input) {
     out->file = open_output(path, input);
-    out->width = os_terminal_columns(fileno(out->file));
+    /* A value that SQL asked for is shown whole. */
+    out->width = request->sql ? 0 : os_terminal_columns(fileno(out->file));
     struct error err = {0};
-    if (!reports_run(db, request, out, &err))
-        cli_fail(input, &err);
+    if (workspace ? !workspace_run(workspace, request, out, &err)
+                  : !query_schema(request, out, &err))
+        cli_fail(workspace ? input : NULL, &err);
     cli_close_output(out->file, path ? path : "the report");
 }

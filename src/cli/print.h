@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "report/run.h"
+#include "report/workspace.h"
 
 struct output_flags {
     const char *format, *json, *csv, *html, *path, *frames;
@@ -15,6 +15,6 @@ struct output output_from(const struct output_flags *flags);
 bool is_dump_or_database(const char *path);
 /* Refuses to overwrite `input`, any other dump, or a database. NULL and "-" are stdout. */
 FILE *open_output(const char *path, const char *input);
-/* `input` names the file in messages. */
-void print_reports(sqlite3 *db, const struct report_request *request, struct output *out,
+/* `input` names the file in messages. With no workspace, it prints the schema. */
+void print_reports(struct workspace *workspace, const struct request *request, struct output *out,
                    const char *path, const char *input);

@@ -65,10 +65,9 @@ bool import_is_current(const char *dump, const struct import_options *options, c
     AUTO_DB sqlite3 *db = identity && database_is_ours(path) ? database_open(path, &err) : NULL;
     if (!db)
         return false;
-    AUTO_STMT sqlite3_stmt *match = sql_prepare(
-        db, "SELECT 1 FROM source WHERE _identity = ? AND options = ? AND imported_by = ?", &err);
-    return SQL_FIND(match, &err, sql_blob(identity, strlen(identity)), sql_text(flags),
-                    sql_text(TOOLKIT_VERSION));
+    AUTO_STMT sqlite3_stmt *match =
+        sql_prepare(db, "SELECT 1 FROM source WHERE _identity = ? AND options = ?", &err);
+    return SQL_FIND(match, &err, sql_blob(identity, strlen(identity)), sql_text(flags));
 }
 
 /* The findings come last, since every stage adds to them. */
@@ -209,13 +208,15 @@ static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, s
     AUTO_FREE char *folder = import_temp_folder(import->options, path, err);
     if (!folder)
         return false;
-    big_set_limit(limit - min_u64(limit, SMALL_THINGS_BYTES + jobs * JOB_BYTES), folder);
+    big_begin_limit(limit - min_u64(limit, SMALL_THINGS_BYTES + jobs * JOB_BYTES), folder);
     struct pool *pool = pool_new((int)jobs, err);
     struct chunk_writer *writer = pool ? chunk_writer_new(db, fd, pool, err) : NULL;
     bool ok = writer && fill_with(db, import, pool, writer, err);
     chunk_writer_free(writer);
     pool_free(pool);
-    big_set_limit(SIZE_MAX, NULL);
+    const struct import_options *options = import->options;
+    ok = ok && (!options->add_results || options->add_results(db, options->knowledge, err));
+    big_end_limit();
     return ok;
 }
 
@@ -235,11 +236,12 @@ bool import_to_file(const char *dump, const struct import_options *options, cons
            draft_publish(&draft, path, replace, err);
 }
 
-sqlite3 *import_temporary(const char *dump, const struct import_options *options, bool quick,
+sqlite3 *import_temporary(const char *dump, const struct import_options *options,
                           struct error *err) {
     CLEANUP(close_import) struct import import = {.dump = dump, .options = options};
     sqlite3 *db = open_import(&import, err) ? database_create(NULL, err) : NULL;
-    if (db && (quick ? fill_quickly(db, &import, err) : fill(db, NULL, -1, &import, err)) &&
+    if (db &&
+        (options->is_quick ? fill_quickly(db, &import, err) : fill(db, NULL, -1, &import, err)) &&
         database_complete(db, err))
         return db;
     sqlite3_close(db);

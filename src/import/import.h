@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "knowledge/knowledge.h"
 #include "store/sql.h"
 
 struct import_options {
@@ -18,6 +19,13 @@ struct import_options {
     const char *temp_dir;      /* for arrays beyond that; NULL for the database's folder */
     int jobs;                  /* 0 for every CPU */
     struct progress *progress; /* may be NULL */
+    struct listener listener;
+    bool is_quick; /* for import_temporary */
+
+    /* Stores what the analyses find in the new database, as report/results.h does. Without it, they
+     * run whenever a report needs them. */
+    bool (*add_results)(sqlite3 *db, const struct knowledge *knowledge, struct error *err);
+    const struct knowledge *knowledge; /* for that; NULL for the built-in */
 };
 
 /* The least `memory_limit`. */
@@ -33,13 +41,13 @@ uint64_t import_memory_limit(const struct import_options *options);
  * `replace`, or unless another process has just made the same database. */
 bool import_to_file(const char *dump, const struct import_options *options, const char *path,
                     bool replace, struct error *err);
-/* A database without a name, which vanishes when it is closed. With `quick` it has class counts and
- * shallow sizes only, which take one pass and little memory. NULL on failure. */
-sqlite3 *import_temporary(const char *dump, const struct import_options *options, bool quick,
+/* A database without a name, which vanishes when it is closed. With `is_quick` it has class counts
+ * and shallow sizes only, which take one pass and little memory. NULL on failure. */
+sqlite3 *import_temporary(const char *dump, const struct import_options *options,
                           struct error *err);
 
 /* Whether the database at `path` was made from this very file, with the same options of those that
- * change the result. */
+ * change the result. It may be of an earlier release. */
 bool import_is_current(const char *dump, const struct import_options *options, const char *path);
 /* The options that change the result, as flags: source.options. To free; NULL on failure. */
 char *import_options_text(const struct import_options *options, struct error *err);

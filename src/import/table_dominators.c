@@ -65,7 +65,7 @@ static bool arrange(const struct outline *outline, ranking *largest, struct erro
 bool write_dominators(sqlite3 *db, struct store *store, const struct heap *heap,
                       const struct outline *outline, struct error *err) {
     AUTO_STMT sqlite3_stmt *insert =
-        sql_prepare(db, "INSERT INTO dominator VALUES (?,?,?,?,?,?,?,?,?,?,?, NULL)", err);
+        sql_prepare(db, "INSERT INTO dominator VALUES (?,?,?,?,?,?,?,?,?,?,?, NULL, NULL)", err);
     ranking largest = {0};
     bool ok = pick_largest(outline, &largest, err) && arrange(outline, &largest, err);
     VEC_SORT(largest, by_node); /* each chunk of ids is then unpacked once; entry 0 stays first */

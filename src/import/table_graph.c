@@ -1,5 +1,4 @@
 /* The small tables that describe the object graph. */
-#include "analysis/leaks.h"
 #include "import/tables.h"
 
 static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outline *outline,
@@ -47,20 +46,31 @@ static bool write_android_heaps(sqlite3 *db, const struct heap *heap, struct err
     return !error_is_set(err);
 }
 
-/* A JVM's own dumper gives no object a trace. */
-static bool find_suspects(struct objects *objects, const struct scan *scan, struct error *err) {
-    write_suspects(objects, scan->catalog.has_settings || scan_is_android(scan));
-    write_dominator_holders(objects);
-    return error_forward(err, &objects->error);
+/* What the stored references do not tell of the graph: see objects/graph.h. */
+static bool write_edges(sqlite3 *db, const struct heap *heap, struct error *err) {
+    AUTO_STMT sqlite3_stmt *referent =
+        sql_prepare(db, "INSERT OR IGNORE INTO _referent VALUES (?,?,?)", err);
+    AUTO_STMT sqlite3_stmt *implied =
+        sql_prepare(db, "INSERT OR IGNORE INTO _implied_edge VALUES (?,?)", err);
+    for (uint32_t i = 0; i < heap->classes.all.count; i++) {
+        const struct heap_class *cls = &heap->classes.all.items[i];
+        if (cls->strength != REACH_STRONG)
+            SQL_FIND(referent, err, sql_int(class_row_id(&heap->classes, i)),
+                     sql_int(cls->referent_slot), sql_int(cls->strength));
+    }
+    for (size_t i = 0; i < heap->implied.count; i++)
+        SQL_FIND(implied, err, sql_int(heap->implied.items[i].from),
+                 sql_int(heap->implied.items[i].to));
+    return !error_is_set(err);
 }
 
 bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outline *outline,
                         struct error *err) {
     if (!write_counts(db, heap, outline, err) || !write_roots(db, heap, err) ||
-        !write_android_heaps(db, heap, err))
+        !write_edges(db, heap, err) || !write_android_heaps(db, heap, err))
         return false;
-    AUTO_OBJECTS struct objects *objects = objects_open(db, err);
-    return objects && write_heap_threads(db, objects, heap, err) && merge_agent_threads(db, err) &&
-           write_dominators(db, objects->store, heap, outline, err) &&
-           find_suspects(objects, heap->scan, err);
+    AUTO_OBJECTS struct objects *objects = objects_open(db, NULL, err);
+    return objects && write_heap_threads(db, objects, heap, err) &&
+           error_forward(err, &objects->error) && merge_agent_threads(db, err) &&
+           write_dominators(db, objects->store, heap, outline, err);
 }

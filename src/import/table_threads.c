@@ -9,15 +9,21 @@
 
 enum { MAX_NAME_CHARS = 1000 };
 
-/* From JDK 19, a platform thread keeps some of its fields in a holder. */
-static struct value thread_field(struct objects *objects, uint32_t node, const char *held_path) {
-    struct value value = value_at(objects, node, held_path);
-    return value.type ? value : value_at(objects, node, held_path + strlen("holder."));
+/* The file says that it is a thread, even if damage has hidden its class's ancestors. */
+static struct value thread_field(struct objects *objects, uint32_t node, enum meaning meaning) {
+    if (rule_of(objects, node, ROLE_THREAD))
+        return role_value(objects, node, ROLE_THREAD, meaning);
+    const struct rule *rule;
+    for (size_t at = 0; (rule = knowledge_next_rule(objects->knowledge, "java.lang.Thread", &at)) &&
+                        rule->role != ROLE_THREAD;)
+        continue;
+    return value_meaning(objects, node, rule, meaning);
 }
 
 /* `stand_in` is for a name that was zeroed, as in a redacted dump. */
-static char *name_in(struct objects *objects, uint32_t node, const char *stand_in) {
-    char *name = string_of(objects, node, MAX_NAME_CHARS);
+static char *name_in(struct objects *objects, uint32_t thread, enum meaning meaning,
+                     const char *stand_in) {
+    char *name = string_of(objects, thread_field(objects, thread, meaning).node, MAX_NAME_CHARS);
     if (!name || !*name || name[strspn(name, "\uFFFD")])
         return name;
     free(name);
@@ -30,18 +36,16 @@ static bool write_thread(sqlite3_stmt *upsert, struct objects *objects,
     uint32_t node = node_of(objects, root->id);
     char numbered[32];
     snprintf(numbered, sizeof numbered, REDACTED_THREAD, root->thread);
-    AUTO_FREE char *name = name_in(objects, node_at(objects, node, "name"), numbered);
-    AUTO_FREE char *group =
-        name_in(objects, thread_field(objects, node, "holder.group.name").node, REDACTED_GROUP);
-    AUTO_FREE char *parent = name_in(
-        objects, thread_field(objects, node, "holder.group.parent.name").node, REDACTED_GROUP);
-    struct value daemon = thread_field(objects, node, "holder.daemon");
+    AUTO_FREE char *name = name_in(objects, node, FIELD_NAME, numbered);
+    AUTO_FREE char *group = name_in(objects, node, FIELD_GROUP, REDACTED_GROUP);
+    AUTO_FREE char *parent = name_in(objects, node, FIELD_PARENT_GROUP, REDACTED_GROUP);
+    struct value daemon = thread_field(objects, node, FIELD_DAEMON);
     return SQL_RUN(
         upsert, err, sql_int(root->thread), sql_text(name), sql_text(group), sql_text(parent),
         sql_int(root->id), sql_int(root->trace),
         sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0),
         sql_int_if(node != NO_NODE, heap->retained[node]),
-        sql_int_if(node != NO_NODE, is_instance_of(objects, node, "java.lang.BaseVirtualThread")));
+        sql_int_if(node != NO_NODE, rule_of(objects, node, ROLE_VIRTUAL_THREAD) != NULL));
 }
 
 static int compare_roots(const void *left, const void *right) {

@@ -33,7 +33,13 @@ static bool repair(const char *file, const struct import_options *options, struc
     if (out && fclose(out) != 0)
         ok = error_errno(err, "cannot write %s", path);
     input_close(again);
-    return ok && draft_publish(&draft, path, replace, err);
+    if (!ok || !draft_publish(&draft, path, replace, err))
+        return false;
+    progress_clear(options->progress);
+    tell(options->listener, "wrote %s%s", path,
+         checker->scan->snapshot_count > 1 ? ", with one heap snapshot; --snapshot N chooses it"
+                                           : "");
+    return true;
 }
 
 sqlite3 *validate_file(const char *file, const struct import_options *options, const char *repaired,

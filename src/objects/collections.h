@@ -1,5 +1,5 @@
-/* What the JDK's and Android's lists, sets, maps and queues hold. They are decoded by the fields
- * that are present, so a class that has changed gives nothing rather than an error. */
+/* What lists, sets, queues and maps hold. The rules say which classes those are, and which decoder
+ * walks each. */
 #pragma once
 
 #include "objects/values.h"
@@ -10,9 +10,6 @@ struct entry {
 
 typedef VEC(struct entry) entry_vec;
 
-enum collection_kind { NOT_A_COLLECTION, COLLECTION_OF_ITEMS, COLLECTION_OF_ENTRIES };
-
-enum collection_kind collection_kind_of(struct object_class *cls);
 /* False for a wrapper round something that is not decoded, which only seems empty. */
 bool collection_is_readable(struct objects *objects, uint32_t node);
 /* Appends at most `limit`, in the collection's own order where it has one. */

@@ -1,26 +1,25 @@
-/* A stored heap as classes, objects and references. Objects are nodes, as in heap/model.h. For one
- * thread.
+/* A stored heap, read-only. This file has its nodes and the values stored for each; the others in
+ * this folder build on it. For one thread.
  *
  * Every function accepts NO_NODE, and gives nothing for what is absent, so calls can be chained.
- * Failures stick in `error`: check it once, afterwards. */
+ * A failure stays in `error`: check it once, afterwards. Every name is valid UTF-8. */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "base/map.h"
 #include "format/names.h"
 #include "heap/model.h"
+#include "knowledge/knowledge.h"
 #include "store/store.h"
 
-struct value {
-    uint8_t type;  /* 0 if there is no such object or field */
-    uint64_t bits; /* of a primitive */
-    uint32_t node; /* of a reference */
-};
+#define NO_SLOT UINT32_MAX
 
 struct object_class;
 
 struct object_field {
     char *name;
-    const struct object_class *owner;
+    struct object_class *declared_by;
     uint32_t offset; /* among an instance's values */
     uint8_t type;
     uint64_t bits; /* of a static that is no reference */
@@ -32,29 +31,40 @@ struct field_list {
 };
 
 struct object_class {
-    uint64_t id, super_id, loader_id, objects, reachable_objects;
+    uint64_t id, super_id, loader_id, objects, bytes;
     char *name;
     struct object_class *super;
     uint32_t index;
-    bool is_array, is_listed, has_fields;
-    struct field_list fields, statics; /* use class_fields_of and class_statics_of */
-    const void *decoder;               /* for collections.c */
+    bool is_array, is_listed;
+    uint32_t referent_slot; /* in which an instance holds less than strongly, or NO_SLOT */
+    uint8_t referent_strength;
+
+    /* These are found when they are first needed: see classes.h and roles.h. */
+    bool has_fields, has_roles, is_application;
+    struct field_list fields, statics;
+    struct fit *fits;
 };
 
 struct objects {
     sqlite3 *db;
     struct store *store;
+    const struct knowledge *knowledge;
     struct error error;
+    const atomic_bool *cancelled; /* once it is true, everything fails; may be NULL */
+
     struct object_class *classes; /* by index; those that are not listed have no objects */
     uint32_t class_count;
     struct map class_by_id;
     struct object_class nothing; /* the class of NO_NODE */
     uint64_t nodes, reference_count;
-    unsigned id_size; /* 0 for a text file, which has no values */
-    bool is_version_1_0;
+    unsigned id_size;         /* 0 for a text file, which has no values */
+    unsigned reference_bytes; /* in the JVM */
+    bool is_loaded, is_version_1_0, has_erased_values;
     bool has_repeats; /* records that repeat an id are nodes of a class that is not listed */
     bool has_roots;   /* or else reachability and retained sizes mean little */
     enum char_encoding utf16; /* inside a byte[], in the order of the machine that dumped */
+
+    struct knowledge *own_knowledge;
     struct {
         uint64_t id;
         uint32_t node;
@@ -62,7 +72,13 @@ struct objects {
     unsigned next_recent;
 };
 
-struct objects *objects_open(sqlite3 *db, struct error *err);
+/* Takes the same time for any database: objects_load does the reading, and must come before any
+ * other use. It borrows `db` and `knowledge`, which is NULL for the built-in. NULL on failure. */
+struct objects *objects_new(sqlite3 *db, const struct knowledge *knowledge, struct error *err);
+/* Reads the classes, unless that has been done. After a failure the heap looks empty. */
+bool objects_load(struct objects *objects);
+/* Both of those. */
+struct objects *objects_open(sqlite3 *db, const struct knowledge *knowledge, struct error *err);
 void objects_close(struct objects *objects); /* accepts NULL */
 
 static inline void objects_cleanup(struct objects **objects) {
@@ -70,37 +86,45 @@ static inline void objects_cleanup(struct objects **objects) {
 }
 #define AUTO_OBJECTS CLEANUP(objects_cleanup)
 
-static inline bool objects_ok(const struct objects *objects) {
+/* Every long loop asks this, which is how work is cancelled. */
+static inline bool objects_ok(struct objects *objects) {
+    if (UNLIKELY(objects->cancelled &&
+                 atomic_load_explicit(objects->cancelled, memory_order_relaxed)))
+        return error_cancelled(&objects->error);
     return !error_is_set(&objects->error);
 }
+
+/* These two leave their failure in the objects' error. */
+#define PUSH(objects, vec, ...) VEC_PUSH(vec, &(objects)->error, __VA_ARGS__)
+#define FOR_EACH_ROW(row, objects, sql, ...)                                                       \
+    for (AUTO_STMT sqlite3_stmt *row = sql_prepare((objects)->db, sql, &(objects)->error);         \
+         row && (sqlite3_stmt_busy(row) ? sql_next(row, &(objects)->error)                         \
+                                        : SQL_FIND(row, &(objects)->error, __VA_ARGS__));)
 
 static inline uint64_t stored(struct objects *objects, enum column_id column, uint64_t index) {
     return store_value(objects->store, column, index, &objects->error);
 }
 
-/* Classes. */
+static inline uint32_t node_of(struct objects *objects, uint64_t id) {
+    for (size_t i = 0; i < COUNT_OF(objects->recent); i++)
+        if (objects->recent[i].id == id && objects->recent[i].node)
+            return objects->recent[i].node;
+    uint32_t node = store_find_node(objects->store, id, &objects->error);
+    return node < objects->nodes ? node : NO_NODE;
+}
+
+static inline uint64_t id_of(struct objects *objects, uint32_t node) {
+    uint64_t id = node ? stored(objects, COLUMN_ID, node) : 0;
+    size_t at = objects->next_recent++ % COUNT_OF(objects->recent);
+    objects->recent[at].id = id;
+    objects->recent[at].node = objects_ok(objects) && !objects->has_repeats ? node : NO_NODE;
+    return id;
+}
 
 static inline struct object_class *class_of(struct objects *objects, uint32_t node) {
     uint64_t index = node ? stored(objects, COLUMN_CLASS, node) : UINT64_MAX;
     return index < objects->class_count ? &objects->classes[index] : &objects->nothing;
 }
-
-/* These give NULL if there is none. */
-struct object_class *class_with_id(struct objects *objects, uint64_t id);
-struct object_class *class_described_by(struct objects *objects, uint32_t node);
-/* The class itself or the ancestor that has that name. */
-const struct object_class *class_ancestor(const struct object_class *cls, const char *name);
-
-/* By slot: inherited ones come last. */
-struct field_list class_fields_of(struct objects *objects, struct object_class *cls);
-struct field_list class_statics_of(struct objects *objects, struct object_class *cls);
-/* Where a name is declared twice the subclass's is meant. */
-const struct object_field *field_named(struct field_list fields, const char *name, size_t length);
-
-/* Objects. */
-
-uint32_t node_of(struct objects *objects, uint64_t id);
-uint64_t id_of(struct objects *objects, uint32_t node);
 
 static inline uint64_t bytes_of(struct objects *objects, uint32_t node) {
     return node ? stored(objects, COLUMN_SIZE, node) * SIZE_UNIT : 0;
@@ -116,26 +140,32 @@ static inline enum reachability strength_of(struct objects *objects, uint32_t no
                 : REACH_UNREACHABLE;
 }
 
+/* A damaged database may name a node that there is not. */
+static inline uint32_t stored_node(struct objects *objects, enum column_id column, uint64_t index) {
+    uint64_t node = stored(objects, column, index);
+    return node < objects->nodes ? (uint32_t)node : NO_NODE;
+}
+
 static inline uint32_t dominator_above(struct objects *objects, uint32_t node) {
-    return node ? (uint32_t)stored(objects, COLUMN_DOMINATOR, node) : NO_NODE;
+    return node ? stored_node(objects, COLUMN_DOMINATOR, node) : NO_NODE;
 }
 
 /* Its holder on a shortest path from a root, of the best strength. */
 static inline uint32_t path_parent_of(struct objects *objects, uint32_t node) {
-    return node ? (uint32_t)stored(objects, COLUMN_PATH_PARENT, node) : NO_NODE;
+    return node ? stored_node(objects, COLUMN_PATH_PARENT, node) : NO_NODE;
 }
 
-static inline bool is_instance_of(struct objects *objects, uint32_t node, const char *class_name) {
-    return class_ancestor(class_of(objects, node), class_name) != NULL;
-}
-
-/* Lists: positions in the column that follows `starts`. */
-
+/* A list is a span of positions in the column that follows `starts`. */
 struct span {
     uint64_t next, end;
 };
 
-struct span list_of(struct objects *objects, enum column_id starts, uint64_t key);
+static inline struct span list_of(struct objects *objects, enum column_id starts, uint64_t key) {
+    if (!objects->nodes)
+        return (struct span){0};
+    struct span span = {stored(objects, starts, key), stored(objects, starts, key + 1)};
+    return span.next <= span.end && objects_ok(objects) ? span : (struct span){0};
+}
 
 /* Loops over the nodes in a list of instances or of dominated objects. */
 #define FOR_EACH_NODE(node, objects, starts, key)                                                  \
@@ -146,38 +176,7 @@ struct span list_of(struct objects *objects, enum column_id starts, uint64_t key
 static inline bool next_node(struct objects *objects, enum column_id column, struct span *span,
                              uint32_t *node) {
     while (span->next < span->end && objects_ok(objects))
-        if ((*node = (uint32_t)stored(objects, column, span->next++)))
+        if ((*node = stored_node(objects, column, span->next++)))
             return true;
     return false;
 }
-
-/* References, each known by its position. */
-
-static inline struct span references_from(struct objects *objects, uint32_t node) {
-    return node ? list_of(objects, COLUMN_REFERENCE_START, node) : (struct span){0};
-}
-
-static inline uint32_t reference_target(struct objects *objects, uint64_t position) {
-    return (uint32_t)stored(objects, COLUMN_REFERENCE_TARGET, position);
-}
-
-static inline uint32_t reference_slot(struct objects *objects, uint64_t position) {
-    return (uint32_t)stored(objects, COLUMN_REFERENCE_SLOT, position);
-}
-
-uint32_t reference_holder(struct objects *objects, uint64_t position);
-/* What the node holds in that slot. */
-uint32_t target_in_slot(struct objects *objects, uint32_t node, uint32_t slot);
-#define NO_SLOT UINT32_MAX
-/* The first slot in which `holder` refers to `target`, or NO_SLOT. */
-uint32_t slot_holding(struct objects *objects, uint32_t holder, uint32_t target);
-
-/* NULL for an array's element and a class's own links. */
-const struct object_field *field_in_slot(struct objects *objects, uint32_t node, uint32_t slot);
-/* "next", "[3]" or "<loader>". Valid as long as `buffer`. */
-const char *slot_name(struct objects *objects, uint32_t node, uint32_t slot,
-                      char buffer[static 16]);
-/* The same for the step of a path, which may be no reference: "<local>", "<class>" or "<defined>".
- */
-const char *step_name(struct objects *objects, uint32_t holder, uint32_t target,
-                      char buffer[static 16]);

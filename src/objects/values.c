@@ -52,11 +52,9 @@ struct value value_of_field(struct objects *objects, uint32_t node,
     return read_primitive(objects, record.offset + field->offset, field->type);
 }
 
-static struct value step_to_field(struct objects *objects, uint32_t node, const char **path) {
+static struct value step_to_field(struct objects *objects, uint32_t node, struct field_list fields,
+                                  const char **path) {
     size_t length = strcspn(*path, ".[");
-    struct object_class *described = class_described_by(objects, node);
-    struct field_list fields = described ? class_statics_of(objects, described)
-                                         : class_fields_of(objects, class_of(objects, node));
     const struct object_field *field = field_named(fields, *path, length);
     *path += length;
     return value_of_field(objects, node, field);
@@ -71,14 +69,51 @@ static struct value step_to_element(struct objects *objects, uint32_t node, cons
                     : (struct value){0};
 }
 
-struct value value_at(struct objects *objects, uint32_t node, const char *path) {
-    struct value value = {TYPE_OBJECT, .node = node};
-    do {
-        if (!value.node)
-            return (struct value){0};
-        value = (*path == '[' ? step_to_element : step_to_field)(objects, value.node, &path);
-    } while (*path == '[' || (*path == '.' && path++));
+/* `path` is what is left after the step that gave `value`. */
+static struct value follow_rest(struct objects *objects, struct value value, const char *path) {
+    while (value.node && (*path == '[' || *path == '.')) {
+        path += *path == '.';
+        value = *path == '['
+                    ? step_to_element(objects, value.node, &path)
+                    : step_to_field(objects, value.node, fields_in(objects, value.node), &path);
+    }
     return *path ? (struct value){0} : value;
+}
+
+struct value value_at(struct objects *objects, uint32_t node, const char *path) {
+    struct value first = *path == '['
+                             ? step_to_element(objects, node, &path)
+                             : step_to_field(objects, node, fields_in(objects, node), &path);
+    return follow_rest(objects, first, path);
+}
+
+/* Each of the paths starts with one of `fields`, and the first that leads somewhere counts. */
+static struct value first_value(struct objects *objects, uint32_t node, struct field_list fields,
+                                const json_t *paths) {
+    struct value value = {0};
+    const char *path;
+    for (size_t i = 0; !value.type && (path = word_at(paths, i)); i++) {
+        value = step_to_field(objects, node, fields, &path);
+        value = follow_rest(objects, value, path);
+    }
+    return value;
+}
+
+struct value role_value(struct objects *objects, uint32_t node, enum role role,
+                        enum meaning meaning) {
+    struct object_class *cls = class_of(objects, node);
+    struct fit fit = fit_of(objects, cls, role);
+    return fit.rule && fit.rule->fields[meaning] && !class_described_by(objects, node)
+               ? first_value(objects, node, fields_for_rule(objects, cls, fit.named),
+                             fit.rule->fields[meaning])
+               : (struct value){0};
+}
+
+struct value value_meaning(struct objects *objects, uint32_t node, const struct rule *rule,
+                           enum meaning meaning) {
+    return rule && rule->fields[meaning]
+               ? first_value(objects, node, fields_in(objects, node), rule->fields[meaning])
+               : (struct value){0};
 }
 
 int64_t value_as_integer(struct value value) {
@@ -92,11 +127,6 @@ int64_t value_as_integer(struct value value) {
     default:
         return (int64_t)value.bits;
     }
-}
-
-int64_t number_at(struct objects *objects, uint32_t node, const char *path, int64_t absent) {
-    struct value value = value_at(objects, node, path);
-    return value.type > TYPE_OBJECT ? value_as_integer(value) : absent;
 }
 
 struct sql_value primitive_for_sql(struct value value) {
@@ -152,25 +182,17 @@ static char *read_chars(struct objects *objects, struct array array, uint64_t fi
                            encoding, &objects->error);
 }
 
-static bool is_text(const struct object_class *cls) {
-    return strcmp(cls->name, "java.lang.String") == 0 ||
-           strcmp(cls->name, "java.lang.StringBuffer") == 0 ||
-           strcmp(cls->name, "java.lang.StringBuilder") == 0;
-}
-
 /* Strings differ between releases and VMs, so they are decoded by the fields that are present. */
 char *string_of(struct objects *objects, uint32_t node, uint32_t max_chars) {
-    if (!is_text(class_of(objects, node))) {
-        struct array chars = array_of(objects, node);
-        return chars.type == TYPE_CHAR ? read_chars(objects, chars, 0, max_chars, UTF16_BIG) : NULL;
-    }
-    struct array array = array_of(objects, node_at(objects, node, "value"));
-    if (array.type != TYPE_CHAR && array.type != TYPE_BYTE)
+    enum role role = rule_of(objects, node, ROLE_STRING) ? ROLE_STRING : ROLE_STRING_BUILDER;
+    uint32_t content = role_node(objects, node, role, FIELD_ARRAY);
+    struct array array = array_of(objects, content ? content : node);
+    if (array.type != TYPE_CHAR && (array.type != TYPE_BYTE || !content))
         return NULL;
     enum char_encoding encoding = UTF16_BIG;
     if (array.type == TYPE_BYTE)
-        encoding = number_at(objects, node, "coder", 0) ? objects->utf16 : LATIN1;
-    return read_chars(objects, array, (uint32_t)number_at(objects, node, "offset", 0),
-                      min_u64((uint32_t)number_at(objects, node, "count", UINT32_MAX), max_chars),
-                      encoding);
+        encoding = role_value(objects, node, role, FIELD_CODER).bits ? objects->utf16 : LATIN1;
+    uint32_t count = (uint32_t)integer_or(role_value(objects, node, role, FIELD_SIZE), UINT32_MAX);
+    return read_chars(objects, array, (uint32_t)role_value(objects, node, role, FIELD_START).bits,
+                      min_u64(count, max_chars), encoding);
 }

@@ -3,7 +3,14 @@
 #pragma once
 
 #include "format/tags.h"
-#include "objects/objects.h"
+#include "objects/graph.h"
+#include "objects/roles.h"
+
+struct value {
+    uint8_t type;  /* 0 if there is no such object or field */
+    uint64_t bits; /* of a primitive */
+    uint32_t node; /* of a reference */
+};
 
 struct value value_of_field(struct objects *objects, uint32_t node,
                             const struct object_field *field);
@@ -15,9 +22,25 @@ static inline uint32_t node_at(struct objects *objects, uint32_t node, const cha
     return value_at(objects, node, path).node;
 }
 
-/* An integer of any width, with its sign; `absent` if there is no such field. */
-int64_t number_at(struct objects *objects, uint32_t node, const char *path, int64_t absent);
+/* The field that has this meaning by the object's rule for a role. */
+struct value role_value(struct objects *objects, uint32_t node, enum role role,
+                        enum meaning meaning);
+/* The same by another object's rule, as for the entries inside a map. */
+struct value value_meaning(struct objects *objects, uint32_t node, const struct rule *rule,
+                           enum meaning meaning);
+
+static inline uint32_t role_node(struct objects *objects, uint32_t node, enum role role,
+                                 enum meaning meaning) {
+    return role_value(objects, node, role, meaning).node;
+}
+
+/* An integer of any width, with its sign. */
 int64_t value_as_integer(struct value value);
+
+static inline int64_t integer_or(struct value value, int64_t absent) {
+    return value.type > TYPE_OBJECT ? value_as_integer(value) : absent;
+}
+
 /* As SQL shows it: a reference is an id. */
 struct sql_value primitive_for_sql(struct value value);
 struct sql_value value_for_sql(struct objects *objects, struct value value);

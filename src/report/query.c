@@ -3,11 +3,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/listing.h"
 #include "report/query_hints.h"
+#include "report/results.h"
+#include "report/run.h"
 #include "sql/virtual.h"
+#include "sql/vtab.h"
 #include "store/database.h"
 
+#define ONLY_READING "only SQL that reads can be run"
+
 static bool refused(sqlite3 *db, const char *sql, struct error *err) {
+    if (sqlite3_errcode(db) == SQLITE_AUTH)
+        return error_set(err, ERROR_INPUT, ONLY_READING);
     if (sqlite3_errcode(db) != SQLITE_ERROR)
         return sql_failed(db, err);
     explain_refusal(db, sql, err);
@@ -18,9 +26,6 @@ static sqlite3_stmt *prepare(sqlite3 *db, const char *sql, struct error *err) {
     sqlite3_stmt *stmt = NULL;
     AUTO_STMT sqlite3_stmt *second = NULL;
     const char *rest = NULL;
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0,
-                      NULL);                     /* or a misspelled "name" is a string */
-    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0); /* which VACUUM INTO needs too */
     if (sqlite3_prepare_v2(db, sql, -1, &stmt, &rest) != SQLITE_OK)
         refused(db, sql, err);
     else if (!stmt)
@@ -28,7 +33,7 @@ static sqlite3_stmt *prepare(sqlite3 *db, const char *sql, struct error *err) {
     else if (sqlite3_prepare_v2(db, rest, -1, &second, NULL) != SQLITE_OK || second)
         error_record(err, ERROR_INPUT, "give one SQL statement at a time");
     else if (!sqlite3_stmt_readonly(stmt) || sqlite3_column_count(stmt) == 0)
-        error_record(err, ERROR_INPUT, "only SQL that reads can be run");
+        error_record(err, ERROR_INPUT, ONLY_READING);
     else
         return stmt;
     sqlite3_finalize(stmt);
@@ -103,19 +108,22 @@ static void write_row(sqlite3_stmt *stmt, struct column *columns, struct output 
 }
 
 /* The first row is fetched first, so that most failures come before any output. */
-static bool write_rows(sqlite3_stmt *stmt, int64_t limit, struct output *out, struct error *err) {
+static bool write_rows(sqlite3_stmt *stmt, const struct request *request, struct output *out,
+                       struct error *err) {
     json_auto_t *names = json_object();
     AUTO_FREE struct column *columns = columns_of(stmt, names, out, err);
     int status = error_is_set(err) ? SQLITE_NOMEM : sqlite3_step(stmt);
     if (status != SQLITE_ROW && status != SQLITE_DONE)
         return refused(sqlite3_db_handle(stmt), sqlite3_sql(stmt), err);
+    out->offset = request->offset;
     output_begin(out, 1);
     output_begin_table(out,
                        &(struct report){"query", "Query", .columns = columns, .streams = true});
     int64_t omitted = 0;
     for (; status == SQLITE_ROW && !ferror(out->file) && !error_is_set(err);
          status = sqlite3_step(stmt)) {
-        if (limit && (int64_t)out->rows_written == limit)
+        if (omitted < request->offset ||
+            (request->limit && (int64_t)out->rows_written == request->limit))
             omitted++;
         else
             write_row(stmt, columns, out, err);
@@ -127,8 +135,7 @@ static bool write_rows(sqlite3_stmt *stmt, int64_t limit, struct output *out, st
     return true;
 }
 
-static sqlite3_stmt *sorted(sqlite3_stmt *stmt, const struct report_request *request,
-                            struct error *err) {
+static sqlite3_stmt *sorted(sqlite3_stmt *stmt, const struct request *request, struct error *err) {
     sqlite3_str *names = sqlite3_str_new(NULL);
     int found = 0;
     for (int i = sqlite3_column_count(stmt); i > 0; i--)
@@ -154,18 +161,67 @@ static sqlite3_stmt *sorted(sqlite3_stmt *stmt, const struct report_request *req
     return wrapped;
 }
 
-static bool run(sqlite3 *db, const char *sql, const struct report_request *request,
-                struct output *out, struct error *err) {
+static bool run(sqlite3 *db, const char *sql, const struct request *request, struct output *out,
+                struct error *err) {
     json_auto_t *held_rows UNUSED = out->held_rows = json_array();
     AUTO_STMT sqlite3_stmt *given = prepare(db, sql, err);
     AUTO_STMT sqlite3_stmt *in_order = given && request->sort ? sorted(given, request, err) : NULL;
-    return !error_is_set(err) && write_rows(in_order ? in_order : given, request->limit, out, err);
+    return !error_is_set(err) && write_rows(in_order ? in_order : given, request, out, err);
 }
 
-bool query_run(sqlite3 *db, const char *sql, const struct report_request *request,
-               struct output *out, struct error *err) {
-    json_auto_t *source UNUSED = out->source = report_source(db, err);
-    return source && virtual_register(db, err) && run(db, sql, request, out, err);
+/* A pragma with a value changes the connection as soon as it is prepared, unless the value only
+ * names what it is about. */
+static int authorize(void *context UNUSED, int action, const char *name, const char *value,
+                     const char *schema UNUSED, const char *view UNUSED) {
+    static const char *const questions[] = {"%info", "%list", "%check"};
+    bool is_question = action != SQLITE_PRAGMA || !value;
+    for (size_t i = 0; !is_question && i < COUNT_OF(questions); i++)
+        is_question = sqlite3_strlike(questions[i], name, 0) == 0;
+    return is_question && action != SQLITE_ATTACH ? SQLITE_OK : SQLITE_DENY;
+}
+
+static bool mentions(const char *sql, const char *word) {
+    for (const char *at = sql; (at = strcasestr(at, word)); at++)
+        if (at[strlen(word)] != '_')
+            return true;
+    return false;
+}
+
+/* A class becomes a table only when SQLite misses it, since adding them all can take a minute. The
+ * pragmas that describe tables miss none, so they get all. */
+static bool add_what_it_needs(struct workspace *workspace, const char *sql, struct error *err) {
+    static const char missing[] = "no such table: ";
+    struct objects *objects = workspace->objects;
+    bool describes =
+        mentions(sql, "table_info") || mentions(sql, "table_xinfo") || mentions(sql, "module_list");
+    if (describes)
+        register_class_tables(objects, NULL);
+    if ((describes || mentions(sql, "suspect") || mentions(sql, "dominator")) &&
+        !results_refresh(workspace, err))
+        return false;
+    sqlite3_set_authorizer(workspace->db, authorize, NULL);
+    for (char last[sizeof err->message] = "";;) {
+        AUTO_STMT sqlite3_stmt *stmt = NULL;
+        sqlite3_prepare_v2(workspace->db, sql, -1, &stmt, NULL);
+        AUTO_FREE char *message = allocate_text(err, "%s", sqlite3_errmsg(workspace->db));
+        if (!message || strncmp(message, missing, strlen(missing)) != 0 ||
+            strncmp(message, last, sizeof last - 1) == 0)
+            break;
+        snprintf(last, sizeof last, "%s", message);
+        const char *name = message + strlen(missing);
+        if (!register_class_tables(objects, name) && strncasecmp(name, "main.", 5) == 0)
+            register_class_tables(objects, name + 5);
+    }
+    return error_forward(err, &objects->error) && !error_is_set(err);
+}
+
+bool query_run(struct workspace *workspace, const struct request *request, struct output *out,
+               struct error *err) {
+    json_auto_t *source UNUSED = out->source = report_source(workspace->db, err);
+    bool ok = source && add_what_it_needs(workspace, request->sql, err) &&
+              run(workspace->db, request->sql, request, out, err);
+    sqlite3_set_authorizer(workspace->db, NULL, NULL);
+    return ok;
 }
 
 /* A line is "CREATE TABLE name ( -- meaning", or "    name TYPE, -- meaning". */
@@ -185,7 +241,7 @@ static void explain_line(sqlite3_stmt *insert, char *line, char **table, struct 
                  sql_text(meaning + 3));
 }
 
-bool query_schema(const struct report_request *request, struct output *out, struct error *err) {
+bool query_schema(const struct request *request, struct output *out, struct error *err) {
     AUTO_DB sqlite3 *db = database_create(NULL, err);
     AUTO_FREE char *text = allocate_text(err, "%s%s", virtual_schema(), database_schema());
     if (!db || !text ||

@@ -3,12 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "sql/virtual.h"
+#include "sql/vtab.h"
 
 /* Each gives one phrase, or NULL. */
 static const char columns_sql[] =
     "SELECT ?1 || ' has ' || group_concat(iif(name GLOB '*[^A-Za-z0-9_]*', '\"' || name || '\"', name), ', ')"
-    " FROM pragma_table_xinfo(?1) WHERE name NOT GLOB '_*' OR NOT (hidden OR ?1 IN (SELECT name FROM sqlite_schema))";
+    " FROM pragma_table_xinfo(?1) WHERE name NOT GLOB '_*' AND NOT (hidden AND name = 'rowid') OR NOT (hidden OR ?1 IN (SELECT name FROM sqlite_schema))";
 
 static const char tables_sql[] =
     "SELECT 'the tables are ' || group_concat(name, ', ') || ' and each class' FROM ("

@@ -1,21 +1,21 @@
-/* A report is one entry in a table: a name, columns and a query. The entry gives it its flag, its
- * help, sorting, filters and every output format. */
+/* A report is one entry in a table: a name, columns and a source of rows. The entry gives it its
+ * flag, its help, sorting, filters and every output format. */
 #pragma once
 
 #include <jansson.h>
 
-#include "base/error.h"
+#include "store/sql.h"
 
 enum column_type {
     COL_NONE,
     COL_TEXT,
-    COL_NAME,   /* the text that a row is about: it is indented in a tree, and shortened to fit */
-    COL_NOTE,   /* in a list, text that follows the value before it */
-    COL_PROSE,  /* sentences, which text puts below their row */
-    COL_LINES,  /* a list of strings, parted in the query by char(31); text puts it below its row */
-    COL_COUNT,  /* "1,234" for people */
-    COL_NUMBER, /* a serial or the like */
-    COL_BYTES,  /* "1.5 MiB" for people */
+    COL_NAME,     /* the text that a row is about: it is indented in a tree, and shortened to fit */
+    COL_NOTE,     /* in a list, text that follows the value before it */
+    COL_PROSE,    /* sentences, which text puts below their row */
+    COL_LINES,    /* a list of strings, which text puts below its row; not from a query */
+    COL_COUNT,    /* "1,234" for people */
+    COL_NUMBER,   /* a serial or the like */
+    COL_BYTES,    /* "1.5 MiB" for people */
     COL_DURATION, /* nanoseconds; "1.5 s" for people */
     COL_PERCENT,
     COL_ID, /* "0x…" */
@@ -43,6 +43,10 @@ struct column {
     unsigned flags;
 };
 
+enum filter { FILTER_CLASS, FILTER_METHOD, FILTER_THREAD, FILTER_LIMIT };
+extern const char *const filter_names[FILTER_LIMIT];
+
+struct listing;       /* see listing.h */
 struct figure_source; /* see figures/figures.h */
 typedef bool figure_maker(const struct figure_source *source, json_t *figures, struct error *err);
 
@@ -50,6 +54,10 @@ struct report {
     const char *name, *title, *help;
     const char *argument; /* what its flag takes, if anything; the query gets it as :argument */
     const struct column *columns;
+
+    /* Its rows come from this function, which heeds these filters, or else from `sql`. */
+    void (*list)(struct listing *listing);
+    bool filters[FILTER_LIMIT];
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
      * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the
@@ -68,10 +76,12 @@ struct report {
     const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */
     bool is_list;            /* one row, which people see as a list of headings and values */
     bool in_overview;
-    bool in_page;       /* though it reads objects, it is quick and shows no values */
-    bool streams;       /* its rows may be countless, so no format holds them all */
-    bool limits_itself; /* its query applies :rows, and `unlisted_sql` counts the rest */
-    bool reads_objects; /* it needs the virtual tables */
+    bool in_page; /* though it reads objects, it is quick and shows no values */
+    bool streams; /* its rows may be countless, so no format holds them all */
+    bool
+        limits_itself; /* its query applies :rows and :offset, and `unlisted_sql` counts the rest */
+    bool reads_objects; /* so it takes longer, and is shown only if it is named */
+    bool reads_results; /* those of results.h */
     bool is_quick;      /* works without the graph */
 };
 
@@ -85,11 +95,15 @@ struct report {
     " --dominators estimates what the static fields hold.' FROM source"                                    \
     "  WHERE partial AND EXISTS (SELECT 1 FROM finding WHERE code = 'roots-missing')))"
 
-#define UNPROBED_NOTE                                                                                                                                                                                   \
-    "((SELECT format('Left without probes: %s%s.', value, iif(" PROPERTY("unprobed_classes") "+" PROPERTY("unprobed_methods") "> 5, format(', and more: %,d classes and %,d methods in all'," PROPERTY( \
-        "unprobed_classes") "," PROPERTY("unprobed_methods") "), ''))"                                                                                                                                  \
-                                                             "  FROM property WHERE name = 'unprobed_examples'))"
+// clang-format off
+#define UNPROBED_NOTE \
+    "((SELECT format('Left without probes: %s%s.', value, iif(" PROPERTY("unprobed_classes") "+" PROPERTY("unprobed_methods") "> 5," \
+    "  format(', and more: %,d classes and %,d methods in all'," PROPERTY("unprobed_classes") "," PROPERTY("unprobed_methods") "), ''))" \
+    "  FROM property WHERE name = 'unprobed_examples'))"
+// clang-format on
 
+#define BOTH_HAVE(table)                                                                           \
+    "SELECT EXISTS (SELECT 1 FROM old." table ") AND EXISTS (SELECT 1 FROM main." table ")"
 #define HAS_HEAP "SELECT count(*) FROM heap"
 #define NO_HEAP "This file holds no heap dump."
 
@@ -99,12 +113,10 @@ struct report_set {
     size_t count;
 };
 
-extern const struct report_set file_reports;
-
-enum filter { FILTER_CLASS, FILTER_METHOD, FILTER_THREAD, FILTER_LIMIT };
-extern const char *const filter_names[FILTER_LIMIT];
-
 bool report_takes_filter(const struct report *report, enum filter filter);
+/* Whether the file has data for the report. */
+bool report_is_present(sqlite3 *db, const struct report *report, struct error *err);
+const struct column *column_named(const struct column *columns, const char *name); /* or NULL */
 /* NULL unless rows can be sorted by a column of that name. */
 const struct column *report_sort_column(const struct report *report, const char *name);
 

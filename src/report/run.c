@@ -1,175 +1,207 @@
 #include "report/run.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "analysis/leaks.h"
-#include "format/names.h"
 #include "report/figures/figures.h"
-#include "report/functions.h"
-#include "sql/virtual.h"
+#include "report/listing.h"
+#include "report/results.h"
 
 enum { PAGE_ROWS = 200, PAGE_TREE_ROWS = 2000 };
 
 struct runner {
-    sqlite3 *db;
-    const struct report_request *request;
+    struct workspace *workspace;
+    const struct request *request;
     struct output *out;
-    sqlite3_stmt *frames;
-    const struct report *report; /* in hand */
-    json_t *said;                /* the notes so far, as keys */
     struct error *err;
+    sqlite3_stmt *frames;
+    json_t *said; /* the notes so far, as keys */
+
+    /* The report in hand. */
+    const struct report *report;
+    const char *argument;
+    const struct column *sort;
+    int64_t limit;
 };
 
-json_t *report_text(const char *text, struct error *err) {
-    AUTO_FREE char *valid = text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
-    return json_string(valid ? valid : "");
+static void runner_free(struct runner *runner) {
+    sqlite3_finalize(runner->frames);
+    json_decref(runner->said);
 }
 
-static json_t *frames_of(const struct runner *runner, uint64_t trace) {
+static void take_report(struct runner *runner, const struct chosen_report *chosen) {
+    const struct request *request = runner->request;
+    const struct report *report = runner->report = chosen->report;
+    runner->argument = chosen->argument;
+    runner->sort = request->sort ? report_sort_column(report, request->sort) : NULL;
+    runner->limit = request->limit;
+    if (request->is_default_limit && !request->wants_overview && runner->out->format->is_page)
+        runner->limit = report->tree_order ? PAGE_TREE_ROWS : PAGE_ROWS;
+    runner->out->is_tree = report->tree_order && !runner->sort;
+}
+
+/* The summary of a file is one row, which every page has. */
+static int64_t offset_of(const struct runner *runner) {
+    return runner->report->is_list ? 0 : runner->request->offset;
+}
+
+static bool ascends(const struct runner *runner) {
+    enum direction direction = runner->request->direction;
+    return direction == NATURAL ? column_is_text(runner->sort) : direction == ASCENDING;
+}
+
+/* The overview has room for one frame, and the application's innermost says most. */
+static json_t *frames_of(struct runner *runner, const json_t *trace) {
     json_t *frames = json_array();
+    if (!runner->frames)
+        runner->frames = sql_prepare(
+            runner->workspace->db,
+            "SELECT text FROM stack WHERE trace_serial = ? ORDER BY ? AND NOT is_application(class_name), depth",
+            runner->err);
     for (bool more =
-             SQL_FIND(runner->frames, runner->err, sql_int(trace), sql_int(runner->out->brief));
+             json_is_integer(trace) &&
+             SQL_FIND(runner->frames, runner->err, sql_int((uint64_t)json_integer_value(trace)),
+                      sql_int(runner->out->brief));
          more; more = sql_next(runner->frames, runner->err))
         json_array_append_new(frames, report_text(sql_column_text(runner->frames, 0), runner->err));
     return frames;
 }
 
-static json_t *lines_of(const char *text, struct error *err) {
-    json_t *lines = json_array();
-    AUTO_FREE char *copy = text && text[0] ? allocate_text(err, "%s", text) : NULL;
-    for (char *rest = copy; rest;)
-        json_array_append_new(lines, report_text(strsep(&rest, "\x1F"), err));
-    return lines;
-}
-
-static json_t *value_of(const struct runner *runner, const struct column *column,
-                        sqlite3_stmt *stmt, int index) {
-    if (column->type == COL_LINES)
-        return lines_of(sql_column_text(stmt, index), runner->err);
-    if (sqlite3_column_type(stmt, index) == SQLITE_NULL)
-        return column->type == COL_FRAMES ? json_array() : json_null();
-    if (column_is_text(column))
-        return report_text(sql_column_text(stmt, index), runner->err);
-    switch (column->type) {
-    case COL_FRAMES:
-        return frames_of(runner, sql_column_u64(stmt, index));
-    case COL_JSON: {
-        json_t *value = json_loads(sql_column_text(stmt, index), 0, NULL);
-        return value ? value : json_null();
-    }
-    case COL_PERCENT:
-        return json_real(sqlite3_column_double(stmt, index));
-    case COL_ID:
-        return json_sprintf("0x%" PRIx64, sql_column_u64(stmt, index));
-    case COL_BOOL:
-        return json_boolean(sqlite3_column_int(stmt, index));
-    default:
-        return json_integer(sqlite3_column_int64(stmt, index));
-    }
-}
-
-/* `stmt` gives the columns in order. NULL on failure. */
-static json_t *row_of(const struct runner *runner, const struct column *columns,
-                      sqlite3_stmt *stmt) {
-    json_t *row = json_object();
-    for (int i = 0; columns[i].type; i++)
-        if ((column_is_data(&columns[i]) || runner->out->format->for_people) &&
-            json_object_set_new(row, columns[i].name, value_of(runner, &columns[i], stmt, i)) != 0)
+/* The format gets each column that it shows, in order, and nothing else. */
+static void write_row(struct runner *runner, const json_t *given) {
+    struct output *out = runner->out;
+    json_auto_t *row = json_object();
+    for (const struct column *column = runner->report->columns; column->type; column++) {
+        if (!column_is_data(column) && !out->format->for_people)
+            continue;
+        json_t *value = json_object_get(given, column->name);
+        value = column->type == COL_FRAMES  ? frames_of(runner, value)
+                : value                     ? json_incref(value)
+                : column->type == COL_LINES ? json_array()
+                                            : json_null();
+        if (json_object_set_new(row, column->name, value) != 0)
             error_no_memory(runner->err);
+    }
     if (!error_is_set(runner->err))
-        return row;
-    json_decref(row);
-    return NULL;
+        out->format->row(out, row);
+    out->rows_written++;
 }
 
-static void append_columns(sqlite3_str *sql, const struct column *columns) {
-    for (const struct column *column = columns; column->type; column++)
-        sqlite3_str_appendf(sql, column->type == COL_PERCENT ? "%sround(\"%w\", 3)" : "%s\"%w\"",
-                            column == columns ? "SELECT " : ", ", column->name);
+static void bind(const struct runner *runner, sqlite3_stmt *stmt, int index) {
+    const struct request *request = runner->request;
+    const char *name = sqlite3_bind_parameter_name(stmt, index) + 1, *text = runner->argument;
+    bool may_merge_rows = runner->report->limits_itself || !(request->sort || request->offset);
+    for (int filter = 0; filter < FILTER_LIMIT; filter++)
+        text = strcmp(name, filter_names[filter]) == 0 ? request->filters[filter] : text;
+    if (strcmp(name, "rows") == 0)
+        sqlite3_bind_int64(stmt, index, may_merge_rows ? runner->limit : 0);
+    else if (strcmp(name, "offset") == 0)
+        sqlite3_bind_int64(stmt, index, request->offset);
+    else if (strcmp(name, "people") == 0)
+        sqlite3_bind_int(stmt, index, runner->out->format->for_people);
+    else if (strcmp(name, "brief") == 0)
+        sqlite3_bind_int(stmt, index, runner->out->brief);
+    else
+        sqlite3_bind_text(stmt, index, strcmp(name, "file") == 0 ? request->file : text, -1,
+                          SQLITE_STATIC);
 }
 
-static const struct column *sort_column(const struct runner *runner, const struct report *report) {
-    return runner->request->sort ? report_sort_column(report, runner->request->sort) : NULL;
-}
-
-static int64_t limit_of(const struct runner *runner) {
-    if (!runner->request->may_show_more || !runner->out->format->is_page)
-        return runner->request->limit;
-    return runner->report->tree_order ? PAGE_TREE_ROWS : PAGE_ROWS;
-}
-
-static sqlite3_str *rows_sql(const struct runner *runner, const struct report *report) {
-    const struct report_request *request = runner->request;
-    const struct column *sort = sort_column(runner, report);
-    sqlite3_str *order = sqlite3_str_new(NULL), *sql = sqlite3_str_new(NULL);
-    if (sort) {
-        bool ascends =
-            request->direction == NATURAL ? column_is_text(sort) : request->direction == ASCENDING;
-        sqlite3_str_appendf(order, "\"%w\" %s NULLS LAST, ", sort->name, ascends ? "ASC" : "DESC");
-    }
-    sqlite3_str_appendall(order, report->order);
-    const char *chosen_by = sqlite3_str_value(order);
-    append_columns(sql, report->columns);
-    /* The last column counts the rows, so that a slow query need not run again for that. */
-    sqlite3_str_appendf(
-        sql, ", _rows FROM (SELECT *, %s AS _rows FROM (%s) ORDER BY %s LIMIT %lld) ORDER BY %s",
-        report->reads_objects ? "count(*) OVER ()" : "NULL", report->sql, chosen_by,
-        limit_of(runner) && !report->limits_itself ? (long long)limit_of(runner) : -1,
-        runner->out->is_tree ? report->tree_order : chosen_by);
-    sqlite3_free(sqlite3_str_finish(order));
-    return sql;
-}
-
-/* Takes `text`. Parameters that the query lacks are passed over. */
-static sqlite3_stmt *prepare(const struct runner *runner, sqlite3_str *text, const char *argument) {
-    char *sql = sqlite3_str_finish(text);
-    sqlite3_stmt *stmt = sql ? sql_prepare(runner->db, sql, runner->err) : NULL;
+/* Takes `sql`, which is SQLite's to free. */
+static sqlite3_stmt *prepare(const struct runner *runner, char *sql) {
+    sqlite3_stmt *stmt = sql ? sql_prepare(runner->workspace->db, sql, runner->err) : NULL;
     sqlite3_free(sql);
-    if (!stmt) {
+    if (!stmt)
         error_no_memory(runner->err);
-        return NULL;
-    }
-    for (int i = 1; i <= sqlite3_bind_parameter_count(stmt); i++) {
-        const char *name = sqlite3_bind_parameter_name(stmt, i) + 1, *value = argument;
-        for (int filter = 0; filter < FILTER_LIMIT; filter++)
-            if (strcmp(name, filter_names[filter]) == 0)
-                value = runner->request->filters[filter];
-        if (strcmp(name, "file") == 0)
-            value = runner->request->file;
-        if (strcmp(name, "rows") == 0)
-            sqlite3_bind_int64(
-                stmt, i,
-                runner->request->sort && !runner->report->limits_itself ? 0 : limit_of(runner));
-        else if (runner->out && (strcmp(name, "people") == 0 || strcmp(name, "brief") == 0))
-            sqlite3_bind_int(stmt, i,
-                             name[0] == 'p' ? runner->out->format->for_people : runner->out->brief);
-        else
-            sqlite3_bind_text(stmt, i, value, -1, SQLITE_STATIC);
-    }
+    for (int i = 1; i <= sqlite3_bind_parameter_count(stmt); i++)
+        bind(runner, stmt, i);
     return stmt;
 }
 
-static int64_t count_omitted(const struct runner *runner, const struct report *report,
-                             const char *argument, int64_t known_rows) {
-    int64_t written = (int64_t)runner->out->rows_written;
-    sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "SELECT (%s)", report->unlisted_sql ? report->unlisted_sql : "0");
-    if (known_rows)
-        sqlite3_str_appendf(sql, " + %lld", (long long)(known_rows - written));
-    else if (written && !report->limits_itself && written == limit_of(runner))
-        sqlite3_str_appendf(sql, " + count(*) - %lld FROM (%s)", (long long)written, report->sql);
-    AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, argument);
+static int64_t read_count(const struct runner *runner, char *sql) {
+    AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql);
     return stmt && sql_next(stmt, runner->err) ? sqlite3_column_int64(stmt, 0) : 0;
 }
 
+static char *page_sql(const struct runner *runner) {
+    const struct report *report = runner->report;
+    sqlite3_str *order = sqlite3_str_new(NULL), *sql = sqlite3_str_new(NULL);
+    if (runner->sort)
+        sqlite3_str_appendf(order, "\"%w\" %s NULLS LAST, ", runner->sort->name,
+                            ascends(runner) ? "ASC" : "DESC");
+    sqlite3_str_appendall(order, report->order);
+    for (const struct column *column = report->columns; column->type; column++)
+        sqlite3_str_appendf(
+            sql, column->type == COL_PERCENT ? "%sround(\"%w\", 3) AS \"%w\"" : "%s\"%w\"",
+            column == report->columns ? "SELECT " : ", ", column->name, column->name);
+    sqlite3_str_appendf(sql,
+                        " FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %lld OFFSET %lld) ORDER BY %s",
+                        report->sql, sqlite3_str_value(order),
+                        runner->limit && !report->limits_itself ? (long long)runner->limit : -1,
+                        report->limits_itself ? 0 : (long long)offset_of(runner),
+                        runner->out->is_tree ? report->tree_order : sqlite3_str_value(order));
+    sqlite3_free(sqlite3_str_finish(order));
+    return sqlite3_str_finish(sql);
+}
+
+/* These two write one page, and return how many rows there are besides. */
+static int64_t write_queried_rows(struct runner *runner) {
+    const struct report *report = runner->report;
+    AUTO_STMT sqlite3_stmt *rows = prepare(runner, page_sql(runner));
+    if (error_is_set(runner->err))
+        return 0;
+    output_begin_table(runner->out, report);
+    while (!output_has_failed(runner->out) && !error_is_set(runner->err) &&
+           sql_next(rows, runner->err)) {
+        json_auto_t *row = row_of_query(rows, report->columns, runner->err);
+        write_row(runner, row);
+    }
+    int64_t written = (int64_t)runner->out->rows_written, omitted = 0;
+    if (!report->limits_itself && (offset_of(runner) || (written && written == runner->limit)))
+        omitted =
+            read_count(runner, sqlite3_mprintf("SELECT count(*) FROM (%s)", report->sql)) - written;
+    return omitted + (report->unlisted_sql
+                          ? read_count(runner, sqlite3_mprintf("%s", report->unlisted_sql))
+                          : 0);
+}
+
+static int64_t write_listed_rows(struct runner *runner) {
+    struct objects *objects = runner->workspace->objects;
+    int64_t offset = offset_of(runner), end = INT64_MAX;
+    if (!runner->sort && runner->limit && runner->limit < INT64_MAX - offset)
+        end = offset + runner->limit;
+    AUTO_ANALYSIS(analysis, objects);
+    struct listing listing = {objects,
+                              &analysis,
+                              runner->request,
+                              runner->report,
+                              runner->argument,
+                              runner->out->format->for_people,
+                              runner->out->brief,
+                              json_array(),
+                              .first = runner->sort ? 0 : offset,
+                              .end = end};
+    runner->report->list(&listing);
+    if (runner->sort)
+        listing_sort(&listing, runner->sort, ascends(runner), offset, runner->limit);
+    json_auto_t *rows = listing.rows;
+    if (!objects_ok(objects))
+        return error_forward(runner->err, &objects->error);
+    output_begin_table(runner->out, runner->report);
+    for (size_t i = 0; i < json_array_size(rows) && !output_has_failed(runner->out); i++)
+        write_row(runner, json_array_get(rows, i));
+    return listing.total - (int64_t)json_array_size(rows);
+}
+
+static int64_t write_rows(struct runner *runner) {
+    return (runner->report->list ? write_listed_rows : write_queried_rows)(runner);
+}
+
 /* Each sentence is said once, however many reports have it. NULL if there is nothing to say. */
-static json_t *note_on(const struct runner *runner, const struct report *report) {
-    if (!report->note_sql || !runner->out->format->for_people)
+static json_t *note_of(const struct runner *runner) {
+    if (!runner->report->note_sql || !runner->out->format->for_people)
         return NULL;
-    sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "SELECT * FROM (VALUES %s) WHERE column1 NOT NULL", report->note_sql);
-    AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, NULL);
+    AUTO_STMT sqlite3_stmt *stmt =
+        prepare(runner, sqlite3_mprintf("SELECT * FROM (VALUES %s) WHERE column1 NOT NULL",
+                                        runner->report->note_sql));
     json_t *note = NULL;
     while (stmt && sql_next(stmt, runner->err)) {
         json_auto_t *sentence = report_text(sql_column_text(stmt, 0), runner->err), *before = note;
@@ -184,117 +216,111 @@ static json_t *note_on(const struct runner *runner, const struct report *report)
     return note;
 }
 
-bool report_is_present(sqlite3 *db, const struct report *report, struct error *err) {
-    int64_t present = 1;
-    return !report->present_sql ||
-           (sql_read_int(db, report->present_sql, &present, err) && present);
-}
-
-static json_t *figures_of(const struct runner *runner, const struct report *report) {
-    if (!report->figures || !runner->out->format->is_page)
+static json_t *figures_of(const struct runner *runner) {
+    const struct request *request = runner->request;
+    if (!runner->report->figures || !runner->out->format->is_page)
         return NULL;
     json_t *figures = json_array();
-    report->figures(
-        &(struct figure_source){runner->db, runner->request->old, runner->request->filters},
-        figures, runner->err);
+    runner->report->figures(&(struct figure_source){runner->workspace->db,
+                                                    request->old ? request->old->db : NULL,
+                                                    runner->workspace, request, runner->report},
+                            figures, runner->err);
     return figures;
 }
 
+/* Why a report has no rows. */
+static const char *remark_on(const struct runner *runner, int64_t omitted) {
+    const struct report *report = runner->report;
+    if (omitted && runner->request->offset)
+        return "No rows from that offset on.";
+    if (!report_is_present(runner->workspace->db, report, runner->err))
+        return report->absent;
+    return report->no_match ? report->no_match : "No rows.";
+}
+
 static bool run_report(struct runner *runner, const struct chosen_report *chosen) {
-    const struct report *report = runner->report = chosen->report;
-    const char *argument = chosen->argument;
     struct output *out = runner->out;
-    json_auto_t *figures UNUSED = out->figures = figures_of(runner, report);
-    out->is_tree = report->tree_order && !sort_column(runner, report);
-    AUTO_STMT sqlite3_stmt *rows = prepare(runner, rows_sql(runner, report), argument);
-    if (error_is_set(runner->err))
-        return false;
-    output_begin_table(out, report);
-    int64_t known_rows = 0;
-    for (; !ferror(out->file) && sql_next(rows, runner->err); out->rows_written++) {
-        known_rows = sqlite3_column_int64(rows, sqlite3_column_count(rows) - 1);
-        json_auto_t *row = row_of(runner, report->columns, rows);
-        if (!row)
-            return false;
-        out->format->row(out, row);
-    }
-    if (chosen->is_extra && !out->rows_written)
+    take_report(runner, chosen);
+    json_auto_t *figures UNUSED = out->figures = figures_of(runner);
+    int64_t omitted = error_is_set(runner->err) ? 0 : write_rows(runner);
+    if (error_is_set(runner->err) || (chosen->is_extra && !out->rows_written))
         return !error_is_set(runner->err);
-    int64_t omitted = count_omitted(runner, report, argument, known_rows);
-    json_auto_t *note = note_on(runner, report);
+    json_auto_t *note = note_of(runner);
     out->note = json_string_value(note);
-    const char *remark = NULL, *no_match = report->no_match ? report->no_match : "No rows.";
-    if (!out->rows_written)
-        remark = report_is_present(runner->db, report, runner->err) ? no_match : report->absent;
+    const char *remark = out->rows_written ? NULL : remark_on(runner, omitted);
     if (!error_is_set(runner->err))
         output_end_table(out, omitted, remark);
     return !error_is_set(runner->err);
 }
 
 json_t *report_source(sqlite3 *db, struct error *err) {
-    const struct runner *runner =
-        &(struct runner){db, &(struct report_request){.count = 0}, .err = err};
     static const struct column columns[] = {
         {"file", COL_TEXT},        {"partial", COL_BOOL},     {"damage", COL_TEXT},
         {"member", COL_TEXT},      {"format", COL_TEXT},      {"version", COL_TEXT},
         {"file_bytes", COL_BYTES}, {"dump_bytes", COL_BYTES}, {"captured_ms", COL_NUMBER},
         {"options", COL_TEXT},     {"labels", COL_JSON},      {COL_END}};
-    sqlite3_str *sql = sqlite3_str_new(NULL);
-    append_columns(sql, columns);
-    sqlite3_str_appendall(sql, " FROM source, (SELECT json_group_object(key, value) AS labels"
-                               " FROM (SELECT * FROM label ORDER BY key))");
-    AUTO_STMT sqlite3_stmt *stmt = prepare(runner, sql, NULL);
-    if (stmt && sql_next(stmt, runner->err))
-        return row_of(runner, columns, stmt);
-    error_record(runner->err, ERROR_INPUT, "the database is damaged: it names no source");
+    AUTO_STMT sqlite3_stmt *stmt = sql_prepare(
+        db,
+        "SELECT file, partial, damage, member, format, version, file_bytes, dump_bytes, captured_ms, options,"
+        " (SELECT json_group_object(key, value) FROM (SELECT * FROM label ORDER BY key)) AS labels FROM source",
+        err);
+    if (stmt && sql_next(stmt, err))
+        return row_of_query(stmt, columns, err);
+    error_record(err, ERROR_INPUT, "the database is damaged: it names no source");
     return NULL;
 }
 
-bool register_object_readers(sqlite3 *db, struct error *err) {
-    struct objects *objects = virtual_register(db, err);
-    return objects && register_leak_tables(objects, err);
-}
-
-/* Before any output. */
-static bool get_ready(struct runner *runner) {
-    bool has_objects = false;
-    for (size_t i = 0; i < runner->request->count && !error_is_set(runner->err); i++) {
-        const struct report *report = runner->report = runner->request->chosen[i].report;
-        if (report->reads_objects && !has_objects)
-            has_objects = register_object_readers(runner->db, runner->err);
-        if (!report->refusal_sql || error_is_set(runner->err))
-            continue;
-        sqlite3_str *sql = sqlite3_str_new(NULL);
-        sqlite3_str_appendall(sql, report->refusal_sql);
-        AUTO_STMT sqlite3_stmt *refusal = prepare(runner, sql, runner->request->chosen[i].argument);
-        if (refusal && sql_next(refusal, runner->err))
-            error_record(runner->err, ERROR_INPUT, "%s", sql_column_text(refusal, 0));
-    }
+/* What can fail before there is any output. */
+static bool get_ready(struct runner *runner, const struct chosen_report *chosen) {
+    struct objects *objects = runner->workspace->objects;
+    const struct report *report = chosen->report;
+    take_report(runner, chosen);
+    if (report->reads_objects && !objects_load(objects))
+        return error_forward(runner->err, &objects->error);
+    if ((report->reads_results ||
+         (report->figures && runner->out->format->is_page && !runner->request->old)) &&
+        !results_refresh(runner->workspace, runner->err))
+        return false;
+    AUTO_STMT sqlite3_stmt *refusal =
+        report->refusal_sql ? prepare(runner, sqlite3_mprintf("%s", report->refusal_sql)) : NULL;
+    if (refusal && sql_next(refusal, runner->err))
+        error_record(runner->err, ERROR_INPUT, "%s", sql_column_text(refusal, 0));
     return !error_is_set(runner->err);
 }
 
-bool reports_run(sqlite3 *db, const struct report_request *request, struct output *out,
+bool reports_run(struct workspace *workspace, const struct request *request, struct output *out,
                  struct error *err) {
-    if (!register_report_functions(db, err))
-        return false;
-    /* The overview has room for one frame, and the application's innermost says most. */
-    AUTO_STMT sqlite3_stmt *frames = sql_prepare(
-        db,
-        "SELECT text FROM stack WHERE trace_serial = ? ORDER BY ? AND NOT is_application(class_name), depth",
-        err);
-    json_auto_t *said = json_object();
-    struct runner runner = {db, request, out, frames, .said = said, .err = err};
-    json_auto_t *source UNUSED = out->source = frames ? report_source(db, err) : NULL;
+    CLEANUP(runner_free)
+    struct runner runner = {workspace, request, out, err, .said = json_object()};
+    json_auto_t *source UNUSED = out->source = report_source(workspace->db, err);
     json_auto_t *old_source UNUSED = out->old_source =
-        request->old ? report_source(request->old, err) : NULL;
+        request->old ? report_source(request->old->db, err) : NULL;
     json_auto_t *held_rows UNUSED = out->held_rows = json_array();
-    if (!source || !held_rows || !get_ready(&runner))
-        return error_no_memory(err);
+    for (size_t i = 0; i < request->count && !error_is_set(err); i++)
+        get_ready(&runner, &request->chosen[i]);
+    if (error_is_set(err))
+        return false;
     out->filters = request->filters;
+    out->offset = request->offset;
     output_begin(out, request->count);
     for (size_t i = 0; i < request->count; i++)
         if (!run_report(&runner, &request->chosen[i]))
             return false;
     output_end(out);
     return true;
+}
+
+static void keep_row(struct output *out, json_t *row) {
+    json_array_append(out->held_rows, row);
+}
+
+json_t *report_rows_of(struct workspace *workspace, const struct request *request, bool for_people,
+                       struct error *err) {
+    json_auto_t *rows = json_array();
+    struct output out = {&(struct output_format){.for_people = for_people, .row = keep_row},
+                         .held_rows = rows};
+    CLEANUP(runner_free) struct runner runner = {workspace, request, &out, err};
+    if (get_ready(&runner, request->chosen))
+        write_rows(&runner);
+    return error_is_set(err) ? NULL : json_incref(rows);
 }

@@ -59,13 +59,8 @@ static void walk_free(struct walk *walk) {
     interner_free(&walk->methods);
 }
 
-char *valid_column_text(sqlite3_stmt *stmt, int column, struct error *err) {
-    const char *text = sql_column_text(stmt, column);
-    return text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
-}
-
 static const char *kept_text(struct walk *walk, sqlite3_stmt *stmt, int column, struct error *err) {
-    char *text = VEC_RESERVE(walk->texts, 1, err) ? valid_column_text(stmt, column, err) : NULL;
+    char *text = VEC_RESERVE(walk->texts, 1, err) ? sql_valid_text(stmt, column, err) : NULL;
     return text ? walk->texts.items[walk->texts.count++] = text : "";
 }
 
@@ -98,19 +93,15 @@ static bool read_stack(struct walk *walk, sqlite3_stmt *ids, uint64_t trace, str
     return !error_is_set(err);
 }
 
-static bool passes(const char *pattern, const char *text) {
-    return !pattern || (text && pattern_matches(pattern, text));
-}
-
 static bool is_chosen(const struct weighted_stack *stack, const char *const *filters) {
     bool has_method = !filters[FILTER_METHOD];
-    bool has_class = passes(filters[FILTER_CLASS], stack->class_name);
+    bool has_class = filter_passes(filters[FILTER_CLASS], stack->class_name);
     for (size_t i = 0; i < stack->depth && !(has_method && has_class); i++) {
-        has_method |= passes(filters[FILTER_METHOD], stack->frames[i]->method);
-        has_class |=
-            !stack->class_name && passes(filters[FILTER_CLASS], stack->frames[i]->class_name);
+        has_method |= filter_passes(filters[FILTER_METHOD], stack->frames[i]->method);
+        has_class |= !stack->class_name &&
+                     filter_passes(filters[FILTER_CLASS], stack->frames[i]->class_name);
     }
-    return has_method && has_class && passes(filters[FILTER_THREAD], stack->thread);
+    return has_method && has_class && filter_passes(filters[FILTER_THREAD], stack->thread);
 }
 
 bool profile_is_present(sqlite3 *db, const struct profile_kind *kind, struct error *err) {
@@ -135,8 +126,8 @@ bool stacks_each(sqlite3 *db, const struct profile_kind *kind, const char *const
     if (!rows || !ids || !read_frames(&walk, db, err))
         return false;
     while (sql_next(rows, err) && read_stack(&walk, ids, sql_column_u64(rows, 0), err)) {
-        AUTO_FREE char *thread = valid_column_text(rows, 2, err);
-        AUTO_FREE char *class_name = valid_column_text(rows, 3, err);
+        AUTO_FREE char *thread = sql_valid_text(rows, 2, err);
+        AUTO_FREE char *class_name = sql_valid_text(rows, 3, err);
         struct weighted_stack stack = {.trace = sql_column_u64(rows, 0),
                                        .weight = sqlite3_column_int64(rows, 1),
                                        .thread = thread,

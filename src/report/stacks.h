@@ -57,6 +57,3 @@ bool profile_is_present(sqlite3 *db, const struct profile_kind *kind, struct err
  * do in the reports. Memory grows with the distinct frames, not with the stacks. */
 bool stacks_each(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
                  stack_visitor *visit, void *context, struct error *err);
-
-/* A copy to free, as valid UTF-8 even if someone has edited the database. NULL stays NULL. */
-char *valid_column_text(sqlite3_stmt *stmt, int column, struct error *err);

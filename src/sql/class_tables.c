@@ -1,9 +1,11 @@
 /* Each class as a table, with its fields as columns. SQLite finds a table that is not in the schema
  * by its module's name, so each class has a module, and another with its id in the name. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "sql/virtual.h"
+#include "sql/vtab.h"
 
 enum { ID, BYTES, RETAINED_BYTES, FIRST_FIELD, MAX_COLUMNS = 2000, MAX_CHOICES = 20 };
 /* A plan is the number of the column that it looks up, or this. */
@@ -50,16 +52,16 @@ static void append_field(sqlite3_str *sql, struct field_list fields, uint32_t in
     for (uint32_t i = 0; i < index; i++) {
         bool same = sqlite3_stricmp(fields.items[i].name, field->name) == 0;
         is_hidden |= same;
-        is_twin |= same && fields.items[i].owner == field->owner;
+        is_twin |= same && fields.items[i].declared_by == field->declared_by;
     }
     sqlite3_str_appendf(sql,
                         is_twin     ? ", \"%w.%w#%u\""
                         : is_hidden ? ", \"%w.%w\""
                                     : ", \"%.0s%w\"",
-                        field->owner->name, field->name, index);
+                        field->declared_by->name, field->name, index);
 }
 
-static int connect(sqlite3 *db, void *objects, int count UNUSED, const char *const *words,
+static int connect(sqlite3 *db UNUSED, void *objects, int count UNUSED, const char *const *words,
                    sqlite3_vtab **vtab, char **message) {
     struct object_class *cls = resolve(objects, words[0], message);
     if (!cls)
@@ -73,7 +75,7 @@ static int connect(sqlite3 *db, void *objects, int count UNUSED, const char *con
         append_field(sql, fields, i);
     sqlite3_str_appendall(sql, ")");
     char *text = sqlite3_str_finish(sql);
-    int status = text ? vtab_connect(db, objects, cls, text, vtab) : SQLITE_NOMEM;
+    int status = text ? vtab_connect(objects, cls, text, vtab, message) : SQLITE_NOMEM;
     sqlite3_free(text);
     return status;
 }
@@ -119,13 +121,11 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
 
 static bool next_holder(struct cursor *cursor) {
     struct objects *objects = cursor->objects;
-    while (cursor->span.next < cursor->span.end && objects_ok(objects)) {
-        uint64_t position = stored(objects, COLUMN_REFERRER, cursor->span.next++);
-        if (reference_slot(objects, position) != (uint32_t)(cursor->plan - FIRST_FIELD))
-            continue;
-        cursor->node = reference_holder(objects, position);
-        if (class_of(objects, cursor->node) == cursor->cls &&
-            !class_described_by(objects, cursor->node))
+    for (struct edge edge; next_referrer(objects, &cursor->span, &edge);) {
+        cursor->node = edge.holder;
+        if (edge.slot == (uint32_t)(cursor->plan - FIRST_FIELD) &&
+            class_of(objects, edge.holder) == cursor->cls &&
+            !class_described_by(objects, edge.holder))
             return true;
     }
     return false;
@@ -153,8 +153,8 @@ static int find(sqlite3_vtab_cursor *base, int plan, const char *name UNUSED, in
     }
     if (plan == EVERY_INSTANCE)
         cursor->span = list_of(objects, COLUMN_INSTANCE_START, cursor->cls->index);
-    else if (node)
-        cursor->span = list_of(objects, COLUMN_REFERRER_START, node);
+    else
+        cursor->span = referrers_of(objects, node);
     return next(base);
 }
 
@@ -184,7 +184,15 @@ static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *number) {
     return SQLITE_OK;
 }
 
-bool register_class_tables(struct objects *objects, struct error *err) {
+/* A class gives way to a table of ours or of SQLite's that has its name. */
+static bool is_taken(const char *name) {
+    char declaration[32];
+    snprintf(declaration, sizeof declaration, "TABLE %s (", name);
+    return sqlite3_strnicmp(name, "json_", 5) == 0 || sqlite3_strnicmp(name, "pragma_", 7) == 0 ||
+           (!strchr(name, '.') && strcasestr(virtual_schema(), declaration));
+}
+
+bool register_class_tables(struct objects *objects, const char *name) {
     static const sqlite3_module module = {.xConnect = connect,
                                           .xBestIndex = plan,
                                           .xDisconnect = vtab_disconnect,
@@ -195,17 +203,20 @@ bool register_class_tables(struct objects *objects, struct error *err) {
                                           .xEof = at_end,
                                           .xColumn = column,
                                           .xRowid = rowid};
-    for (uint32_t i = 0; i < objects->class_count; i++) {
+    bool found = false;
+    for (uint32_t i = 0; objects_load(objects) && i < objects->class_count && !(name && found);
+         i++) {
         const struct object_class *cls = &objects->classes[i];
-        if (!cls->is_listed)
+        if (!cls->is_listed ||
+            (name && sqlite3_strnicmp(cls->name, name, (int)strlen(cls->name)) != 0))
             continue;
-        AUTO_FREE char *exact = allocate_text(err, "%s@0x%" PRIx64, cls->name, cls->id);
-        bool is_sqlites = sqlite3_strnicmp(cls->name, "json_", 5) == 0 ||
-                          sqlite3_strnicmp(cls->name, "pragma_", 7) == 0;
-        if (!exact || sqlite3_create_module(objects->db, exact, &module, objects) != SQLITE_OK ||
-            (!is_sqlites &&
-             sqlite3_create_module(objects->db, cls->name, &module, objects) != SQLITE_OK))
-            return error_no_memory(err);
+        AUTO_FREE char *exact = allocate_text(&objects->error, "%s@0x%" PRIx64, cls->name, cls->id);
+        const char *const names[] = {exact, is_taken(cls->name) ? NULL : cls->name};
+        for (size_t n = 0; n < COUNT_OF(names) && objects_ok(objects); n++)
+            if (names[n] && (!name || sqlite3_stricmp(names[n], name) == 0))
+                found =
+                    sqlite3_create_module(objects->db, names[n], &module, objects) == SQLITE_OK ||
+                    error_no_memory(&objects->error);
     }
-    return true;
+    return found;
 }

@@ -22,7 +22,7 @@ static size_t find_unknown_name(struct objects *objects, const char *path) {
 static void refuse_field(struct objects *objects, uint32_t node, const char *name) {
     struct object_class *described = class_described_by(objects, node);
     struct object_class *cls = described ? described : class_of(objects, node);
-    struct field_list fields = (described ? class_statics_of : class_fields_of)(objects, cls);
+    struct field_list fields = fields_in(objects, node);
     sqlite3_str *names = sqlite3_str_new(NULL);
     for (uint32_t i = 0; i < fields.count; i++)
         sqlite3_str_appendf(names, "%s%s", i ? ", " : "", fields.items[i].name);
@@ -35,7 +35,7 @@ static void refuse_field(struct objects *objects, uint32_t node, const char *nam
 /* A query may range over classes of which only some have the field. If none has, NULL would pass
  * for an answer. SQLite keeps the search's result for as long as the path stays the same. */
 static void check_path(sqlite3_context *context, uint32_t node, const char *path) {
-    struct objects *objects = sqlite3_user_data(context);
+    struct objects *objects = objects_for(context);
     size_t *kept = sqlite3_get_auxdata(context, 1);
     size_t unknown = kept ? *kept : find_unknown_name(objects, path);
     if (!kept && (kept = malloc(sizeof *kept))) {
@@ -48,28 +48,19 @@ static void check_path(sqlite3_context *context, uint32_t node, const char *path
         refuse_field(objects, node, path + unknown);
 }
 
-static void give_field(sqlite3_context *context, sqlite3_value **args, bool is_checked) {
-    struct objects *objects = sqlite3_user_data(context);
+static void sql_field(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct objects *objects = objects_for(context);
     const char *path = (const char *)sqlite3_value_text(args[1]);
     uint32_t node = path ? node_argument(objects, args[0]) : NO_NODE;
     struct value value = node ? value_at(objects, node, path) : (struct value){0};
-    if (node && !value.type && is_checked)
+    if (node && !value.type)
         check_path(context, node, path);
     result_value(context, value_for_sql(objects, value));
     function_status(context, objects);
 }
 
-static void sql_field(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    give_field(context, args, true);
-}
-
-/* For the reports, which look for fields of programs that may not be in the dump. */
-static void sql_field_if_any(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    give_field(context, args, false);
-}
-
 static void sql_string(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    struct objects *objects = sqlite3_user_data(context);
+    struct objects *objects = objects_for(context);
     char *text = string_of(objects, node_argument(objects, args[0]), MAX_STRING_CHARS);
     if (text)
         sqlite3_result_text(context, text, -1, free);
@@ -77,19 +68,17 @@ static void sql_string(sqlite3_context *context, int count UNUSED, sqlite3_value
 }
 
 static void sql_class_name(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    struct objects *objects = sqlite3_user_data(context);
+    struct objects *objects = objects_for(context);
     uint64_t id;
-    if (!id_argument(args[0], &id))
-        return;
-    const struct object_class *cls = class_with_id(objects, id);
-    cls = cls ? cls : class_of(objects, node_of(objects, id));
+    const struct object_class *cls = id_argument(args[0], &id) ? class_with_id(objects, id) : NULL;
+    cls = cls ? cls : class_of(objects, node_argument(objects, args[0]));
     if (cls->is_listed)
         sqlite3_result_text(context, cls->name, -1, SQLITE_STATIC);
     function_status(context, objects);
 }
 
 static void sql_length_of(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    struct objects *objects = sqlite3_user_data(context);
+    struct objects *objects = objects_for(context);
     uint32_t node = node_argument(objects, args[0]);
     if (class_of(objects, node)->is_array)
         result_value(context, sql_int(array_of(objects, node).length));
@@ -101,9 +90,9 @@ static void sql_length_of(sqlite3_context *context, int count UNUSED, sqlite3_va
 /* An argument that is a class's id, "NAME@0xID", or the name of any number of classes. */
 static bool is_class_argument(const struct rows *rows, const struct object_class *cls) {
     uint64_t id;
-    if (id_argument(rows->args[0], &id))
+    if (id_argument(rows->argument, &id))
         return cls->is_listed && cls->id == id;
-    const char *name = (const char *)sqlite3_value_text(rows->args[0]);
+    const char *name = (const char *)sqlite3_value_text(rows->argument);
     size_t length = strlen(cls->name);
     if (!name || !cls->is_listed || strncmp(cls->name, name, length) != 0)
         return false;
@@ -148,13 +137,13 @@ static void list_instances(struct rows *rows) {
 /* No rows for a misspelled name would pass for an answer. */
 static void refuse_unknown_name(struct rows *rows) {
     uint64_t id;
-    if (sqlite3_value_type(rows->args[0]) != SQLITE_TEXT || id_argument(rows->args[0], &id))
+    if (sqlite3_value_type(rows->argument) != SQLITE_TEXT || id_argument(rows->argument, &id))
         return;
     for (uint32_t i = 0; i < rows->objects->class_count; i++)
         if (is_class_argument(rows, &rows->objects->classes[i]))
             return;
     error_set(&rows->objects->error, ERROR_INPUT, "no class is named %s",
-              sqlite3_value_text(rows->args[0]));
+              sqlite3_value_text(rows->argument));
 }
 
 static void fill_instances(struct rows *rows) {
@@ -170,7 +159,7 @@ static void fill_instances(struct rows *rows) {
 
 static void fill_fields(struct rows *rows) {
     struct objects *objects = rows->objects;
-    uint32_t node = node_argument(objects, rows->args[0]);
+    uint32_t node = node_argument(objects, rows->argument);
     struct field_list fields = class_described_by(objects, node)
                                    ? (struct field_list){0}
                                    : class_fields_of(objects, class_of(objects, node));
@@ -178,7 +167,7 @@ static void fill_fields(struct rows *rows) {
         const struct object_field *field = &fields.items[i];
         ROW(rows, sql_text(field->name), sql_text(type_name(field->type)),
             value_for_sql(objects, value_of_field(objects, node, field)),
-            sql_text(field->owner->name));
+            sql_text(field->declared_by->name));
     }
 }
 
@@ -195,7 +184,7 @@ static void add_statics(struct rows *rows, struct object_class *cls) {
 static void fill_statics(struct rows *rows) {
     struct objects *objects = rows->objects;
     uint64_t id;
-    bool is_id = id_argument(rows->args[0], &id);
+    bool is_id = id_argument(rows->argument, &id);
     refuse_unknown_name(rows);
     if (is_id && class_with_id(objects, id))
         add_statics(rows, class_with_id(objects, id));
@@ -214,7 +203,7 @@ static struct span take_turn(struct rows *rows, uint64_t count) {
 
 static void fill_elements(struct rows *rows) {
     struct objects *objects = rows->objects;
-    struct array array = array_of(objects, node_argument(objects, rows->args[0]));
+    struct array array = array_of(objects, node_argument(objects, rows->argument));
     for (struct span turn = take_turn(rows, array.length); turn.next < turn.end; turn.next++)
         ROW(rows, sql_int(turn.next),
             value_for_sql(objects, array_element(objects, array, (uint32_t)turn.next)));
@@ -227,8 +216,9 @@ static struct sql_value id_or_null(struct objects *objects, uint32_t node) {
 /* Keeps keys and values in turn, or only the items. */
 static void keep_collection(struct rows *rows, bool as_entries) {
     struct objects *objects = rows->objects;
-    uint32_t node = node_argument(objects, rows->args[0]);
-    bool is_map = collection_kind_of(class_of(objects, node)) == COLLECTION_OF_ENTRIES;
+    uint32_t node = node_argument(objects, rows->argument);
+    const struct rule *rule = rule_of(objects, node, ROLE_COLLECTION);
+    bool is_map = rule && rule->is_map;
     entry_vec entries = {0};
     if (is_map || !as_entries)
         collection_entries(objects, node, SIZE_MAX, &entries);
@@ -257,52 +247,35 @@ static void fill_entries(struct rows *rows) {
             id_or_null(rows->objects, rows->nodes.items[2 * turn.next + 1]));
 }
 
-/* From the object up to its root. */
-static void keep_path(struct rows *rows) {
-    struct objects *objects = rows->objects;
-    uint32_t node = node_argument(objects, rows->args[0]);
-    node = strength_of(objects, node) ? node : NO_NODE;
-    while (node && rows->nodes.count < objects->nodes &&
-           VEC_PUSH(rows->nodes, &objects->error, node))
-        node = path_parent_of(objects, node);
-}
-
 static void fill_path(struct rows *rows) {
     struct objects *objects = rows->objects;
-    if (!rows->place[0])
-        keep_path(rows);
+    uint32_t node = node_argument(objects, rows->argument);
+    if (!rows->place[0] && strength_of(objects, node))
+        append_route(objects, node, &rows->nodes);
     for (struct span turn = take_turn(rows, rows->nodes.count); turn.next < turn.end; turn.next++) {
-        const uint32_t *step = &rows->nodes.items[rows->nodes.count - 1 - turn.next];
+        const uint32_t *step = &rows->nodes.items[turn.next];
         char buffer[16];
         AUTO_FREE char *label = object_label(objects, *step);
+        struct edge edge = edge_between(objects, turn.next ? step[-1] : NO_NODE, *step);
         ROW(rows, sql_int(turn.next), sql_int(id_of(objects, *step)), sql_text(label),
-            sql_text(turn.next ? step_name(objects, step[1], *step, buffer) : NULL));
+            sql_text(edge_name(objects, edge, buffer)));
     }
 }
 
 bool register_object_functions(struct objects *objects, struct error *err) {
     static const struct row_table tables[] = {
-        {"instances", NULL, 5, 1, fill_instances, .has_key = true},
-        {"fields", NULL, 4, 1, fill_fields},
-        {"statics", NULL, 4, 1, fill_statics},
-        {"elements", NULL, 2, 1, fill_elements},
-        {"items", NULL, 2, 1, fill_items},
-        {"entries", NULL, 2, 1, fill_entries},
-        {"path", NULL, 4, 1, fill_path},
+        {"instances", 5, fill_instances, .has_key = true},
+        {"fields", 4, fill_fields},
+        {"statics", 4, fill_statics},
+        {"elements", 2, fill_elements},
+        {"items", 2, fill_items},
+        {"entries", 2, fill_entries},
+        {"path", 4, fill_path},
     };
-    static const struct {
-        const char *name;
-        int arguments;
-        void (*run)(sqlite3_context *, int, sqlite3_value **);
-    } functions[] = {{"field", 2, sql_field},
-                     {"_field_if_any", 2, sql_field_if_any},
-                     {"string", 1, sql_string},
-                     {"class_name", 1, sql_class_name},
-                     {"length_of", 1, sql_length_of}};
-    for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (sqlite3_create_function(objects->db, functions[i].name, functions[i].arguments,
-                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, objects,
-                                    functions[i].run, NULL, NULL) != SQLITE_OK)
-            return sql_failed(objects->db, err);
-    return register_row_tables(objects, tables, COUNT_OF(tables), err);
+    static const struct sql_function functions[] = {{"field", 2, sql_field},
+                                                    {"string", 1, sql_string},
+                                                    {"class_name", 1, sql_class_name},
+                                                    {"length_of", 1, sql_length_of}};
+    return register_functions(objects, functions, COUNT_OF(functions), err) &&
+           register_row_tables(objects, tables, COUNT_OF(tables), err);
 }

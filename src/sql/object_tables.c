@@ -1,7 +1,7 @@
 /* The tables `object` and `reference`. */
 #include <string.h>
 
-#include "sql/virtual.h"
+#include "sql/vtab.h"
 
 enum object_column {
     ID,
@@ -33,9 +33,9 @@ struct cursor {
     bool at_end;
 };
 
-static int connect(sqlite3 *db, void *objects, int count UNUSED, const char *const *words,
-                   sqlite3_vtab **vtab, char **message UNUSED) {
-    return vtab_connect(db, objects, NULL, words[0], vtab);
+static int connect(sqlite3 *db UNUSED, void *objects, int count UNUSED, const char *const *words,
+                   sqlite3_vtab **vtab, char **message) {
+    return vtab_connect(objects, NULL, words[0], vtab, message);
 }
 
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **base) {
@@ -265,8 +265,10 @@ static int reference_column(sqlite3_vtab_cursor *base, sqlite3_context *context,
     char buffer[16];
     if (column == FIELD)
         result_value(context,
-                     sql_text(slot_name(objects, cursor->node,
-                                        reference_slot(objects, cursor->position), buffer)));
+                     sql_text(edge_name(objects,
+                                        (struct edge){cursor->node, .slot = reference_slot(
+                                                                        objects, cursor->position)},
+                                        buffer)));
     else
         result_value(context,
                      sql_int(id_of(objects, column == FROM_ID

@@ -28,12 +28,6 @@ void rows_add(struct rows *rows, const struct sql_value *cells, size_t count) {
                 : cells[i];
 }
 
-char *object_label(struct objects *objects, uint32_t node) {
-    const struct object_class *described = class_described_by(objects, node);
-    return allocate_text(&objects->error, "%s%s", described ? "class " : "",
-                         (described ? described : class_of(objects, node))->name);
-}
-
 static void clear_cells(struct cursor *cursor) {
     for (size_t i = 0; i < cursor->rows.cells.count; i++)
         free((void *)cursor->rows.cells.items[i].bytes);
@@ -41,38 +35,28 @@ static void clear_cells(struct cursor *cursor) {
 }
 
 static void clear_arguments(struct cursor *cursor) {
-    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
-        sqlite3_value_free(cursor->rows.args[i]);
-        cursor->rows.args[i] = NULL;
-    }
+    sqlite3_value_free(cursor->rows.argument);
     sqlite3_value_free(cursor->rows.key);
-    cursor->rows.key = NULL;
+    cursor->rows.argument = cursor->rows.key = NULL;
 }
 
-static int connect(sqlite3 *db, void *aux, int count UNUSED, const char *const *words UNUSED,
-                   sqlite3_vtab **vtab, char **message UNUSED) {
+static int connect(sqlite3 *db UNUSED, void *aux, int count UNUSED, const char *const *words UNUSED,
+                   sqlite3_vtab **vtab, char **message) {
     const struct binding *binding = aux;
-    const struct row_table *table = binding->table;
-    return vtab_connect(db, binding->objects, table,
-                        table->declaration ? table->declaration : table->name, vtab);
+    return vtab_connect(binding->objects, binding->table, binding->table->name, vtab, message);
 }
 
 /* SQLITE_CONSTRAINT asks for another order of the join, in which the argument is known. SQLite
- * also tries each side of an OR without the arguments, so their lack is no error yet. */
+ * also tries each side of an OR without the argument, so its lack is no error yet. */
 static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     const struct objects *objects = ((struct heap_vtab *)vtab)->objects;
     const struct row_table *table = ((struct heap_vtab *)vtab)->definition;
-    for (int column = (int)table->columns; column < (int)(table->columns + table->arguments);
-         column++) {
-        if (plan_takes_equal(info, column))
-            continue;
+    if (!plan_takes_equal(info, table->columns)) {
         for (int i = 0; i < info->nConstraint; i++)
-            if (info->aConstraint[i].iColumn == column)
+            if (info->aConstraint[i].iColumn == table->columns)
                 return SQLITE_CONSTRAINT;
         plan_costs(info, NO_ARGUMENT, 1e18);
-        return SQLITE_OK;
-    }
-    if (table->has_key && plan_takes_equal(info, 0)) {
+    } else if (table->has_key && plan_takes_equal(info, 0)) {
         plan_costs(info, BY_KEY, 0);
         info->idxStr = "by id";
     } else {
@@ -121,18 +105,16 @@ static int refuse_without_argument(const struct cursor *cursor) {
     return vtab_status(cursor->base.pVtab);
 }
 
-static int find(sqlite3_vtab_cursor *base, int number, const char *name UNUSED, int count,
+static int find(sqlite3_vtab_cursor *base, int number, const char *name UNUSED, int count UNUSED,
                 sqlite3_value **args) {
     struct cursor *cursor = (struct cursor *)base;
     clear_cells(cursor);
     clear_arguments(cursor);
     if (number == NO_ARGUMENT)
         return refuse_without_argument(cursor);
-    if (number == BY_KEY && !(cursor->rows.key = sqlite3_value_dup(args[--count])))
+    if (!(cursor->rows.argument = sqlite3_value_dup(args[0])) ||
+        (number == BY_KEY && !(cursor->rows.key = sqlite3_value_dup(args[1]))))
         return SQLITE_NOMEM;
-    for (int i = 0; i < count; i++)
-        if (!(cursor->rows.args[i] = sqlite3_value_dup(args[i])))
-            return SQLITE_NOMEM;
     cursor->rows.nodes.count = 0;
     memset(cursor->rows.place, 0, sizeof cursor->rows.place);
     cursor->rows.has_more = true;
@@ -142,24 +124,20 @@ static int find(sqlite3_vtab_cursor *base, int number, const char *name UNUSED, 
 
 static int next(sqlite3_vtab_cursor *base) {
     struct cursor *cursor = (struct cursor *)base;
-    cursor->first_cell += cursor->table->columns;
+    cursor->first_cell += (size_t)cursor->table->columns;
     cursor->rowid++;
     return refill(cursor);
 }
 
 static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number) {
     const struct cursor *cursor = (struct cursor *)base;
-    if ((unsigned)number < cursor->table->columns)
-        result_value(context, cursor->rows.cells.items[cursor->first_cell + (size_t)number]);
+    const struct sql_value *cells = &cursor->rows.cells.items[cursor->first_cell];
+    if (number < cursor->table->columns)
+        result_value(context, cells[number]);
+    else if (number == cursor->table->columns)
+        sqlite3_result_value(context, cursor->rows.argument);
     else
-        sqlite3_result_value(context, cursor->rows.args[(unsigned)number - cursor->table->columns]);
-    return SQLITE_OK;
-}
-
-static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *number) {
-    const struct cursor *cursor = (struct cursor *)base;
-    *number = cursor->table->has_key ? cursor->rows.cells.items[cursor->first_cell].integer
-                                     : cursor->rowid;
+        sqlite3_result_int64(context, cursor->table->has_key ? cells[0].integer : cursor->rowid);
     return SQLITE_OK;
 }
 
@@ -173,8 +151,7 @@ bool register_row_tables(struct objects *objects, const struct row_table *tables
                                           .xFilter = find,
                                           .xNext = next,
                                           .xEof = at_end,
-                                          .xColumn = column,
-                                          .xRowid = rowid};
+                                          .xColumn = column};
     for (size_t i = 0; i < count; i++) {
         struct binding *binding = allocate(sizeof *binding, err);
         if (!binding)

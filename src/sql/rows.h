@@ -1,13 +1,13 @@
-/* A table whose rows a C function gives. Its HIDDEN columns come last, and are its arguments. */
+/* A table whose rows a C function gives for one argument. virtual.sql declares it. */
 #pragma once
 
-#include "sql/virtual.h"
+#include "sql/vtab.h"
 
-enum { MAX_ARGUMENTS = 3, ROWS_PER_TURN = 1024 };
+enum { ROWS_PER_TURN = 1024 };
 
 struct rows {
     struct objects *objects;
-    sqlite3_value *args[MAX_ARGUMENTS];
+    sqlite3_value *argument;
     /* A function with very many rows may stop after ROWS_PER_TURN and set `has_more`. It is then
      * called again, with `place` as it left it. */
     bool has_more;
@@ -19,8 +19,7 @@ struct rows {
 
 struct row_table {
     const char *name;
-    const char *declaration; /* NULL if it is in virtual.sql */
-    unsigned columns, arguments;
+    int columns;                     /* before the hidden ones */
     void (*fill)(struct rows *rows); /* failures go in the objects' error */
     bool has_key; /* it has many rows, and can find one by its first column, a unique id */
 };
@@ -31,6 +30,3 @@ void rows_add(struct rows *rows, const struct sql_value *cells, size_t count);
 
 bool register_row_tables(struct objects *objects, const struct row_table *tables, size_t count,
                          struct error *err);
-
-/* "java.util.HashMap", or "class com.shop.Cart" for a class object; to free. */
-char *object_label(struct objects *objects, uint32_t node);

@@ -1,13 +1,13 @@
 #include "store/database.h"
 
 #include <dirent.h>
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/bytes.h"
 #include "base/embed.h"
 #include "base/os.h"
 #include "store/draft.h"
+#include "store/versions.h"
 
 EMBED_TEXT(schema_sql, "store/schema.sql");
 
@@ -26,6 +26,11 @@ sqlite3 *database_connect(const char *path, int flags, struct error *err) {
     return NULL;
 }
 
+static bool set_pragma(sqlite3 *db, const char *name, int value, struct error *err) {
+    AUTO_FREE char *sql = allocate_text(err, "PRAGMA %s = %d", name, value);
+    return sql && sql_exec(db, sql, err);
+}
+
 sqlite3 *database_create(const char *path, struct error *err) {
     sqlite3 *db = database_connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
     if (db &&
@@ -33,17 +38,15 @@ sqlite3 *database_create(const char *path, struct error *err) {
                  "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                  "PRAGMA secure_delete = OFF; BEGIN",
                  err) &&
-        sql_exec(db, schema_sql, err))
+        sql_exec(db, schema_sql, err) && set_pragma(db, "user_version", DATABASE_VERSION, err))
         return db;
     sqlite3_close(db);
     return NULL;
 }
 
 bool database_complete(sqlite3 *db, struct error *err) {
-    AUTO_FREE char *sql =
-        allocate_text(err, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-                      DATABASE_APPLICATION_ID, DATABASE_VERSION);
-    return sql && sql_exec(db, sql, err);
+    return set_pragma(db, "application_id", DATABASE_APPLICATION_ID, err) &&
+           sql_exec(db, "COMMIT", err);
 }
 
 int64_t database_application_id(const char *path) {
@@ -69,17 +72,10 @@ const char *database_schema(void) {
 }
 
 bool database_check(sqlite3 *db, struct error *err) {
-    int64_t id = 0, version = 0;
-    if (!sql_read_int(db, "PRAGMA application_id", &id, err) ||
-        !sql_read_int(db, "PRAGMA user_version", &version, err))
-        return false;
-    if (id != DATABASE_APPLICATION_ID)
+    int64_t id = 0;
+    if (!sql_read_int(db, "PRAGMA application_id", &id, err) || id != DATABASE_APPLICATION_ID)
         return error_set(err, ERROR_INPUT, "this is not a database that hprof-import made");
-    return version == DATABASE_VERSION ||
-           error_set(err, ERROR_INPUT,
-                     "it is a version %" PRId64
-                     " database, and this release reads version %d; upgrade the toolkit",
-                     version, DATABASE_VERSION);
+    return version_of(db, err) != NULL;
 }
 
 sqlite3 *database_open(const char *path, struct error *err) {

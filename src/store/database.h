@@ -6,7 +6,6 @@
 enum {
     DATABASE_APPLICATION_ID = 0x48505246, /* "HPRF" */
     EXPORT_APPLICATION_ID = 0x48505258,   /* "HPRX": plain tables for other tools */
-    DATABASE_VERSION = 1,
 };
 
 /* Gives the empty file at `path` our tables, inside a transaction without a journal: until
@@ -25,7 +24,7 @@ bool database_is_ours(const char *path);
 const char *database_schema(void);
 /* Fails unless it is ours, and of a version that this release reads. */
 bool database_check(sqlite3 *db, struct error *err);
-/* Read-only. Refuses another version. NULL on failure. */
+/* Read-only. Refuses a later version. NULL on failure. */
 sqlite3 *database_open(const char *path, struct error *err);
 /* The name of the newest of our databases in the current folder, to free. NULL if there is none,
  * or on failure with `err` set. */

@@ -13,7 +13,14 @@
 
 #define UNIQUE_PART "XXXXXX"
 
-static _Atomic(const char *) current_path;
+/* The drafts that a fatal signal removes. Any beyond these are left to remove_abandoned. */
+static _Atomic(const char *) open_paths[16];
+
+static void replace_open_path(const char *old, const char *path) {
+    for (size_t i = 0; i < COUNT_OF(open_paths); i++)
+        if (atomic_compare_exchange_strong(&open_paths[i], &(const char *){old}, path))
+            return;
+}
 
 /* A draft's owner holds its lock for life, and takes it before writing anything. */
 static void remove_if_abandoned(int folder, const char *name) {
@@ -52,13 +59,13 @@ bool draft_create(struct draft *draft, const char *final_path, struct error *err
         free(path);
         return false;
     }
-    current_path = draft->path = path;
+    replace_open_path(NULL, draft->path = path);
     flock(draft->fd, LOCK_EX); /* where locks do not work, nobody can take one to remove it */
     return true;
 }
 
 static void forget(struct draft *draft) {
-    current_path = NULL;
+    replace_open_path(draft->path, NULL);
     free(draft->path);
     draft->path = NULL;
 }
@@ -80,7 +87,9 @@ void draft_discard(struct draft *draft) {
 }
 
 void draft_remove_sigsafe(void) {
-    const char *path = current_path;
-    if (path)
-        unlink(path);
+    for (size_t i = 0; i < COUNT_OF(open_paths); i++) {
+        const char *path = open_paths[i];
+        if (path)
+            unlink(path);
+    }
 }

@@ -5,7 +5,7 @@
 
 #define DRAFT_MARK ".part-" /* in the temporary name */
 
-/* Starts with `fd` at -1. One at a time. */
+/* Starts with `fd` at -1. */
 struct draft {
     char *path;
     int fd;
@@ -18,5 +18,5 @@ bool draft_create(struct draft *draft, const char *final_path, struct error *err
 bool draft_publish(struct draft *draft, const char *final_path, bool replace, struct error *err);
 /* Removes it unless it was published. */
 void draft_discard(struct draft *draft);
-/* Removes the current draft, if any. For signal handlers. */
+/* Removes every draft. For signal handlers. */
 void draft_remove_sigsafe(void);

@@ -54,7 +54,8 @@ CREATE TABLE heap ( -- one row for the snapshot that was analysed, if there is o
     alignment_bytes INTEGER,       -- of which every size is a multiple
     _nodes INTEGER,                -- see src/heap/model.h
     _id_count INTEGER,             -- distinct ids
-    _dominator_rows INTEGER        -- before all but the largest were left out
+    _dominator_rows INTEGER,       -- before all but the largest were left out
+    _rules INTEGER                 -- the digest of the rules that suspects and holders follow
 );
 
 CREATE TABLE reachability ( -- the heap, by the weakest link on each object's best path
@@ -108,7 +109,8 @@ CREATE TABLE dominator ( -- the largest rows of the dominator tree, grouped and 
     folded_objects INTEGER NOT NULL, -- the rest of the chains that they head
     bytes INTEGER NOT NULL,        -- shallow, of both
     retained_bytes INTEGER NOT NULL, -- by the siblings
-    holder TEXT                    -- the field that owns a large object which several paths lead to
+    holder TEXT,                   -- the field that owns a large object which several paths lead to
+    held_by TEXT                   -- the same as JSON
 );
 
 CREATE TABLE suspect ( -- a place where memory piles up; no two overlap
@@ -121,7 +123,11 @@ CREATE TABLE suspect ( -- a place where memory piles up; no two overlap
     path TEXT,                     -- from a root, a line for each step
     contents TEXT,                 -- its largest classes, in words
     allocated_at TEXT,             -- the application's line that allocated most of it, if known
-    trace_serial INTEGER           -- a stack with that line
+    trace_serial INTEGER,          -- a stack with that line
+    held_by TEXT,                  -- the holder as JSON
+    steps TEXT,                    -- the path as JSON
+    content_classes TEXT,          -- the contents as JSON
+    _next TEXT                     -- the flags of the report to run next
 );
 
 CREATE TABLE thread ( -- a thread
@@ -328,6 +334,18 @@ CREATE TABLE _android_heap ( -- the records from `file_offset` on belong to this
     file_offset INTEGER PRIMARY KEY,
     name TEXT
 );
+
+CREATE TABLE _referent ( -- the classes whose instances hold one reference less than strongly
+    class_id INTEGER PRIMARY KEY,
+    slot INTEGER NOT NULL,
+    strength INTEGER NOT NULL
+);
+
+CREATE TABLE _implied_edge ( -- the edges that are no references, by node; 0 holds the roots
+    holder INTEGER NOT NULL,
+    node INTEGER NOT NULL,
+    PRIMARY KEY (holder, node)
+) WITHOUT ROWID;
 
 CREATE TABLE _chunk ( -- the input's bytes and the values of each object: see src/store/chunks.h
     key INTEGER PRIMARY KEY,

@@ -1,9 +1,15 @@
 #include "store/sql.h"
 
+#include <string.h>
+
+#include "format/names.h"
+
 bool sql_failed(sqlite3 *db, struct error *err) {
     int code = sqlite3_extended_errcode(db);
     if ((code & 0xFF) == SQLITE_NOMEM)
         return error_no_memory(err);
+    if (code == SQLITE_INTERRUPT)
+        return error_cancelled(err);
     /* SQLite knows a full disk, but takes a quota or a file size limit for any failed write. */
     if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE)
         return error_set(err, ERROR_RESOURCES,
@@ -53,10 +59,15 @@ bool sql_start(sqlite3_stmt *stmt, const struct sql_value *values, size_t count,
     if (error_is_set(err))
         return false;
     sqlite3_reset(stmt);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < min_u64(count, (size_t)sqlite3_bind_parameter_count(stmt)); i++)
         if (bind(stmt, (int)i + 1, &values[i]) != SQLITE_OK)
             return sql_failed(sqlite3_db_handle(stmt), err);
     return sql_next(stmt, err);
+}
+
+char *sql_valid_text(sqlite3_stmt *stmt, int column, struct error *err) {
+    const char *text = sql_column_text(stmt, column);
+    return text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
 }
 
 bool sql_read_int(sqlite3 *db, const char *sql, int64_t *value, struct error *err) {

@@ -70,7 +70,7 @@ bool sql_start(sqlite3_stmt *stmt, const struct sql_value *values, size_t count,
     (struct sql_value[]){__VA_ARGS__},                                                             \
         sizeof((struct sql_value[]){__VA_ARGS__}) / sizeof(struct sql_value)
 /* Runs a statement afresh with these parameters, as sql_next does. It does nothing if `err` is set,
- * so the statement and the values may come from calls that failed. */
+ * so the statement and the values may come from calls that failed. Spare values are ignored. */
 #define SQL_FIND(stmt, err, ...) sql_start(stmt, SQL_VALUES(__VA_ARGS__), err)
 /* The same for a statement that gives no row: true on success. */
 #define SQL_RUN(stmt, err, ...) (SQL_FIND(stmt, err, __VA_ARGS__) || !error_is_set(err))
@@ -82,6 +82,9 @@ static inline uint64_t sql_column_u64(sqlite3_stmt *stmt, int column) {
 static inline const char *sql_column_text(sqlite3_stmt *stmt, int column) {
     return (const char *)sqlite3_column_text(stmt, column);
 }
+
+/* A copy to free, as valid UTF-8 even if someone has edited the database. NULL stays NULL. */
+char *sql_valid_text(sqlite3_stmt *stmt, int column, struct error *err);
 
 /* The first value of a query without parameters; 0 if there is no row. */
 bool sql_read_int(sqlite3 *db, const char *sql, int64_t *value, struct error *err);

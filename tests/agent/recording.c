@@ -57,7 +57,7 @@ uint64_t recording_bytes(const struct recording *recording) {
 sqlite3 *import_recording(const struct recording *recording) {
     struct error err = {0};
     sqlite3 *db =
-        import_temporary(recording->output.name, &(struct import_options){.jobs = 1}, false, &err);
+        import_temporary(recording->output.name, &(struct import_options){.jobs = 1}, &err);
     REQUIRE_OK(&err);
     ASSERT_ROWS(db, "SELECT partial, damage, unknown_records FROM source", "0|NULL|0");
     return db;

@@ -5,7 +5,7 @@
 static struct value field_of(struct dump *dump, uint64_t id, const char *path, char **text) {
     struct error err = {0};
     AUTO_DB sqlite3 *db = dump_import(dump);
-    AUTO_OBJECTS struct objects *objects = objects_open(db, &err);
+    AUTO_OBJECTS struct objects *objects = objects_open(db, NULL, &err);
     REQUIRE_OK(&err);
     struct value value = value_at(objects, node_of(objects, id), path);
     if (text)

@@ -298,7 +298,8 @@ TEST(wrapped_length_and_clipped_array) {
     AUTO_MEMORY_FILE struct memory_file file = memory_file_new(ends.bytes, hole);
     ck_assert_int_eq(pwrite(file.fd, ends.bytes + hole, after, (off_t)(hole + 8 * longs)), after);
     struct error err = {0};
-    AUTO_DB sqlite3 *db = import_temporary(file.path, &(struct import_options){0}, true, &err);
+    AUTO_DB sqlite3 *db =
+        import_temporary(file.path, &(struct import_options){.is_quick = true}, &err);
     REQUIRE_OK(&err);
     ck_assert_str_eq(warnings_of(db), "length-wrong;"
                                       "array-clipped");

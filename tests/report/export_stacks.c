@@ -1,10 +1,10 @@
-#include "report/export/export.h"
+#include "report/workspace.h"
 #include "samples.h"
 
 static char *exported(exporter *write, sqlite3 *db, struct export_request request) {
     struct capture capture;
     struct error err = {0};
-    write(db, &request, capture_start(&capture), &err);
+    workspace_export(workspace_on(db), write, &request, capture_start(&capture), &err);
     REQUIRE_OK(&err);
     return capture_end(&capture);
 }

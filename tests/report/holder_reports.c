@@ -93,9 +93,10 @@ TEST(buffers_in_the_heap_or_already_freed_are_not_off_heap) {
 /* A full queue in an executor that is a copy of the JDK's, a buffer, and a boxed number. */
 static void dump_one_of_each(struct dump *dump, uint64_t executor_base) {
     uint64_t task = dump_object(dump, "app/Task", "int number", 1);
-    uint64_t queue = dump_instance(
-        dump, DUMP_CLASS(dump, "java/util/concurrent/ArrayBlockingQueue", "items, int count"),
-        VALUES(dump_object_array(dump, VALUES(task)), 1));
+    uint64_t queue = dump_instance(dump,
+                                   DUMP_CLASS(dump, "java/util/concurrent/ArrayBlockingQueue",
+                                              "items, int count, int takeIndex"),
+                                   VALUES(dump_object_array(dump, VALUES(task)), 1));
     uint64_t copy =
         DUMP_CLASS(dump, "server/ThreadPoolExecutor", "workQueue", .super = executor_base);
     KEEP(dump, "app/Pool", dump_instance(dump, copy, VALUES(queue)));

@@ -9,7 +9,7 @@ static const char *const queries[] = {
     "SELECT class_id, sum(bytes) FROM object GROUP BY class_id",
     "SELECT * FROM object a CROSS JOIN object b ON b.dominator_id = a.id",
     "SELECT * FROM object CROSS JOIN reference ON to_id = id",
-    "SELECT class_name(id), string(id), length_of(id), _field_if_any(id, 'a.b') FROM object",
+    "SELECT class_name(id), string(id), length_of(id), field(id, 'a.b') FROM object",
     "SELECT * FROM object o, fields(o.id)",
     "SELECT * FROM object o, statics(o.id)",
     "SELECT * FROM object o, elements(o.id)",
@@ -33,7 +33,10 @@ static sqlite3 *healthy(void) {
 /* Returns how many queries failed. */
 static size_t read_everything(sqlite3 *db) {
     struct error err = {0};
-    if (!virtual_register(db, &err)) {
+    struct objects *objects = virtual_register(db, NULL, &err);
+    if (!objects || !register_class_tables(objects, NULL)) {
+        error_forward(&err, objects ? &objects->error : &err);
+        return COUNT_OF(queries);
         REQUIRE(err.kind == ERROR_INPUT && err.message[0], "refused with: %s", err.message);
         return COUNT_OF(queries);
     }

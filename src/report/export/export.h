@@ -15,8 +15,8 @@ struct export_request {
     const char *temp_dir;    /* for export_sqlite */
 };
 
-/* Each streams to `out`, which may be a pipe, and stops early once ferror(out) is set. One that
- * cannot do what is asked fails before it writes. */
+/* For workspace_export. Each streams to `out`, which may be a pipe, and stops early once
+ * ferror(out) is set. One that cannot do what is asked fails before it writes. */
 typedef bool exporter(sqlite3 *db, const struct export_request *request, FILE *out,
                       struct error *err);
 

@@ -12,9 +12,6 @@ static const char layout_fields[] =
     "java.lang.Class$Atomic.annotation*Offset|"
     "java.util.concurrent.FutureTask.*Offset";
 
-static const char boxes[] = "java.lang.Boolean|java.lang.Byte|java.lang.Character|java.lang.Short|"
-                            "java.lang.Integer|java.lang.Long|java.lang.Float|java.lang.Double";
-
 struct chooser {
     struct objects *objects;
     struct kept *kept;
@@ -28,26 +25,24 @@ static void keep_object(const struct chooser *to, uint32_t node) {
 /* Up to JDK 6 and in Dalvik, a String may be a part of a longer text, whose rest must go. */
 static void keep_string(const struct chooser *to, uint32_t node) {
     struct objects *objects = to->objects;
-    uint32_t array = node_at(objects, node, "value");
-    int64_t first = number_at(objects, node, "offset", -1);
+    uint32_t array = role_node(objects, node, ROLE_STRING, FIELD_ARRAY);
+    int64_t first = integer_or(role_value(objects, node, ROLE_STRING, FIELD_START), -1);
     keep_object(to, node);
     if (array && first < 0)
         keep_object(to, array);
     else if (array)
         kept_add(to->kept, &to->kept->array_parts, id_of(objects, array), 2 * (uint64_t)first,
-                 2 * ((uint64_t)first + (uint32_t)number_at(objects, node, "count", 0)), to->err);
-}
-
-static bool is_string(struct objects *objects, uint32_t node) {
-    return strcmp(class_of(objects, node)->name, "java.lang.String") == 0;
+                 2 * ((uint64_t)first +
+                      (uint32_t)role_value(objects, node, ROLE_STRING, FIELD_SIZE).bits),
+                 to->err);
 }
 
 /* What a kept reference field stands for, if that is one value. */
 static void keep_target(const struct chooser *to, uint32_t node) {
     const struct object_class *cls = class_of(to->objects, node);
-    if (is_string(to->objects, node))
+    if (rule_of(to->objects, node, ROLE_STRING))
         keep_string(to, node);
-    else if (cls->is_array || any_glob_matches(boxes, cls->name))
+    else if (cls->is_array || rule_of(to->objects, node, ROLE_BOX))
         keep_object(to, node);
 }
 
@@ -70,12 +65,14 @@ static void keep_field(const struct chooser *to, struct object_class *cls, uint3
     }
     FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, cls->index) {
         if (!class_described_by(objects, node))
-            keep_target(to, is_string(objects, node) ? node : target_in_slot(objects, node, slot));
+            keep_target(to, rule_of(objects, node, ROLE_STRING)
+                                ? node
+                                : target_in_slot(objects, node, slot));
     }
 }
 
 static bool is_named(const struct object_field *field, const char *patterns, struct error *err) {
-    AUTO_FREE char *name = allocate_text(err, "%s.%s", field->owner->name, field->name);
+    AUTO_FREE char *name = allocate_text(err, "%s.%s", field->declared_by->name, field->name);
     return name && any_glob_matches(patterns, name);
 }
 
@@ -97,35 +94,16 @@ static bool keep_matching(const struct chooser *to, const char *patterns) {
     return found;
 }
 
-/* By the class that declares it, since a subclass may have a field of that name too. */
-static uint32_t declared_target(struct objects *objects, uint32_t node, const char *owner,
-                                const char *name) {
-    struct field_list fields = class_fields_of(objects, class_of(objects, node));
-    for (uint32_t slot = 0; slot < fields.count; slot++)
-        if (strcmp(fields.items[slot].name, name) == 0 &&
-            strcmp(fields.items[slot].owner->name, owner) == 0)
-            return target_in_slot(objects, node, slot);
-    return NO_NODE;
-}
-
-static void keep_jvm_name(const struct chooser *to, uint32_t node, const char *owner) {
-    enum { MORE_CHARS_THAN_ANY = 64 };
-    uint32_t text = declared_target(to->objects, node, owner, "name");
-    AUTO_FREE char *name = string_of(to->objects, text, MORE_CHARS_THAN_ANY);
-    if (name && is_jvm_thread_name(name))
-        keep_target(to, text);
-}
-
 /* Those that reports show: its own, its group's, and that of the group above. */
 static void keep_names_of_thread(const struct chooser *to, uint32_t thread) {
-    struct objects *objects = to->objects;
-    uint32_t holder = declared_target(objects, thread, "java.lang.Thread", "holder");
-    uint32_t group = holder ? node_at(objects, holder, "group")
-                            : declared_target(objects, thread, "java.lang.Thread", "group");
-    uint32_t parent = declared_target(objects, group, "java.lang.ThreadGroup", "parent");
-    keep_jvm_name(to, thread, "java.lang.Thread");
-    keep_jvm_name(to, group, "java.lang.ThreadGroup");
-    keep_jvm_name(to, parent, "java.lang.ThreadGroup");
+    enum { MORE_CHARS_THAN_ANY = 64 };
+    static const enum meaning names[] = {FIELD_NAME, FIELD_GROUP, FIELD_PARENT_GROUP};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        uint32_t text = role_node(to->objects, thread, ROLE_THREAD, names[i]);
+        AUTO_FREE char *name = string_of(to->objects, text, MORE_CHARS_THAN_ANY);
+        if (name && is_jvm_thread_name(name))
+            keep_target(to, text);
+    }
 }
 
 static void keep_jvm_thread_names(const struct chooser *to) {
@@ -164,8 +142,9 @@ static bool keep_in_thread_records(struct kept_names *names, const char *pattern
     return threads || groups;
 }
 
+/* By the built-in rules alone, so that no rule can widen what a redacted dump keeps. */
 bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err) {
-    AUTO_OBJECTS struct objects *objects = objects_open(db, err);
+    AUTO_OBJECTS struct objects *objects = objects_open(db, NULL, err);
     if (!objects)
         return false;
     struct chooser to = {objects, kept, &objects->error};

@@ -4,8 +4,7 @@
 #include "base/interner.h"
 #include "base/pattern.h"
 #include "report/export/profile.h"
-#include "report/functions.h"
-#include "report/reports/heap.h"
+#include "report/reports/reports.h"
 
 const struct profile_kind retained_kind = {
     .name = "retained",
@@ -51,7 +50,7 @@ static bool column_matches(const char *pattern, sqlite3_stmt *row, int column) {
 
 static bool step_to(struct tree_walk *walk, sqlite3_stmt *row, const char *filter,
                     struct error *err) {
-    AUTO_FREE char *label = valid_column_text(row, 1, err);
+    AUTO_FREE char *label = sql_valid_text(row, 1, err);
     if (!label)
         return error_set(err, ERROR_INPUT, "a row of the dominator tree has no name");
     size_t depth = walk->path.count = min_u64(walk->path.count, sql_column_u64(row, 0));
@@ -79,8 +78,7 @@ bool retained_each(sqlite3 *db, const char *class_filter, stack_visitor *visit, 
                    struct error *err) {
     CLEANUP(tree_walk_free) struct tree_walk walk = {0};
     AUTO_FREE char *sql = allocate_text(err, ROWS_SQL, dominators_report.sql);
-    AUTO_STMT sqlite3_stmt *rows =
-        sql && register_report_functions(db, err) ? sql_prepare(db, sql, err) : NULL;
+    AUTO_STMT sqlite3_stmt *rows = sql ? sql_prepare(db, sql, err) : NULL;
     while (rows && sql_next(rows, err) && step_to(&walk, rows, class_filter, err)) {
         struct weighted_stack stack = {.weight = sqlite3_column_int64(rows, 4),
                                        .depth = walk.path.count};

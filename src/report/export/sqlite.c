@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "report/export/export.h"
-#include "sql/virtual.h"
 #include "store/database.h"
 #include "store/draft.h"
 
@@ -105,12 +104,6 @@ static bool build_and_send(sqlite3 *from, const char *temp_dir, FILE *out, struc
 
 bool export_sqlite(sqlite3 *db, const struct export_request *request, FILE *out,
                    struct error *err) {
-    char *usual_folder = sqlite3_temp_directory;
-    sqlite3_temp_directory = sqlite3_mprintf("%s", request->temp_dir);
-    bool ok = virtual_register(db, err) &&
-              (request->out_path ? build(db, request->out_path, err)
-                                 : build_and_send(db, request->temp_dir, out, err));
-    sqlite3_free(sqlite3_temp_directory);
-    sqlite3_temp_directory = usual_folder;
-    return ok;
+    return request->out_path ? build(db, request->out_path, err)
+                             : build_and_send(db, request->temp_dir, out, err);
 }

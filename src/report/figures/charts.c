@@ -1,6 +1,5 @@
 /* The system's load over time. */
 #include "report/figures/figures.h"
-#include "report/reports/system.h"
 
 enum { MAX_POINTS = 400, MAX_SERIES = 3 }; /* more readings are merged, as in the report */
 
@@ -29,10 +28,10 @@ static const struct chart {
      {{"JVM", "jvm_context_switches_per_second"}, {"machine", "context_switches_per_second"}}},
 };
 
-static json_t *values_of(sqlite3 *db, const char *value, struct error *err) {
+static json_t *values_of(const struct figure_source *source, const char *value, struct error *err) {
     AUTO_FREE char *sql = allocate_text(err, "SELECT round(%s, 1) FROM (%s) ORDER BY time_ms",
-                                        value, system_report.sql);
-    AUTO_STMT sqlite3_stmt *rows = sql ? sql_prepare(db, sql, err) : NULL;
+                                        value, source->report->sql);
+    AUTO_STMT sqlite3_stmt *rows = sql ? sql_prepare(source->db, sql, err) : NULL;
     json_t *values = json_array();
     for (bool more = SQL_FIND(rows, err, sql_int(MAX_POINTS)); more; more = sql_next(rows, err))
         json_array_append_new(values, json_real(sqlite3_column_double(rows, 0)));
@@ -40,14 +39,14 @@ static json_t *values_of(sqlite3 *db, const char *value, struct error *err) {
 }
 
 bool system_figures(const struct figure_source *source, json_t *figures, struct error *err) {
-    json_auto_t *times = values_of(source->db, "time_ms", err);
+    json_auto_t *times = values_of(source, "time_ms", err);
     for (size_t c = 0; c < COUNT_OF(charts) && json_array_size(times) > 1; c++) {
         const struct chart *chart = &charts[c];
         json_t *series = json_array();
         for (size_t s = 0; s < MAX_SERIES && chart->series[s].name; s++)
             json_array_append_new(series,
                                   json_pack("{ss so}", "name", chart->series[s].name, "values",
-                                            values_of(source->db, chart->series[s].value, err)));
+                                            values_of(source, chart->series[s].value, err)));
         json_array_append_new(figures,
                               json_pack("{ss ss ss ss sO so}", "kind", "chart", "name", chart->name,
                                         "title", chart->title, "type", figure_type(chart->type),

@@ -5,13 +5,14 @@
  * Each maker appends to `figures` those that the file has data for. */
 #pragma once
 
-#include "report/report.h"
-#include "store/sql.h"
+#include "report/workspace.h"
 
 struct figure_source {
     sqlite3 *db;
-    sqlite3 *old;               /* the file to compare with, or NULL */
-    const char *const *filters; /* FILTER_LIMIT patterns or NULLs */
+    sqlite3 *old; /* the file to compare with, or NULL */
+    struct workspace *workspace;
+    const struct request *request;
+    const struct report *report; /* that the figures go with */
 };
 
 /* verdict.c */

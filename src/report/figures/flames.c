@@ -1,13 +1,14 @@
 /* The figures that are trees: stacks as flame graphs, and dominators as a treemap. */
 #include <string.h>
 
-#include "format/application.h"
 #include "format/names.h"
+#include "objects/objects.h"
 #include "report/figures/figures.h"
 #include "report/figures/tree.h"
 #include "report/stacks.h"
 
 struct builder {
+    const struct knowledge *knowledge;
     struct tree tree;
     enum side side;
     bool compares;
@@ -25,15 +26,16 @@ static uint32_t name_of(struct builder *builder, enum node_kind kind, const char
     return tree_name(&builder->tree, kind, stable ? stable : text, err);
 }
 
-static enum node_kind kind_of(const char *class_name) {
-    return is_application_class(class_name) ? NODE_APPLICATION : NODE_LIBRARY;
+static enum node_kind kind_of(const struct builder *builder, const char *class_name) {
+    return knowledge_is_application(builder->knowledge, class_name) ? NODE_APPLICATION
+                                                                    : NODE_LIBRARY;
 }
 
 static uint32_t method_name(struct builder *builder, const struct stack_frame *frame,
                             struct error *err) {
     uint32_t name = map_get(&builder->method_names, frame->method_number);
     if (name == MAP_MISSING) {
-        name = name_of(builder, kind_of(frame->class_name), frame->method, err);
+        name = name_of(builder, kind_of(builder, frame->class_name), frame->method, err);
         map_put(&builder->method_names, frame->method_number, name, err);
     }
     return name;
@@ -84,13 +86,16 @@ static bool add_flame(const struct figure_source *source, int which, json_t *fig
     const struct profile_kind *kind = &profile_kinds[which];
     if (!profile_is_present(source->db, kind, err))
         return !error_is_set(err);
-    CLEANUP(builder_free) struct builder builder = {.compares = source->old != NULL};
+    CLEANUP(builder_free)
+    struct builder builder = {source->workspace->objects->knowledge,
+                              .compares = source->old != NULL};
     if (!tree_start(&builder.tree, err) ||
-        !stacks_each(source->db, kind, source->filters, add_stack, &builder, err))
+        !stacks_each(source->db, kind, source->request->filters, add_stack, &builder, err))
         return false;
     builder.side = OLD;
     map_free(&builder.method_names);
-    if (source->old && !stacks_each(source->old, kind, source->filters, add_stack, &builder, err))
+    if (source->old &&
+        !stacks_each(source->old, kind, source->request->filters, add_stack, &builder, err))
         return false;
     /* Two runs seldom take equally long, so samples and times are compared as shares. */
     return add_figure(&builder,
@@ -139,7 +144,8 @@ static bool add_dominators(struct builder *builder, sqlite3 *db, struct error *e
         uint32_t parent =
             sql_column_u64(rows, 1) ? map_get(&by_rank, sql_column_u64(rows, 1)) : TREE_ROOT;
         uint32_t name =
-            label ? name_of(builder, kind_of(sql_column_text(rows, 4)), label, err) : MAP_MISSING;
+            label ? name_of(builder, kind_of(builder, sql_column_text(rows, 4)), label, err)
+                  : MAP_MISSING;
         uint32_t node = tree_child(tree, parent, name, err);
         if (node == MAP_MISSING || !map_put(&by_rank, sql_column_u64(rows, 0), node, err))
             break;
@@ -159,7 +165,9 @@ static bool add_dominators(struct builder *builder, sqlite3 *db, struct error *e
 }
 
 bool dominator_figures(const struct figure_source *source, json_t *figures, struct error *err) {
-    CLEANUP(builder_free) struct builder builder = {.compares = source->old != NULL};
+    CLEANUP(builder_free)
+    struct builder builder = {source->workspace->objects->knowledge,
+                              .compares = source->old != NULL};
     if (!tree_start(&builder.tree, err) || !add_dominators(&builder, source->db, err))
         return false;
     builder.side = OLD;

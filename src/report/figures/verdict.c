@@ -1,13 +1,13 @@
 /* What a page opens with: the findings in words, the main totals, and the heap's parts. */
+#include <string.h>
+
 #include "report/figures/figures.h"
-#include "report/reports/diff.h"
-#include "report/reports/leaks.h"
-#include "report/reports/profile.h"
+#include "report/listing.h"
 #include "report/run.h"
 
 /* `sql` selects from `r`, which has the rows of `report`, if there is one, with no filter. */
 struct source_of_rows {
-    const struct report *report;
+    const char *report;
     const char *sql;
     const char *when; /* a query that says whether to try, or NULL */
 };
@@ -20,18 +20,16 @@ struct source_of_rows {
 
 /* The weightiest come first. */
 static const struct source_of_rows findings[] = {
-    {&android_report, FINDING("'Android leak'", "name",
+    {"android", FINDING("'Android leak'", "name",
         "iif(section = 'activity', 'was destroyed', 'was detached') || ', but is still held by ' || holder")
         ", 'it retains ' || size_text(bytes) AS detail FROM r WHERE section IN ('activity', 'fragment') ORDER BY bytes DESC, id LIMIT 3",
-        /* Objects can be read only if a report on the page has asked for them. */
-        .when = "SELECT EXISTS (SELECT 1 FROM class WHERE name GLOB 'android*')"
-                " AND EXISTS (SELECT 1 FROM pragma_module_list WHERE name = '_android')"},
-    {&leaks_report, FINDING("'Leak suspect'", "shown_holder",
+        .when = "SELECT EXISTS (SELECT 1 FROM class WHERE name GLOB 'android*') AND EXISTS (SELECT 1 FROM reachability)"},
+    {"leaks", FINDING("'Leak suspect'", "shown_holder",
         "format('holds %s, %.0f%% of the live heap', size_text(retained_bytes), percent)")
         ", iif(objects > 1, format('%,d objects of ', objects), '') || class ||"
         "  iif(items IS NULL, '', format(' with %,d items', items)) ||"
         "  coalesce(', allocated at ' || allocated_at, '') AS detail FROM r ORDER BY retained_bytes DESC LIMIT 3"},
-    {&oom_report, FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
+    {"oom", FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
     {NULL, FINDING("'Heap'", "NULL", "'No leak suspect: nothing holds a tenth of the heap and 4 MiB'")
         ", (SELECT 'but a leak may be in what was lost' FROM source WHERE partial) AS detail WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM suspect)"},
@@ -39,18 +37,18 @@ static const struct source_of_rows findings[] = {
         ", 'methods' AS report FROM (SELECT method, 100.0 * sum(samples) / sum(sum(samples)) OVER () AS share"
         "  FROM sample_state AS s LEFT JOIN stack ON stack.trace_serial = s.trace_serial AND depth = 0"
         "  WHERE state = 'running' GROUP BY method) WHERE method NOT LIKE '<%' ORDER BY share DESC, method LIMIT 1"},
-    {&methods_report, FINDING("iif(" PROPERTY("cpu") "IS 'wall', 'Wall time', 'CPU')", "method",
+    {"methods", FINDING("iif(" PROPERTY("cpu") "IS 'wall', 'Wall time', 'CPU')", "method",
         "format('is on top of the stack in %.0f%% of the samples', self_percent)")
         "FROM r WHERE method NOT LIKE '<%' AND self ORDER BY self DESC, method LIMIT 1"},
-    {&times_report, FINDING("'Time'", "method",
+    {"times", FINDING("'Time'", "method",
         "format('takes %.0f%% of the time itself, in %,d call%s', self_percent, calls, iif(calls = 1, '', 's'))")
         "FROM r WHERE self_ns ORDER BY self_ns DESC, method LIMIT 1"},
-    {&sites_report, FINDING("'Allocation'", "method",
+    {"sites", FINDING("'Allocation'", "method",
         "format('allocated %s, %.0f%% of all', size_text(sum(allocated_bytes)),"
         "  100.0 * sum(allocated_bytes) / (SELECT allocated_bytes FROM site_total))")
         "FROM r WHERE method NOT NULL AND allocated_bytes GROUP BY method"
         " HAVING sum(allocated_bytes) >= (SELECT allocated_bytes FROM site_total) / 20 ORDER BY sum(allocated_bytes) DESC, method LIMIT 1"},
-    {&monitors_report, FINDING("'Contention'", "method",
+    {"monitors", FINDING("'Contention'", "method",
         "format('waited %s for a lock on a %s', duration_text(sum(waited_ns)), class)")
         "FROM r GROUP BY method, class ORDER BY sum(waited_ns) DESC, method LIMIT 1"},
     {NULL, FINDING("'GC'", "NULL", "format('Garbage collection paused the program for %.0f%% of the time', share)")
@@ -74,22 +72,22 @@ static const struct source_of_rows parts[] = {{NULL,
     " FROM reachability WHERE bytes > 0 ORDER BY name = 'unreachable', rowid"}};
 
 static const struct source_of_rows growth_findings[] = {
-    {&growth_summary_report, FINDING("'Heap'", "NULL", "'The live heap shrank by ' || size_text(-growth_bytes)")
+    {"summary", FINDING("'Heap'", "NULL", "'The live heap shrank by ' || size_text(-growth_bytes)")
         "FROM r WHERE growth_bytes <= -65536"},
-    {&owner_growth_report, FINDING("'Grew most'", "owner", "'grew by ' || size_text(growth_bytes)")
+    {"owners", FINDING("'Grew most'", "owner", "'grew by ' || size_text(growth_bytes)")
         ", format('from %s to %s', size_text(old_bytes), size_text(new_bytes)) AS detail"
         " FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, length(owner) DESC, owner LIMIT 1"},
-    {&class_growth_report, FINDING("'Class'", "class",
+    {"classes", FINDING("'Class'", "class",
         "'grew by ' || size_text(growth_bytes)")
         ", format('from %,d to %,d objects', old_objects, new_objects) AS detail FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
-    {&method_growth_report, FINDING("'CPU'", "method",
+    {"methods", FINDING("'CPU'", "method",
         "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
         "FROM r WHERE self_growth_points >= 1 AND method NOT LIKE '<%' ORDER BY self_growth_points DESC, method LIMIT 1"},
-    {&time_growth_report, FINDING("'Time'", "method",
+    {"times", FINDING("'Time'", "method",
         "format('went from %s to %s itself', duration_text(old_self_ns), duration_text(new_self_ns))")
         ", format('from %,d to %,d calls', old_calls, new_calls) AS detail"
         " FROM r WHERE self_growth_ns > (SELECT sum(old_self_ns) / 100 FROM r) ORDER BY self_growth_ns DESC, method LIMIT 1"},
-    {&site_growth_report, FINDING("'Allocation'", "method",
+    {"sites", FINDING("'Allocation'", "method",
         "format('has %s more of %s live', size_text(live_growth_bytes), class)")
         "FROM r WHERE live_growth_bytes >= 65536 ORDER BY live_growth_bytes DESC, class, method LIMIT 1"},
 };
@@ -103,7 +101,7 @@ static const struct source_of_rows no_growth_findings[] = {{NULL,
         " WHEN " IN_BOTH("timing") " THEN 'No method grew by 1% of the time'"
         " ELSE 'Nothing to compare: the files hold different kinds of data' END")}};
 
-static const struct source_of_rows growth_totals[] = {{&growth_summary_report,
+static const struct source_of_rows growth_totals[] = {{"summary",
     "SELECT 'Live before' AS label, size_text(old_bytes) AS value FROM r WHERE old_bytes NOT NULL"
     " UNION ALL SELECT 'Live after', size_text(new_bytes) FROM r WHERE new_bytes NOT NULL"
     " UNION ALL SELECT 'Growth', " SIGNED_SIZE("growth_bytes") " FROM r WHERE growth_bytes NOT NULL"
@@ -112,8 +110,8 @@ static const struct source_of_rows growth_totals[] = {{&growth_summary_report,
     " UNION ALL SELECT 'Samples after', format('%,d', new_samples) FROM r WHERE new_samples"}};
 // clang-format on
 
-static json_t *row_of(sqlite3_stmt *stmt, const struct report *report, struct error *err) {
-    json_t *row = report ? json_pack("{ss}", "report", report->name) : json_object();
+static json_t *row_of(sqlite3_stmt *stmt, const char *report, struct error *err) {
+    json_t *row = report ? json_pack("{ss}", "report", report) : json_object();
     for (int i = 0; i < sqlite3_column_count(stmt); i++)
         if (sqlite3_column_type(stmt, i) != SQLITE_NULL)
             json_object_set_new(row, sqlite3_column_name(stmt, i),
@@ -123,16 +121,39 @@ static json_t *row_of(sqlite3_stmt *stmt, const struct report *report, struct er
     return row;
 }
 
-static bool add_rows(sqlite3 *db, const char *kind, const struct source_of_rows *sources,
-                     size_t count, json_t *figures, struct error *err) {
+/* A query for all the rows of a report. Those that come from an analysis are put in it as JSON. */
+static char *rows_sql(const struct figure_source *source, const char *name, struct error *err) {
+    const struct report *const *report = source->request->set->reports;
+    while (name && strcmp((*report)->name, name) != 0)
+        report++;
+    if (!name || (*report)->sql)
+        return sqlite3_mprintf("%s", name ? (*report)->sql : "SELECT 1");
+    struct request request = {{{*report}}, 1, .old = source->request->old};
+    json_auto_t *rows = report_rows_of(source->workspace, &request, true, err);
+    AUTO_FREE char *text = json_dumps(rows, JSON_COMPACT);
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    for (const struct column *column = (*report)->columns; column->type; column++)
+        sqlite3_str_appendf(sql, "%s json_extract(value, '$.%s') AS \"%w\"",
+                            column == (*report)->columns ? "SELECT" : ",", column->name,
+                            column->name);
+    sqlite3_str_appendf(sql, " FROM json_each(%Q)", text);
+    return sqlite3_str_finish(sql);
+}
+
+static bool add_rows(const struct figure_source *from, const char *kind,
+                     const struct source_of_rows *sources, size_t count, json_t *figures,
+                     struct error *err) {
+    sqlite3 *db = from->db;
     json_auto_t *rows = json_array();
     for (const struct source_of_rows *source = sources; source < sources + count; source++) {
         int64_t applies = 1;
         if (source->when && (!sql_read_int(db, source->when, &applies, err) || !applies))
             continue;
-        AUTO_FREE char *sql =
-            allocate_text(err, "WITH r AS (%s) %s",
-                          source->report ? source->report->sql : "SELECT 1", source->sql);
+        char *inner = rows_sql(from, source->report, err);
+        AUTO_FREE char *sql = inner || error_no_memory(err)
+                                  ? allocate_text(err, "WITH r AS (%s) %s", inner, source->sql)
+                                  : NULL;
+        sqlite3_free(inner);
         AUTO_STMT sqlite3_stmt *stmt = sql ? sql_prepare(db, sql, err) : NULL;
         while (stmt && sql_next(stmt, err))
             json_array_append_new(rows, row_of(stmt, source->report, err));
@@ -142,7 +163,7 @@ static bool add_rows(sqlite3 *db, const char *kind, const struct source_of_rows 
     return !error_is_set(err);
 }
 
-#define ADD_ROWS(kind, sources) add_rows(source->db, kind, sources, COUNT_OF(sources), figures, err)
+#define ADD_ROWS(kind, sources) add_rows(source, kind, sources, COUNT_OF(sources), figures, err)
 
 bool summary_figures(const struct figure_source *source, json_t *figures, struct error *err) {
     return ADD_ROWS("verdict", findings) && ADD_ROWS("tiles", totals) && ADD_ROWS("bar", parts);

@@ -2,10 +2,7 @@
 #include <string.h>
 
 #include "report/html/html.h"
-
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
+#include "report/listing.h"
 
 static double percent_of(const json_t *row) {
     return json_number_value(json_object_get(row, "percent"));

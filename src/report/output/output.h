@@ -23,6 +23,7 @@ struct output {
     json_t *old_source;  /* the one that it is compared with, or NULL */
 
     const char *const *filters; /* FILTER_LIMIT patterns or NULLs; or NULL */
+    int64_t offset;             /* the rows of each table that come before its page */
 
     /* The current table. */
     const struct report *report;
@@ -57,6 +58,10 @@ void output_begin(struct output *out, size_t table_count);
 void output_begin_table(struct output *out, const struct report *report);
 void output_end_table(struct output *out, int64_t omitted, const char *remark);
 void output_end(struct output *out);
+
+static inline bool output_has_failed(const struct output *out) {
+    return out->file && ferror(out->file);
+}
 
 /* Why the results are partial, or NULL if they are not. */
 const char *output_damage(const struct output *out);

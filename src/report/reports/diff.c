@@ -1,11 +1,9 @@
 /* Addresses differ between runs, so things are matched by name. Garbage is left out. */
-#include "report/reports/diff.h"
+#include "report/reports/reports.h"
 
 #include "report/figures/figures.h"
-#include "report/reports/profile.h"
 
 // clang-format off
-#define BOTH_HAVE(table) "SELECT EXISTS (SELECT 1 FROM old." table ") AND EXISTS (SELECT 1 FROM main." table ")"
 #define BOTH_SIDES(rows) "(" rows("old", "0") " UNION ALL " rows("main", "1") ")"
 #define CHANGE(column, growth) \
     " sum(" column " * (NOT is_new)) AS old_" column ", sum(" column " * is_new) AS new_" column "," \
@@ -18,8 +16,6 @@
 #define LIVE(db, column) \
     " iif((" BOTH_HAVE("heap") "), (SELECT sum(coalesce(reachable_" column ", " column ")) FROM " db ".class)," \
     "   iif((" BOTH_HAVE("site_total") "), (SELECT live_" column " FROM " db ".site_total), NULL)) "
-
-const char live_bytes_sql[] = "SELECT" LIVE("old", "bytes") "," LIVE("main", "bytes");
 
 static const char summary_sql[] =
     "SELECT *, new_bytes - old_bytes AS growth_bytes, new_objects - old_objects AS growth_objects,"
@@ -39,44 +35,6 @@ static const char summary_sql[] =
 static const char classes_sql[] =
     "SELECT class," CHANGE("objects", "growth_objects") "," CHANGE("bytes", "growth_bytes")
     "FROM " BOTH_SIDES(CLASS_ROWS) " WHERE matches(:class, class) GROUP BY class HAVING growth_bytes OR growth_objects";
-
-/* What a collection shares among its own nodes is still its own. */
-#define IS_SHARED \
-    "(field = '<shared>' AND step.class NOT GLOB 'java.util.*$*' AND" \
-    " (down.described NOT NULL OR is_application(down.class) OR" \
-    "  down.class GLOB '*Loader' OR down.class GLOB '*Thread'))"
-
-/* In a tree of the application's own, the same fields come round again. */
-#define IS_REPEAT \
-    "(field IN ('<nested>', '<link>') OR instr(owner || ' ', ' → ' || down.class || '.' || field || ' '))"
-
-/* An owner is a static field or a root, and the application's fields from there on. What lies between
- * those belongs to the one above. */
-#define OWNER_ROWS(db, is_new) \
-    "SELECT * FROM (WITH RECURSIVE" \
-    "  step AS MATERIALIZED (SELECT d.rank, parent_rank, field, d.retained_bytes, lifted.owner AS known," \
-    "      stable_name(class.name) AS class, stable_name(own.name) AS described" \
-    "    FROM " db ".dominator AS d JOIN " db ".class ON class.id = class_id" \
-    "      LEFT JOIN " db ".class AS own ON own.id = d.id AND d.objects = 1" \
-    "      LEFT JOIN temp.lifted ON lifted.is_new = " is_new " AND lifted.rank = d.rank)," \
-    "  down(rank, class, described, retained_bytes, owner, is_step) AS (" \
-    "    SELECT rank, class, described, retained_bytes, coalesce(known, class)," \
-    "      class != 'java.lang.Class' AND class NOT LIKE '%ClassLoader'" \
-    "      FROM step WHERE parent_rank IS NULL" \
-    "    UNION ALL SELECT step.rank, step.class, step.described, step.retained_bytes, CASE" \
-    "        WHEN " IS_SHARED " THEN coalesce(known, 'shared ' || step.class)" \
-    "        WHEN down.described NOT NULL THEN down.described || '.' || field" \
-    "        WHEN field = 'threadLocals' THEN 'java.lang.Thread.threadLocals'" \
-    "        WHEN field = '<local>' THEN 'local ' || step.class" \
-    "        WHEN is_application(down.class) AND NOT " IS_REPEAT " THEN owner || ' → ' || down.class || '.' || field ELSE owner END," \
-    "      step.class != 'java.lang.Class' AND (" IS_SHARED " AND known IS NOT owner OR field IN ('<local>', 'threadLocals') OR" \
-    "        (field NOT LIKE '<%' AND (down.described NOT NULL OR is_application(down.class) AND NOT " IS_REPEAT ")))" \
-    "      FROM down JOIN step ON parent_rank = down.rank)" \
-    "  SELECT " is_new " AS is_new, owner, retained_bytes AS bytes FROM down WHERE is_step AND (" BOTH_HAVE("reachability") "))"
-
-static const char owners_sql[] =
-    "SELECT owner," CHANGE("bytes", "growth_bytes")
-    "FROM " BOTH_SIDES(OWNER_ROWS) " WHERE matches(:class, owner) GROUP BY owner HAVING growth_bytes";
 
 /* Samples by the clock include waiting, so against CPU samples only those of running threads count. */
 #define LIKE_SAMPLES(db) \
@@ -150,25 +108,7 @@ const struct report growth_summary_report = {
     .figures = growth_figures,
 };
 
-const struct report owner_growth_report = {
-    .name = "owners",
-    .title = "Growth by owner",
-    .help = "growth of retained bytes, by the path of fields that owns them",
-    .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth", IS_CHANGE},
-                                       {"old_bytes", COL_BYTES, "Before"},
-                                       {"new_bytes", COL_BYTES, "After"},
-                                       {"owner", COL_NAME, "Owner"},
-                                       {COL_END}},
-    .sql = owners_sql,
-    .order = GROWTH_FIRST "owner",
-    .no_match = NO_CHANGE,
-    .present_sql = BOTH_HAVE("reachability"),
-    .absent = "The files do not both hold a heap dump with its roots.",
-    .in_overview = true,
-    .figures = dominator_figures,
-};
-
-const struct report class_growth_report = {
+static const struct report class_growth_report = {
     .name = "classes",
     .title = "Growth by class",
     .help = "growth of reachable objects and bytes, by class",
@@ -188,7 +128,7 @@ const struct report class_growth_report = {
     .in_overview = true,
 };
 
-const struct report method_growth_report = {
+static const struct report method_growth_report = {
     .name = "methods",
     .title = "Growth in share of samples",
     .help = "growth of each method's share of the samples, in percentage points",
@@ -214,7 +154,7 @@ const struct report method_growth_report = {
     .figures = sample_figures,
 };
 
-const struct report time_growth_report = {
+static const struct report time_growth_report = {
     .name = "times",
     .title = "Growth in method times",
     .help = "growth of each method's self time, total time and calls",
@@ -238,7 +178,7 @@ const struct report time_growth_report = {
     .figures = time_figures,
 };
 
-const struct report site_growth_report = {
+static const struct report site_growth_report = {
     .name = "sites",
     .title = "Growth by allocation site",
     .help = "growth of live and allocated bytes, by class and allocating method",

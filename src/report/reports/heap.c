@@ -1,5 +1,5 @@
 /* The reports on a heap snapshot. */
-#include "report/reports/heap.h"
+#include "report/reports/reports.h"
 
 #include "report/figures/figures.h"
 
@@ -40,7 +40,7 @@ static const char dominators_sql[] =
     "  WHERE matches(:class, class.name) OR (dominator.objects = 1 AND matches(:class, own.name))"
     "  UNION SELECT parent_rank FROM dominator JOIN wanted USING (rank))"
     "SELECT rank, position, depth, d.id, class.name AS class, field, d.objects, folded_objects,"
-    "  d.bytes, d.retained_bytes, own.name AS class_object, holder,"
+    "  d.bytes, d.retained_bytes, own.name AS class_object, holder, held_by,"
     "  100.0 * d.retained_bytes /"
     "    (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') AS percent,"
     "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) ||"
@@ -68,6 +68,7 @@ const struct report dominators_report = {
             {"class", COL_TEXT},
             {"class_object", COL_TEXT},
             {"folded_objects", COL_COUNT},
+            {"held_by", COL_JSON},
             {COL_END},
         },
     .sql = dominators_sql,
@@ -80,5 +81,6 @@ const struct report dominators_report = {
     .absent = NO_HEAP,
     .no_match = "No rows. The database keeps only the tree's largest; --histogram has every class.",
     .in_overview = true,
+    .reads_results = true,
     .figures = dominator_figures,
 };

@@ -1,8 +1,8 @@
 /* One object: what it is, what is in it, what holds it, and what it keeps alive. */
-#include "report/reports/heap.h"
+#include "report/reports/reports.h"
 
 // clang-format off
-#define LIMITED " LIMIT iif(:rows, :rows, -1)"
+#define LIMITED " LIMIT iif(:rows, :rows, -1) OFFSET :offset"
 #define FOR_REFERENCE(type) "iif(" type " = 'object', value, NULL), iif(" type " = 'object', NULL, value)"
 
 static const char object_sql[] =
@@ -25,18 +25,17 @@ static const char object_sql[] =
     "SELECT row_number() OVER () AS number, section, name, part.id, bytes, retained_bytes,"
     "  iif(class.id NOT NULL, 'class ', '') || class_name(part.id) AS class,"
     "  coalesce(CAST(value AS TEXT), iif(length(string(part.id)) > 200, substr(string(part.id), 1, 200) || '…', string(part.id)),"
-    "    iif(class_name(part.id) IN ('java.lang.Boolean', 'java.lang.Character', 'java.lang.Byte', 'java.lang.Short',"
-    "      'java.lang.Integer', 'java.lang.Long', 'java.lang.Float', 'java.lang.Double'), _field_if_any(part.id, 'value'), NULL),"
-    "    length_of(part.id) || ' items', iif(part.id IS NULL AND section != 'root', 'null', NULL)) AS value "
+    "    unboxed(part.id), length_of(part.id) || ' items', iif(part.id IS NULL AND section != 'root', 'null', NULL)) AS value,"
+    "  length_of(part.id) AS items "
     "FROM part LEFT JOIN object ON object.id = part.id"
     "  LEFT JOIN (SELECT id FROM main.class) AS class ON class.id = part.id";
 
-#define BEYOND_LIMIT(count) " max(coalesce((" count "), 0) - :rows, 0) "
+#define BEYOND_LIMIT(count) " (SELECT n - min(max(n - :offset, 0), iif(:rows, :rows, n)) FROM (SELECT coalesce((" count "), 0) AS n)) "
 
 static const char unlisted_sql[] =
-    "SELECT iif(:rows," BEYOND_LIMIT("SELECT length_of(:argument) WHERE class_name(:argument) GLOB '*]'")
+    "SELECT" BEYOND_LIMIT("SELECT length_of(:argument) WHERE class_name(:argument) GLOB '*]'")
     "+" BEYOND_LIMIT("SELECT count(*) FROM reference WHERE to_id = :argument")
-    "+" BEYOND_LIMIT("SELECT count(*) FROM object WHERE dominator_id = :argument") ", 0)";
+    "+" BEYOND_LIMIT("SELECT count(*) FROM object WHERE dominator_id = :argument");
 // clang-format on
 
 const struct report object_report = {
@@ -53,6 +52,7 @@ const struct report object_report = {
             {"retained_bytes", COL_BYTES, "Retained"},
             {"class", COL_NAME, "Class"},
             {"value", COL_TEXT, "Value"},
+            {"items", COL_COUNT},
             {COL_END},
         },
     .sql = object_sql,

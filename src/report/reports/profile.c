@@ -1,5 +1,5 @@
 /* The reports that are made of stacks. */
-#include "report/reports/profile.h"
+#include "report/reports/reports.h"
 
 #include "report/figures/figures.h"
 
@@ -65,6 +65,8 @@ static const char threads_sql[] =
     "    parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, state, r.trace_serial AS frames,"
     "    (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
     "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"
+    "    (SELECT json_group_array(json_object('relation', relation, 'monitor', monitor, 'class', class_name))"
+    "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitor_list,"
     "    (SELECT group_concat(method_id || ':' || coalesce(line, '')) FROM trace_frame JOIN frame ON frame.id = frame_id"
     "     WHERE trace_serial = r.trace_serial) AS whole"
     "  FROM thread AS r LEFT JOIN ("
@@ -77,7 +79,7 @@ static const char threads_sql[] =
     "  FROM listed WINDOW alike AS (PARTITION BY iif(samples IS NULL AND monitors IS NULL, coalesce(whole, serial), serial)),"
     "    ranked AS (alike ORDER BY retained_bytes DESC, serial))"
     "SELECT serial, name, \"group\", id, daemon, ended, samples, parent_group, \"virtual\", started_ms, ended_ms, state,"
-    "  frames, monitors, same_stack, iif(:people, together, retained_bytes) AS retained_bytes,"
+    "  frames, monitors, monitor_list, same_stack, iif(:people, together, retained_bytes) AS retained_bytes,"
     "  iif(same_stack = 1, monitors, format('%,d threads have this stack: this one%s%s%s', same_stack,"
     "    iif(retained_bytes IS NULL, '', ' (' || size_text(retained_bytes) || ')'), ', ' || others,"
     "    iif(same_stack > 4, format(' and %,d more', same_stack - 4), ''))) AS story "
@@ -107,6 +109,7 @@ const struct report threads_report = {
             {"same_stack", COL_COUNT},
             {"story", COL_PROSE, "Also", FOR_PEOPLE},
             {"frames", COL_FRAMES, "Stack"},
+            {"monitor_list", COL_JSON},
             {COL_END},
         },
     .sql = threads_sql,

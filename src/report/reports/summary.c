@@ -2,7 +2,7 @@
  *     dump_bytes - metadata_bytes - encoding_bytes = heap_bytes = strong_bytes + … +
  * unreachable_bytes
  */
-#include "report/reports/summary.h"
+#include "report/reports/reports.h"
 
 #include "report/figures/figures.h"
 

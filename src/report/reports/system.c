@@ -1,5 +1,5 @@
 /* The reports on the machine that our agent ran on. */
-#include "report/reports/system.h"
+#include "report/reports/reports.h"
 
 #include "report/figures/figures.h"
 

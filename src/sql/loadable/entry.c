@@ -12,12 +12,20 @@ const sqlite3_api_routines *sqlite3_api;
 __attribute__((visibility("default"))) int sqlite3_extension_init(sqlite3 *db, char **message,
                                                                   const sqlite3_api_routines *api);
 
+/* A client does not tell us which tables its SQL names, so every class gets its table now. */
+static bool extend(sqlite3 *db, struct error *err) {
+    struct objects *objects = database_check(db, err) ? virtual_register(db, NULL, err) : NULL;
+    if (objects)
+        register_class_tables(objects, NULL);
+    return objects && error_forward(err, &objects->error);
+}
+
 int sqlite3_extension_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
     sqlite3_api = api;
     struct error err = {0};
     if (sqlite3_libversion_number() < 3031000)
         error_record(&err, ERROR_INPUT, "it needs SQLite 3.31 or later");
-    else if (database_check(db, &err) && virtual_register(db, &err))
+    else if (extend(db, &err))
         return SQLITE_OK;
     *message = sqlite3_mprintf("%s", err.message);
     return SQLITE_ERROR;

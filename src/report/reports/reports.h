@@ -1,9 +1,22 @@
+/* Every report. all.c lists them in the order of the help. */
 #pragma once
 
 #include "report/report.h"
 
+extern const struct report_set file_reports;
+/* What changed between two databases. Their queries have the old one attached as `old`. */
+extern const struct report_set diff_reports;
+
+extern const struct report summary_report, findings_report;
+extern const struct report dominators_report, object_report, histogram_report;
+extern const struct report oom_report, leaks_report, paths_report, loaders_report,
+    duplicate_classes_report;
+extern const struct report locals_report, thread_locals_report, queues_report;
+extern const struct report off_heap_report, waste_report, android_report;
 extern const struct report threads_report, methods_report, callers_report, callees_report,
     cpu_report, sites_report, times_report, states_report, monitors_report;
+extern const struct report machine_report, system_report, processes_report;
+extern const struct report growth_summary_report, owner_growth_report;
 
 /* A query for each method's calls and times in the database `db`. `picking` may join and filter
  * `r`, its rows of `timing`. cpu=old has only the time of a call with its callees, so a method's

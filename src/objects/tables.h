@@ -1,0 +1,66 @@
+/* The plain tables that analyses need, as structs, so that no analysis has any SQL. It starts
+ * zeroed but for `objects`, reads each part when that is first needed, and owns every string that
+ * it gives out. */
+#pragma once
+
+#include "base/interner.h"
+#include "objects/classes.h"
+
+struct thread {
+    uint32_t node, trace;
+    const char *name; /* may be NULL */
+};
+
+struct frame_name {
+    const char *text; /* "com.shop.Cart.total(Cart.java:42)"; NULL for no frame */
+    bool is_application;
+};
+
+/* A row of the table `dominator`, at the place of its rank. Row 0 stands for the roots. */
+struct tree_row {
+    uint32_t parent; /* always an earlier row */
+    uint64_t id;
+    struct object_class *cls;
+    const char *field; /* equal names are the same pointer; "" for none */
+    uint64_t objects, folded, bytes, retained;
+};
+
+/* The records from `offset` on are in this one of Android's heaps. */
+struct heap_change {
+    uint64_t offset;
+    const char *name; /* equal names are the same pointer; NULL for the default heap */
+};
+
+struct tables {
+    struct objects *objects;
+    VEC(struct tree_row) tree;     /* after read_tree */
+    VEC(struct heap_change) heaps; /* after read_android_heaps */
+
+    VEC(struct thread) threads;
+    struct map thread_by_node;
+    bool has_threads;
+    struct interner numbers; /* of the texts */
+    VEC(char *) texts;
+    sqlite3_stmt *find_roots, *find_stack;
+};
+
+void tables_free(struct tables *tables);
+
+void read_tree(struct tables *tables);
+void read_android_heaps(struct tables *tables);
+
+/* NULL if the node is no thread that the file lists. */
+const struct thread *thread_at(struct tables *tables, uint32_t node);
+/* The kind of a root, as in the table `root`; NULL if the file does not list it. */
+const char *root_kind_of(struct tables *tables, uint32_t node);
+/* Of the frames that have the node as a local, the outermost in the application, or else the
+ * innermost. */
+struct frame_name frame_holding(struct tables *tables, uint32_t node);
+/* The innermost frame of a trace that is in the application, or else the innermost. */
+struct frame_name frame_to_blame(struct tables *tables, uint64_t trace);
+/* Equal for equal stacks. */
+uint64_t hash_of_stack(struct tables *tables, uint64_t trace);
+
+/* Whether objects may know where they were allocated, and whether only a sample of them does. */
+bool has_allocation_traces(struct objects *objects);
+bool has_sampled_sites(struct objects *objects);

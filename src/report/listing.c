@@ -1,0 +1,107 @@
+#include "report/listing.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void listing_add(struct listing *listing, json_t *row) {
+    if (json_array_append_new(listing->rows, row) != 0)
+        error_no_memory(&listing->objects->error);
+}
+
+struct sorted_row {
+    json_t *row;
+    const char *text; /* or else it goes by `number` */
+    long double number;
+    int sign; /* of the order; 0 for a null */
+    size_t place;
+};
+
+static int compare_rows(const void *left, const void *right) {
+    const struct sorted_row *a = left, *b = right;
+    int order = !a->sign || !b->sign ? !a->sign - !b->sign
+                : a->text && b->text
+                    ? a->sign * strcmp(a->text, b->text)
+                    : a->sign * ((a->number > b->number) - (a->number < b->number));
+    return order ? order : compare_u64(a->place, b->place);
+}
+
+void listing_sort(struct listing *listing, const struct column *by, bool ascends, int64_t offset,
+                  int64_t limit) {
+    json_auto_t *all = listing->rows;
+    size_t count = json_array_size(all);
+    AUTO_FREE struct sorted_row *rows =
+        allocate((count + 1) * sizeof *rows, &listing->objects->error);
+    listing->rows = json_array();
+    if (!rows)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *value = json_object_get(json_array_get(all, i), by->name);
+        const char *text = json_string_value(value);
+        rows[i] = (struct sorted_row){json_array_get(all, i), by->type == COL_ID ? NULL : text,
+                                      text ? (long double)strtoull(text, NULL, 16)
+                                           : json_number_value(value) + json_is_true(value),
+                                      !value || json_is_null(value) ? 0
+                                      : ascends                     ? 1
+                                                                    : -1,
+                                      i};
+    }
+    qsort(rows, count, sizeof *rows, compare_rows);
+    for (size_t i = (size_t)offset; i < count && (!limit || i - (size_t)offset < (size_t)limit);
+         i++)
+        listing_add(listing, json_incref(rows[i].row));
+}
+
+json_t *json_with(json_t *object, const struct member *members) {
+    for (; members->key; members++)
+        json_object_set_new(object, members->key, members->value ? members->value : json_null());
+    return object;
+}
+
+json_t *json_id(uint64_t id) {
+    return id ? json_sprintf("0x%" PRIx64, id) : NULL;
+}
+
+json_t *json_id_of(struct objects *objects, uint32_t node) {
+    return node ? json_sprintf("0x%" PRIx64, id_of(objects, node)) : NULL;
+}
+
+json_t *report_text(const char *text, struct error *err) {
+    AUTO_FREE char *valid = text ? text_from_utf8((const uint8_t *)text, strlen(text), err) : NULL;
+    return json_string(valid ? valid : "");
+}
+
+static json_t *value_of(const struct column *column, sqlite3_stmt *stmt, int index,
+                        struct error *err) {
+    if (sqlite3_column_type(stmt, index) == SQLITE_NULL)
+        return json_null();
+    if (column_is_text(column))
+        return report_text(sql_column_text(stmt, index), err);
+    switch (column->type) {
+    case COL_JSON: {
+        json_t *value = json_loads(sql_column_text(stmt, index), 0, NULL);
+        return value ? value : json_null();
+    }
+    case COL_PERCENT:
+        return json_real(sqlite3_column_double(stmt, index));
+    case COL_ID:
+        return json_sprintf("0x%" PRIx64, sql_column_u64(stmt, index));
+    case COL_BOOL:
+        return json_boolean(sqlite3_column_int(stmt, index));
+    default:
+        return json_integer(sqlite3_column_int64(stmt, index));
+    }
+}
+
+/* The results usually come in the order of the columns, so the search starts there. */
+json_t *row_of_query(sqlite3_stmt *stmt, const struct column *columns, struct error *err) {
+    json_t *row = json_object();
+    const struct column *next = columns;
+    for (int i = 0; i < sqlite3_column_count(stmt); i++) {
+        const char *name = sqlite3_column_name(stmt, i);
+        const struct column *column =
+            next->type && strcmp(next->name, name) == 0 ? next++ : column_named(columns, name);
+        if (column && json_object_set_new(row, name, value_of(column, stmt, i, err)) != 0)
+            error_no_memory(err);
+    }
+    return row;
+}

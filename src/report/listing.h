@@ -1,0 +1,68 @@
+/* The rows of a report that come from an analysis. A row is a JSON object with the columns' names
+ * as keys. One that is missing is null, and a COL_FRAMES is a trace's serial. */
+#pragma once
+
+#include "analysis/links.h"
+#include "report/request.h"
+
+/* What a report's `list` is given. Failures go in the objects' error. */
+struct listing {
+    struct objects *objects;
+    struct analysis *analysis;
+    const struct request *request;
+    const struct report *report;
+    const char *argument;
+    bool for_people, brief;
+
+    json_t *rows;
+    int64_t total;      /* of the rows so far, kept or not */
+    int64_t first, end; /* those to keep */
+};
+
+/* Call this for each row, in the report's own order, and make the row only if it is true. */
+static inline bool listing_wants_next(struct listing *listing) {
+    return listing->total++ >= listing->first && listing->total <= listing->end &&
+           objects_ok(listing->objects);
+}
+
+/* Takes the row. */
+void listing_add(struct listing *listing, json_t *row);
+/* Sorts all the rows, stably and with nulls last, and then keeps one page. */
+void listing_sort(struct listing *listing, const struct column *by, bool ascends, int64_t offset,
+                  int64_t limit);
+
+/* JSON_OBJECT({"bytes", json_count(n)}, …) takes the values, and makes NULL null. */
+#define JSON_OBJECT(...) json_with(json_object(), JSON_MEMBERS(__VA_ARGS__))
+#define JSON_MEMBERS(...)                                                                          \
+    (const struct member[]) {                                                                      \
+        __VA_ARGS__, {                                                                             \
+            NULL                                                                                   \
+        }                                                                                          \
+    }
+struct member {
+    const char *key;
+    json_t *value;
+};
+/* Adds the members to `object`, and returns it. */
+json_t *json_with(json_t *object, const struct member *members);
+
+static inline json_t *json_count(uint64_t count) {
+    return json_integer((json_int_t)count);
+}
+
+/* "0x…"; NULL for 0 and NO_NODE. */
+json_t *json_id(uint64_t id);
+json_t *json_id_of(struct objects *objects, uint32_t node);
+
+static inline const char *text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline int64_t integer_at(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+/* Someone may have edited the database, so its text is checked again. Accepts NULL. */
+json_t *report_text(const char *text, struct error *err);
+/* The current row of a query. A result that no column names is left out. */
+json_t *row_of_query(sqlite3_stmt *stmt, const struct column *columns, struct error *err);

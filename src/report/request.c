@@ -1,0 +1,107 @@
+#include "report/request.h"
+
+#include <string.h>
+
+#include "report/output/output.h"
+
+#define NOT_QUICK "--%s%s needs a full import, so it cannot be --quick"
+
+static void list_sort_columns(const struct report *report, char *names, size_t size) {
+    for (const struct column *column = report->columns; column->type; column++) {
+        char entry[64];
+        snprintf(entry, sizeof entry, " %s,", column->name);
+        if (report_sort_column(report, column->name) && !strstr(names, entry))
+            strncat(names, entry, size - strlen(names) - 1);
+    }
+}
+
+/* With --quick, a column that needs the graph would be ignored in silence. */
+static bool check_sort(const struct request *request, struct error *err) {
+    char names[1024] = "";
+    bool is_known = false;
+    for (size_t i = 0; i < (request->count ? request->count : request->set->count); i++) {
+        const struct report *report =
+            request->count ? request->chosen[i].report : request->set->reports[i];
+        const struct column *column = report_sort_column(report, request->sort);
+        if (column && (!request->is_quick || (report->is_quick && !(column->flags & NEEDS_GRAPH))))
+            return true;
+        is_known |= column != NULL;
+        list_sort_columns(report, names, sizeof names);
+    }
+    if (is_known)
+        return error_set(err, ERROR_INPUT, NOT_QUICK, "sort ", request->sort);
+    if (!names[0])
+        return error_set(err, ERROR_INPUT, "--sort needs a report with rows");
+    return error_set(err, ERROR_INPUT, "cannot sort by '%s'; the columns are%.*s", request->sort,
+                     (int)strlen(names) - 1, names);
+}
+
+static bool check_filter(const struct request *request, enum filter filter, struct error *err) {
+    bool is_taken = !request->count;
+    for (size_t i = 0; i < request->count; i++)
+        is_taken |= report_takes_filter(request->chosen[i].report, filter);
+    if (!is_taken)
+        return error_set(err, ERROR_INPUT, "--%s does not apply to --%s", filter_names[filter],
+                         request->chosen[0].report->name);
+    return !request->is_quick || filter == FILTER_CLASS ||
+           error_set(err, ERROR_INPUT, NOT_QUICK, "", filter_names[filter]);
+}
+
+bool request_check(const struct request *request, struct error *err) {
+    for (size_t i = 0; i < request->count; i++)
+        if (request->is_quick && !request->chosen[i].report->is_quick)
+            return error_set(err, ERROR_INPUT, NOT_QUICK, "", request->chosen[i].report->name);
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
+        if (request->filters[filter] && !check_filter(request, filter, err))
+            return false;
+    return !request->sort || check_sort(request, err);
+}
+
+/* With NULL, whether there is no filter. */
+static bool takes_filters(const struct request *request, const struct report *report) {
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
+        if (request->filters[filter] && !(report && report_takes_filter(report, filter)))
+            return false;
+    return true;
+}
+
+static void choose_suitable(struct request *request, sqlite3 *db, struct output *out,
+                            struct error *err) {
+    bool is_page = out->format->is_page,
+         overview = request->wants_overview && takes_filters(request, NULL) && !is_page;
+    for (size_t i = 0; i < request->set->count; i++) {
+        const struct report *report = request->set->reports[i];
+        bool is_extra = report->in_page && is_page;
+        bool suits = !report->argument && (!report->reads_objects || is_extra || request->old) &&
+                     (report->in_overview || !overview) &&
+                     (report->is_quick || !request->is_quick) && takes_filters(request, report);
+        if (i == 0 || (suits && report_is_present(db, report, err)))
+            request->chosen[request->count++] = (struct chosen_report){report, NULL, is_extra};
+    }
+    if (!overview || out->format != &text_format || request->old)
+        return;
+    out->brief = true; /* to fit on one screen, where the tables share the rows */
+    out->frames = 1;
+    if (request->is_default_limit && request->count > 2)
+        request->limit /= (int64_t)request->count - 1;
+}
+
+static bool is_chosen(const struct request *request, const struct report *report) {
+    for (size_t i = 0; i < request->count; i++)
+        if (request->chosen[i].report == report)
+            return true;
+    return false;
+}
+
+bool request_complete(struct request *request, sqlite3 *db, struct output *out, struct error *err) {
+    if (!request->count)
+        choose_suitable(request, db, out, err);
+    for (size_t i = 0; i < request->count && out->format->names_tables; i++) {
+        const struct report *report = request->chosen[i].report;
+        for (size_t c = 0; c < COUNT_OF(report->companions) && report->companions[c]; c++)
+            if (!is_chosen(request, report->companions[c]) &&
+                report_is_present(db, report->companions[c], err))
+                request_choose(request, report->companions[c], NULL);
+    }
+    return !error_is_set(err);
+}

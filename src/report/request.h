@@ -1,0 +1,47 @@
+/* What a workspace is asked. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "report/report.h"
+#include "store/sql.h"
+
+enum { MAX_CHOSEN_REPORTS = 48 };
+enum direction { NATURAL, ASCENDING, DESCENDING }; /* natural: text ascends, numbers descend */
+
+struct request {
+    /* With none of these, it is for the reports of `set` that suit the file. */
+    struct chosen_report {
+        const struct report *report;
+        const char *argument;
+        bool is_extra; /* on a page, and only if it has rows */
+    } chosen[MAX_CHOSEN_REPORTS];
+    size_t count;
+    const char *sql; /* in place of reports: one statement that only reads */
+
+    const struct report_set *set; /* that the reports are from */
+    struct workspace *old;        /* for diff_reports; the request uses it too */
+    const char *file; /* as the user named it, for the commands that reports suggest; or NULL */
+
+    const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
+    const char *sort;                  /* a column, or NULL; reports without it keep their order */
+    enum direction direction;
+    int64_t offset, limit; /* the page of each report; a limit of 0 is none */
+    bool is_default_limit; /* so a page or the overview may choose its own */
+    bool wants_overview;   /* of the reports that suit the file, only the main ones */
+    bool is_quick;         /* the database has no graph */
+
+    const atomic_bool *cancelled; /* any thread may set it, to end the work; may be NULL */
+};
+
+static inline void request_choose(struct request *request, const struct report *report,
+                                  const char *argument) {
+    request->chosen[request->count++] = (struct chosen_report){report, argument};
+}
+
+/* Finds what is wrong whatever the file, so that no import is wasted on a typing error. */
+bool request_check(const struct request *request, struct error *err);
+
+struct output;
+/* Adds the reports that suit the file where none was named, and those that go with the named. */
+bool request_complete(struct request *request, sqlite3 *db, struct output *out, struct error *err);

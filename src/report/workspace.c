@@ -1,0 +1,133 @@
+#include "report/workspace.h"
+
+#include "import/place.h"
+#include "report/functions.h"
+#include "report/query.h"
+#include "report/results.h"
+#include "report/run.h"
+#include "sql/virtual.h"
+#include "store/database.h"
+#include "store/labels.h"
+
+enum { STEPS_BETWEEN_LOOKS = 1000 }; /* of SQLite's machine, at whether we are cancelled */
+
+struct workspace *workspace_of(sqlite3 *db, const struct knowledge *knowledge, struct error *err) {
+    struct objects *objects = db ? virtual_register(db, knowledge, err) : NULL;
+    struct workspace *workspace = objects && register_report_functions(objects, err)
+                                      ? allocate(sizeof *workspace, err)
+                                      : NULL;
+    if (!workspace) {
+        sqlite3_close(db);
+        return NULL;
+    }
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0,
+                      NULL); /* or a misspelled "name" is a string */
+    *workspace = (struct workspace){db, objects};
+    return workspace;
+}
+
+struct workspace *workspace_open(const char *file, const struct import_options *options,
+                                 struct error *err) {
+    struct import_options plain = *options;
+    plain.labels = NULL;
+    plain.knowledge = NULL;
+    plain.add_results = results_store;
+    struct workspace *workspace =
+        workspace_of(open_or_import(file, &plain, err), options->knowledge, err);
+    if (!workspace || !options->labels || labels_override(workspace->db, options->labels, err))
+        return workspace;
+    workspace_close(workspace);
+    return NULL;
+}
+
+void workspace_close(struct workspace *workspace) {
+    if (workspace)
+        sqlite3_close(workspace->db);
+    free(workspace);
+}
+
+static int is_cancelled(void *cancelled) {
+    return atomic_load((atomic_bool *)cancelled);
+}
+
+/* Before a request, and with NULL after it. Accepts NULL for the workspace. */
+static void watch(struct workspace *workspace, const atomic_bool *cancelled) {
+    if (!workspace)
+        return;
+    workspace->objects->cancelled = cancelled;
+    workspace->objects->error.kind = ERROR_NONE;
+    sqlite3_progress_handler(workspace->db, STEPS_BETWEEN_LOOKS, cancelled ? is_cancelled : NULL,
+                             (void *)cancelled);
+}
+
+static bool attach_old(struct workspace *workspace, struct workspace *old, struct error *err) {
+    const char *path = sqlite3_db_filename(old->db, "main");
+    if (!path || !path[0])
+        return error_set(err, ERROR_INPUT, "the old file must be a database on disk");
+    AUTO_STMT sqlite3_stmt *attach = sql_prepare(workspace->db, "ATTACH ? AS old", err);
+    return SQL_RUN(attach, err, sql_text(path));
+}
+
+static bool begin(struct workspace *workspace, const struct request *request, struct error *err) {
+    watch(workspace, request->cancelled);
+    watch(request->old, request->cancelled);
+    return (objects_ok(workspace->objects) || error_cancelled(err)) &&
+           (!request->old || attach_old(workspace, request->old, err));
+}
+
+/* Leaves the workspace as it was before the request. */
+static bool end(struct workspace *workspace, const struct request *request, struct error *err) {
+    watch(workspace, NULL);
+    watch(request->old, NULL);
+    if (request->old)
+        sqlite3_exec(workspace->db, "DETACH old", NULL, NULL, NULL);
+    return !error_is_set(err);
+}
+
+bool workspace_run(struct workspace *workspace, const struct request *given, struct output *out,
+                   struct error *err) {
+    struct request request = *given;
+    if (begin(workspace, &request, err) && request.sql)
+        query_run(workspace, &request, out, err);
+    else if (!error_is_set(err) && request_complete(&request, workspace->db, out, err))
+        reports_run(workspace, &request, out, err);
+    return end(workspace, &request, err);
+}
+
+json_t *workspace_rows(struct workspace *workspace, const struct request *request,
+                       struct error *err) {
+    json_auto_t *rows =
+        begin(workspace, request, err) ? report_rows_of(workspace, request, false, err) : NULL;
+    return end(workspace, request, err) ? json_incref(rows) : NULL;
+}
+
+bool workspace_export(struct workspace *workspace, exporter *write,
+                      const struct export_request *request, FILE *out, struct error *err) {
+    bool may_read_results = write != export_hprof && write != export_text;
+    return (!may_read_results || results_refresh(workspace, err)) &&
+           write(workspace->db, request, out, err);
+}
+
+bool workspace_tell(struct workspace *workspace, struct listener listener, struct error *err) {
+    AUTO_STMT sqlite3_stmt *source = sql_prepare(
+        workspace->db,
+        "SELECT file, damage, iif(options LIKE '%--member=%', NULL, other_member), member,"
+        " unknown_records, (SELECT group_concat(DISTINCT code) FROM finding WHERE severity != 'note'"
+        "   AND code != 'unknown-record') FROM source",
+        err);
+    if (!source || !sql_next(source, err))
+        return error_set(err, ERROR_INPUT, "the database is damaged: it names no source");
+    const char *file = sql_column_text(source, 0), *damage = sql_column_text(source, 1);
+    if (sql_column_text(source, 2))
+        tell(listener, "%s: read %s, but it also holds %s; choose with --member", file,
+             sql_column_text(source, 3), sql_column_text(source, 2));
+    if (sql_column_u64(source, 4))
+        tell(listener, "%s: records of unknown kind were skipped: %s", file,
+             sql_column_text(source, 4));
+    if (damage)
+        tell(listener, "%s: %s; the results are partial", file, damage);
+    else if (sql_column_text(source, 5))
+        tell(listener, "%s: found %s; hprof-report --findings explains", file,
+             sql_column_text(source, 5));
+    return damage != NULL;
+}

@@ -1,0 +1,42 @@
+#include "store/versions.h"
+
+#include <inttypes.h>
+
+/* Version 1 did not store its graph's weak and implied edges, so these find them as its import did.
+ * The strengths are those of heap/model.h. */
+static const char referents_of_1[] =
+    "WITH RECURSIVE below(id, depth, strength, fields_before) AS ("
+    "  SELECT id, 0, 1, 0 FROM main.class WHERE name = 'java.lang.ref.Reference'"
+    "  UNION ALL SELECT class.id, depth + 1, iif(depth, strength, CASE name"
+    "      WHEN 'java.lang.ref.SoftReference' THEN 2 WHEN 'java.lang.ref.WeakReference' THEN 3"
+    "      WHEN 'java.lang.ref.FinalReference' THEN 4 WHEN 'java.lang.ref.FinalizerReference' THEN 4"
+    "      WHEN 'java.lang.ref.PhantomReference' THEN 5 ELSE 1 END),"
+    "    fields_before + (SELECT count(*) FROM main.field WHERE class_id = class.id AND NOT is_static)"
+    "  FROM below JOIN main.class ON super_id = below.id WHERE depth < 256)"
+    "SELECT below.id, position + iif(format = 'text', 0, fields_before), strength"
+    " FROM main.source, below CROSS JOIN main.field ON NOT is_static AND name = 'referent'"
+    "  AND class_id = iif(format = 'text', below.id, (SELECT id FROM below WHERE depth = 0))"
+    " WHERE strength > 1";
+
+static const char implied_of_1[] =
+    "SELECT iif(kind != 'thread', thread.object_id, NULL), root.object_id FROM main.root"
+    "  LEFT JOIN main.thread ON serial = thread_serial"
+    " UNION SELECT loader_id, id FROM main.class WHERE _index NOT NULL";
+
+static const struct version versions[DATABASE_VERSION] = {
+    {"SELECT NULL", referents_of_1, implied_of_1, .implies_by_id = true},
+    {"SELECT _rules FROM main.heap", "SELECT * FROM main._referent",
+     "SELECT * FROM main._implied_edge"},
+};
+
+const struct version *version_of(sqlite3 *db, struct error *err) {
+    int64_t number = 0;
+    if (sql_read_int(db, "PRAGMA main.user_version", &number, err) && number >= 1 &&
+        number <= DATABASE_VERSION)
+        return &versions[number - 1];
+    error_record(err, ERROR_INPUT,
+                 "it is a version %" PRId64
+                 " database, and this release reads up to version %d; upgrade the toolkit",
+                 number, DATABASE_VERSION);
+    return NULL;
+}

@@ -1,0 +1,18 @@
+/* The one place that knows how the versions of the database differ. A database is never changed to
+ * be read: what an older one lacks is worked out from what it has. */
+#pragma once
+
+#include "store/sql.h"
+
+enum { DATABASE_VERSION = 2 };
+
+/* A query for each thing that some version keeps in another way. */
+struct version {
+    const char *rules_sql;     /* the digest of the rules that the stored results follow, or NULL */
+    const char *referents_sql; /* as the table _referent */
+    const char *implied_sql;   /* as the table _implied_edge */
+    bool implies_by_id;        /* the last gives ids, not nodes */
+};
+
+/* NULL, with `err` set, unless this release reads the database's version. */
+const struct version *version_of(sqlite3 *db, struct error *err);

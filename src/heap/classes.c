@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/extension.h"
 #include "format/names.h"
-#include "heap/hierarchy.h"
 
 enum { MAX_SLOTS = 1 << 17 }; /* keeps a garbled class cheap */
 
@@ -24,7 +22,7 @@ static bool is_named(const struct classes *classes, uint64_t id, const char *raw
     return loaded && catalog_string_is(classes->catalog, loaded->name_id, raw_name);
 }
 
-static uint32_t class_with_id(struct classes *classes, uint64_t id, struct error *err) {
+uint32_t classes_with_id(struct classes *classes, uint64_t id, struct error *err) {
     uint32_t index = map_get(&classes->by_id, id);
     if (index != NO_CLASS)
         return index;
@@ -75,7 +73,7 @@ static bool is_same_class(const struct classes *classes, const struct heap_class
 
 bool classes_add_dump(struct classes *classes, const struct class_record *record,
                       struct error *err) {
-    uint32_t index = class_with_id(classes, record->id, err);
+    uint32_t index = classes_with_id(classes, record->id, err);
     if (index == NO_CLASS)
         return false;
     struct heap_class *cls = &classes->all.items[index];
@@ -95,7 +93,7 @@ bool classes_add_dump(struct classes *classes, const struct class_record *record
     for (size_t i = 0; i < record->constant_count + record->static_count + record->field_count; i++)
         if (!VEC_PUSH(classes->members, err, record->members[i]))
             return false;
-    return !record->super_id || class_with_id(classes, record->super_id, err) != NO_CLASS;
+    return !record->super_id || classes_with_id(classes, record->super_id, err) != NO_CLASS;
 }
 
 static bool ancestors_are_dumped(const struct classes *classes, const struct heap_class *cls) {
@@ -180,7 +178,7 @@ uint32_t classes_classify(struct classes *classes, const struct object_record *r
     if (record->element_type > TYPE_OBJECT)
         return record->element_type - TYPE_BOOLEAN +
                (is_invented(classes, record->id) ? PRIMITIVE_TYPES : 0u);
-    uint32_t index = class_with_id(classes, record->class_id, err);
+    uint32_t index = classes_with_id(classes, record->class_id, err);
     if (index == NO_CLASS)
         return NO_CLASS;
     struct heap_class *cls = &classes->all.items[index];
@@ -219,19 +217,6 @@ uint32_t classes_require(struct classes *classes, const char *name, struct error
         return NO_CLASS;
     classes->all.items[index].name = allocate_text(err, "%s", name);
     return classes->all.items[index].name ? index : NO_CLASS;
-}
-
-bool classes_finish(struct classes *classes, struct error *err) {
-    /* A class that was loaded but not dumped, as in a cut file, still gives its arrays their id. */
-    for (size_t i = 0; i < classes->catalog->classes.count; i++) {
-        uint64_t id = classes->catalog->classes.items[i].id;
-        if (id && !is_agent_id(id) && class_with_id(classes, id, err) == NO_CLASS)
-            return false;
-    }
-    if (!classes_resolve(classes, err))
-        return false;
-    classes->class_class = classes_require(classes, "java.lang.Class", err);
-    return classes->class_class != NO_CLASS;
 }
 
 const struct field *class_field_in_slot(const struct classes *classes, const struct heap_class *cls,

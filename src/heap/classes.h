@@ -17,6 +17,9 @@ enum {
     STAND_INS
 };
 
+/* Real hierarchies are a few dozen deep. The limit keeps a garbled one cheap. */
+enum { MAX_ANCESTORS = 256 };
+
 /* An object's size is base + length * element, rounded up to the layout's alignment. */
 struct size_rule {
     uint64_t base;
@@ -83,6 +86,8 @@ bool classes_start(struct classes *classes, const struct catalog *catalog, unsig
                    bool android, struct error *err);
 void classes_free(struct classes *classes);
 
+/* Finds or adds. NO_CLASS on failure. */
+uint32_t classes_with_id(struct classes *classes, uint64_t id, struct error *err);
 /* A repeated dump of a class is only noted. */
 bool classes_add_dump(struct classes *classes, const struct class_record *record,
                       struct error *err);
@@ -133,6 +138,13 @@ static inline const struct field *class_statics(const struct classes *classes,
 static inline const struct field *class_fields(const struct classes *classes,
                                                const struct heap_class *cls) {
     return class_statics(classes, cls) + cls->record.static_count;
+}
+
+/* The superclass or NULL, before classes_finish. Chains may still be endless. */
+static inline const struct heap_class *declared_super(const struct classes *classes,
+                                                      const struct heap_class *cls) {
+    uint64_t id = cls->record.super_id;
+    return id ? &classes->all.items[map_get(&classes->by_id, id)] : NULL;
 }
 
 /* The superclass or NULL, once finished. Cycles have been cut, and chains are bounded. */

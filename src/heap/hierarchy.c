@@ -1,8 +1,10 @@
-#include "heap/hierarchy.h"
-
+/* Settles what is known of classes only once all have been read: names, superclasses, referents,
+ * and the real class of each stand-in. */
 #include <inttypes.h>
 
+#include "format/extension.h"
 #include "format/names.h"
+#include "heap/classes.h"
 
 static bool name_class(const struct classes *classes, struct heap_class *cls, struct error *err) {
     uint64_t id = cls->record.id;
@@ -115,7 +117,19 @@ static void report_if_missing(const struct classes *classes, const struct heap_c
                      "The class %s is used but not dumped", cls->name);
 }
 
-bool classes_resolve(struct classes *classes, struct error *err) {
+/* A class that was loaded but not dumped, as in a cut file, still gives its arrays their id. */
+static bool add_loaded_classes(struct classes *classes, struct error *err) {
+    for (size_t i = 0; i < classes->catalog->classes.count; i++) {
+        uint64_t id = classes->catalog->classes.items[i].id;
+        if (id && !is_agent_id(id) && classes_with_id(classes, id, err) == NO_CLASS)
+            return false;
+    }
+    return true;
+}
+
+bool classes_finish(struct classes *classes, struct error *err) {
+    if (!add_loaded_classes(classes, err))
+        return false;
     for (size_t i = 0; i < classes->all.count; i++) {
         if (!name_class(classes, &classes->all.items[i], err))
             return false;
@@ -126,5 +140,6 @@ bool classes_resolve(struct classes *classes, struct error *err) {
         report_if_missing(classes, &classes->all.items[i]);
     }
     resolve_stand_ins(classes);
-    return resolve_named_elements(classes, err);
+    return resolve_named_elements(classes, err) &&
+           (classes->class_class = classes_require(classes, "java.lang.Class", err)) != NO_CLASS;
 }

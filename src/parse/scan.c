@@ -1,94 +1,11 @@
 #include "parse/scan.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/units.h"
 #include "parse/binary/dalvik.h"
 #include "parse/parser.h"
-
-void parser_damage(struct parser *parser, const char *format, ...) {
-    char message[512];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(message, sizeof message, format, args);
-    va_end(args);
-    error_record(&parser->scan->damage, ERROR_DAMAGED, "%s", message);
-}
-
-bool parser_is_chosen(const struct parser *parser) {
-    uint32_t wanted = parser->request->snapshot;
-    return wanted == 0 || wanted == parser->scan->snapshot_count;
-}
-
-static bool ignore_class(void *self UNUSED, const struct class_record *record UNUSED,
-                         struct error *err UNUSED) {
-    return true;
-}
-
-static bool ignore_object(void *self UNUSED, const struct object_record *record UNUSED,
-                          struct error *err UNUSED) {
-    return true;
-}
-
-/* Every snapshot is parsed, since damage would otherwise be got past in different ways, and
- * snapshots be numbered differently, by which one was chosen. */
-bool parser_begin_snapshot(struct parser *parser) {
-    static const struct heap_visitor ignoring = {.class_dump = ignore_class,
-                                                 .object = ignore_object};
-    struct scan *scan = parser->scan;
-    scan->snapshot_count++;
-    parser->in_heap = true;
-    parser->object_bytes = parser->even_arrays = parser->uneven_arrays = 0;
-    parser->visitor = parser_is_chosen(parser) ? parser->request->visitor : &ignoring;
-    if (!parser_is_chosen(parser))
-        return true;
-    scan->snapshot = scan->snapshot_count;
-    scan->root_count = 0;
-    map_free(&scan->catalog.thread_by_object);
-    findings_forget_heap(&scan->findings);
-    return parser->visitor->begin(parser->request->self, scan->id_size, parser->err);
-}
-
-/* Even the smallest real heap has hundreds of strings. */
-static void check_snapshot(const struct parser *parser) {
-    struct scan *scan = parser->scan;
-    if (parser->even_arrays >= 200 &&
-        parser->uneven_arrays < min_u64(20 + parser->even_arrays / 1000, 200))
-        findings_add(&scan->findings, FINDING_ERASED, NO_POSITION, parser->even_arrays,
-                     "Nearly all arrays of bytes and chars are empty of content");
-    if (!scan->root_count)
-        findings_add(&scan->findings, FINDING_NO_ROOTS, NO_POSITION, 1, "The heap has no roots");
-}
-
-void parser_end_snapshot(struct parser *parser) {
-    if (parser->in_heap && parser_is_chosen(parser)) {
-        parser->scan->catalog.is_settled = parser->request->snapshot != 0;
-        parser->scan->object_bytes = parser->object_bytes;
-        check_snapshot(parser);
-    }
-    parser->in_heap = false;
-}
-
-bool parser_visit_root(struct parser *parser, const struct root_record *root) {
-    struct catalog *catalog = &parser->scan->catalog;
-    const struct scan_request *request = parser->request;
-    if (!parser_is_chosen(parser))
-        return true;
-    parser->scan->root_count++;
-    if (root->tag == SUB_ROOT_THREAD && !catalog->omits_stacks) {
-        if (root->id && map_get(&catalog->thread_by_object, root->id) != MAP_MISSING)
-            findings_add(catalog->findings, FINDING_REPEATED_THREAD, root->offset, 1,
-                         "The thread 0x%" PRIx64 " is listed again", root->id);
-        else if (!map_put(&catalog->thread_by_object, root->id,
-                          min_u64(root->thread, MAP_MISSING - 1), parser->err))
-            return false;
-        if (!map_put(&catalog->thread_serials, root->thread, 0, parser->err))
-            return false;
-    }
-    return !request->visitor->root || request->visitor->root(request->self, root, parser->err);
-}
 
 /* A damaged container is the cause of whatever the parser saw, so it is told first. */
 static void sum_up_damage(struct scan *scan) {

@@ -136,13 +136,6 @@ bool collection_is_stuck(void) {
     return awaits_collector;
 }
 
-bool mark_object(JNIEnv *env, marker_vec *markers, jobject ref, uint32_t trace_serial) {
-    jobject held = VEC_RESERVE(*markers, 1, &(struct error){0}) ? JNI(NewGlobalRef, ref) : NULL;
-    if (held)
-        markers->items[markers->count++] = (struct marker){(uintptr_t)held, trace_serial};
-    return held != NULL;
-}
-
 struct attempt {
     marker_vec markers;
     u32_vec threads; /* in the profile; the first markers are theirs */

@@ -5,8 +5,6 @@
 #include "agent/jvm/agent.h"
 #include "agent/profile/output.h"
 
-typedef VEC(struct marker) marker_vec;
-
 /* Loads all that a dump needs, which later there may be no memory for. Repeated calls do nothing.
  */
 bool dumper_start(JNIEnv *env, struct error *err);
@@ -20,6 +18,3 @@ bool collect_garbage(void);
 bool collection_is_stuck(void);
 /* Writes a report with a dump. */
 bool dumper_report(JNIEnv *env, struct output *output, enum dump_cause cause, struct error *err);
-
-/* Adds a marker for the object that `ref` refers to, unless that is gone. */
-bool mark_object(JNIEnv *env, marker_vec *markers, jobject ref, uint32_t trace_serial);

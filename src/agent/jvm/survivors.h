@@ -2,7 +2,7 @@
  * need the lock. */
 #pragma once
 
-#include "agent/jvm/dumper.h"
+#include "agent/jvm/markers.h"
 
 struct survivor {
     jweak ref;

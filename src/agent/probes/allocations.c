@@ -8,8 +8,8 @@
 #include "agent/jvm/classes.h"
 #include "agent/jvm/sites.h"
 #include "agent/jvm/threads.h"
+#include "agent/probes/caller.h"
 #include "agent/probes/numbers.h"
-#include "agent/probes/probes.h"
 
 enum {
     CHAIN_FRAMES = 64, /* the most constructors of one object that are taken off a stack */
@@ -174,7 +174,7 @@ static bool walk_and_record(JNIEnv *env, struct new_object *made) {
         wanted > FRAMES_ON_C_STACK ? malloc((size_t)wanted * sizeof *many) : NULL;
     jvmtiFrameInfo *frames = many ? many : few;
     jint count =
-        many || wanted <= FRAMES_ON_C_STACK ? probes_take_stack(env, 1, wanted, frames) : 0;
+        many || wanted <= FRAMES_ON_C_STACK ? caller_take_stack(env, 1, wanted, frames) : 0;
     jthread thread = NULL;
     if (threads_differ())
         (void)JVMTI(GetCurrentThread, &thread);
@@ -209,7 +209,7 @@ static void count_object(JNIEnv *env, jobject object, uint32_t reporter, bool is
 }
 
 static bool is_counted(const JNIEnv *env, jobject object) {
-    return is_on && object && !probes_ignore(env);
+    return is_on && object && !caller_is_ignored(env);
 }
 
 void JNICALL allocations_on_new(JNIEnv *env, jclass probes UNUSED, jobject object) {

@@ -1,16 +1,14 @@
 #include "agent/probes/probes.h"
 
 #include "agent/probes/allocations.h"
+#include "agent/probes/caller.h"
 #include "agent/probes/times.h"
 #include "agent/rewrite/rewrite.h"
-
-_Thread_local bool probes_are_muted;
 
 static jclass probe_class, class_class;
 static _Thread_local jclass unlinked;
 static jmethodID for_name, for_name_as;
 static jstring probe_name;
-static jfieldID continuation_field; /* of a thread; NULL where a stack is always safe to take */
 
 #define NATIVE(name, descriptor, function)                                                         \
     { (char *)(name), (char *)(descriptor), (void *)(function) }
@@ -41,14 +39,6 @@ static void find_for_name_as(JNIEnv *env) {
     for_name_as =
         JNI(GetStaticMethodID, class_class, "forName0",
             "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;");
-    java_succeeded(env, &(struct error){0});
-}
-
-static void find_continuation_field(JNIEnv *env) {
-    jclass cls =
-        java_release() >= 19 && java_release() < 25 ? JNI(FindClass, "java/lang/Thread") : NULL;
-    continuation_field =
-        cls ? JNI(GetFieldID, cls, "cont", "Ljdk/internal/vm/Continuation;") : NULL;
     java_succeeded(env, &(struct error){0});
 }
 
@@ -87,7 +77,7 @@ jclass probes_define(JNIEnv *env, struct error *err) {
     struct error cause = {0};
     if (java_succeeded(env, &cause) && probe_class) {
         find_for_name_as(env);
-        find_continuation_field(env);
+        caller_prepare(env);
         return probe_class;
     }
     error_record(err, ERROR_INPUT, "cannot load the probes%s%s", cause.message[0] ? ": " : "",
@@ -99,13 +89,13 @@ jclass probes_define(JNIEnv *env, struct error *err) {
 bool probes_are_visible(JNIEnv *env, jobject loader) {
     if (!loader)
         return true;
-    bool was_muted = probes_are_muted;
-    probes_are_muted = true;
+    bool was_muted = caller_is_muted;
+    caller_is_muted = true;
     jobject found =
         JNI(CallStaticObjectMethod, class_class, for_name, probe_name, JNI_FALSE, loader);
     bool is_visible =
         java_succeeded(env, &(struct error){0}) && JNI(IsSameObject, found, probe_class);
-    probes_are_muted = was_muted;
+    caller_is_muted = was_muted;
     JNI(DeleteLocalRef, found);
     return is_visible;
 }
@@ -119,24 +109,4 @@ void probes_admit(JNIEnv *env, jclass cls, jobject loader) {
         JNI(CallStaticObjectMethod, class_class, for_name_as, probe_name, JNI_FALSE, loader, cls);
     java_succeeded(env, &(struct error){0});
     JNI(DeleteLocalRef, found);
-}
-
-/* Java code can run while a virtual thread unmounts, as it does for -Djdk.tracePinnedThreads. To
- * JVMTI the current thread is then the carrier, which still holds the continuation. */
-static bool is_unmounting(JNIEnv *env) {
-    jthread thread = NULL;
-    if (!continuation_field || !JVMTI(GetCurrentThread, &thread) || !thread)
-        return false;
-    jobject continuation = JNI(GetObjectField, thread, continuation_field);
-    bool holds_one = continuation != NULL;
-    JNI(DeleteLocalRef, continuation);
-    JNI(DeleteLocalRef, thread);
-    return holds_one;
-}
-
-/* Before JDK 25, JVMTI would wait for the unmounting to end, and so for ever. */
-jint probes_take_stack(JNIEnv *env, jint start, jint wanted, jvmtiFrameInfo *frames) {
-    jint count = 0;
-    return !is_unmounting(env) && JVMTI(GetStackTrace, NULL, start, wanted, frames, &count) ? count
-                                                                                            : 0;
 }

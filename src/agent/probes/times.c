@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "agent/jvm/threads.h"
+#include "agent/probes/caller.h"
 #include "agent/probes/numbers.h"
-#include "agent/probes/probes.h"
 #include "agent/probes/recorders.h"
 #include "base/os.h"
 
@@ -69,7 +69,7 @@ static bool is_frame_of(JNIEnv *env, jmethodID id, const struct frame_names *nam
 static bool is_on_stack(JNIEnv *env, uint32_t method) {
     jvmtiFrameInfo frames[16];
     for (jint start = 2, count = 0; start < SEARCHED_FRAMES; start += count) {
-        if (!(count = probes_take_stack(env, start, COUNT_OF(frames), frames)))
+        if (!(count = caller_take_stack(env, start, COUNT_OF(frames), frames)))
             return false;
         for (jint i = 0; i < count; i++)
             if (is_frame_of(env, frames[i].method, &numbered_method((int32_t)method)->names))
@@ -108,7 +108,7 @@ static struct recorder *empty_if_full(struct recorder *recorder) {
 }
 
 jlong JNICALL times_on_enter(JNIEnv *env, jclass probes UNUSED, jint method) {
-    if (!is_on || (probes_ignore(env) && env != calibrating_env) || !numbered_method(method))
+    if (!is_on || (caller_is_ignored(env) && env != calibrating_env) || !numbered_method(method))
         return 0;
     struct recorder *recorder =
         drop_ended_constructors(env, lock_own_recorder(env), (uint32_t)method);

@@ -6,28 +6,6 @@
 
 enum { MAX_USUAL_LENGTH = UINT16_MAX + 8 };
 
-bool parser_cut(struct parser *parser, const char *inside, uint64_t needed) {
-    uint64_t end = parser->reader->end_offset;
-    char shortfall[48] = "";
-    if (needed > end)
-        snprintf(shortfall, sizeof shortfall, " and lacks %" PRIu64 " byte%s", needed - end,
-                 needed - end == 1 ? "" : "s");
-    parser->is_cut = true;
-    findings_add(&parser->scan->findings, FINDING_TRUNCATED, end, 1,
-                 "The file ends inside %s that starts at %" PRIu64 "%s", inside,
-                 parser->record_offset, shortfall);
-    parser_damage(parser,
-                  "the dump is cut short at offset %" PRIu64 ", inside %s that starts at %" PRIu64
-                  "%s",
-                  end, inside, parser->record_offset, shortfall);
-    return false;
-}
-
-bool parser_malformed(struct parser *parser, const char *what) {
-    parser->malformed = what;
-    return false;
-}
-
 static bool parse_header(struct parser *parser) {
     struct reader *reader = parser->reader;
     struct scan *scan = parser->scan;

@@ -1,5 +1,7 @@
 #include "parse/text/line.h"
 
+#include <time.h>
+
 enum { MAX_LINE_BYTES = 1 << 20, STEP_BYTES = 256 };
 
 /* What HTML mail and wikis make of indentation. Returns the new length. */
@@ -77,4 +79,15 @@ bool line_opens_section(const char *line) {
 
 void lines_free(struct lines *lines) {
     VEC_FREE(lines->text);
+}
+
+uint64_t date_ending(const char *line) {
+    enum { DATE_LENGTH = 24 };
+    struct tm parts = {0};
+    size_t length = strlen(line);
+    if (length < DATE_LENGTH ||
+        !strptime(line + length - DATE_LENGTH, "%a %b %d %H:%M:%S %Y", &parts))
+        return 0;
+    time_t seconds = timegm(&parts);
+    return seconds > 0 ? (uint64_t)seconds * 1000 : 0;
 }

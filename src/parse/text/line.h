@@ -26,6 +26,8 @@ char *line_trim(char *line, size_t length);
 
 /* Whether a trace, a table or a dump starts with this line. */
 bool line_opens_section(const char *line);
+/* Milliseconds since 1970 for ctime's date at the end of a line, taken as UTC; or 0. */
+uint64_t date_ending(const char *line);
 
 static inline bool is_blank(char c) {
     return c == ' ' || c == '\t';

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "format/tags.h"
 
@@ -19,17 +18,6 @@ static const char *const section_names[] = {[IN_TRACE] = "the traces",
                                             [IN_MONITORS] = "MONITOR DUMP",
                                             [IN_HEAP] = "HEAP DUMP",
                                             [IN_OLD] = "the table"};
-
-uint64_t date_ending(const char *line) {
-    enum { DATE_LENGTH = 24 };
-    struct tm parts = {0};
-    size_t length = strlen(line);
-    if (length < DATE_LENGTH ||
-        !strptime(line + length - DATE_LENGTH, "%a %b %d %H:%M:%S %Y", &parts))
-        return 0;
-    time_t seconds = timegm(&parts);
-    return seconds > 0 ? (uint64_t)seconds * 1000 : 0;
-}
 
 static bool awaits_end(enum section section) {
     return section != IN_NONE && section != IN_TRACE && section != IN_OLD;

@@ -59,6 +59,3 @@ bool read_monitor_line(struct text_parser *text, const char *line);
 void begin_text_heap(struct text_parser *text);
 bool read_heap_line(struct text_parser *text, const char *line);
 void end_text_heap(struct text_parser *text);
-
-/* Milliseconds since 1970 for ctime's date at the end of a line, taken as UTC; or 0. */
-uint64_t date_ending(const char *line);

@@ -39,7 +39,7 @@ UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: test-programs all agent help deps demo check check-corpus check-jvms check-browser check-fleet fuzz fuzzers \
-        lint lint-c lint-js format format-js bench clean
+        check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -162,9 +162,17 @@ lint-js: node_modules ## run Prettier, ESLint and tsc; needs npm
 # For each function. CI has time for fewer.
 ANALYZER_STEPS ?= 225000
 
-lint-c: ## lint the C and the shell scripts, and check the layers
+# The layer check has objects of its own, so that it can run beside a build. They are not optimised,
+# which is quick and keeps every call.
+$(BUILD)/layers/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@$(CC) $(COMPILE_FLAGS) $(JDK_FLAGS) -w -MMD -MP -c $< -o $@
+
+check-layers: $(patsubst %.c,$(BUILD)/layers/%.o,$(filter src/%.c,$(C_FILES))) ## find wrong includes and circles of calls
+	@scripts/check-layers src $^
+
+lint-c: check-layers ## lint the C and the shell scripts, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
-	scripts/check-layers
 	shellcheck -x -s bash .ci/run bench/* scripts/* tests/*/run tests/e2e/*.sh \
 	    packaging/deb packaging/install packaging/notices
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
@@ -185,4 +193,4 @@ clean: ## remove everything that was built
 
 include packaging/packaging.mk
 
--include $(wildcard $(foreach kind,obj pic,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d */*/*/*.d)))
+-include $(wildcard $(foreach kind,obj pic layers,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d */*/*/*.d)))

@@ -3,7 +3,9 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CORPUS ?= ../shared/corpus
-PACKAGES := sqlite3 jansson libzstd zlib libarchive
+PACKAGES := sqlite3 jansson libzstd zlib libarchive libutf8proc
+# These are compiled in from their headers, and not linked.
+HEADER_PACKAGES := libxxhash
 
 # `make deps check` has to install before it compiles, even under -j.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
@@ -16,7 +18,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 ARCH_FLAGS := $(if $(filter x86_64,$(shell uname -m)),-mpopcnt)
 # These use `=`, so that pkg-config runs only after `deps` has installed it.
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -pthread $(ARCH_FLAGS) \
-                $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
+                $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES) $(HEADER_PACKAGES)) $(CPPFLAGS)
 LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
@@ -24,8 +26,10 @@ TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/sql/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 TEST_SOURCES := $(filter-out $(FUZZ_SOURCES) tests/drivers/%,$(wildcard tests/*.c tests/*/*.c))
-AGENT_SOURCES := $(wildcard src/agent/*/*.c src/base/*.c src/format/*.c)
-EXTENSION_SOURCES := $(wildcard $(patsubst %,src/%/*.c,sql/loadable sql objects knowledge store format base))
+# The two shared libraries write to no terminal, so they do without utf8proc.
+LIBRARY_BASE := $(filter-out src/base/terminal.c,$(wildcard src/base/*.c))
+AGENT_SOURCES := $(wildcard src/agent/*/*.c src/format/*.c) $(LIBRARY_BASE)
+EXTENSION_SOURCES := $(wildcard $(patsubst %,src/%/*.c,sql/loadable sql objects knowledge store format)) $(LIBRARY_BASE)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 TOOLS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))

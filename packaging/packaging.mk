@@ -40,7 +40,7 @@ $(BUILD)/share/zsh/_%: $(BUILD)/bin/% packaging/zsh.awk packaging/help.awk
 # --- The same objects, linked statically ---
 
 # With libarchive come those that its readers of zip, xz, lz4 and bzip2 call.
-STATIC_LIBRARIES := sqlite3 jansson archive nettle lzma lz4 bz2 zstd z
+STATIC_LIBRARIES := sqlite3 jansson utf8proc archive nettle lzma lz4 bz2 zstd z
 STATIC_TOOLS := $(TOOL_NAMES:%=$(BUILD)/static/bin/%)
 STATIC_EXTENSION := $(BUILD)/static/lib/$(notdir $(EXTENSION))
 
@@ -82,7 +82,7 @@ dist-bin: complete $(STATIC_TOOLS) $(STATIC_EXTENSION) ## build a tarball of sta
 	DESTDIR= PREFIX=$(STAGE) packaging/install install $(BUILD)
 	cp -r $(BUILD)/static/. $(STAGE)
 	strip --strip-debug $(STAGE)/lib/$(notdir $(AGENT))
-	CC='$(CC)' packaging/notices $(STAGE)/share/doc/hprof-toolkit/licenses $(STATIC_LIBRARIES) c
+	CC='$(CC)' packaging/notices $(STAGE)/share/doc/hprof-toolkit/licenses $(STATIC_LIBRARIES) xxhash c
 	$(TAR) --file $(DIST)/$(NAME).tar.gz -C $(BUILD)/stage $(NAME)
 	@echo $(DIST)/$(NAME).tar.gz
 

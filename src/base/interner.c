@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-uint64_t hash_bytes(const void *bytes, size_t length) {
-    uint64_t hash = length;
-    for (size_t at = 0; at < length; at += 8) {
-        uint64_t word = 0;
-        if (length - at >= 8)
-            memcpy(&word, (const char *)bytes + at, 8);
-        else
-            memcpy(&word, (const char *)bytes + at, length - at);
-        hash = hash_add(hash, word);
-    }
-    return hash;
-}
-
 /* A hash that another key has taken is passed over. Leaves `hash` at the key's own. */
 static uint32_t search(const struct interner *interner, const void *key, size_t length,
                        uint64_t *hash) {

@@ -14,9 +14,6 @@ struct interner {
     struct map by_hash;
 };
 
-/* Its high bits are the best. */
-uint64_t hash_bytes(const void *bytes, size_t length);
-
 /* MAP_MISSING if the key is not there. */
 uint32_t interner_find(const struct interner *interner, const void *key, size_t length);
 /* Finds or adds. MAP_MISSING on failure. */

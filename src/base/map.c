@@ -1,6 +1,18 @@
 #include "base/map.h"
 
+#define XXH_INLINE_ALL /* compiles xxHash into this file, so that the agent needs only libc */
+#include <string.h>
+#include <xxhash.h>
+
 #include "base/big.h"
+
+uint64_t hash_bytes(const void *bytes, size_t length) {
+    return XXH3_64bits(bytes, length);
+}
+
+uint64_t hash_add_text(uint64_t hash, const char *text) {
+    return hash_add(hash, hash_bytes(text, strlen(text)));
+}
 
 static bool double_slots(struct map *map, struct error *err) {
     size_t old_size = map->slots ? map->mask + 1 : 0;

@@ -21,12 +21,8 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t value) {
     return (hash ^ hash >> 32 ^ value) * 0x9E3779B97F4A7C15u;
 }
 
-static inline uint64_t hash_add_text(uint64_t hash, const char *text) {
-    do
-        hash = hash_add(hash, (uint8_t)*text);
-    while (*text++);
-    return hash;
-}
+uint64_t hash_bytes(const void *bytes, size_t length);
+uint64_t hash_add_text(uint64_t hash, const char *text);
 
 static inline size_t map_home(const struct map *map, uint64_t key) {
     uint64_t hash = hash_add(key, 0);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/interner.h"
 #include "format/names.h"
 
 /* A later definition replaces an earlier one. */

@@ -24,12 +24,14 @@ TEST(runs_of_zeros_differ_by_length) {
         ck_assert_uint_eq(interner_add(&interner, zeros, length, &(struct error){0}), length);
 }
 
-/* The second word of each key undoes what the first did to the hash. */
+/* The collision is planted: the hash of "b" is made to lead to "a". */
 TEST(keys_with_one_hash_stay_apart) {
+    struct error err = {0};
     CLEANUP(interner_free) struct interner interner = {0};
-    for (uint64_t i = 0; i < 20; i++) {
-        uint64_t mixed = hash_add(16, i % 10) * 0x9E3779B97F4A7C15u;
-        uint64_t key[] = {i % 10, mixed ^ mixed >> 32};
-        ck_assert_uint_eq(interner_add(&interner, key, sizeof key, &(struct error){0}), i % 10);
-    }
+    ck_assert_uint_eq(interner_add(&interner, "a", 1, &err), 0);
+    ck_assert(map_put(&interner.by_hash, hash_bytes("b", 1), 0, &err));
+    ck_assert_uint_eq(interner_find(&interner, "b", 1), MAP_MISSING);
+    ck_assert_uint_eq(interner_add(&interner, "b", 1, &err), 1);
+    ck_assert_uint_eq(interner_find(&interner, "b", 1), 1);
+    ck_assert_uint_eq(interner_find(&interner, "a", 1), 0);
 }

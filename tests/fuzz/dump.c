@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/interner.h"
+#include "base/map.h"
 #include "exercise.h"
 #include "format/tags.h"
 

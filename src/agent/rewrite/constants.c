@@ -49,10 +49,8 @@ uint16_t add_integer(struct constants *constants, uint32_t value) {
 }
 
 static uint64_t hash_name(struct class_text name) {
-    uint64_t hash = name.size;
-    for (size_t i = name.size - min_u64(name.size, HASHED_BYTES); i < name.size; i++)
-        hash = hash * 31 + (uint8_t)name.bytes[i];
-    return hash;
+    size_t tail = min_u64(name.size, HASHED_BYTES);
+    return tail ? hash_add(name.size, hash_bytes(name.bytes + name.size - tail, tail)) : 0;
 }
 
 /* A class that is forgotten, for want of memory or by an equal hash, is just added again. */

@@ -91,12 +91,13 @@ TEST(text_fits_the_terminal) {
 }
 
 TEST_EACH(no_format_lets_a_name_control_the_terminal, COUNT_OF(formats)) {
-    static const char *const controls[] = {"\x1B", "\r",       "\nX",         "\x7F",
+    static const char *const controls[] = {"\r",   "\nX",      "\x1B",        "\x7F",
                                            "\xFF", "\xC2\x9B", "\xE2\x80\xAE"};
     AUTO_DB sqlite3 *db = import_named("Evil\x1B[2J\r\nX\x7F\xFF\xC2\x9B\xE2\x80\xAE");
     const char *text = RENDER(db, ALL_REPORTS, formats[_i], .argument = "*");
     ASSERT_CONTAINS(text, "Evil\\u001B[2J");
-    for (size_t i = 0; i < COUNT_OF(controls); i++)
+    size_t first = strcmp(formats[_i], "csv") == 0 ? 2 : 0; /* CSV keeps line breaks, in quotes */
+    for (size_t i = first; i < COUNT_OF(controls); i++)
         ck_assert_msg(!strstr(text, controls[i]), "%s passes control %zu", formats[_i], i);
 }
 
@@ -116,9 +117,17 @@ TEST(html_escapes_markup_everywhere) {
 }
 
 static const char *const csv_cells[][2] = {
-    {"plain", "plain"},    {"a,b", "\"a,b\""}, {"say \"hi\"", "\"say \"\"hi\"\"\""},
-    {"a\nb", "a\\u000Ab"}, {"=1+2", "'=1+2"},  {"@cmd", "'@cmd"},
-    {"-1,2", "\"'-1,2\""}, {"+1", "'+1"},      {"\t=1", "\\u0009=1"},
+    {"plain", "plain"},
+    {"a,b", "\"a,b\""},
+    {"say \"hi\"", "\"say \"\"hi\"\"\""},
+    {"a\nb", "\"a\nb\""},
+    {"=1+2", "'=1+2"},
+    {"@cmd", "'@cmd"},
+    {"-1,2", "\"'-1,2\""},
+    {"+1", "'+1"},
+    {"\t=1", "\"'\t=1\""},
+    {"\r=1", "\"'\r=1\""},
+    {"\x1B[2J", "\\u001B[2J"},
 };
 
 TEST_EACH(csv_quotes_cells_and_disarms_formulas, COUNT_OF(csv_cells)) {

@@ -1,7 +1,6 @@
 /* JSON, NDJSON and CSV: the formats for programs. They stream. */
 #include <string.h>
 
-#include "base/terminal.h"
 #include "report/output/output.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
@@ -82,26 +81,36 @@ static void ndjson_row(struct output *out, json_t *row) {
 
 const struct output_format ndjson_format = {.name = "ndjson", .row = ndjson_row};
 
+/* Line breaks and tabs stay, and a quote is doubled. Other controls become escapes. */
+static void csv_put(FILE *file, const char *text) {
+    while (*text) {
+        size_t plain = strcspn(text, "\"\n\r\t");
+        output_put_inert(file, text, plain);
+        text += plain;
+        if (*text == '"')
+            fputc('"', file);
+        if (*text)
+            fputc(*text++, file);
+    }
+}
+
 /* `value` is a string, or a list of them. */
+static const char *csv_part(const json_t *value, size_t index) {
+    return json_string_value(json_is_array(value) ? json_array_get(value, index) : value);
+}
+
+/* A spreadsheet would run a cell that opens like a formula, so that gets an apostrophe first. */
 static void csv_text(const struct output *out, const json_t *value) {
     size_t count = json_is_array(value) ? json_array_size(value) : 1;
-    AUTO_FREE char *cell = NULL;
-    size_t size = 0;
-    FILE *joined = open_memstream(&cell, &size);
-    for (size_t i = 0; joined && i < count; i++) {
-        fputs(i ? ";" : "", joined);
-        terminal_print(joined,
-                       json_string_value(json_is_array(value) ? json_array_get(value, i) : value));
-    }
-    if (!joined || fclose(joined) != 0)
-        return;
-    const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
-    /* A spreadsheet would run a cell that opens like a formula. */
-    fprintf(out->file, "%s%s", quote, size > 1 && strchr("=+-@", cell[0]) ? "'" : "");
-    for (const char *c = cell; *c; c++) {
-        if (*c == '"')
-            fputc('"', out->file);
-        fputc(*c, out->file);
+    const char *quote = "", *first = count ? csv_part(value, 0) : "";
+    for (size_t i = 0; i < count; i++)
+        if (strpbrk(csv_part(value, i), ",\"\n\r\t"))
+            quote = "\"";
+    bool is_formula = first[0] && strchr("=+-@\t\r", first[0]) && (first[1] || count > 1);
+    fprintf(out->file, "%s%s", quote, is_formula ? "'" : "");
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ";" : "", out->file);
+        csv_put(out->file, csv_part(value, i));
     }
     fputs(quote, out->file);
 }

@@ -1,5 +1,4 @@
 /* With no argument, runs the unit suites. With a folder, runs the corpus suite on it. */
-#include "base/terminal.h"
 #include "test.h"
 
 enum { TIMEOUT_SECONDS = 120 }; /* catches a hang, yet leaves room for sanitizers */
@@ -46,7 +45,6 @@ int main(int argc, char **argv) {
         fprintf(stderr, "usage: %s [CORPUS_FOLDER]\n", argv[0]);
         return 2;
     }
-    terminal_init();
     SRunner *runner = argc == 2 ? srunner_create(corpus_suite(argv[1])) : unit_runner;
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;

@@ -1,16 +1,31 @@
 #include "base/pattern.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
+static const char *after_character(const char *text) {
+    do
+        text++;
+    while ((*text & 0xC0) == 0x80);
+    return text;
+}
+
+/* Not fnmatch, where `?` is one byte unless the locale is UTF-8. After a mismatch, the last `*`
+ * takes one more character. */
 static bool glob_matches(const char *pattern, const char *text) {
-    AUTO_FREE char *glob = calloc(2 * strlen(pattern) + 1, 1);
-    if (!glob)
-        return false;
-    for (char *out = glob; *pattern; *out++ = *pattern++)
-        if (*pattern == '[' || *pattern == '\\')
-            *out++ = '\\';
-    return fnmatch(glob, text, 0) == 0;
+    for (const char *star = NULL, *star_end = NULL; *text;) {
+        if (*pattern == '*') {
+            star = pattern++;
+            star_end = text;
+        } else if (*pattern == '?' || *pattern == *text) {
+            text = *pattern++ == '?' ? after_character(text) : text + 1;
+        } else if (star) {
+            pattern = star + 1;
+            text = star_end = after_character(star_end);
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
 }
 
 bool pattern_matches(const char *pattern, const char *text) {

@@ -1,8 +1,7 @@
 #include "base/terminal.h"
 
-#include <locale.h>
 #include <string.h>
-#include <wchar.h>
+#include <utf8proc.h>
 
 /* One character: its bytes in the text, and how it is shown. */
 struct glyph {
@@ -11,29 +10,21 @@ struct glyph {
     char escape[16]; /* empty if it stands for itself */
 };
 
-void terminal_init(void) {
-    setlocale(LC_CTYPE, "C.UTF-8"); /* the output is UTF-8 whatever the environment says */
-}
-
 bool terminal_obeys(uint32_t code) {
     return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
            (code >= 0x2066 && code <= 0x2069);
 }
 
 static struct glyph next_glyph(const char *text) {
-    struct glyph glyph = {.bytes = 1};
-    mbstate_t state = {0};
-    wchar_t code = 0;
-    size_t bytes = mbrtowc(&code, text, strnlen(text, 4), &state);
-    if (bytes > 4) {
+    int32_t code;
+    ptrdiff_t bytes = utf8proc_iterate((const uint8_t *)text, (ptrdiff_t)strnlen(text, 4), &code);
+    struct glyph glyph = {.bytes = bytes < 0 ? 1 : (size_t)bytes};
+    if (bytes < 0)
         glyph.width = snprintf(glyph.escape, sizeof glyph.escape, "\\x%02X", (uint8_t)text[0]);
-        return glyph;
-    }
-    glyph.bytes = bytes;
-    if (terminal_obeys((uint32_t)code))
+    else if (terminal_obeys((uint32_t)code))
         glyph.width = snprintf(glyph.escape, sizeof glyph.escape, "\\u%04X", (unsigned)code);
     else
-        glyph.width = wcwidth(code) < 0 ? 1 : wcwidth(code);
+        glyph.width = utf8proc_charwidth(code);
     return glyph;
 }
 

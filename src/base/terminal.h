@@ -1,11 +1,10 @@
-/* Text that is safe to show on a terminal. Widths need a UTF-8 locale, which terminal_init sets. */
+/* Text that is safe to show on a terminal. It is UTF-8, whatever the locale. */
 #pragma once
 
 #include <stdio.h>
 
 #include "base/common.h"
 
-void terminal_init(void);
 /* Whether a character is a control or a direction override. */
 bool terminal_obeys(uint32_t code);
 /* Writes controls, direction overrides and malformed bytes as visible escapes. */

@@ -37,7 +37,6 @@ static void *allocate_or_exit(size_t bytes) {
 void cli_start(const char *tool) {
     tool_name = tool;
     json_set_alloc_funcs(allocate_or_exit, free);
-    terminal_init();
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
     struct sigaction clean_up = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {

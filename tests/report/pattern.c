@@ -19,6 +19,13 @@ static const struct {
     {"a\\*", "a\\b", true},
     {"caf?", "café", true},
     {"caf?", "caf", false},
+    {"caf??", "café", false},
+    {"*??", "語", false},
+    {"*本?", "日本語", true},
+    {"*ab*abc", "aabababc", true},
+    {"a*b", "a*cb", true},
+    {"a**", "a", true},
+    {"*", "", true},
 };
 
 TEST_EACH(only_star_and_question_mark_are_special, COUNT_OF(cases)) {

@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <string.h>
 
 struct unpacker {
@@ -60,10 +61,20 @@ static bool is_raw(const struct unpacker *unpacker) {
     return archive_format(unpacker->archive) == ARCHIVE_FORMAT_RAW;
 }
 
+/* libarchive converts a member's name to the thread's locale, and drops one that does not fit. */
+static int read_header(struct unpacker *unpacker) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    int status = archive_read_next_header(unpacker->archive, &unpacker->entry);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return status;
+}
+
 bool unpack_next(struct unpacker *unpacker, struct error *err) {
     int status;
     do
-        status = archive_read_next_header(unpacker->archive, &unpacker->entry);
+        status = read_header(unpacker);
     while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) &&
            archive_entry_filetype(unpacker->entry) != AE_IFREG);
     if (status == ARCHIVE_EOF)

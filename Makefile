@@ -42,8 +42,8 @@ JDK_FLAGS = -isystem '$(JDK)/include' -isystem '$(JDK)/include/linux'
 UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
-.PHONY: test-programs all agent help deps demo check check-corpus check-jvms check-browser check-fleet fuzz fuzzers \
-        check-layers lint lint-c lint-js format format-js bench clean
+.PHONY: test-programs all agent help deps demo check check-corpus check-release check-jvms check-browser check-fleet \
+        fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -128,6 +128,21 @@ check: test-programs ## run the tests; needs one JDK
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)
+
+BASELINE_COMMIT := aca315a70a199231a50c5fa022ac26424d57b933
+BASELINE ?= $(BUILD)/release-1.0.0
+
+# The release is built once, and with none of this build's flags.
+$(BASELINE)/built:
+	@git cat-file -e $(BASELINE_COMMIT) 2>/dev/null || { echo 'Release 1.0.0 is commit' \
+	    '$(BASELINE_COMMIT), which is not here. Use a clone with its whole history.' >&2; exit 1; }
+	rm -rf $(@D)/source && mkdir -p $(@D)/source
+	git archive $(BASELINE_COMMIT) | tar -x -C $(@D)/source
+	$(MAKE) -C $(@D)/source complete BUILD=.. CFLAGS=-O1 LDFLAGS= TOOL_LDFLAGS=
+	rm -rf $(@D)/source $(@D)/obj $(@D)/pic && touch $@
+
+check-release: all $(BASELINE)/built ## compare names and figures with release 1.0.0; needs CORPUS
+	BASELINE=$(abspath $(BASELINE)) CORPUS=$(abspath $(CORPUS)) tests/e2e/run $(BUILD) release
 
 RELEASES ?= 8 17 25
 EACH_JDK_SUITES = $(basename $(notdir $(shell grep -lx on_each_jdk tests/e2e/jvm*.sh tests/e2e/agent*.sh)))

@@ -169,7 +169,7 @@ fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
 	$(MAKE) --no-print-directory fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)'
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_TARGETS)
 
-C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch])
+C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch] packaging/*/*.[ch])
 
 JS_FILES = $(wildcard src/report/html/script/*.js tests/browser/*.mjs *.mjs)
 

@@ -16,26 +16,28 @@ TAR = tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner --mode
 
 .PHONY: share complete install uninstall deb dist dist-bin check-install check-bare
 
-# --- Man pages and completions, from each tool's --help ---
+# --- Man pages and completions, from each tool's table of flags ---
 
 all: share
 share: $(TOOL_NAMES:%=$(BUILD)/share/%.1) $(TOOL_NAMES:%=$(BUILD)/share/bash/%) \
        $(TOOL_NAMES:%=$(BUILD)/share/zsh/_%)
 
-define from_help
-@mkdir -p $(@D)
-$< --help | awk $(1) -f packaging/help.awk -f $(word 2,$^) >$@
-endef
+# The tool itself, with packaging/describe in place of the parser of its flags.
+$(BUILD)/describe/%: $(BUILD)/obj/src/cli/%.o $(call objects,$(wildcard packaging/describe/*.c)) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=command_parse $^ $(LIBS) -o $@
 
-$(BUILD)/share/%.1: $(BUILD)/bin/% packaging/man.awk packaging/help.awk
-	$(call from_help,-v version=$(VERSION) -v tools='$(TOOL_NAMES)' \
-	    -v date=$$(date -u -d @$(SOURCE_DATE_EPOCH) +%F))
+$(BUILD)/share/%.1: $(BUILD)/describe/%
+	@mkdir -p $(@D)
+	$< man $$(date -u -d @$(SOURCE_DATE_EPOCH) +%F) $(TOOL_NAMES) >$@
 
-$(BUILD)/share/bash/%: $(BUILD)/bin/% packaging/bash.awk packaging/help.awk
-	$(call from_help)
+$(BUILD)/share/bash/%: $(BUILD)/describe/%
+	@mkdir -p $(@D)
+	$< bash >$@
 
-$(BUILD)/share/zsh/_%: $(BUILD)/bin/% packaging/zsh.awk packaging/help.awk
-	$(call from_help)
+$(BUILD)/share/zsh/_%: $(BUILD)/describe/%
+	@mkdir -p $(@D)
+	$< zsh >$@
 
 # --- The same objects, linked statically ---
 

@@ -10,6 +10,11 @@
 
 enum { HELP_COLUMN = 24, HELP_WIDTH = 80 };
 
+const struct flag general_flags[2] = {{"help", NULL, "show this help", .letter = 'h'},
+                                      {"version", NULL, "show the version"}};
+const char usual_statuses[] = "0 done; 1 a check failed; 2 wrong usage or not hprof; 3 damaged\n"
+                              "input, so the result is partial; 4 out of disk or memory.";
+
 void command_add(struct command *command, struct flag flag) {
     assert(command->flag_count < MAX_FLAGS);
     command->flags[command->flag_count++] = flag;
@@ -49,12 +54,10 @@ static _Noreturn void print_help(const struct command *command) {
         else
             printf("\n%s:\n", command->flags[i].help);
     }
-    print_flag(&(struct flag){.name = "help", .letter = 'h', .help = "show this help"});
-    print_flag(&(struct flag){.name = "version", .help = "show the version"});
+    for (size_t i = 0; i < COUNT_OF(general_flags); i++)
+        print_flag(&general_flags[i]);
     printf("\nExamples:\n%s\nExit status: %s\n", command->examples,
-           command->statuses ? command->statuses
-                             : "0 done; 1 a check failed; 2 wrong usage or not hprof; 3 damaged\n"
-                               "input, so the result is partial; 4 out of disk or memory.");
+           command->statuses ? command->statuses : usual_statuses);
     cli_close_output(stdout, "the help");
     exit(STATUS_DONE);
 }

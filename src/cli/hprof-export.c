@@ -91,14 +91,16 @@ int main(int argc, char **argv) {
     struct import_flags import_flags = {0};
     const struct flag flags[] = {
         {.help = "Flags"},
-        {"to", "KIND", KIND_NAMES, &to},
+        {"to", "KIND", KIND_NAMES, &to, .choices = "collapsed|pprof|text|hprof|sqlite"},
         {"output", "FILE", "write there, not to stdout", &path, 'o'},
         {"force", NULL, "let that replace a dump or a database", &force},
         {.help = "With collapsed and pprof"},
         {"profile", "NAME",
          "wall, cpu, times, calls, allocated, allocated-objects, live, live-objects, monitors or "
          "retained (default: the first that the file has)",
-         &request.profile},
+         &request.profile,
+         .choices =
+             "wall|cpu|times|calls|allocated|allocated-objects|live|live-objects|monitors|retained"},
         {"class", "PATTERN", "only these classes", &request.filters[FILTER_CLASS], .once = true},
         {"method", "PATTERN", "only the stacks that have these methods",
          &request.filters[FILTER_METHOD], .once = true},

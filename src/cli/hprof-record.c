@@ -90,7 +90,8 @@ int main(int argc, char **argv) {
                     "  hprof-record --cpu times --include com.shop -- java -jar app.jar\n"
                     "  hprof-record --cpu wall --monitor -p 4711 -d 30\n",
         .statuses = "that of COMMAND; or 0 done, 2 wrong usage or the JVM refused.",
-        .takes_flags_after_operand = &pid};
+        .takes_flags_after_operand = &pid,
+        .operand_choices = "start|dump|stop|enable|disable"};
     command_add(&command, (struct flag){.help = "Flags"});
     command_add(&command, (struct flag){"pid", "PID", "the JVM to attach to", &pid, 'p'});
     command_add(&command, (struct flag){"output", "FILE", "the same as --file", &output, 'o'});

@@ -29,7 +29,9 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
         {"layout", "NAME",
          "override the object layout: compressed, compact, no-compressed-oops, uncompressed, "
          "32-bit and more",
-         &flags->layout},
+         &flags->layout,
+         .choices = "compressed|no-compressed-oops|no-compressed-classes|uncompressed|compact|"
+                    "compact-no-compressed-oops|32-bit|dalvik|art|graalvm"},
         {"mapping", "FILE", "undo obfuscation with this R8 or ProGuard mapping", &flags->mapping},
         {"rules", "FILE", "add these rules on collections and libraries; can be repeated",
          flags->rules, .repeats = MAX_RULE_FILES},

@@ -13,7 +13,8 @@ enum { TEXT_FRAMES = 12, PAGE_FRAMES = 48 };
 void add_output_flags(struct command *command, struct output_flags *flags, bool with_frames) {
     const struct flag table[] = {
         {.help = "Output"},
-        {"format", "FORMAT", "text (default), json, ndjson, csv or html", &flags->format},
+        {"format", "FORMAT", "text (default), json, ndjson, csv or html", &flags->format,
+         .choices = "text|json|ndjson|csv|html"},
         {"json", NULL, "the same as --format json", &flags->json},
         {"csv", NULL, "the same as --format csv", &flags->csv},
         {"html", NULL, "the same as --format html", &flags->html},

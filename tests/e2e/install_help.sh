@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The man pages and completions that are made from --help.
+# The man pages and completions that are made from the tables of flags.
 
 test_man_pages_say_all_that_help_does() {
     local tool
@@ -35,6 +35,7 @@ hprof-report --format=cs^:--format,csv
 hprof-report --top sho^:--top,shop.map
 hprof-export --to ppr^--profile mon^-o sho^:--to,pprof,--profile,monitors,-o,shop.map
 hprof-import --mapping sho^--layout unc^:--mapping,shop.map,--layout,uncompressed
+hprof-import --layout gra^--layout compact-^:--layout,graalvm,--layout,compact-no-compressed-oops
 hprof-import --temp-dir my^:--temp-dir,my folder
 hprof-import --jobs sho^:--jobs,sho
 hprof-record --cpu wa^--heap si^--oom -- printen^:--cpu,wall,--heap,sites,--oom,--,printenv
@@ -44,6 +45,23 @@ END
     HOME=$PWD TERM=xterm script --quiet --command "${*:2}" /dev/null <keys >terminal
     sed -i 's,/$,,; s/=/,/' got # the shells differ in these
     expect_same got wanted
+}
+
+# expect_choices TOOL FLAG WORD...: bash offers just the values that the tool lists when it refuses one.
+expect_choices() {
+    run 2 "$1" "$2" wrong "${@:3}"
+    sed -E "s/, (and add|not 'wrong').*//; s/.*(choose from|takes|choose|are|can be:) //; s/, | or | and /\n/g" "$ERR" |
+        sort >wanted
+    sed -nE "s/^ +$2\) what=\(-W '(.*)'.*/\1/p" "$BUILD/share/bash/$1" | tr ' ' '\n' | sort >offered
+    expect_same offered wanted
+}
+
+test_choices_are_what_the_tools_take() {
+    copy_profile dump.hprof
+    expect_choices hprof-import --layout dump.hprof
+    expect_choices hprof-report --format dump.hprof
+    expect_choices hprof-export --to dump.hprof
+    expect_choices hprof-export --profile --to collapsed dump.hprof
 }
 
 test_bash_completions() {

@@ -14,7 +14,7 @@ cost_of() {
 names=("CPU samples" "CPU samples and sites" "JFR, profile settings")
 flags=("$agent=cpu=samples" "$agent=cpu=samples,heap=sites" "-XX:StartFlightRecording=settings=profile,filename=run.jfr")
 limits=(2 3)
-heading "Mixed 700 on $(java -version 2>&1 | head -n 1): $pairs pairs with no agent"
+heading "Mixed 700 on $(java -version 2>&1 | sed -n 1p): $pairs pairs with no agent"
 if fetch_async_profiler; then
     names+=("async-profiler 4.5, CPU" "async-profiler 4.5, CPU and allocations")
     flags+=("-agentpath:$PWD/libasyncProfiler.so=start,event=cpu,"{,alloc=512k\,}"file=run.jfr")

@@ -5,7 +5,8 @@
 
 make_initrd() {
     local tool=$build/bin/hprof-import
-    rm -rf guest && mkdir -p guest/{bin,dev,proc,sys,work}
+    rm -rf guest
+    mkdir -p guest/{bin,dev,proc,sys,work}
     cp "$(command -v busybox)" "$tool" guest/bin
     ldd "$tool" | grep -o '/[^ ]*' | xargs cp -L --parents -t guest
     cat >guest/init <<'EOF'
@@ -22,7 +23,9 @@ EOF
 }
 
 make_disk() {
-    rm -rf guest guest.img && mkdir guest && ln -L shop.hprof guest
+    rm -rf guest guest.img
+    mkdir guest
+    ln -L shop.hprof guest
     /sbin/mke2fs -q -t ext4 -d guest guest.img 6G >/dev/null
 }
 

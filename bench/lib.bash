@@ -6,9 +6,9 @@ calc() {
     awk "BEGIN { print $1 }"
 }
 
-# Reads numbers, one a line.
+# Reads numbers, one a line. Fails if there are none.
 median() {
-    sort -g | awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
+    sort -g | awk '{ v[NR] = $1 } END { if (!NR) exit 1; print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
 }
 
 # Runs COMMAND once, and prints its wall seconds and peak resident megabytes.

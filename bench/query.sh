@@ -43,7 +43,9 @@ figure "GROUP BY string(id), peak memory" "$megabytes" MB
 fresh=limited.db measure prlimit --data=$((300000 * 1024)) \
     hprof-import --memory-limit 256M -o limited.db "$shop"
 target "--memory-limit 256M against none" "$seconds / $whole" times '<=' 3
-[[ $(digest_of limited.db) == "$(digest_of "$shop.db")" ]] && same=1 || same=0
+limited=$(digest_of limited.db)
+unlimited=$(digest_of "$shop.db")
+[[ $limited == "$unlimited" ]] && same=1 || same=0
 target "--memory-limit 256M, the same database" "$same" '' '==' 1
 rm limited.db
 

@@ -202,8 +202,6 @@ TEST_EACH(an_hour_stays_under_20_mb, COUNT_OF(hours)) {
         REQUIRE(recording_bytes(recording) < 20000000, "too large after %" PRIu64 " s", second);
     }
     ck_assert((profile->shortened_stacks > 0) == (hours[_i].stacks == UINT32_MAX));
-    if (profile->settings.is_text)
-        return;
     AUTO_DB sqlite3 *db = import_recording(recording);
     ck_assert_int_eq(query_int(db, "SELECT sum(samples) FROM sample"), HOUR * SAMPLES_A_SECOND);
     ck_assert_int_eq(query_int(db, "SELECT sum(allocated_bytes) FROM site"),

@@ -13,6 +13,7 @@ struct recording *recording_new(const char *options) {
     REQUIRE(recording->folder, "cannot make a folder");
     struct agent_options parsed;
     agent_options_parse(format("file=%s/java.hprof,%s", recording->folder, options), &parsed, &err);
+    REQUIRE_OK(&err);
     recording->profile.settings =
         (struct profile_settings){.limit_bytes = parsed.limit_mb * 1000000,
                                   .cutoff_billionths = parsed.cutoff_billionths,

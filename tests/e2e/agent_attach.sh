@@ -120,7 +120,8 @@ test_jvm_of_another_user() {
     cp "$(java_classes)"/{Remote,Leak}*.class "$home"
     chown -R 65534 "$home"
     mkdir bin lib # where that user cannot read the agent
-    cp "$BUILD/bin/hprof-record" bin && cp "$BUILD/lib/libhprof.so" lib
+    cp "$BUILD/bin/hprof-record" bin
+    cp "$BUILD/lib/libhprof.so" lib
     PATH=$PWD/bin:$PATH
     ASAN_OPTIONS+=:detect_leaks=0 # it cannot look into a process that has changed its user
     start_remote_by env -C "$home" "${as_nobody[@]}" "$JDK/bin/java" Remote
@@ -150,7 +151,7 @@ test_jvm_in_a_container() {
     expect_match "$ERR" "under /proc/$JAVA_PID/root"
     load "/proc/$JAVA_PID/root/tmp/java.hprof"
     expect_equal "$(objects_of 'Leak$Entry')" 100
-    expect_equal "$(find "/proc/$JAVA_PID/root/tmp/" -name "libhprof*")" ""
+    expect_nothing find "/proc/$JAVA_PID/root/tmp/" -name "libhprof*"
 }
 
 child_of() {

@@ -74,7 +74,8 @@ test_failed_walks_are_counted() {
     expect_equal "$(property failed_walks)" "$(samples_in '<failed walk>.*')"
     expect_between "$(leaf_percent Burn.fibonacci)" 93 100
     run 0 hprof-report --methods java.hprof
-    expect_match <(cat "$OUT" "$ERR") 'lack their callers'
+    cat "$OUT" "$ERR" >both
+    expect_match both 'lack their callers'
     expect_match "$OUT" '<failed walk>'
     run 0 hprof-report --top java.hprof
     expect_no_match "$OUT" '<failed walk>'

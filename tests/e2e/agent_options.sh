@@ -23,10 +23,12 @@ test_help_lists_the_documented_options() {
     run 0 run_java "$(agent help)" Surroundings
     expect_no_match "$OUT" OwnManager
     hprof-record --help >"$OUTPUT/flags"
+    sed -nE 's/^\| `([a-z]+)=.*/\1/p' "$TESTDATA/../docs/agent.md" >"$OUTPUT/names"
+    expect_match "$OUTPUT/names" '^cpu$'
     while read -r name; do
         expect_match "$OUT" "^  $name="
         expect_match "$OUTPUT/flags" "--$name "
-    done < <(sed -nE 's/^\| `([a-z]+)=.*/\1/p' "$TESTDATA/../docs/agent.md")
+    done <"$OUTPUT/names"
     expect_files
 }
 

@@ -184,7 +184,9 @@ test_text_format() {
     tell Burn spin 300
     end_remote
     expect_match <(head -n 1 out.txt) '^JAVA PROFILE 1.0.1, created '
-    sed '1,/^--------$/d' out.txt | { LC_ALL=C grep -avxEf <(text_grammar) || true; } >strange
+    sed '1,/^--------$/d' out.txt >body
+    expect_match body '^HEAP DUMP END'
+    LC_ALL=C grep -avxEf <(text_grammar) body >strange || (($? == 1))
     expect_empty strange
     load out.txt
     expect_equal "$(objects_of 'Leak$Entry')" 1000

@@ -203,7 +203,7 @@ test_a_wrong_example_is_noticed() {
         $'$ hprof-report --help\nUsage: hprof-query …' \
         $'$ hprof-report --help\nExamples:\nUsage: …'; do
         echo "$block" >block
-        if (run_block block '$ ') 2>/dev/null; then fail "this passed: $block"; fi
+        expect_failure run_block block '$ '
     done
     printf '%s\n' '$ hprof-report --help' 'Usage: …' 'Examples:' >block
     run_block block '$ '
@@ -219,7 +219,7 @@ anchors() {
 test_links_resolve() {
     local page link target
     for page in $(pages); do
-        for link in $(prose "$page" | grep -oP '\]\(\K(?!https?:)[^)]+' || true); do
+        for link in $(prose "$page" | grep -oP '\]\(\K(?!https?:)[^)]+' || (($? == 1))); do
             target=$page
             [[ $link == '#'* ]] || target=$(dirname "$page")/${link%%#*}
             [[ -e $CHECKOUT/$target ]] || fail "$page links to $link, which does not exist"

@@ -13,9 +13,9 @@ test_hprof_is_the_input_again() {
     copy_shop_dump dump.hprof
     gzip -1 <dump.hprof >dump.gz
     tar -cf dump.tar -C "$TESTDATA/samples" jvmti.txt -C "$PWD" dump.hprof
-    { cat dump.hprof && tail -c +32 dump.hprof && echo trailing; } >twice.hprof
+    { cat dump.hprof; tail -c +32 dump.hprof; echo trailing; } >twice.hprof
     head -c 3000001 dump.hprof >cut.hprof
-    { head -c 3000000 dump.hprof && tail -c 900000 dump.hprof; } >gap.hprof
+    { head -c 3000000 dump.hprof; tail -c 900000 dump.hprof; } >gap.hprof
     echo 'com.shop.Order -> ShopHeap$Order:' >mapping.txt
     expect_round_trip 0 dump.hprof dump.gz
     expect_round_trip 0 dump.hprof - <dump.gz
@@ -140,7 +140,7 @@ test_links_pipes_and_descriptors_as_output() {
     echo first >log
     hprof-query --format csv -o /dev/stdout dump.hprof 'SELECT 7 AS n' >>log
     expect_equal "$(tr -d '\r' <log | paste -sd ' ')" 'first n 7'
-    { hprof-query --format ndjson -o /dev/fd/5 dump.hprof 'SELECT 7 AS n' && jq .n /dev/fd/5 >seen; } 5>held
+    { hprof-query --format ndjson -o /dev/fd/5 dump.hprof 'SELECT 7 AS n'; jq .n /dev/fd/5 >seen; } 5>held
     expect_equal "$(<seen)" 7
     chmod 640 log
     run 0 hprof-report -o log dump.hprof

@@ -124,7 +124,7 @@ test_wrong_layout() {
 test_snapshot_choice() {
     copy_shop_dump first.hprof
     copy_threads_dump second.hprof
-    { cat first.hprof && tail -c +32 second.hprof; } >both.hprof
+    { cat first.hprof; tail -c +32 second.hprof; } >both.hprof
     run 0 hprof-report --summary --histogram --class Holder --json both.hprof
     expect_json '[summary.snapshot, summary.snapshots]' '[2, 2]'
     expect_json "class(\"NamedThreads\$Holder\").objects >= 4" true

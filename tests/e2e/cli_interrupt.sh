@@ -143,7 +143,7 @@ expect_older_database() {
 
 test_out_of_memory() {
     local file
-    can_limit_memory || return 0
+    need_memory_limits
     copy_shop_dump dump.hprof
     gzip -1 --keep dump.hprof
     zstd --quiet dump.hprof
@@ -158,7 +158,7 @@ test_out_of_memory() {
 }
 
 test_out_of_memory_under_a_report() {
-    can_limit_memory || return 0
+    need_memory_limits
     copy_shop_database shop.db
     hprof-report --top 0 shop.db >expected
     run_with_more_and_more_memory true hprof-report --top 0 shop.db
@@ -167,7 +167,7 @@ test_out_of_memory_under_a_report() {
 
 test_quick_histogram_keeps_no_stacks_in_memory() {
     local frames
-    can_limit_memory || return 0
+    need_memory_limits
     copy_profile dump.hprof
     frames=$(frame_record 1 price 1 11 && trace_record 1 1 1 1 1 1 1 1 1 1)
     awk -v frames="$frames" 'BEGIN { for (i = 0; i < 300000; i++) print frames }' |

@@ -104,7 +104,7 @@ test_importing_again() {
     expect_files dump.hprof dump.hprof.db first.db findings
 
     run 0 hprof-import --force dump.hprof
-    expect_equal "$(stored_labels dump.hprof.db)" ''
+    expect_nothing stored_labels dump.hprof.db
 }
 
 test_labels_for_one_run() {
@@ -112,7 +112,7 @@ test_labels_for_one_run() {
     copy_shop_dump dump.hprof
     run 0 hprof-report --label host=b --summary dump.hprof
     expect_match "$OUT" '^Labels +host=b$'
-    expect_equal "$(stored_labels dump.hprof.db)" ''
+    expect_nothing stored_labels dump.hprof.db
     run 0 hprof-import --label host=a --label zone=eu dump.hprof
     for input in dump.hprof dump.hprof.db -; do
         run 0 hprof-report --label host=b --histogram --format ndjson "$input" <dump.hprof

@@ -47,7 +47,7 @@ test_rows_stream_in_little_memory() {
     copy_shop_database shop.db
     if can_limit_memory; then wanted=24000000 && ulimit -d 16000; fi
     for format in text json ndjson csv html; do
-        bytes=$(head -c "$wanted" < <(hprof-query --format "$format" shop.db "$sql") | wc -c)
+        bytes=$({ hprof-query --format "$format" shop.db "$sql" || (($? == 141)); } | head -c "$wanted" | wc -c)
         expect_equal "$format $bytes" "$format $wanted"
     done
 }
@@ -205,5 +205,5 @@ test_cookbook() {
         ShopHeap 10000
     recipe 13 a.hprof '.[0].text | test("^ShopHeap")' true
     recipe 14 a.hprof '.[0].line | test("^ShopHeap.customer")' true
-    expect_equal "$(find . -name '*.sql')" '' # a new recipe needs its check here
+    expect_nothing find . -name '*.sql' # a new recipe needs its check here
 }

@@ -98,7 +98,8 @@ huge_claims() {
     record 0D "$(u4 1)$most" && echo
     for body in "21$(u4 8 0 16)$most" "22$(u4 8 0)$most$(u4 16)" "23$(u4 8 0)${most}0B" \
         "C3$(u4 8 0)${most}0B" "20$(u4 8 0 0 0 0 0 0 0)${most}FFFF"; do
-        record 0C "$body" && echo
+        record 0C "$body"
+        echo
         echo "1C$(u4 0)$most$body"
     done
 }

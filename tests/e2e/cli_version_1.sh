@@ -72,5 +72,5 @@ public_names() {
 
 test_no_public_name_is_gone() {
     public_names | LC_ALL=C sort -u >names.txt
-    expect_equal "$(LC_ALL=C comm -23 "$stored/names.txt" names.txt)" ''
+    LC_ALL=C expect_nothing comm -23 "$stored/names.txt" names.txt
 }

@@ -45,7 +45,7 @@ expect_main_job() {
 
 # expect_only_libc FILE...
 expect_only_libc() {
-    readelf --dynamic "$@" | grep NEEDED | grep -vE '\[(lib[cm]\.so\.6|ld-linux.*)\]' >needed || true
+    readelf --dynamic "$@" | sed -nE '/\[(lib[cm]\.so\.6|ld-linux.*)\]/d; /NEEDED/p' >needed
     expect_empty needed
 }
 
@@ -80,7 +80,8 @@ test_from_a_clone_and_its_tarball() {
 
 test_uninstall_leaves_only_what_was_there() {
     local where=(DESTDIR="$PWD/it's staged" PREFIX='/opt/my tools') root="it's staged/opt/my tools" file
-    mkdir -p "$root/bin" && touch "$root/bin/other"
+    mkdir -p "$root/bin"
+    touch "$root/bin/other"
     make_here install "${where[@]}"
     for file in bin/hprof-diff lib/libhprof{,_sqlite}.so share/man/man1/hprof-query.1 \
         share/{bash-completion/completions/,zsh/site-functions/_}hprof-export \
@@ -126,8 +127,13 @@ test_binary_tarball_opens_every_container() {
     local file
     unpack_binaries tools
     copy_shop_dump dump
-    gzip -1k dump && zstd -1q dump && xz -0k dump && bzip2 -1k dump && lz4 -q dump dump.lz4
-    zip -q -1 dump.zip dump && tar -cf dump.tar dump
+    gzip -1k dump
+    zstd -1q dump
+    xz -0k dump
+    bzip2 -1k dump
+    lz4 -q dump dump.lz4
+    zip -q -1 dump.zip dump
+    tar -cf dump.tar dump
     for file in dump.*; do
         run 0 env PATH= tools/bin/hprof-report --histogram --quick --json "$file"
         # shellcheck disable=SC2016 # a class's name

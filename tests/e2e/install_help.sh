@@ -9,6 +9,7 @@ test_man_pages_say_all_that_help_does() {
         expect_match "$OUT" "^ +${tool##*/} - [a-z]"
         # Headings, and the punctuation between the statuses, differ.
         "$tool" --help | grep -v '^[A-Z].*:$' | sed -E 's/^(Usage|Exit status)://' | words_of >wanted
+        expect_match wanted '^--version$'
         words_of <"$OUT" | comm -13 - wanted >missing
         expect_empty missing
     done
@@ -21,7 +22,8 @@ words_of() {
 # expect_completions SETUP SHELL...: types each line at a terminal, with a tab for each ^.
 expect_completions() {
     local tool typed completed
-    mkdir 'my folder' && touch 'my dump.hprof' shop.map
+    mkdir 'my folder'
+    touch 'my dump.hprof' shop.map
     echo "$1" >keys
     for tool in "$BUILD"/bin/*; do
         echo "${tool##*/}() { (IFS=,; echo \"\$*\") >>got; }" >>keys

@@ -46,7 +46,7 @@ test_redaction_removes_secrets_and_keeps_sizes() {
         expect_match before "(^| )$secret"
     done
     run 0 hprof-export --to hprof --redact -o clean.hprof dump.hprof
-    expect_equal "$(secrets_in clean.hprof)" ''
+    expect_nothing secrets_in clean.hprof
     run 0 hprof-validate clean.hprof
     objects_in dump.hprof >expected
     objects_in clean.hprof >actual 2>"$ERR"
@@ -59,7 +59,8 @@ test_thread_names_stay_only_if_kept() {
     hprof-export --to hprof --redact -o named.hprof dump.hprof --keep 'java.lang.Thread*.name'
     hprof-query --format csv named.hprof "$sql" >actual
     expect_match actual 'teller €'
-    expect_same actual <(hprof-query --format csv dump.hprof "$sql")
+    hprof-query --format csv dump.hprof "$sql" >expected
+    expect_same actual expected
     hprof-export --to hprof --redact -o clean.hprof dump.hprof
     run 0 hprof-report --threads clean.hprof
     expect_match "$OUT" Finalizer
@@ -71,7 +72,7 @@ test_the_agents_thread_names_go() {
     run 0 run_java "$(agent heap=all,cpu=wall,thread=y,file=agent.hprof)" Secrets dump.hprof
     expect_match agent.hprof hunter2-thread
     run 0 hprof-export --to hprof --redact -o clean.hprof agent.hprof
-    expect_equal "$(secrets_in clean.hprof)" ''
+    expect_nothing secrets_in clean.hprof
     run 0 hprof-export --to collapsed clean.hprof
     expect_match "$OUT" '^<thread [0-9]+>;.*LockSupport.park'
 }
@@ -80,7 +81,7 @@ test_kept_fields_can_be_read() {
     copy_secrets
     run 0 hprof-export --to hprof --redact -o clean.hprof dump.hprof \
         --keep 'Secrets$Account.s*|*.visits' --keep 'Secrets$Record.id|Secrets.limit|Secrets.region'
-    expect_equal "$(secrets_in clean.hprof)" ''
+    expect_nothing secrets_in clean.hprof
     run 0 hprof-query --json clean.hprof "SELECT DISTINCT string(status) AS status, id, pin,
         field(scores, '[2]') AS score, field(visits, 'value') AS visits FROM \"Secrets\$Account\""
     expect_json .query.rows '[{status: "open €", id: 4711, pin: 0, score: 9, visits: 123456}]'
@@ -102,6 +103,8 @@ test_redaction_drops_the_agents_system_records() {
     expect_no_match clean.hprof hunter2
     load clean.hprof
     expect_rows "${system//\"/\'}" '0|0|0'
-    expect_rows "$sql" "$sites"
-    expect_same <(objects_in clean.hprof 2>"$ERR") <(objects_in hunter2.hprof)
+    ((JDK_RELEASE < 11)) || expect_rows "$sql" "$sites" # JDK 8 samples no allocations
+    objects_in hunter2.hprof >expected
+    objects_in clean.hprof >actual 2>"$ERR"
+    expect_same actual expected
 }

@@ -104,7 +104,7 @@ rewrite_jdk() {
     read -r count changed <"$OUT"
     expect_between "$changed" $((count * 3 / 4)) "$count"
     expect_between "$(wc -l <"$ERR")" 0 5
-    ! grep -v 'too much code$' "$ERR" || fail "those should have been rewritten"
+    expect_nothing sed '/too much code$/d' "$ERR"
     CLASSES=$((CLASSES + count))
 }
 

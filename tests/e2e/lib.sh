@@ -2,8 +2,9 @@
 # What every end-to-end test can use.
 #
 # A test is a function `test_NAME() {` in a suite's file. It starts in an empty folder, with the
-# tools on PATH, and fails at the first command that fails. A NAME with _since_N or _until_N exists
-# only for those JDK releases. It is given:
+# tools on PATH, and fails at the first command that fails. One that fails in a $(...), a <(...) or a
+# background job fails it too, at its end. A failure before && does not, so part commands with `;`.
+# A NAME with _since_N or _until_N exists only for those JDK releases. A test is given:
 #   BUILD             the build folder
 #   JDK, JDK_RELEASE  a JDK's home and its number, such as 17
 #   SHARED            a folder for what is made once for this JDK; see `once`
@@ -26,7 +27,7 @@ start_test() {
     set -Eeuo pipefail
     shopt -s inherit_errexit
     trap 'fail "status $? from: $BASH_COMMAND"' ERR
-    OUT=$OUTPUT/stdout ERR=$OUTPUT/stderr
+    OUT=$OUTPUT/stdout ERR=$OUTPUT/stderr FAILURES=$OUTPUT/failures
     unset HPROF_DB COLUMNS JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH
     export LC_ALL=C.UTF-8
     # A sanitizer's finding must not pass for one of our own exit statuses.
@@ -36,16 +37,24 @@ start_test() {
 
 # --- Running and checking ---
 
+# A subshell's status and stderr may both be lost, so this tells the runner through a file.
 fail() {
     local depth
-    printf '%s\n' "$@" >&2
-    for ((depth = 1; depth < ${#FUNCNAME[@]}; depth++)); do
-        echo "  in ${FUNCNAME[depth]}, ${BASH_SOURCE[depth]##*/}:${BASH_LINENO[depth - 1]}" >&2
-    done
+    {
+        printf '%s\n' "$@"
+        for ((depth = 1; depth < ${#FUNCNAME[@]}; depth++)); do
+            echo "  in ${FUNCNAME[depth]}, ${BASH_SOURCE[depth]##*/}:${BASH_LINENO[depth - 1]}"
+        done
+    } >>"$FAILURES"
     exit 1
 }
 
-# skip WHY: for a test that needs rights which we lack.
+# expect_failure COMMAND...: for testing a check itself.
+expect_failure() {
+    if (FAILURES=/dev/null "$@") 2>/dev/null; then fail "this should have failed: $*"; fi
+}
+
+# skip WHY: for a test that needs rights which we lack, or that this build cannot run.
 skip() {
     echo "$1"
     exit "$SKIPPED"
@@ -78,9 +87,18 @@ refused() {
     expect_empty "$OUT"
 }
 
-# expect_equal ACTUAL EXPECTED
+# expect_equal ACTUAL EXPECTED. Two searches that both find nothing prove nothing, so the expected
+# side may not be empty, here and in expect_same.
 expect_equal() {
+    [[ $2 ]] || fail "the expected value is empty; if that is meant, use expect_nothing"
     [[ $1 == "$2" ]] || fail "expected: $2" "but got:  $1"
+}
+
+# expect_nothing COMMAND...: it succeeds, and prints at most blank lines.
+expect_nothing() {
+    local printed
+    printed=$("$@")
+    [[ ! $printed ]] || fail "expected nothing from: $*" "but got: $printed"
 }
 
 # expect_between ACTUAL LEAST MOST, all whole numbers.
@@ -96,6 +114,7 @@ expect_near() {
 
 # expect_same ACTUAL_FILE EXPECTED_FILE
 expect_same() {
+    [[ -s $2 ]] || fail "$2 is missing, empty or a pipe; if empty is meant, use expect_empty"
     diff "$2" "$1" >"$OUTPUT/diff" || fail "$2 (<) and $1 (>) differ:" "$(excerpt "$OUTPUT/diff")"
 }
 
@@ -105,8 +124,10 @@ expect_match() {
 }
 
 expect_no_match() {
-    [[ -f $1 ]] || fail "$1 is missing"
-    ! grep -aE -m 3 -- "$2" "$1" >&2 || fail "those lines should not match $2"
+    local status=0
+    grep -aE -m 3 -- "$2" "$1" >&2 || status=$?
+    ((status != 0)) || fail "those lines should not match $2"
+    ((status == 1)) || fail "cannot search $1 for $2"
 }
 
 expect_empty() {
@@ -121,11 +142,12 @@ expect_message() {
 
 # expect_files NAME...: the current folder holds these and nothing else.
 expect_files() {
-    expect_equal "$(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | paste -sd ' ')" \
-        "$(printf '%s\n' "$@" | sort | paste -sd ' ')"
+    expect_equal "($(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | paste -sd ' '))" \
+        "($(printf '%s\n' "$@" | sort | paste -sd ' '))"
 }
 
 # expect_json FILTER EXPECTED: on OUT, both jq expressions give one value, and the same.
+# A missing key gives null, so an EXPECTED that is null or empty has to be spelled out.
 # They may use row(REPORT; KEY; VALUE), summary, and class(NAME) for a row of the histogram.
 expect_json() {
     local actual expected
@@ -135,6 +157,7 @@ expect_json() {
                  def summary: .summary.rows[0];'
     actual=$(jq -cS "$words $1" "$OUT")
     expected=$(jq -cS "$words $2" "$OUT")
+    [[ ! $expected =~ ^(null|\[\]|\{\})$ || $2 == "$expected" ]] || fail "$2 gives only $expected"
     [[ $actual && $actual == "$expected" ]] || fail "$1" "expected: $expected" "but got:  $actual"
 }
 
@@ -159,6 +182,10 @@ size_of() {
 # without it, and finds them by "memory" in their name or their file's.
 can_limit_memory() {
     ! grep -q __asan_init "$BUILD/bin/hprof-import"
+}
+
+need_memory_limits() {
+    can_limit_memory || skip 'ASan runs under no limit on memory'
 }
 
 # wait_until COMMAND...: polls. The runner ends a test that hangs.
@@ -201,7 +228,7 @@ run_java() {
 # it does. Sets JAVA_PID. Its stdin is ours, so it ends when the test does.
 start_java() {
     local word=
-    coproc WORKLOAD { run_java -XX:+StartAttachListener "$@"; }
+    coproc WORKLOAD { trap - ERR && run_java -XX:+StartAttachListener "$@"; }
     until [[ $word == ready ]]; do
         read -r word JAVA_PID <&"${WORKLOAD[0]}" || fail "it ended before it was ready: $*"
     done

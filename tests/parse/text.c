@@ -222,6 +222,15 @@ TEST_EACH(variants_change_nothing, TEXT_SAMPLES) {
             "the last line break matters");
 }
 
+TEST_EACH(every_variant_applies_to_some_sample, COUNT_OF(variants)) {
+    int samples = 0;
+    for (int i = 0; i < TEXT_SAMPLES; i++) {
+        struct sample_file file = sample_named(sample_names[FIRST_TEXT_SAMPLE + i]);
+        samples += strstr((const char *)file.bytes, variants[_i].from) != NULL;
+    }
+    ck_assert_int_gt(samples, 0);
+}
+
 TEST(cut_table_keeps_its_whole_rows) {
     struct sample_file file = sample_named("jvmti.txt");
     const char *text = (const char *)file.bytes;

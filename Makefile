@@ -42,7 +42,7 @@ JDK_FLAGS = -isystem '$(JDK)/include' -isystem '$(JDK)/include/linux'
 UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
-.PHONY: test-programs all agent help deps demo check check-corpus check-release check-jvms check-browser check-fleet \
+.PHONY: test-programs all agent help deps demo check check-threads check-corpus check-release check-jvms check-browser check-fleet \
         fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -125,6 +125,14 @@ test-programs: all $(UNIT_TESTS) $(REWRITE_DRIVER)
 check: test-programs ## run the tests; needs one JDK
 	$(UNIT_TESTS)
 	tests/e2e/run $(BUILD) $(SUITES)
+
+# The suites whose code runs on several threads.
+THREAD_SUITES := base/pool report/workspace heap/dominators heap/large parse/gzip
+
+check-threads: ## run workspaces and the import's pool under ThreadSanitizer
+	$(MAKE) --no-print-directory $(BUILD)/threads/tests/unit BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread'
+	for suite in $(THREAD_SUITES); do \
+	    CK_RUN_SUITE=$$suite TSAN_OPTIONS=halt_on_error=1 setarch -R $(BUILD)/threads/tests/unit || exit 1; done
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)

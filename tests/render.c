@@ -7,6 +7,20 @@ static const struct report *report_named(const char *name) {
     ck_abort_msg("there is no report %s", name);
 }
 
+static char *ask_into(struct workspace *workspace, struct request request, const char *format,
+                      struct output out) {
+    struct error err = {0};
+    struct capture text;
+    out.format = output_format_named(format, &err);
+    out.file = capture_start(&text);
+    REQUIRE(out.format && workspace_run(workspace, &request, &out, &err), "%s", err.message);
+    return capture_end(&text);
+}
+
+char *ask(struct workspace *workspace, struct request request, const char *format) {
+    return ask_into(workspace, request, format, (struct output){0});
+}
+
 char *render(sqlite3 *db, struct rendering rendering) {
     struct request request = {.set = &file_reports,
                               .offset = rendering.offset,
@@ -20,15 +34,8 @@ char *render(sqlite3 *db, struct rendering rendering) {
         request.chosen[request.count].report = report_named(strsep(&names, " "));
         request.chosen[request.count].argument = rendering.argument;
     }
-    struct error err = {0};
-    struct capture text;
-    struct output out = {
-        .format = output_format_named(rendering.format ? rendering.format : "text", &err),
-        .file = capture_start(&text),
-        .width = rendering.width,
-        .frames = rendering.frames};
-    REQUIRE(out.format && workspace_run(workspace_on(db), &request, &out, &err), "%s", err.message);
-    return capture_end(&text);
+    struct output out = {.width = rendering.width, .frames = rendering.frames};
+    return ask_into(workspace_on(db), request, rendering.format ? rendering.format : "text", out);
 }
 
 json_t *render_json(sqlite3 *db, struct rendering rendering) {
@@ -50,6 +57,12 @@ static void print_values(FILE *file, const json_t *row, const char *keys) {
             json_dumpf(value, file, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(6));
         fputs(rest ? "|" : "", file);
     }
+}
+
+char *row_values(const json_t *row, const char *keys) {
+    struct capture text;
+    print_values(capture_start(&text), row, keys);
+    return capture_end(&text);
 }
 
 char *report_rows(sqlite3 *db, const char *keys, struct rendering rendering) {

@@ -16,6 +16,9 @@ struct rendering {
     size_t frames;
 };
 
+/* The answer to any request, in the format of that name. */
+char *ask(struct workspace *workspace, struct request request, const char *format);
+
 /* RENDER(db, "cpu sites", "csv", .top = 3) */
 #define RENDER(db, ...) render(db, (struct rendering){.reports = __VA_ARGS__})
 char *render(sqlite3 *db, struct rendering rendering);
@@ -28,6 +31,8 @@ json_t *render_json(sqlite3 *db, struct rendering rendering);
  * "A.run|3;A.main|0". Strings are bare, and other values are JSON. */
 #define REPORT_ROWS(db, keys, ...) report_rows(db, keys, (struct rendering){.reports = __VA_ARGS__})
 char *report_rows(sqlite3 *db, const char *keys, struct rendering rendering);
+
+char *row_values(const json_t *row, const char *keys); /* the same of one row */
 
 #define REPORT_OMITTED(db, ...) report_omitted(db, (struct rendering){.reports = __VA_ARGS__})
 int64_t report_omitted(sqlite3 *db, struct rendering rendering);

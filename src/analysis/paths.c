@@ -110,9 +110,11 @@ uint32_t shape_pass(struct shapes *shapes, uint32_t shape, uint32_t holder, uint
     bool continues =
         class_of(objects, node) == class_of(objects, holder) && !class_described_by(objects, node);
     *alike = continues ? *alike + 1 : 0;
-    return *alike >= LONG_ENOUGH_FOR_A_CHAIN
-               ? shape
-               : shape_extend(shapes, shape, edge_between(objects, holder, node), false);
+    if (*alike < LONG_ENOUGH_FOR_A_CHAIN)
+        return shape_extend(shapes, shape, edge_between(objects, holder, node), false);
+    if (shape && class_of(objects, node)->is_array) /* shape_extend takes no item for a chain */
+        shapes->is_chain.items[shape - 1] = true;
+    return shape;
 }
 
 /* A step keeps the first object that reached it, but the last step has the route's own end. Going

@@ -134,7 +134,9 @@ static bool is_cached(struct objects *objects, uint32_t box, struct value value)
 static void look_at_box(struct survey *survey, uint32_t node) {
     struct objects *objects = survey->objects;
     struct value value = role_value(objects, node, ROLE_BOX, FIELD_VALUE);
-    unsigned width = type_width(value.type, 0);
+    const char *type =
+        word_at(rule_of(objects, node, ROLE_BOX)->names, 0); /* a text file has no values */
+    unsigned width = type_width(type ? type_named(type) : value.type, 0);
     if (width > 1 && !is_cached(objects, node, value))
         add(survey, BOXED_NUMBERS, node,
             bytes_of(objects, node) + objects->reference_bytes - width);

@@ -38,7 +38,7 @@ static const struct kind {
     {"marker", ROLE_MARKER, .key = "static_of"},
     {"plumbing", ROLE_PLUMBING},
     {"application", ROLE_PLUMBING},
-    {"box", ROLE_BOX, "value*"},
+    {"box", ROLE_BOX, "", "value*", "of"},
     {"string", ROLE_STRING, "array*", "coder start size", .is_of_jvm = true},
     {"string-builder", ROLE_STRING_BUILDER, "array*", "coder size"},
     {"thread", ROLE_THREAD, "", "name group parent_group daemon", .is_of_jvm = true},

@@ -76,7 +76,7 @@ struct rule {
     const json_t
         *fields[MEANING_LIMIT];     /* paths of fields, of which the first that exists counts */
     bool must_exist[MEANING_LIMIT]; /* or else the rule does not fit the class */
-    const json_t *names;            /* a loader's stopped states; a marker's holders */
+    const json_t *names; /* a loader's stopped states; a marker's holders; a box's type */
 };
 
 /* NULL after the last. Accepts NULL. */

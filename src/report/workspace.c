@@ -81,6 +81,9 @@ static bool end(struct workspace *workspace, const struct request *request, stru
     watch(request->old, NULL);
     if (request->old)
         sqlite3_exec(workspace->db, "DETACH old", NULL, NULL, NULL);
+    if (error_is_set(err) && request->cancelled &&
+        *request->cancelled) /* SQLite may lose the kind */
+        *err = (struct error){ERROR_CANCELLED, "cancelled"};
     return !error_is_set(err);
 }
 

@@ -30,20 +30,46 @@ static sqlite3 *healthy(void) {
     return dump_import(dump);
 }
 
-/* Returns how many queries failed. */
-static size_t read_everything(sqlite3 *db) {
+/* How many queries failed, and how many of the others gave other rows than a healthy database. */
+struct outcome {
+    size_t failed, changed;
+};
+
+static int hash_row(void *hash, int count, char **values, char **names UNUSED) {
+    for (int i = 0; i < count; i++)
+        *(uint64_t *)hash = hash_add_text(*(uint64_t *)hash, values[i] ? values[i] : "NULL");
+    return 0;
+}
+
+/* The first call of a test, which must be on a healthy database, sets what is expected. */
+static struct outcome read_everything(sqlite3 *db) {
+    static uint64_t expected[COUNT_OF(queries)];
     struct error err = {0};
     struct objects *objects = virtual_register(db, NULL, &err);
-    if (!objects || !register_class_tables(objects, NULL)) {
-        error_forward(&err, objects ? &objects->error : &err);
-        return COUNT_OF(queries);
+    if (objects && !register_class_tables(objects, NULL))
+        error_forward(&err, &objects->error);
+    if (error_is_set(&err)) {
         REQUIRE(err.kind == ERROR_INPUT && err.message[0], "refused with: %s", err.message);
-        return COUNT_OF(queries);
+        return (struct outcome){COUNT_OF(queries)};
     }
-    size_t failures = 0;
-    for (size_t i = 0; i < COUNT_OF(queries); i++)
-        failures += sqlite3_exec(db, queries[i], NULL, NULL, NULL) != SQLITE_OK;
-    return failures;
+    struct outcome outcome = {0};
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        uint64_t hash = 1;
+        int status = sqlite3_exec(db, queries[i], hash_row, &hash, NULL);
+        REQUIRE(status == SQLITE_OK || status == SQLITE_ERROR || status == SQLITE_CORRUPT, "%s: %s",
+                queries[i], sqlite3_errmsg(db));
+        REQUIRE(expected[i] || status == SQLITE_OK, "%s: %s", queries[i], sqlite3_errmsg(db));
+        expected[i] = expected[i] ? expected[i] : hash;
+        outcome.failed += status != SQLITE_OK;
+        outcome.changed += status == SQLITE_OK && hash != expected[i];
+    }
+    return outcome;
+}
+
+static sqlite3 *healthy_and_read(void) {
+    AUTO_DB sqlite3 *twin = healthy();
+    ck_assert_uint_eq(read_everything(twin).failed, 0);
+    return healthy();
 }
 
 static const char *const edits[] = {
@@ -76,38 +102,45 @@ static const char *const edits[] = {
 };
 
 TEST_EACH(edited_tables, COUNT_OF(edits)) {
-    AUTO_DB sqlite3 *db = healthy();
+    AUTO_DB sqlite3 *db = healthy_and_read();
     query_rows(db, edits[_i]);
-    read_everything(db);
+    struct outcome outcome = read_everything(db);
+    REQUIRE(outcome.failed || outcome.changed, "no query reads what this changes: %s", edits[_i]);
 }
 
 /* Its checksum is good, so only the bounds checks are left. */
 TEST_EACH(chunk_of_another_column, COLUMN_LIMIT) {
-    AUTO_DB sqlite3 *db = healthy();
+    AUTO_DB sqlite3 *db = healthy_and_read();
     query_rows(db, "CREATE TEMP TABLE good AS SELECT * FROM _chunk");
+    size_t noticed = 0;
     for (int other = _i % 3; other < COLUMN_LIMIT; other += 3) {
         query_rows(db, format("UPDATE _chunk SET data = coalesce((SELECT data FROM good WHERE"
                               " key = %d << 40), '') WHERE key = %d << 40",
                               other, _i));
-        read_everything(db);
+        struct outcome outcome = read_everything(db);
+        REQUIRE(other != _i || outcome.failed + outcome.changed == 0,
+                "its own chunk reads wrongly");
+        noticed += outcome.failed + outcome.changed;
     }
+    ck_assert_uint_gt(noticed, 0);
 }
 
 TEST_EACH(changed_byte_in_a_chunk_is_noticed, COLUMN_LIMIT) {
-    AUTO_DB sqlite3 *db = healthy();
+    AUTO_DB sqlite3 *db = healthy_and_read();
     const char *where = format("WHERE key = %d << 40", _i);
-    if (!query_int(db, format("SELECT count(*) FROM _chunk %s", where)))
-        return;
-    ck_assert_uint_eq(read_everything(db), 0);
+    ck_assert_int_eq(query_int(db, format("SELECT count(*) FROM _chunk %s", where)), 1);
     query_rows(db, format("UPDATE _chunk SET data = CAST(substr(data, 1, length(data) - 4) ||"
                           " 'oops' AS BLOB) %s",
                           where));
-    ck_assert_uint_gt(read_everything(db), 0);
+    struct outcome outcome = read_everything(db);
+    ck_assert_uint_gt(outcome.failed, 0);
+    ck_assert_uint_eq(outcome.changed, 0);
 }
 
 TEST_EACH(changed_bytes_in_the_file, 4) {
-    AUTO_DB sqlite3 *original = healthy();
+    AUTO_DB sqlite3 *original = healthy_and_read();
     uint64_t seed = _i;
+    size_t failed = 0;
     for (int round = 0; round < 15; round++) {
         sqlite3_int64 size;
         uint8_t *bytes = sqlite3_serialize(original, "main", &size, 0);
@@ -119,6 +152,7 @@ TEST_EACH(changed_bytes_in_the_file, 4) {
         AUTO_DB sqlite3 *db = NULL;
         sqlite3_open(":memory:", &db);
         sqlite3_deserialize(db, "main", bytes, size, size, SQLITE_DESERIALIZE_FREEONCLOSE);
-        read_everything(db);
+        failed += read_everything(db).failed;
     }
+    ck_assert_uint_gt(failed, 0);
 }

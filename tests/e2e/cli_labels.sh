@@ -71,7 +71,7 @@ test_a_value_stays_text() {
     expect_json .labels.raw '"a\ufffdb"'
     run 0 hprof-report --summary --format csv profile.hprof
     parse_csv
-    expect_equal "$(jq -r '.[1][-3]' "$OUT")" \'$'=SUM(A1)|b=c, "d" \\u001B[2J\\u000A</script><b>é'
+    expect_equal "$(jq -r '.[1][-3]' "$OUT")" \'$'=SUM(A1)|b=c, "d" \\u001B[2J\n</script><b>é'
 }
 
 test_a_query_keeps_its_own_columns() {

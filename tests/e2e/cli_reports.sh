@@ -9,7 +9,8 @@ csv_as_json() {
 }
 
 # Rows as CSV has them, but with numbers as numbers, since 60.0 is 60.
-CELLS='map(map_values(if type == "array" then join(";") elif . == null then "" else tostring end
+CELLS='map(map_values(if type == "array" and any(type == "object") then tojson elif . == "[]" then ""
+                      elif type == "array" then join(";") elif . == null then "" else tostring end
                       | tonumber? // .))'
 
 # expect_formats FILE FLAG 'KEY...' WORD: the rows have these keys, and one of them shows WORD.

@@ -4,7 +4,20 @@
 
 # Where the release was wrong, a line for each: REPORT | KEY | WHY. The first two are as a failure
 # prints them, and may be globs. KEY is the last one of its path, such as `bytes`, `rows` or `status`.
+# Or it is "rows with TEXT", which leaves out the rows that have that text in their JSON, or
+# "order of ties", for rows that have the same first value.
 CORRECTIONS='
+report-paths | holder | It had a definition of its own, which took <resolved_references> for a field
+report-paths | rows with java.util.ImmutableCollections$ | Their fields are items, keys and values
+report-paths | rows with java.util.Collections$Singleton | The same
+report-paths | rows with Culprits$$Lambda | A local was named for a field that has the same object
+report-paths | rows with sun.util.PreHashedMap.ht | Arrays within arrays were cut short with no sign
+report-waste | order of ties | They went by the words for a kind and a holder
+report-waste | rows with "underfilled collections" | The map inside a Properties was counted twice
+report-waste | rows with "empty collections" | The same
+report-waste | rows with "holder": null | A static or a local that holds a class was no owner
+report-waste | rows with sun.launcher.LauncherHelper.appClass | The same
+report-waste | rows with a local of sun.instrument | The same
 '
 
 # shellcheck source=tests/e2e/lib_release.sh

@@ -35,6 +35,10 @@ class Correction(NamedTuple):
     def covers(self, report: str, difference: Difference) -> bool:
         return fnmatchcase(report, self.report) and fnmatchcase(difference.key(), self.key)
 
+    def drops(self, report: str, row: object) -> bool:
+        start, _, text = self.key.partition("rows with ")
+        return not start and fnmatchcase(report, self.report) and text in shown(row, None)
+
 
 def parse_correction(line: str) -> Correction:
     parts = [part.strip() for part in line.split("|", 2)]
@@ -57,8 +61,20 @@ READERS: dict[str, Callable[[bytes], object]] = {
 }
 
 
-def shown(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)[:200]
+def shown(value: object, most: int | None = 200) -> str:
+    return json.dumps(value, ensure_ascii=False)[:most]
+
+
+def corrected(value: object, report: str, corrections: list[Correction]) -> object:
+    """Without the rows that were corrected, and sorted if their order was."""
+    if not isinstance(value, dict):
+        return value
+    if "rows" not in value:
+        return {key: corrected(item, report, corrections) for key, item in value.items()}
+    rows = [row for row in value["rows"] if not any(each.drops(report, row) for each in corrections)]
+    if Correction(report, "order of ties") in corrections:
+        rows.sort(key=lambda row: (-next(iter(row.values())), shown(row, None)))
+    return {**value, "rows": rows}
 
 
 def differences(old: object, new: object, place: Place) -> Iterator[Difference]:
@@ -79,13 +95,14 @@ def differences(old: object, new: object, place: Place) -> Iterator[Difference]:
         yield Difference(place, f"was {shown(old)}, and is {shown(new)}")
 
 
-def file_differences(old: Path, new: Path) -> Iterator[Difference]:
+def file_differences(old: Path, new: Path, corrections: list[Correction]) -> Iterator[Difference]:
     if not new.exists():
         yield Difference((), "is missing")
     elif old.read_bytes() != new.read_bytes():
         read = READERS[old.suffix]
         try:
-            yield from differences(read(old.read_bytes()), read(new.read_bytes()), ())
+            before, now = (corrected(read(p.read_bytes()), old.stem, corrections) for p in (old, new))
+            yield from differences(before, now, ())
         except ValueError as error:
             yield Difference((), f"cannot be read: {error}")
 
@@ -108,7 +125,7 @@ def complaints(release: Path, today: Path, corrections: list[Correction]) -> Ite
         new = today / old.name
         unexplained = (
             difference
-            for difference in file_differences(old, new)
+            for difference in file_differences(old, new, corrections)
             if not any(correction.covers(old.stem, difference) for correction in corrections)
         )
         for difference in islice(unexplained, SHOWN_PER_REPORT):

@@ -69,9 +69,9 @@ fetch_async_profiler() {
         jar xf async-profiler-4.5.jar linux-x64 && mv linux-x64/libasyncProfiler.so .
 }
 
-# FILE CLASS SIZE: dumps a workload, unless that has been done.
+# FILE CLASS ARGUMENT...: dumps a workload, unless that has been done.
 make_dump() {
-    [[ -f $1 ]] || { rm -f new.hprof && java "-Xmx${JAVA_HEAP:-2g}" -cp classes "$2" "$3" new.hprof && mv new.hprof "$1"; }
+    [[ -f $1 ]] || { rm -f new.hprof && java "-Xmx${JAVA_HEAP:-2g}" -cp classes "${@:2}" new.hprof && mv new.hprof "$1"; }
 }
 
 size_of() {

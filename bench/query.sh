@@ -49,6 +49,15 @@ unlimited=$(digest_of "$shop.db")
 target "--memory-limit 256M, the same database" "$same" '' '==' 1
 rm limited.db
 
+heading "Opening a database with 100,000 classes"
+make_dump classes.hprof Shapes classes 100000
+hprof-import --force classes.hprof >/dev/null
+RUNS=9 measure hprof-query "$shop.db" 'SELECT 1'
+few=$seconds
+RUNS=9 measure hprof-query classes.hprof.db 'SELECT 1'
+figure "SELECT 1" "$seconds" s
+target "against ShopHeap's few classes" "$seconds / $few" times '<=' 2
+
 if [[ ${HUGE:-} ]]; then
     JAVA_HEAP=16g make_dump "huge-$shop" ShopHeap $((10 * customers))
     sync

@@ -11,6 +11,7 @@ void analysis_free(struct analysis *analysis) {
     interner_free(&analysis->link_keys);
     map_free(&analysis->link_by_field);
     map_free(&analysis->owner_by_key);
+    map_free(&analysis->is_passing);
     big_free(analysis->owners);
 }
 
@@ -42,10 +43,14 @@ const struct link *link_of_field(struct analysis *analysis, const struct object_
     const struct link *link =
         link_like(analysis, (struct link){is_static ? LINK_STATIC : LINK_FIELD, field->name,
                                           field->declared_by->name,
-                                          is_application(analysis->objects, field->declared_by)});
+                                          tier_of(analysis->objects, field->declared_by)});
     map_put(&analysis->link_by_field, (uintptr_t)field, number_of_link(link),
             &analysis->objects->error);
     return link;
+}
+
+static struct link link_of_local(struct frame_name frame) {
+    return (struct link){LINK_LOCAL, frame.text, .tier = frame.tier};
 }
 
 const struct link *link_of_edge(struct analysis *analysis, struct edge edge) {
@@ -60,7 +65,7 @@ const struct link *link_of_edge(struct analysis *analysis, struct edge edge) {
     if (kind == EDGE_ROOT)
         link = (struct link){LINK_ROOT, root_kind_of(&analysis->tables, edge.node)};
     else if (kind == EDGE_LOCAL)
-        link = (struct link){LINK_LOCAL, frame_holding(&analysis->tables, edge.node).text};
+        link = link_of_local(frame_holding(&analysis->tables, edge.node));
     else if (kind != EDGE_REFERENCE || (is_of_class && edge.slot < SLOT_FIRST_STATIC))
         link = (struct link){LINK_OF_JVM, edge_name(objects, edge, unused)};
     return link_like(analysis, link);

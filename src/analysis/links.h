@@ -22,7 +22,7 @@ enum link_kind {
 struct link {
     enum link_kind kind;
     const char *name, *declared_by; /* the second for a field or a static */
-    bool is_application;            /* a field or a static of an application's class */
+    enum tier tier;                 /* of the class that has the field, the static or the frame */
     uint32_t number;                /* from 1 */
 };
 
@@ -37,6 +37,7 @@ struct analysis {
     VEC(struct link *) links;
     struct map link_by_field;
     uint32_t *owners;        /* by node: 1 plus the number of what owner_of has found */
+    struct map is_passing;   /* by node: whether its stored path has a local in it */
     struct map owner_by_key; /* the same for the ThreadLocal objects */
     u32_vec trail;
 };
@@ -50,11 +51,11 @@ const struct link *link_of_field(struct analysis *analysis, const struct object_
                                  bool is_static);
 const struct link *link_of_edge(struct analysis *analysis, struct edge edge);
 
-/* Whether a link can be to blame for what it holds: it is a static, a local, or a field of the
- * application. This is the one definition of an owner. Accepts NULL. */
+/* Whether a link can be to blame for what it holds: it is a static, a local, or a field that is
+ * no plumbing. This is the one definition of an owner. Accepts NULL. */
 static inline bool link_owns(const struct link *link) {
     return link && (link->kind == LINK_LOCAL ||
-                    (link->kind == LINK_FIELD ? link->is_application
+                    (link->kind == LINK_FIELD ? link->tier != TIER_PLUMBING
                                               : link->kind == LINK_STATIC && link->name[0] != '<'));
 }
 

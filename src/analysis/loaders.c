@@ -61,6 +61,7 @@ static void count_classes(struct census *census) {
         if (!loader)
             continue;
         loader->classes++;
+        loader->last_class = cls->is_array && loader->last_class ? loader->last_class : cls;
         loader->duplicate_classes += map_get(&repeated, hash_of_name(cls)) != MAP_MISSING;
         loader->objects += cls->objects;
         loader->bytes += cls->bytes;
@@ -113,6 +114,12 @@ static int by_suspicion(const void *left, const void *right) {
     order = order ? order : compare_u64(!a->node, !b->node);
     order = order ? order : compare_u64(b->classes, a->classes);
     return order ? order : compare_u64(a->id, b->id);
+}
+
+void count_loaders(struct loaders *loaders) {
+    struct census census = {loaders->pins.shapes.analysis->objects, loaders};
+    count_classes(&census);
+    map_free(&census.place_by_id);
 }
 
 void find_loaders(struct loaders *loaders) {

@@ -11,6 +11,7 @@ struct loader {
     uint64_t objects, bytes, retained_bytes; /* the first two of its classes' instances */
     char *state;                             /* in its life cycle, or NULL */
     bool is_stopped;
+    const struct object_class *last_class;
     const struct holding
         *pins; /* the references from outside to it, its classes or their instances */
     uint64_t pin_count, pin_references, pinned_bytes;
@@ -22,5 +23,24 @@ struct loaders {
     VEC(struct loader) all; /* those that are most likely leaks first */
 };
 
+/* Walks the whole graph if any looks left over. */
 void find_loaders(struct loaders *loaders);
 void loaders_free(struct loaders *loaders);
+
+/* Live loaders of one class that are stopped, or repeat one another, or are just very many. */
+struct loader_group {
+    uint32_t example;
+    uint64_t loaders, classes, bytes;
+    const char *class_name; /* of one of their classes */
+    bool are_stopped;
+    struct path path;      /* to where most of them are entered from outside */
+    unsigned percent_held; /* of a sample of them, by that path's owner */
+};
+
+typedef VEC(struct loader_group) loader_group_vec;
+
+/* Looks only at a few paths. */
+void find_loader_groups(struct analysis *analysis, loader_group_vec *groups);
+void loader_groups_free(loader_group_vec *groups);
+/* The census alone, in no order and with no pins. */
+void count_loaders(struct loaders *loaders);

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { MAX_SEARCHED = 4000, MAX_FOLLOWED = 500, MAX_REFERRERS = 1000000, MAX_KEY_DEPTH = 2 };
+#include "analysis/search.h"
+
+enum { MAX_KEY_DEPTH = 2, MAX_DISTANCE = 10, MOST_FIELDS_OF_A_WRAPPER = 3 };
 
 struct edge edge_of_route(struct objects *objects, const struct route *route, size_t index) {
     uint32_t holder = index ? route->nodes.items[index - 1] : NO_NODE,
@@ -17,7 +19,7 @@ static bool may_own(struct objects *objects, uint32_t holder, uint32_t node) {
     struct object_class *cls = class_of(objects, holder);
     return class_described_by(objects, holder) ||
            (cls != class_of(objects, node) &&
-            (is_application(objects, cls) || class_is(objects, cls, ROLE_THREAD) ||
+            (!is_plumbing(objects, cls) || class_is(objects, cls, ROLE_THREAD) ||
              class_is(objects, cls, ROLE_THREAD_LOCAL_ENTRY)));
 }
 
@@ -85,81 +87,124 @@ const struct link *owner_of(struct analysis *analysis, uint32_t node) {
     return owner;
 }
 
-struct searched {
-    uint32_t node, towards; /* the place in the search of what it holds */
-};
-
-typedef VEC(struct searched) search_vec;
-
 /* An inner class's `this$0` says nothing about why the outer object is wanted. */
-static bool is_application_field(struct analysis *analysis, struct edge edge) {
-    const struct link *link =
-        may_own(analysis->objects, edge.holder, edge.node) ? link_of_edge(analysis, edge) : NULL;
-    return link_owns(link) && link->is_application && strncmp(link->name, "this$", 5) != 0;
+static bool is_applications(const struct link *link) {
+    return link_owns(link) && link->tier == TIER_APPLICATION &&
+           (link->kind == LINK_LOCAL || strncmp(link->name, "this$", 5) != 0);
 }
 
-static bool ends_search(struct objects *objects, uint32_t node) {
-    return rule_of(objects, node, ROLE_THREAD) || rule_of(objects, node, ROLE_LOADER) ||
-           rule_of(objects, node, ROLE_THREAD_LOCAL_ENTRY) || class_described_by(objects, node);
+static bool is_static(const struct link *link) {
+    return link && link->kind == LINK_STATIC;
 }
 
-/* Goes back from the node through plumbing, breadth first. Returns the place of the first holder
- * that has an application's field, or 0. A crowd of referrers, such as a scheduler's tasks, is
- * looked through for such a field, but only its first few are followed further. */
-static size_t search_back(struct analysis *analysis, uint32_t start, search_vec *search) {
+/* A context holds everything, so whoever holds that is not to blame for one thing in it. */
+static bool ends_blame(struct objects *objects, uint32_t node) {
+    return rule_of(objects, node, ROLE_CONTEXT) || rule_of(objects, node, ROLE_BUILT_IN_LOADER);
+}
+
+/* The application's last link on the route, unless that is far off or beyond a context. */
+static const struct link *near_owner(struct analysis *analysis, const struct route *route,
+                                     unsigned depth) {
     struct objects *objects = analysis->objects;
-    CLEANUP(map_free) struct map seen = {0};
-    uint64_t budget = MAX_REFERRERS;
-    (void)PUSH(objects, *search, (struct searched){start});
-    for (uint32_t at = 0; at < search->count && search->count < MAX_SEARCHED; at++) {
-        struct edge edge = {.node = search->items[at].node};
-        if (at && ends_search(objects, edge.node))
-            continue;
-        struct span span = referrers_of(objects, edge.node);
-        for (unsigned count = 0; budget && next_referrer(objects, &span, &edge);
-             count++, budget--) {
-            bool is_found = is_application_field(analysis, edge);
-            if ((count >= MAX_FOLLOWED && !is_found) || edge.holder == start ||
-                map_get(&seen, edge.holder) != MAP_MISSING ||
-                strength_of(objects, edge.holder) != REACH_STRONG ||
-                edge_strength(objects, edge) != REACH_STRONG ||
-                dominates(objects, start, edge.holder))
-                continue;
-            if (!map_put(&seen, edge.holder, 0, &objects->error) ||
-                !PUSH(objects, *search, (struct searched){edge.holder, at}))
-                return 0;
-            if (is_found)
-                return search->count - 1;
-        }
+    const uint32_t *nodes = route->nodes.items;
+    unsigned distance = 0;
+    for (size_t i = route->nodes.count; i-- > 1 && distance < MAX_DISTANCE;) {
+        const struct link *link =
+            may_own(objects, nodes[i - 1], nodes[i])
+                ? owner_by_edge(analysis, edge_of_route(objects, route, i), depth)
+                : NULL;
+        if (is_applications(link) ||
+            (link && rule_of(objects, nodes[i - 1], ROLE_THREAD_LOCAL_ENTRY)))
+            return link;
+        if (ends_blame(objects, nodes[i - 1]) || is_static(link))
+            break;
+        distance += counts_as_distance(objects, nodes[i - 1], nodes[i]);
     }
-    return 0;
+    return NULL;
 }
 
-/* The stored path to the node at `place`, and on from there to where the search began. */
-static void route_through(struct objects *objects, const struct searched *search, size_t place,
-                          struct route *route) {
+static bool is_wrapper(struct objects *objects, uint32_t node) {
+    struct field_list fields = class_fields_of(objects, class_of(objects, node));
+    unsigned references = 0;
+    for (uint32_t i = 0; i < fields.count; i++)
+        references += fields.items[i].type == TYPE_OBJECT;
+    return references <= MOST_FIELDS_OF_A_WRAPPER;
+}
+
+/* The last owner, or the field that holds the small wrappers round it, which has the better name.
+ */
+static const struct link *library_owner(struct analysis *analysis, const struct route *route,
+                                        unsigned depth) {
+    struct objects *objects = analysis->objects;
+    const struct link *owner = NULL;
+    for (size_t i = route->nodes.count; i-- > 1;) {
+        uint32_t holder = route->nodes.items[i - 1];
+        const struct link *link =
+            may_own(objects, holder, route->nodes.items[i])
+                ? owner_by_edge(analysis, edge_of_route(objects, route, i), depth)
+                : NULL;
+        if (owner && (!link || link->kind == LINK_LOCAL))
+            break;
+        owner = link;
+        if (owner && (owner->kind != LINK_FIELD || !is_wrapper(objects, holder)))
+            break;
+    }
+    return owner;
+}
+
+/* Threads and classes hold too much to say anything about one thing. A loader that the program made
+ * may be in a field, but has a crowd of other referrers. */
+static enum verdict judge_holder(struct search *search, struct edge edge, unsigned distance) {
+    struct analysis *analysis = search->analysis;
+    struct objects *objects = analysis->objects;
+    if (may_own(objects, edge.holder, edge.node) && is_applications(link_of_edge(analysis, edge)))
+        return FOUND;
+    return distance >= MAX_DISTANCE || ends_blame(objects, edge.holder) ||
+                   rule_of(objects, edge.node, ROLE_LOADER) ||
+                   rule_of(objects, edge.holder, ROLE_THREAD) ||
+                   rule_of(objects, edge.holder, ROLE_THREAD_LOCAL_ENTRY) ||
+                   class_described_by(objects, edge.holder)
+               ? PASS_OVER
+               : GO_ON;
+}
+
+static void route_through(struct search *search, uint32_t place, struct route *route) {
+    struct objects *objects = search->analysis->objects;
     u32_vec *nodes = &route->nodes;
     nodes->count = 0;
-    append_route(objects, search[place].node, nodes);
-    while (place && PUSH(objects, *nodes, search[search[place].towards].node))
-        place = search[place].towards;
+    if (!objects_ok(objects))
+        return;
+    append_route(objects, search->found.items[place].node, nodes);
+    while (place &&
+           PUSH(objects, *nodes, search->found.items[search->found.items[place].towards].node))
+        place = search->found.items[place].towards;
     uint32_t holder = nodes->count > 1 ? nodes->items[nodes->count - 2] : NO_NODE;
-    route->last_slot = edge_between(objects, holder, search[0].node).slot;
+    route->last_slot = edge_between(objects, holder, search->found.items[0].node).slot;
 }
 
-/* The shortest path often runs through a thread's locals, where a field would say more. */
+/* In turn: a field of the application, on the stored path or on another; a frame of the
+ * application; and a library's field. */
 static const struct link *find_best(struct analysis *analysis, uint32_t node, struct route *route,
                                     unsigned depth) {
-    route_through(analysis->objects, &(struct searched){node}, 0, route);
-    const struct link *owner = last_owner(analysis, route, depth);
-    search_vec search = {0};
-    size_t found = owner && owner->is_application ? 0 : search_back(analysis, node, &search);
-    if (found) {
-        route_through(analysis->objects, search.items, found, route);
-        owner = last_owner(analysis, route, depth);
+    AUTO_SEARCH struct search search = search_from(analysis, node);
+    route_through(&search, 0, route);
+    const struct link *owner = near_owner(analysis, route, depth);
+    if (owner && owner->kind != LINK_LOCAL)
+        return owner;
+    uint32_t found = search_back(&search, judge_holder);
+    struct frame_name frame = {0};
+    if (found)
+        route_through(&search, found, route);
+    else if ((found = best_local(&search, &frame)) != MAP_MISSING &&
+             frame.tier == TIER_APPLICATION &&
+             (owner || !is_static(last_owner(analysis, route, depth)))) {
+        route_through(&search, found, route);
+        start_at_local(analysis->objects, &route->nodes, search.found.items[found].node,
+                       frame.thread);
+        route->last_slot = found ? route->last_slot : NO_SLOT;
     }
-    VEC_FREE(search);
-    return owner;
+    owner = near_owner(analysis, route, depth);
+    return owner ? owner : library_owner(analysis, route, depth);
 }
 
 const struct link *best_owner_of(struct analysis *analysis, uint32_t node, struct route *route) {

@@ -21,6 +21,7 @@ struct edge edge_of_route(struct objects *objects, const struct route *route, si
 const struct link *owner_on_route(struct analysis *analysis, const struct route *route);
 /* On the stored path. Quick for millions of objects. */
 const struct link *owner_of(struct analysis *analysis, uint32_t node);
-/* For a few objects, where it pays to look for a path that says more than the shortest. Fills
- * `route` with that path, unless it is NULL. */
+/* For a few objects, where it pays to look for a path that says more than the shortest: it prefers
+ * the application's link to a library's, and a field to a local. Fills `route` with that path,
+ * unless it is NULL. */
 const struct link *best_owner_of(struct analysis *analysis, uint32_t node, struct route *route);

@@ -66,7 +66,7 @@ static bool is_shared(struct analysis *analysis, const struct tree_row *row) {
     struct objects *objects = analysis->objects;
     struct object_class *above = analysis->tables.tree.items[row->parent].cls;
     return strcmp(row->field, "<shared>") == 0 && !class_is(objects, row->cls, ROLE_PART) &&
-           (is_application(objects, above) || is_top_by_nature(objects, above));
+           (!is_plumbing(objects, above) || is_top_by_nature(objects, above));
 }
 
 /* The chain of a row, whose parent has the chain `above`. In a tree of the application's own the

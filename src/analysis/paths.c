@@ -21,6 +21,11 @@ static struct key key_of(const struct shapes *shapes, uint32_t shape) {
     return shape ? *(const struct key *)interner_key(&shapes->keys, shape - 1) : (struct key){0};
 }
 
+struct step step_of_shape(const struct shapes *shapes, uint32_t shape) {
+    struct key key = key_of(shapes, shape);
+    return (struct step){link_numbered(shapes->analysis, key.link), .shape = shape, key.length};
+}
+
 /* By name, so that the copies of a class in several loaders are alike. */
 static struct key new_key(struct shapes *shapes, uint32_t before, const struct link *link,
                           uint32_t node) {

@@ -40,6 +40,9 @@ uint32_t shape_extend(struct shapes *shapes, uint32_t shape, struct edge edge, b
 uint32_t shape_pass(struct shapes *shapes, uint32_t shape, uint32_t holder, uint32_t node,
                     unsigned *alike);
 
+/* The last step of a shape, with the number of its steps as `place`, and with no object. */
+struct step step_of_shape(const struct shapes *shapes, uint32_t shape);
+
 /* Each takes time in proportion to the route's length. */
 void path_along(struct shapes *shapes, const struct route *route, struct path *path);
 /* Along the route of best_owner_of. */

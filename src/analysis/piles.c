@@ -1,168 +1,269 @@
-/* Goes down the stored dominator tree for as long as the memory stays together. Where it spreads
- * out, it has piled up. */
 #include "analysis/piles.h"
 
-#include <string.h>
+#include "analysis/stops.h"
 
 enum {
-    LEAST_BYTES = 4 << 20, /* a JVM's own start-up leaves less than this in any one place */
-    FIRST_PERCENT = 10,    /* for a suspect that has none beside it */
-    TOGETHER_PERCENT = 70,
+    TOGETHER_PERCENT = 70, /* of the weight, with one object among many of its kind */
+    FEW = 32,              /* structures, such as shards, in each of which things may pile up */
+    MANY_TIMES_MORE = 16,
+    MAX_DEPTH = 100,
+};
+
+/* A sample, with its stop at the depth in hand. */
+struct member {
+    struct sample *sample;
+    uint32_t stop, shape;
+};
+
+/* Members that have the same path so far. */
+struct group {
+    struct member *members;
+    size_t count;
 };
 
 struct finder {
     struct objects *objects;
-    struct pile *piles;
-    suspect_vec *suspects;
-    uint64_t live_bytes;
+    struct stops stops;
+    pile_vec *piles;
+    uint64_t least, least_diffuse;
+    uint32_t *samples_at; /* by stop: how many pass it */
 };
 
-/* What waits for a finalizer does not count as free: a backlog of those is a leak. */
-static bool collector_may_free(struct objects *objects, uint32_t node) {
-    enum reachability strength = strength_of(objects, node);
-    return strength == REACH_SOFT || strength == REACH_WEAK || strength == REACH_PHANTOM;
+static const struct stop *stop_at(const struct finder *finder, uint32_t number) {
+    return &finder->stops.all.items[number];
 }
 
-/* From the last row up, so that children come before their parent. Until a row's own turn, its
- * `retained` sums what the collector may free below it. */
-static void link_piles(struct finder *finder, const struct tables *tables) {
-    finder->piles[0].row = tables->tree.items;
-    for (uint32_t rank = (uint32_t)tables->tree.count; rank-- > 1;) {
-        const struct tree_row *row = &tables->tree.items[rank];
-        struct pile *pile = &finder->piles[rank], *parent = &finder->piles[row->parent];
-        pile->row = row;
-        pile->next_sibling = parent->first_child;
-        parent->first_child = rank;
-        if (row->retained >= finder->live_bytes / 1000)
-            pile->node = node_of(finder->objects, row->id);
-        uint64_t freed = collector_may_free(finder->objects, pile->node)
-                             ? row->retained
-                             : min_u64(pile->retained, row->retained);
-        pile->retained = row->retained - freed;
-        parent->retained += freed;
+static uint64_t free_weight(struct group group) {
+    uint64_t weight = 0;
+    for (size_t i = 0; i < group.count; i++)
+        weight += group.members[i].sample->pile ? 0 : group.members[i].sample->weight;
+    return weight;
+}
+
+static int by_step(const void *left, const void *right) {
+    const struct member *a = left, *b = right;
+    int order = compare_u64((uint64_t)a->shape << 32 | a->stop, (uint64_t)b->shape << 32 | b->stop);
+    return order ? order : (a->sample > b->sample) - (a->sample < b->sample);
+}
+
+/* Sorts the members by their stop at that depth. Those whose path has ended come first. */
+static void sort_at(const struct finder *finder, struct group group, uint32_t depth) {
+    for (struct member *member = group.members; member < group.members + group.count; member++) {
+        uint32_t stop = member->sample->stop;
+        while (stop_at(finder, stop)->depth > depth)
+            stop = stop_at(finder, stop)->parent;
+        member->stop = stop_at(finder, stop)->depth == depth ? stop : 0;
+        member->shape = stop_at(finder, member->stop)->shape;
     }
+    qsort(group.members, group.count, sizeof *group.members, by_step);
 }
 
-static bool is_large(const struct finder *finder, uint64_t bytes, unsigned percent) {
-    return bytes >= LEAST_BYTES && bytes * 100 >= finder->live_bytes * percent;
+/* Takes from the front of `rest` the members that have one shape, or with `by_stop` one object. */
+static struct group next_run(struct group *rest, bool by_stop) {
+    struct group run = {rest->members};
+    while (run.count < rest->count && run.members[run.count].shape == run.members->shape &&
+           (!by_stop || run.members[run.count].stop == run.members->stop))
+        run.count++;
+    *rest = (struct group){rest->members + run.count, rest->count - run.count};
+    return run;
 }
 
-static bool has_role(struct finder *finder, uint32_t rank, enum role role) {
-    return class_is(finder->objects, finder->piles[rank].row->cls, role);
-}
-
-static bool is_container(struct finder *finder, uint32_t rank) {
-    return has_role(finder, rank, ROLE_COLLECTION) || has_role(finder, rank, ROLE_PART) ||
-           finder->piles[rank].row->cls->is_array;
-}
-
-static uint32_t add_suspect(struct finder *finder, uint32_t rank, uint64_t objects,
-                            uint64_t retained) {
-    struct pile *pile = &finder->piles[rank];
-    (void)PUSH(finder->objects, *finder->suspects,
-               (struct suspect){SUSPECT_PLAIN, pile->node, objects, retained, .row = rank,
-                                .parent_node = finder->piles[pile->row->parent].node});
-    return pile->suspect = (uint32_t)finder->suspects->count;
-}
-
-/* An array or a node is better known as the collection that it is part of. */
-static void add_container(struct finder *finder, uint32_t rank) {
-    const struct pile *piles = finder->piles;
-    for (uint32_t parent; (parent = piles[rank].row->parent) && is_container(finder, parent);
-         rank = parent) {
-        bool is_wrapped =
-            collection_inside(finder->objects, piles[parent].node) == piles[rank].node;
-        if (!is_wrapped && has_role(finder, rank, ROLE_COLLECTION))
-            break;
-    }
-    add_suspect(finder, rank, 1, piles[rank].retained);
-}
-
-static bool are_alike(const struct pile *a, const struct pile *b) {
-    return a->row->field == b->row->field && strcmp(a->row->cls->name, b->row->cls->name) == 0;
-}
-
-/* Large objects have rows of their own, so a group may be spread over several. */
-static void add_group(struct finder *finder, uint32_t first, unsigned percent) {
-    struct pile *piles = finder->piles;
-    uint64_t objects = 0, retained = 0;
-    for (uint32_t rank = first; rank; rank = piles[rank].next_sibling) {
-        if (are_alike(&piles[rank], &piles[first])) {
-            objects += piles[rank].row->objects;
-            retained += piles[rank].retained;
+static struct group heaviest_run(struct group rest, bool by_stop) {
+    struct group best = {0};
+    for (uint64_t most = 0; rest.count;) {
+        struct group run = next_run(&rest, by_stop);
+        uint64_t weight = run.members->stop ? free_weight(run) : 0;
+        if (weight > most) {
+            best = run;
+            most = weight;
         }
     }
-    if (objects < 2 || !is_large(finder, retained, percent) ||
-        class_described_by(finder->objects, piles[first].node))
-        return;
-    uint32_t suspect = add_suspect(finder, first, objects, retained);
-    for (uint32_t rank = first; rank; rank = piles[rank].next_sibling)
-        if (are_alike(&piles[rank], &piles[first]))
-            piles[rank].suspect = suspect;
+    return best;
 }
 
-static void examine(struct finder *finder, uint32_t rank);
-
-/* Several large loaders or threads of one class are one suspect. */
-static bool has_large_twin(struct finder *finder, uint32_t rank) {
-    const struct pile *piles = finder->piles;
-    bool may_have = has_role(finder, rank, ROLE_LOADER) || has_role(finder, rank, ROLE_THREAD);
-    for (uint32_t other = piles[rank].next_sibling; other && may_have;
-         other = piles[other].next_sibling)
-        if (are_alike(&piles[rank], &piles[other]) &&
-            piles[other].retained * 2 >= piles[rank].retained)
-            return true;
-    return false;
+/* A stop that only one sample passes stands for as many objects as the sample does. */
+static uint64_t objects_at(const struct finder *finder, struct group rest) {
+    uint64_t objects = 0;
+    while (rest.count) {
+        struct member *first = next_run(&rest, true).members;
+        objects += finder->samples_at[first->stop] == 1 ? first->sample->copies : 1;
+    }
+    return objects;
 }
 
-static void examine_children(struct finder *finder, uint32_t parent) {
-    const struct pile *piles = finder->piles;
-    size_t before = finder->suspects->count;
-    for (uint32_t rank = piles[parent].first_child; rank && piles[rank].node;
-         rank = piles[rank].next_sibling) {
-        unsigned percent =
-            parent && finder->suspects->count > before ? LEAST_PERCENT : FIRST_PERCENT;
-        if (piles[rank].suspect)
+/* Takes the members that are in no pile yet. */
+static void add_pile(struct finder *finder, struct group group, uint32_t stop, uint64_t objects,
+                     bool is_diffuse) {
+    struct pile pile = {stop_at(finder, stop)->node, NO_NODE, objects, .is_diffuse = is_diffuse};
+    uint64_t heaviest = 0;
+    for (size_t i = 0; i < group.count; i++) {
+        struct sample *sample = group.members[i].sample;
+        if (sample->pile)
             continue;
-        if (piles[rank].row->objects == 1 && is_large(finder, piles[rank].retained, percent) &&
-            !has_large_twin(finder, rank))
-            examine(finder, rank);
-        else
-            add_group(finder, rank, percent);
+        sample->pile = (uint32_t)finder->piles->count + 1;
+        pile.weight += sample->weight;
+        uint32_t inner = sample->stop;
+        while (inner && stop_at(finder, inner)->parent != stop)
+            inner = stop_at(finder, inner)->parent;
+        if (inner && sample->weight > heaviest) {
+            heaviest = sample->weight;
+            pile.inner = stop_at(finder, inner)->node;
+        }
+    }
+    (void)PUSH(finder->objects, *finder->piles, pile);
+}
+
+/* Over how many things the object spreads its weight, if `child` is one of them. */
+static uint64_t fan_of(struct finder *finder, const struct stop *child) {
+    struct objects *objects = finder->objects;
+    const struct stop *stop = stop_at(finder, child->parent);
+    struct span span = references_from(objects, class_of(objects, stop->node)->is_array
+                                                    ? stop->node
+                                                    : collection_array(objects, stop->node));
+    int64_t count = collection_count(objects, stop->node);
+    if (2 * retained_by(objects, child->node) > retained_by(objects, stop->node))
+        return 1;
+    return max_u64(count >= 0 ? (uint64_t)count : span.end - span.next, stop->rounds + 1);
+}
+
+static bool is_thread_local(const struct finder *finder, const struct stop *stop) {
+    return rule_of(finder->objects, stop_at(finder, stop->parent)->node, ROLE_THREAD_LOCAL_MAP);
+}
+
+/* The stops below some like objects, along the way that most of their weight takes. */
+struct descent {
+    uint32_t widest, first_owned; /* the stop that fans out most; the first that an owner holds */
+    uint64_t fan;
+    bool is_applications; /* an owner of the application's leads to the widest */
+};
+
+static struct descent descend(struct finder *finder, struct group group, uint32_t depth) {
+    struct descent descent = {0};
+    uint64_t weight = free_weight(group);
+    for (bool passed_application = false; depth < MAX_DEPTH;) {
+        sort_at(finder, group, ++depth);
+        group = heaviest_run(group, false);
+        if (2 * free_weight(group) < weight || !group.count)
+            break;
+        uint32_t number = heaviest_run(group, true).members->stop;
+        const struct stop *stop = stop_at(finder, number);
+        uint64_t fan = fan_of(finder, stop);
+        if (fan > descent.fan * (descent.fan < FEW ? 1 : MANY_TIMES_MORE))
+            descent = (struct descent){stop->parent, descent.first_owned, fan, passed_application};
+        bool is_owned = link_owns(stop->link) || is_thread_local(finder, stop);
+        passed_application |= is_owned && stop->link->tier != TIER_LIBRARY;
+        descent.first_owned = descent.first_owned || !is_owned ? descent.first_owned : number;
+    }
+    return descent;
+}
+
+/* Makes a pile of the members whose paths have the shape of this stop's. */
+static void add_alike(struct finder *finder, struct group group, uint32_t stop) {
+    sort_at(finder, group, stop_at(finder, stop)->depth);
+    while (group.count) {
+        struct group run = next_run(&group, false);
+        if (run.members->shape == stop_at(finder, stop)->shape)
+            add_pile(finder, run, heaviest_run(run, true).members->stop, objects_at(finder, run),
+                     false);
     }
 }
 
-/* For a row of one large object. The stored tree's depth bounds the recursion. */
-static void examine(struct finder *finder, uint32_t rank) {
-    const struct pile *pile = &finder->piles[rank], *child = &finder->piles[pile->first_child];
-    size_t before = finder->suspects->count;
-    if (is_container(finder, rank)) {
-        if (pile->first_child && child->row->objects == 1 &&
-            child->retained * 100 >= pile->retained * TOGETHER_PERCENT)
-            examine(finder, pile->first_child);
-        else
-            add_container(finder, rank);
-        return;
+/* For like objects that one structure holds. It is seldom they that pile up if they are threads or
+ * roots, or a few shards or workers that each hold far more: then the pile is further down. */
+static void examine_alike(struct finder *finder, struct group group, uint32_t depth) {
+    const struct stop *first = stop_at(finder, group.members->stop);
+    bool is_of_jvm = depth == 1 || rule_of(finder->objects, first->node, ROLE_THREAD) ||
+                     (first->link->kind == LINK_LOCAL);
+    uint64_t count = objects_at(finder, group);
+    for (uint64_t weight; (weight = free_weight(group)) >= finder->least;) {
+        struct descent descent = descend(finder, group, depth);
+        bool is_inner = is_of_jvm ? descent.fan >= MANY_TIMES_MORE
+                                  : count < FEW && descent.fan >= count * MANY_TIMES_MORE &&
+                                        descent.is_applications;
+        if (is_inner || (is_of_jvm && descent.first_owned && !link_owns(first->link)))
+            add_alike(finder, group, is_inner ? descent.widest : descent.first_owned);
+        else if (is_of_jvm && !class_described_by(finder->objects, first->node))
+            add_alike(finder, group, (uint32_t)(first - finder->stops.all.items));
+        if (free_weight(group) == weight)
+            break;
     }
-    if (pile->row->folded <= 1 && !has_role(finder, rank, ROLE_STRING))
-        examine_children(finder, rank);
-    if (finder->suspects->count == before && !has_role(finder, rank, ROLE_LOADER))
-        add_suspect(finder, rank, 1, pile->retained);
 }
 
-struct pile *find_piles(struct analysis *analysis, suspect_vec *suspects) {
+/* A string's or a buffer's array is better known as that. */
+static bool is_inside(struct finder *finder, uint32_t number) {
+    const struct stop *stop = stop_at(finder, number);
+    return stop->link->kind == LINK_FIELD && !link_owns(stop->link) &&
+           class_of(finder->objects, stop->node)->is_array;
+}
+
+static uint64_t examine(struct finder *finder, struct group group, uint32_t stop);
+
+/* For the children of one shape. Returns the weight that has spread over them. */
+static uint64_t examine_run(struct finder *finder, struct group run, uint32_t depth) {
+    uint64_t weight = free_weight(run);
+    struct group one = heaviest_run(run, true);
+    if (one.count && objects_at(finder, one) == 1 &&
+        free_weight(one) * 100 >= weight * TOGETHER_PERCENT) {
+        uint64_t others = weight - free_weight(one);
+        return others + examine(finder, one, one.members->stop);
+    }
+    if (weight >= finder->least)
+        examine_alike(finder, run, depth);
+    return free_weight(run);
+}
+
+static bool may_be_diffuse(struct objects *objects, uint32_t node) {
+    return !rule_of(objects, node, ROLE_LOADER) && !rule_of(objects, node, ROLE_CONTEXT);
+}
+
+/* For the members that pass one object. Returns the weight that its parent is to take as its own.
+ */
+static uint64_t examine(struct finder *finder, struct group group, uint32_t stop) {
+    struct objects *objects = finder->objects;
+    uint32_t depth = stop_at(finder, stop)->depth + 1, node = stop_at(finder, stop)->node;
+    bool is_container = rule_of(objects, node, ROLE_COLLECTION) ||
+                        class_of(objects, node)->is_array ||
+                        stop_at(finder, stop)->rounds > MANY_TIMES_MORE;
+    uint64_t whole = free_weight(group), spread = 0;
+    if (whole < finder->least)
+        return 0;
+    sort_at(finder, group, depth);
+    for (struct group rest = group; rest.count && objects_ok(objects);) {
+        struct group run = next_run(&rest, false);
+        if (depth < MAX_DEPTH && run.members->stop)
+            spread += examine_run(finder, run, depth);
+        else if (is_container)
+            spread += free_weight(run);
+    }
+    uint64_t left = free_weight(group);
+    if (stop && is_inside(finder, stop))
+        return left;
+    if (stop && (is_container ? left : spread) >= finder->least &&
+        !class_described_by(objects, node))
+        add_pile(finder, group, stop, 1, false);
+    else if (stop && left >= finder->least_diffuse && 2 * left > whole &&
+             may_be_diffuse(objects, node))
+        add_pile(finder, group, stop, 1, true);
+    return 0;
+}
+
+void find_piles(struct analysis *analysis, sample_vec *samples, uint64_t least,
+                uint64_t least_diffuse, pile_vec *piles) {
     struct objects *objects = analysis->objects;
-    const struct tables *tables = &analysis->tables;
-    read_tree(&analysis->tables);
-    struct finder finder = {objects, NULL, suspects,
-                            objects_ok(objects) ? tables->tree.items[0].retained : 0};
-    if (finder.live_bytes < LEAST_BYTES ||
-        !BIG_NEW(finder.piles, tables->tree.count, &objects->error))
-        return NULL;
-    link_piles(&finder, tables);
-    examine_children(&finder, 0);
-    for (struct pile *pile = finder.piles + 1; pile < finder.piles + tables->tree.count; pile++)
-        if (!pile->suspect && pile->retained)
-            pile->suspect = finder.piles[pile->row->parent].suspect;
-    return finder.piles;
+    struct finder finder = {objects, {{analysis}}, piles, max_u64(least, 1), least_diffuse};
+    AUTO_BIG struct member *members = big_new(samples->count, sizeof *members, &objects->error);
+    for (size_t i = 0; members && i < samples->count; i++) {
+        members[i].sample = &samples->items[i];
+        samples->items[i].stop = stop_of(&finder.stops, samples->items[i].node);
+    }
+    if (samples->count && objects_ok(objects) &&
+        BIG_NEW(finder.samples_at, finder.stops.all.count, &objects->error)) {
+        for (size_t i = 0; i < samples->count; i++)
+            for (uint32_t stop = samples->items[i].stop; stop;
+                 stop = stop_at(&finder, stop)->parent)
+                finder.samples_at[stop]++;
+        examine(&finder, (struct group){members, samples->count}, 0);
+    }
+    big_free(finder.samples_at);
+    stops_free(&finder.stops);
 }

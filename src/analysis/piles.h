@@ -1,21 +1,36 @@
-/* The steps of find_suspects. */
+/* Finds where things pile up. It is given objects with weights, merges their paths into a tree, and
+ * goes down that for as long as the weight stays with one object. Where it spreads over many, it
+ * has piled up. The dominator tree alone cannot tell this: it lifts whatever two structures, or a
+ * structure and a local, hold together. */
 #pragma once
 
-#include "analysis/suspects.h"
+#include "analysis/paths.h"
 
-enum { LEAST_PERCENT = 5 }; /* of the live heap: no suspect has less */
+struct sample {
+    uint32_t node;
+    uint64_t weight;
+    uint64_t copies; /* how many like objects it stands for, itself too */
+    uint32_t pile;   /* that it is in, from 1; or 0 */
 
-/* What is worked out for each row of the stored dominator tree. */
-struct pile {
-    const struct tree_row *row;
-    uint32_t first_child, next_sibling; /* largest first */
-    uint32_t node;                      /* NO_NODE if it is too small ever to be named */
-    uint64_t retained;                  /* without what the collector may take back */
-    uint32_t suspect;                   /* that it is part of, from 1 */
+    /* For samples.c. */
+    uint32_t row, member;
+    bool is_guess; /* it was picked from objects that may have different holders */
+
+    uint32_t stop; /* for piles.c */
 };
 
-/* Adds the suspects, with their sizes alone. Returns a pile for each row of the tree, to big_free,
- * or NULL. */
-struct pile *find_piles(struct analysis *analysis, suspect_vec *suspects);
-/* Fills each suspect's `allocated_at` and `trace`. Visits every object. */
-void find_allocating_lines(struct analysis *analysis, suspect_vec *suspects);
+typedef VEC(struct sample) sample_vec;
+
+struct pile {
+    uint32_t node;    /* the structure, or one of several that are alike */
+    uint32_t inner;   /* something in it, or NO_NODE */
+    uint64_t objects; /* how many such structures */
+    uint64_t weight;
+    bool is_diffuse; /* the weight is in many of its fields, and nothing piles up */
+};
+
+typedef VEC(struct pile) pile_vec;
+
+/* A pile has at least the weight `least`, or `least_diffuse`. No sample is in two. */
+void find_piles(struct analysis *analysis, sample_vec *samples, uint64_t least,
+                uint64_t least_diffuse, pile_vec *piles);

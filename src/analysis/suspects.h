@@ -1,5 +1,5 @@
-/* The places where memory piles up. Each is a separate subtree of the dominator tree, so no two
- * overlap. */
+/* The structures in which memory piles up: one for each owner, with all that only it accounts for.
+ * No two overlap. */
 #pragma once
 
 #include "analysis/paths.h"
@@ -11,18 +11,21 @@ enum suspect_kind { SUSPECT_PLAIN, SUSPECT_LOADERS, SUSPECT_THREAD_LOCAL, SUSPEC
 
 struct suspect {
     enum suspect_kind kind;
-    uint32_t node; /* the object, or the largest in a group of one class */
-    uint64_t objects, retained_bytes;
-    int64_t items; /* if it is a collection that knows its size; or -1 */
+    uint32_t node, inner; /* the structure, or one of several that are alike; something in it */
+    uint64_t objects;     /* how many such structures */
+    uint64_t bytes;
+    uint64_t estimated_bytes; /* those among them that were found by picking */
+    int64_t items;            /* if it is one collection that knows its size; or -1 */
+    bool is_diffuse;          /* nothing in it stands out */
     struct path path;
     struct share contents[MAX_CONTENTS]; /* its main classes; `objects` is 0 after the last */
-    const char *allocated_at;            /* the frame that allocated most of it, or NULL */
-    uint32_t trace;                      /* a stack with that frame */
-
-    uint32_t row, parent_node; /* in the stored tree */
+    struct share main_class;  /* what piles up: the application's class where there is one */
+    const char *allocated_at; /* the frame that allocated most of it, or NULL */
+    uint32_t trace;           /* a stack with that frame */
 };
 
 typedef VEC(struct suspect) suspect_vec;
 
-void find_suspects(struct analysis *analysis, suspect_vec *suspects);
+/* The largest come first. Returns the bytes of the live heap. */
+uint64_t find_suspects(struct analysis *analysis, suspect_vec *suspects);
 void suspects_free(suspect_vec *suspects);

@@ -56,7 +56,8 @@ int main(int argc, char **argv) {
     AUTO_FREE char *found = operands ? NULL : default_input();
     const char *file = operands ? argv[0] : found;
     AUTO_WORKSPACE struct workspace *workspace = open_input(file, &options);
-    request.file = operands && !is_stream(file) ? file : NULL;
+    request.file = is_stream(file) ? NULL : file;
+    request.file_flags = flags_for_same_answers(&import_flags);
     struct error err = {0};
     bool failed = banned && gate_on_class(workspace, banned, cli_listener, &err);
     if (error_is_set(&err))

@@ -35,6 +35,9 @@ void add_import_flags(struct command *command, struct import_flags *flags) {
         {"mapping", "FILE", "undo obfuscation with this R8 or ProGuard mapping", &flags->mapping},
         {"rules", "FILE", "add these rules on collections and libraries; can be repeated",
          flags->rules, .repeats = MAX_RULE_FILES},
+        {"app", "PATTERN",
+         "the packages, classes or jars that are your own code, such as com.shop; * and | may be used",
+         &flags->app, .adds_up = true},
         {"strict", NULL, "refuse a file with errors, with status 1, and salvage nothing",
          &flags->strict},
         {"memory-limit", "SIZE",
@@ -53,11 +56,13 @@ void add_label_flag(struct command *command, struct import_flags *flags) {
                                        flags->labels, .repeats = MAX_LABELS});
 }
 
-static struct knowledge *read_rules(const char *const *paths) {
+static struct knowledge *read_rules(const char *const *paths, const char *app) {
     struct error err = {0};
     struct knowledge *knowledge = knowledge_new(&err);
     while (knowledge && *paths && knowledge_add_file(knowledge, *paths, &err))
         paths++;
+    if (knowledge && app)
+        knowledge_set_application(knowledge, app);
     if (!error_is_set(&err))
         return knowledge;
     knowledge_free(knowledge);
@@ -91,7 +96,7 @@ struct import_options import_options_from(const struct import_flags *flags) {
         cli_fail(NULL, &err);
     if (flags->temp_dir)
         close(probe);
-    options.knowledge = flags->rules[0] ? read_rules(flags->rules) : NULL;
+    options.knowledge = flags->rules[0] || flags->app ? read_rules(flags->rules, flags->app) : NULL;
     options.progress = progress_new();
     return options;
 }
@@ -99,6 +104,24 @@ struct import_options import_options_from(const struct import_flags *flags) {
 void import_options_free(struct import_options *options) {
     progress_free(options->progress);
     knowledge_free((struct knowledge *)options->knowledge);
+}
+
+const char *const *flags_for_same_answers(const struct import_flags *flags) {
+    const char *const pairs[][2] = {{"--layout", flags->layout},
+                                    {"--snapshot", flags->snapshot},
+                                    {"--member", flags->member},
+                                    {"--mapping", flags->mapping},
+                                    {"--app", flags->app}};
+    static const char *words[2 * (COUNT_OF(pairs) + MAX_RULE_FILES) + 2];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(pairs) + MAX_RULE_FILES; i++) {
+        words[count] = i < COUNT_OF(pairs) ? pairs[i][0] : "--rules";
+        words[count + 1] = i < COUNT_OF(pairs) ? pairs[i][1] : flags->rules[i - COUNT_OF(pairs)];
+        count += words[count + 1] ? 2 : 0;
+    }
+    words[count] = flags->like_mat ? "--like-mat" : NULL;
+    words[count + 1] = NULL;
+    return words;
 }
 
 void check_input(const char *file) {

@@ -11,7 +11,7 @@ enum { MAX_LABELS = 64, MAX_RULE_FILES = 64 };
 /* The values of the flags that steer an import. */
 struct import_flags {
     const char *like_mat, *layout, *snapshot, *member, *jobs, *mapping, *strict, *memory_limit,
-        *temp_dir;
+        *temp_dir, *app;
     const char *labels[MAX_LABELS + 1], *rules[MAX_RULE_FILES + 1];
 };
 
@@ -24,6 +24,10 @@ void add_label_flag(struct command *command, struct import_flags *flags);
 struct import_options import_options_from(const struct import_flags *flags);
 void import_options_free(struct import_options *options);
 #define AUTO_OPTIONS CLEANUP(import_options_free)
+
+/* The flags among them that change an answer, as words and then NULL. It lasts until the next call.
+ */
+const char *const *flags_for_same_answers(const struct import_flags *flags);
 
 /* Refuses stdin if that is a terminal. */
 void check_input(const char *file);

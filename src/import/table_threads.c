@@ -4,7 +4,7 @@
 
 #include "base/sort.h"
 #include "import/tables.h"
-#include "objects/values.h"
+#include "objects/threads.h"
 #include "parse/write/catalog_redact.h"
 
 enum { MAX_NAME_CHARS = 1000 };
@@ -13,11 +13,8 @@ enum { MAX_NAME_CHARS = 1000 };
 static struct value thread_field(struct objects *objects, uint32_t node, enum meaning meaning) {
     if (rule_of(objects, node, ROLE_THREAD))
         return role_value(objects, node, ROLE_THREAD, meaning);
-    const struct rule *rule;
-    for (size_t at = 0; (rule = knowledge_next_rule(objects->knowledge, "java.lang.Thread", &at)) &&
-                        rule->role != ROLE_THREAD;)
-        continue;
-    return value_meaning(objects, node, rule, meaning);
+    return value_meaning(objects, node, knowledge_rule_with(objects->knowledge, ROLE_THREAD),
+                         meaning);
 }
 
 /* `stand_in` is for a name that was zeroed, as in a redacted dump. */
@@ -40,12 +37,12 @@ static bool write_thread(sqlite3_stmt *upsert, struct objects *objects,
     AUTO_FREE char *group = name_in(objects, node, FIELD_GROUP, REDACTED_GROUP);
     AUTO_FREE char *parent = name_in(objects, node, FIELD_PARENT_GROUP, REDACTED_GROUP);
     struct value daemon = thread_field(objects, node, FIELD_DAEMON);
-    return SQL_RUN(
-        upsert, err, sql_int(root->thread), sql_text(name), sql_text(group), sql_text(parent),
-        sql_int(root->id), sql_int(root->trace),
-        sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0),
-        sql_int_if(node != NO_NODE, heap->retained[node]),
-        sql_int_if(node != NO_NODE, rule_of(objects, node, ROLE_VIRTUAL_THREAD) != NULL));
+    return SQL_RUN(upsert, err, sql_int(root->thread), sql_text(name), sql_text(group),
+                   sql_text(parent), sql_int(root->id), sql_int(root->trace),
+                   sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0),
+                   sql_int_if(node != NO_NODE, heap->retained[node]),
+                   sql_int_if(node != NO_NODE, rule_of(objects, node, ROLE_VIRTUAL_THREAD) != NULL),
+                   sql_text(thread_state_name(thread_state_of(objects, node))));
 }
 
 static int compare_roots(const void *left, const void *right) {
@@ -55,10 +52,10 @@ static int compare_roots(const void *left, const void *right) {
 
 static const char upsert_sql[] =
     "INSERT INTO thread (serial, name, group_name, parent_group_name, object_id, trace_serial,"
-    "                    daemon, retained_bytes, is_virtual) VALUES (?,?,?,?,?,?,?,?,?)"
+    "                    daemon, retained_bytes, is_virtual, state) VALUES (?,?,?,?,?,?,?,?,?,?)"
     " ON CONFLICT DO UPDATE SET name = coalesce(?2, name), group_name = coalesce(?3, group_name),"
     "  parent_group_name = coalesce(?4, parent_group_name), object_id = ?5, trace_serial = ?6,"
-    "  daemon = ?7, retained_bytes = ?8";
+    "  daemon = ?7, retained_bytes = ?8, state = coalesce(state, ?10)";
 
 bool write_heap_threads(sqlite3 *db, struct objects *objects, const struct heap *heap,
                         struct error *err) {

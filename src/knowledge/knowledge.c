@@ -10,6 +10,7 @@
 EMBED_TEXT(plumbing_json, "knowledge/rules/plumbing.json");
 EMBED_TEXT(jdk_json, "knowledge/rules/jdk.json");
 EMBED_TEXT(jdk_collections_json, "knowledge/rules/jdk-collections.json");
+EMBED_TEXT(concurrency_json, "knowledge/rules/concurrency.json");
 EMBED_TEXT(android_json, "knowledge/rules/android.json");
 EMBED_TEXT(libraries_json, "knowledge/rules/libraries.json");
 
@@ -18,6 +19,7 @@ static const struct {
 } built_in[] = {{"plumbing.json", plumbing_json},
                 {"jdk.json", jdk_json},
                 {"jdk-collections.json", jdk_collections_json},
+                {"concurrency.json", concurrency_json},
                 {"android.json", android_json},
                 {"libraries.json", libraries_json}};
 
@@ -37,6 +39,7 @@ struct knowledge {
     VEC(struct rule) rules;
     pattern_vec patterns;
     pattern_vec plumbing; /* apart from the others, since every frame is looked up in these */
+    const char *application;
     uint64_t digest;
 };
 
@@ -161,7 +164,34 @@ const struct rule *knowledge_next_rule(const struct knowledge *knowledge, const 
     return next_match(knowledge, &knowledge->patterns, class_name, place);
 }
 
-bool knowledge_is_application(const struct knowledge *knowledge, const char *class_name) {
-    const struct rule *rule = next_match(knowledge, &knowledge->plumbing, class_name, &(size_t){0});
-    return rule ? rule->is_application : class_name[0] != '\0';
+const struct rule *knowledge_next_with(const struct knowledge *knowledge, enum role role,
+                                       size_t *place) {
+    while (*place < knowledge->rules.count) {
+        const struct rule *rule = &knowledge->rules.items[knowledge->rules.count - ++*place];
+        if (rule->role == role)
+            return rule;
+    }
+    return NULL;
+}
+
+const struct rule *knowledge_method_rule(const struct knowledge *knowledge, enum role role,
+                                         const char *class_name, const char *method) {
+    const struct rule *rule;
+    for (size_t place = 0; (rule = knowledge_next_rule(knowledge, class_name, &place));)
+        if (rule->role == role && (!rule->names || has_word(rule->names, method)))
+            break;
+    return rule;
+}
+
+const struct rule *knowledge_tier_rule(const struct knowledge *knowledge, const char *class_name) {
+    return next_match(knowledge, &knowledge->plumbing, class_name, &(size_t){0});
+}
+
+void knowledge_set_application(struct knowledge *knowledge, const char *patterns) {
+    knowledge->application = patterns;
+    knowledge->digest = hash_add_text(knowledge->digest, patterns);
+}
+
+const char *knowledge_application_patterns(const struct knowledge *knowledge) {
+    return knowledge->application;
 }

@@ -10,6 +10,8 @@ struct knowledge;
 struct knowledge *knowledge_new(struct error *err);
 /* Adds the rules in a file, which win over all before them. An error names the file and line. */
 bool knowledge_add_file(struct knowledge *knowledge, const char *path, struct error *err);
+/* Says that the application is these packages, classes or jars, and no others. It borrows them. */
+void knowledge_set_application(struct knowledge *knowledge, const char *patterns);
 void knowledge_free(struct knowledge *knowledge); /* accepts NULL */
 
 static inline void knowledge_cleanup(struct knowledge **knowledge) {
@@ -24,5 +26,18 @@ uint64_t knowledge_digest(const struct knowledge *knowledge);
  * Whether a rule's `extends` and fields fit is for the caller to see. */
 const struct rule *knowledge_next_rule(const struct knowledge *knowledge, const char *class_name,
                                        size_t *place);
-/* False for plumbing: the classes whose fields and methods are seldom the ones to blame. */
-bool knowledge_is_application(const struct knowledge *knowledge, const char *class_name);
+/* The same for all the rules with a role. */
+const struct rule *knowledge_next_with(const struct knowledge *knowledge, enum role role,
+                                       size_t *place);
+
+static inline const struct rule *knowledge_rule_with(const struct knowledge *knowledge,
+                                                     enum role role) {
+    return knowledge_next_with(knowledge, role, &(size_t){0});
+}
+
+/* These give NULL if there is none: the rule with that role for a method, the rule that says whose
+ * code a class is, and the patterns of knowledge_set_application. */
+const struct rule *knowledge_method_rule(const struct knowledge *knowledge, enum role role,
+                                         const char *class_name, const char *method);
+const struct rule *knowledge_tier_rule(const struct knowledge *knowledge, const char *class_name);
+const char *knowledge_application_patterns(const struct knowledge *knowledge);

@@ -11,7 +11,7 @@ static const struct kind {
     enum role role;
     const char *own;    /* meanings whose fields the class must have, if they are given */
     const char *others; /* those that it may lack, or that are fields of the objects inside it */
-    const char *key;    /* one more key that the rule takes */
+    const char *key;    /* more keys that the rule takes */
     const char *decoder_name;
     enum decoder decoder;
     bool is_of_jvm; /* the import stores what follows from it, so only we may say it */
@@ -36,13 +36,30 @@ static const struct kind {
     {"part", ROLE_PART, "", "item key value"},
     {"fixed-size", ROLE_FIXED_SIZE},
     {"marker", ROLE_MARKER, .key = "static_of"},
-    {"plumbing", ROLE_PLUMBING},
-    {"application", ROLE_PLUMBING},
+    {"plumbing", ROLE_PLUMBING, .key = "firm"},
+    {"library", ROLE_PLUMBING, .key = "firm"},
+    {"application", ROLE_PLUMBING, .key = "firm"},
+    {"launcher", ROLE_LAUNCHER},
+    {"main-keeper", ROLE_MAIN_KEEPER, "", "value*", .is_of_jvm = true},
+    {"protection-domain", ROLE_DOMAIN, "location*"},
+    {"context", ROLE_CONTEXT},
+    {"baseline", ROLE_BASELINE},
+    {"bounded-cache", ROLE_BOUNDED_CACHE, "capacity*", "size"},
+    {"known-leak", ROLE_KNOWN_LEAK, "pile", "name size", "summary advice"},
+    {"known-item", ROLE_KNOWN_ITEM, "", "", "summary advice"},
+    {"known-wait", ROLE_KNOWN_WAIT, "", "", "summary advice methods"},
+    {"idle", ROLE_IDLE, "", "", "methods"},
+    {"class-definer", ROLE_DEFINER, "", "", "methods"},
+    {"out-of-memory", ROLE_OUT_OF_MEMORY, "message*", "backtrace"},
+    {"series", ROLE_SERIES, "name* array*", "key* value*"},
+    {"lock", ROLE_LOCK, "owner*"},
+    {"queue", ROLE_QUEUE},
+    {"blocking-queue", ROLE_BLOCKING_QUEUE, "", "full"},
     {"box", ROLE_BOX, "", "value*", "of"},
     {"string", ROLE_STRING, "array*", "coder start size", .is_of_jvm = true},
     {"string-builder", ROLE_STRING_BUILDER, "array*", "coder size"},
-    {"thread", ROLE_THREAD, "", "name group parent_group daemon", .is_of_jvm = true},
-    {"virtual-thread", ROLE_VIRTUAL_THREAD, .is_of_jvm = true},
+    {"thread", ROLE_THREAD, "", "name group parent_group daemon state blocker", .is_of_jvm = true},
+    {"virtual-thread", ROLE_VIRTUAL_THREAD, "", "state task", .is_of_jvm = true},
     {"thread-local-map", ROLE_THREAD_LOCAL_MAP},
     {"thread-local-entry", ROLE_THREAD_LOCAL_ENTRY, "key*"},
     {"loader", ROLE_LOADER, .is_of_jvm = true},
@@ -155,9 +172,12 @@ static bool read_key(const char *key, const json_t *value, const struct kind *ki
         return (rule->extends = json_string_value(value)) || REFUSE("\"extends\" takes one name");
     if (!is_listed(kind->key, key))
         return REFUSE("a rule for a %s has no key \"%s\"", kind->is, key);
-    if (!kind->decoder_name)
+    if (is_listed("summary advice", key))
+        return (*(key[0] == 's' ? &rule->summary : &rule->advice) = json_string_value(value)) ||
+               REFUSE("\"%s\" takes a text", key);
+    if (!is_listed("skips_nulls firm", key))
         return check_words(rule->names = value, key, err);
-    rule->skips_nulls = json_is_true(value);
+    *(key[0] == 's' ? &rule->skips_nulls : &rule->is_firm) = json_is_true(value);
     return json_is_boolean(value) || REFUSE("\"%s\" takes true or false", key);
 }
 
@@ -171,12 +191,17 @@ bool rule_read(json_t *json, bool is_built_in, struct rule *rule, struct error *
     if (kind->is_of_jvm && !is_built_in)
         return REFUSE("only a built-in rule can say what is a %s", kind->is);
     *rule = (struct rule){kind->role, kind->decoder, strcmp(kind->is, "map") == 0,
-                          strcmp(kind->is, "application") == 0};
+                          .is_firm = !is_built_in};
+    if (kind->role == ROLE_PLUMBING)
+        rule->tier = kind->is[0] == 'a'   ? TIER_APPLICATION
+                     : kind->is[0] == 'l' ? TIER_LIBRARY
+                                          : TIER_PLUMBING;
     const char *key;
     json_t *value;
     json_object_foreach (json, key, value)
         if (!read_key(key, value, kind, rule, err))
             return false;
+    rule->has_series = rule->summary && strstr(rule->summary, "{tag}");
     return (rule->classes || rule->extends || REFUSE("it needs a \"class\"")) &&
            read_fields(json_object_get(json, "fields"), kind, rule, err);
 }

@@ -23,6 +23,17 @@ enum role {
     ROLE_ACTIVITY,
     ROLE_FRAGMENT,
     ROLE_NATIVE_CLEANER,
+    ROLE_DOMAIN,
+    ROLE_LOCK,
+    ROLE_QUEUE,
+    ROLE_BLOCKING_QUEUE,
+    ROLE_KNOWN_ITEM,
+    ROLE_OUT_OF_MEMORY,
+    ROLE_CONTEXT,
+    ROLE_BASELINE,
+    ROLE_BOUNDED_CACHE,
+    ROLE_SERIES,
+    ROLE_KNOWN_LEAK, /* every rule that fits counts, not only the first */
 
     /* These hold only for the classes that a rule names. */
     ROLE_FIRST_EXACT,
@@ -35,8 +46,16 @@ enum role {
     ROLE_BUILT_IN_LOADER,
     ROLE_THREAD_LOCAL_ENTRY,
     ROLE_TASK_WRAPPER,
+    ROLE_MAIN_KEEPER,
+    ROLE_LAUNCHER,
+    ROLE_KNOWN_WAIT, /* these three are looked up by the name in a frame */
+    ROLE_IDLE,
+    ROLE_DEFINER,
     ROLE_LIMIT,
 };
+
+/* Whose code a class is. The earlier it is in this list, the sooner it is blamed. */
+enum tier { TIER_UNKNOWN, TIER_APPLICATION, TIER_LIBRARY, TIER_PLUMBING };
 
 /* The ways to walk a collection. objects/decoders.c has the code of each. */
 enum decoder {
@@ -54,6 +73,7 @@ enum decoder {
 /* What a field can mean. A rule spells these in lower case. */
 // clang-format off
 #define EACH_MEANING(X) \
+    X(LOCATION) X(BLOCKER) X(PILE) X(MESSAGE) X(BACKTRACE) X(FULL) \
     X(ARRAY) X(SIZE) X(START) X(INNER) X(ITEM) X(SECOND_ITEM) X(KEY) X(VALUE) X(KEYS) X(FIRST) \
     X(NEXT) X(PREVIOUS) X(HEADER) X(IS_ITEM) X(NULL_ENTRY) X(BUCKET_LIST) X(MOVED_TO) \
     X(SEGMENT_ARRAY) X(BASE_COUNT) X(COUNT_CELLS) X(CELL_COUNT) X(ROOT) X(LEFT) X(RIGHT) \
@@ -70,9 +90,13 @@ enum meaning { EACH_MEANING(AS_ENUM) MEANING_LIMIT };
 struct rule {
     enum role role;
     enum decoder decoder;
-    bool is_map, is_application, skips_nulls;
-    const json_t *classes; /* names or globs; NULL for every class */
-    const char *extends;   /* a class that they must descend from, or NULL */
+    bool is_map, skips_nulls;
+    enum tier tier;
+    bool is_firm;                 /* the tier holds wherever the class came from */
+    bool has_series;              /* its summary names a {tag} */
+    const char *summary, *advice; /* for a known leak or wait */
+    const json_t *classes;        /* names or globs; NULL for every class */
+    const char *extends;          /* a class that they must descend from, or NULL */
     const json_t
         *fields[MEANING_LIMIT];     /* paths of fields, of which the first that exists counts */
     bool must_exist[MEANING_LIMIT]; /* or else the rule does not fit the class */

@@ -12,6 +12,16 @@ struct object_class *class_with_id(struct objects *objects, uint64_t id) {
     return index == MAP_MISSING ? NULL : &objects->classes[index];
 }
 
+struct object_class *class_named(struct objects *objects, const char *name) {
+    struct map *by_name = &objects->class_by_name;
+    for (uint32_t i = by_name->count ? 0 : objects->class_count; i-- > 0;)
+        if (objects->classes[i].is_listed &&
+            !map_put(by_name, hash_add_text(0, objects->classes[i].name), i, &objects->error))
+            map_free(by_name);
+    uint32_t index = map_get(by_name, hash_add_text(0, name));
+    return index == MAP_MISSING ? NULL : &objects->classes[index];
+}
+
 /* Someone may have edited a cycle into the table. */
 static void link_supers(struct objects *objects) {
     for (uint32_t i = 0; i < objects->class_count; i++)
@@ -85,6 +95,7 @@ void free_classes(struct objects *objects) {
     }
     BIG_FREE(objects->classes);
     map_free(&objects->class_by_id);
+    map_free(&objects->class_by_name);
 }
 
 struct object_class *class_described_by(struct objects *objects, uint32_t node) {

@@ -11,6 +11,8 @@
 
 /* These give NULL if there is none. */
 struct object_class *class_with_id(struct objects *objects, uint64_t id);
+/* Of several, the first in the file. */
+struct object_class *class_named(struct objects *objects, const char *name);
 /* The class that a class object stands for. */
 struct object_class *class_described_by(struct objects *objects, uint32_t node);
 /* The class itself or the ancestor that has that name. */

@@ -65,6 +65,10 @@ void objects_close(struct objects *objects) {
     if (!objects)
         return;
     free_classes(objects);
+    while (objects->kept.count)
+        free(objects->kept.items[--objects->kept.count]);
+    VEC_FREE(objects->kept);
+    map_free(&objects->application_roots);
     store_close(objects->store);
     knowledge_free(objects->own_knowledge);
     free(objects);

@@ -39,8 +39,9 @@ struct object_class {
     uint32_t referent_slot; /* in which an instance holds less than strongly, or NO_SLOT */
     uint8_t referent_strength;
 
-    /* These are found when they are first needed: see classes.h and roles.h. */
-    bool has_fields, has_roles, is_application;
+    /* These are found when they are first needed: see classes.h, roles.h and origins.h. */
+    bool has_fields, has_roles;
+    enum tier tier;
     struct field_list fields, statics;
     struct fit *fits;
 };
@@ -63,6 +64,11 @@ struct objects {
     bool has_repeats; /* records that repeat an id are nodes of a class that is not listed */
     bool has_roots;   /* or else reachability and retained sizes mean little */
     enum char_encoding utf16; /* inside a byte[], in the order of the machine that dumped */
+
+    /* For classes.c and origins.c. */
+    struct map class_by_name, application_roots;
+    const struct origins *origins;
+    VEC(void *) kept;
 
     struct knowledge *own_knowledge;
     struct {
@@ -100,6 +106,14 @@ static inline bool objects_ok(struct objects *objects) {
     for (AUTO_STMT sqlite3_stmt *row = sql_prepare((objects)->db, sql, &(objects)->error);         \
          row && (sqlite3_stmt_busy(row) ? sql_next(row, &(objects)->error)                         \
                                         : SQL_FIND(row, &(objects)->error, __VA_ARGS__));)
+
+/* Frees the memory when the objects are closed. Returns it; or NULL, for NULL and on failure. */
+static inline void *objects_keep(struct objects *objects, void *memory) {
+    if (!memory || PUSH(objects, objects->kept, memory))
+        return memory;
+    free(memory);
+    return NULL;
+}
 
 static inline uint64_t stored(struct objects *objects, enum column_id column, uint64_t index) {
     return store_value(objects->store, column, index, &objects->error);

@@ -20,8 +20,8 @@ static bool has_any_field(struct field_list fields, const json_t *paths) {
 }
 
 /* A text file lists only the references that are set, so there one field is enough. */
-static bool fits(struct objects *objects, struct object_class *cls,
-                 const struct object_class *named, const struct rule *rule) {
+bool rule_fits(struct objects *objects, struct object_class *cls, const struct object_class *named,
+               const struct rule *rule) {
     if (rule->extends && (cls != named || !class_ancestor(cls, rule->extends)))
         return false;
     unsigned wanted = 0, found = 0;
@@ -42,7 +42,7 @@ void find_roles(struct objects *objects, struct object_class *cls) {
         const struct rule *rule;
         for (size_t at = 0; (rule = knowledge_next_rule(objects->knowledge, named->name, &at));) {
             if (found[rule->role].rule || (named != cls && rule->role >= ROLE_FIRST_EXACT) ||
-                !fits(objects, cls, named, rule))
+                !rule_fits(objects, cls, named, rule))
                 continue;
             found[rule->role] = (struct fit){rule, named};
             has_any = true;
@@ -52,8 +52,6 @@ void find_roles(struct objects *objects, struct object_class *cls) {
         return;
     if (has_any)
         memcpy(cls->fits, found, sizeof found);
-    cls->is_application = knowledge_is_application(objects->knowledge, cls->name) &&
-                          found[ROLE_COLLECTION].named != cls && !found[ROLE_PART].rule;
     cls->has_roles = true;
 }
 

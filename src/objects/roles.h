@@ -33,12 +33,9 @@ static inline bool class_is(struct objects *objects, struct object_class *cls, e
         if (class_is(objects, node##_class, role))                                                 \
             FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, node##_class->index)
 
-/* False for plumbing, and for a class that a rule names as a collection or a part of one. */
-static inline bool is_application(struct objects *objects, struct object_class *cls) {
-    if (UNLIKELY(!cls->has_roles))
-        find_roles(objects, cls);
-    return cls->is_application;
-}
+/* Whether a rule that names the class, or its ancestor `named`, finds its fields there. */
+bool rule_fits(struct objects *objects, struct object_class *cls, const struct object_class *named,
+               const struct rule *rule);
 
 /* What collections are made of: their nodes and entries, and arrays of references. */
 bool is_part(struct objects *objects, struct object_class *cls);

@@ -1,6 +1,9 @@
 #include "objects/tables.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+#include "objects/values.h"
 
 void tables_free(struct tables *tables) {
     for (size_t i = 0; i < tables->texts.count; i++)
@@ -13,18 +16,30 @@ void tables_free(struct tables *tables) {
     interner_free(&tables->numbers);
     sqlite3_finalize(tables->find_roots);
     sqlite3_finalize(tables->find_stack);
+    sqlite3_finalize(tables->find_lines);
+    VEC_FREE(tables->stack);
+    VEC_FREE(tables->monitors);
 }
 
-/* Each distinct text is kept once. NULL stays NULL. */
-static const char *text_in(struct tables *tables, sqlite3_stmt *row, int column) {
+/* Each distinct text is kept once, as valid UTF-8. NULL stays NULL. */
+static const char *kept_text(struct tables *tables, const char *text) {
     struct error *err = &tables->objects->error;
-    const char *text = sql_column_text(row, column);
     if (!text || !VEC_RESERVE(tables->texts, 1, err))
         return NULL;
     uint32_t number = interner_add(&tables->numbers, text, strlen(text), err);
     if (number == tables->texts.count)
-        tables->texts.items[tables->texts.count++] = sql_valid_text(row, column, err);
+        tables->texts.items[tables->texts.count++] =
+            text_from_utf8((const uint8_t *)text, strlen(text), err);
     return number < tables->texts.count ? tables->texts.items[number] : NULL;
+}
+
+const char *tables_keep(struct tables *tables, char *text) {
+    AUTO_FREE char *given = text;
+    return kept_text(tables, given);
+}
+
+static const char *text_in(struct tables *tables, sqlite3_stmt *row, int column) {
+    return kept_text(tables, sql_column_text(row, column));
 }
 
 void read_tree(struct tables *tables) {
@@ -54,6 +69,21 @@ void read_android_heaps(struct tables *tables) {
                    (struct heap_change){sql_column_u64(row, 0), text_in(tables, row, 1)});
 }
 
+void read_monitors(struct tables *tables) {
+    struct objects *objects = tables->objects;
+    FOR_EACH_ROW (row, objects,
+                  "SELECT monitor, class_name, object_id, trace_serial, name, relation = 'owns'"
+                  " FROM main.thread_monitor JOIN main.thread ON serial = thread_serial"
+                  " WHERE relation != 'awaits' ORDER BY monitor, serial",
+                  SQL_NULL)
+        (void)PUSH(objects, tables->monitors,
+                   (struct monitor_tie){sql_column_u64(row, 0),
+                                        text_in(tables, row, 1),
+                                        {node_of(objects, sql_column_u64(row, 2)),
+                                         (uint32_t)sql_column_u64(row, 3), text_in(tables, row, 4)},
+                                        sql_column_u64(row, 5)});
+}
+
 static void read_threads(struct tables *tables) {
     struct objects *objects = tables->objects;
     tables->has_threads = true;
@@ -76,6 +106,22 @@ const struct thread *thread_at(struct tables *tables, uint32_t node) {
     return index == MAP_MISSING ? NULL : &tables->threads.items[index];
 }
 
+const char *name_of_thread(struct tables *tables, uint32_t node, const char *listed) {
+    enum { MAX_NAME_CHARS = 1000 };
+    struct objects *objects = tables->objects;
+    const struct thread *thread = listed ? NULL : thread_at(tables, node);
+    const char *name =
+        listed   ? listed
+        : thread ? thread->name
+                 : tables_keep(tables,
+                               string_of(objects, role_node(objects, node, ROLE_THREAD, FIELD_NAME),
+                                         MAX_NAME_CHARS));
+    if (!name || !name[strspn(name, "\uFFFD")])
+        name = tables_keep(tables, allocate_text(&objects->error, "<unnamed 0x%" PRIx64 ">",
+                                                 id_of(objects, node)));
+    return name ? name : "";
+}
+
 /* These queries may run for every object, so they are prepared once. */
 static bool find(struct tables *tables, sqlite3_stmt **stmt, const char *sql, uint64_t key) {
     if (!*stmt)
@@ -83,56 +129,93 @@ static bool find(struct tables *tables, sqlite3_stmt **stmt, const char *sql, ui
     return SQL_FIND(*stmt, &tables->objects->error, sql_int(key));
 }
 
+#define FRAME_COLUMNS "text, class_name, substr(method, length(class_name) + 2), depth"
+
 static bool find_roots(struct tables *tables, uint32_t node) {
     return find(
         tables, &tables->find_roots,
-        "SELECT text, class_name, kind FROM main.root"
+        "SELECT " FRAME_COLUMNS ", kind, thread.object_id FROM main.root"
         " LEFT JOIN main.thread ON serial = thread_serial"
         " LEFT JOIN main.stack ON stack.trace_serial = thread.trace_serial AND depth = frame_depth"
         " WHERE root.object_id = ? ORDER BY frame_depth LIMIT 1000",
         id_of(tables->objects, node));
 }
 
-static bool find_stack(struct tables *tables, uint64_t trace) {
-    return find(tables, &tables->find_stack,
-                "SELECT text, class_name FROM main.stack WHERE trace_serial = ? ORDER BY depth",
-                trace);
-}
-
-/* Takes the frame in `row` if it is the first, or the application's. */
-static void consider(struct tables *tables, sqlite3_stmt *row, struct frame_name *best) {
-    const char *class_name = sql_column_text(row, 1);
-    bool is_own = class_name && knowledge_is_application(tables->objects->knowledge, class_name);
-    if (is_own || !best->text)
-        *best = (struct frame_name){text_in(tables, row, 0), is_own};
+static struct frame_name frame_in(struct tables *tables, sqlite3_stmt *row) {
+    struct frame_name frame = {text_in(tables, row, 0), text_in(tables, row, 1),
+                               text_in(tables, row, 2), .depth = (uint32_t)sql_column_u64(row, 3)};
+    if (!frame.text || !frame.class_name || !frame.method)
+        return (struct frame_name){.tier = TIER_PLUMBING};
+    frame.tier = tier_of_name(tables->objects, frame.class_name);
+    return frame;
 }
 
 const char *root_kind_of(struct tables *tables, uint32_t node) {
-    return find_roots(tables, node) ? text_in(tables, tables->find_roots, 2) : NULL;
+    return find_roots(tables, node) ? text_in(tables, tables->find_roots, 4) : NULL;
 }
 
 struct frame_name frame_holding(struct tables *tables, uint32_t node) {
-    struct frame_name best = {0};
+    struct frame_name best = {.tier = TIER_PLUMBING};
     for (bool more = find_roots(tables, node); more;
-         more = sql_next(tables->find_roots, &tables->objects->error))
-        consider(tables, tables->find_roots, &best);
+         more = sql_next(tables->find_roots, &tables->objects->error)) {
+        struct frame_name frame = frame_in(tables, tables->find_roots);
+        if (frame.text &&
+            (!best.text || (frame.tier <= best.tier && frame.tier != TIER_PLUMBING))) {
+            best = frame;
+            best.thread = node_of(tables->objects, sql_column_u64(tables->find_roots, 5));
+        }
+    }
     return best;
 }
 
+const frame_vec *stack_of(struct tables *tables, uint64_t trace) {
+    tables->stack.count = 0;
+    for (bool more =
+             find(tables, &tables->find_stack,
+                  "SELECT " FRAME_COLUMNS " FROM main.stack WHERE trace_serial = ? ORDER BY depth",
+                  trace);
+         more; more = sql_next(tables->find_stack, &tables->objects->error)) {
+        struct frame_name frame = frame_in(tables, tables->find_stack);
+        if (frame.text)
+            (void)PUSH(tables->objects, tables->stack, frame);
+    }
+    return &tables->stack;
+}
+
+static unsigned blame_rank(struct frame_name frame) {
+    return 2 * frame.tier + (strcmp(frame.method, "<init>") == 0);
+}
+
 struct frame_name frame_to_blame(struct tables *tables, uint64_t trace) {
-    struct frame_name best = {0};
-    for (bool more = find_stack(tables, trace); more && !best.is_application;
-         more = sql_next(tables->find_stack, &tables->objects->error))
-        consider(tables, tables->find_stack, &best);
+    const frame_vec *stack = stack_of(tables, trace);
+    struct frame_name best = {.tier = TIER_PLUMBING};
+    for (size_t i = 0; i < stack->count; i++)
+        if (!best.text || blame_rank(stack->items[i]) < blame_rank(best))
+            best = stack->items[i];
     return best;
 }
 
 uint64_t hash_of_stack(struct tables *tables, uint64_t trace) {
     uint64_t hash = 0;
-    for (bool more = find_stack(tables, trace); more;
-         more = sql_next(tables->find_stack, &tables->objects->error))
-        hash = hash_add(hash, (uintptr_t)text_in(tables, tables->find_stack, 0));
+    for (bool more = find(tables, &tables->find_lines,
+                          "SELECT (method_id << 32) + coalesce(line, 0) FROM main.trace_frame"
+                          " JOIN main.frame ON id = frame_id WHERE trace_serial = ? ORDER BY depth",
+                          trace);
+         more; more = sql_next(tables->find_lines, &tables->objects->error))
+        hash = hash_add(hash, sql_column_u64(tables->find_lines, 0));
     return hash;
+}
+
+/* HotSpot puts this frame on top of the thread's stack. Our agent names the thread. */
+const struct thread *thread_out_of_memory(struct tables *tables) {
+    FOR_EACH_ROW (
+        row, tables->objects,
+        "SELECT object_id FROM main.thread WHERE serial ="
+        " (SELECT value FROM main.property WHERE name = 'out_of_memory_thread') OR EXISTS (SELECT 1 FROM main.stack"
+        "  WHERE stack.trace_serial = thread.trace_serial AND depth = 0 AND method = 'java.lang.OutOfMemoryError.<init>')",
+        SQL_NULL)
+        return thread_at(tables, node_of(tables->objects, sql_column_u64(row, 0)));
+    return NULL;
 }
 
 static bool is_so(struct objects *objects, const char *sql) {

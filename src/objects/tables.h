@@ -4,16 +4,29 @@
 #pragma once
 
 #include "base/interner.h"
-#include "objects/classes.h"
+#include "objects/origins.h"
 
 struct thread {
-    uint32_t node, trace;
-    const char *name; /* may be NULL */
+    uint32_t node, trace; /* the second is 0 if the file has no stack for it */
+    const char *name;     /* may be NULL */
 };
 
 struct frame_name {
     const char *text; /* "com.shop.Cart.total(Cart.java:42)"; NULL for no frame */
-    bool is_application;
+    const char *class_name, *method;
+    enum tier tier;
+    uint32_t depth;  /* 0 for the innermost */
+    uint32_t thread; /* for a frame that holds a local: the node of its thread */
+};
+
+typedef VEC(struct frame_name) frame_vec;
+
+/* From a text file's or our agent's MONITOR DUMP. */
+struct monitor_tie {
+    uint64_t monitor;
+    const char *class_name;
+    struct thread thread;
+    bool owns; /* or else it waits to enter */
 };
 
 /* A row of the table `dominator`, at the place of its rank. Row 0 stands for the roots. */
@@ -36,30 +49,45 @@ struct tables {
     VEC(struct tree_row) tree;     /* after read_tree */
     VEC(struct heap_change) heaps; /* after read_android_heaps */
 
+    VEC(struct monitor_tie) monitors; /* after read_monitors */
+
     VEC(struct thread) threads;
     struct map thread_by_node;
     bool has_threads;
     struct interner numbers; /* of the texts */
     VEC(char *) texts;
-    sqlite3_stmt *find_roots, *find_stack;
+    sqlite3_stmt *find_roots, *find_stack, *find_lines;
+    frame_vec stack;
 };
 
 void tables_free(struct tables *tables);
 
 void read_tree(struct tables *tables);
+void read_monitors(struct tables *tables);
 void read_android_heaps(struct tables *tables);
+
+/* A copy that lasts as long as the tables. Takes `text`, which may be NULL. */
+const char *tables_keep(struct tables *tables, char *text);
 
 /* NULL if the node is no thread that the file lists. */
 const struct thread *thread_at(struct tables *tables, uint32_t node);
+/* `listed` if that is a name; or else the name in the object, or its id. */
+const char *name_of_thread(struct tables *tables, uint32_t node, const char *listed);
 /* The kind of a root, as in the table `root`; NULL if the file does not list it. */
 const char *root_kind_of(struct tables *tables, uint32_t node);
-/* Of the frames that have the node as a local, the outermost in the application, or else the
- * innermost. */
+/* Of the frames that have the node as a local, the outermost in the application, or else in a
+ * library, or else the innermost. */
 struct frame_name frame_holding(struct tables *tables, uint32_t node);
-/* The innermost frame of a trace that is in the application, or else the innermost. */
+/* The innermost first. Valid until the next call. */
+const frame_vec *stack_of(struct tables *tables, uint64_t trace);
+/* The innermost frame of a trace in the application, or else in a library, or else the innermost. A
+ * constructor gives way to its caller. */
 struct frame_name frame_to_blame(struct tables *tables, uint64_t trace);
 /* Equal for equal stacks. */
 uint64_t hash_of_stack(struct tables *tables, uint64_t trace);
+
+/* The thread that ran out of memory, or NULL. */
+const struct thread *thread_out_of_memory(struct tables *tables);
 
 /* Whether objects may know where they were allocated, and whether only a sample of them does. */
 bool has_allocation_traces(struct objects *objects);

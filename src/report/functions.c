@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "base/units.h"
+#include "objects/threads.h"
 #include "report/wording.h"
 #include "sql/vtab.h"
 
@@ -21,10 +22,11 @@ static void is_named(sqlite3_context *context, int count UNUSED, sqlite3_value *
     sqlite3_result_int(context, globs && text && any_glob_matches(globs, text));
 }
 
-static void application(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    const struct objects *objects = sqlite3_user_data(context);
-    sqlite3_result_int(context, text_of(args[0]) &&
-                                    knowledge_is_application(objects->knowledge, text_of(args[0])));
+static void tier(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct objects *objects = sqlite3_user_data(context);
+    sqlite3_result_int(context,
+                       (int)tier_of_name(objects, text_of(args[0]) ? text_of(args[0]) : ""));
+    function_status(context, objects);
 }
 
 static void size_text(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
@@ -43,6 +45,13 @@ static void unboxed(sqlite3_context *context, int count UNUSED, sqlite3_value **
     function_status(context, objects);
 }
 
+static void state(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct objects *objects = objects_for(context);
+    result_value(context, sql_text(thread_state_name(
+                              thread_state_of(objects, node_argument(objects, args[0])))));
+    function_status(context, objects);
+}
+
 static void duration_text(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
     result_value(context, sql_text(units_duration(sqlite3_value_int64(args[0])).text));
 }
@@ -56,9 +65,14 @@ static void stable(sqlite3_context *context, int count UNUSED, sqlite3_value **a
 }
 
 bool register_report_functions(struct objects *objects, struct error *err) {
-    static const struct sql_function functions[] = {
-        {"matches", 2, matches},     {"is_named", 2, is_named}, {"is_application", 1, application},
-        {"size_text", 1, size_text}, {"shell_word", 1, quoted}, {"duration_text", 1, duration_text},
-        {"stable_name", 1, stable},  {"unboxed", 1, unboxed}};
+    static const struct sql_function functions[] = {{"matches", 2, matches},
+                                                    {"is_named", 2, is_named},
+                                                    {"tier", 1, tier},
+                                                    {"thread_state", 1, state},
+                                                    {"size_text", 1, size_text},
+                                                    {"shell_word", 1, quoted},
+                                                    {"duration_text", 1, duration_text},
+                                                    {"stable_name", 1, stable},
+                                                    {"unboxed", 1, unboxed}};
     return register_functions(objects, functions, COUNT_OF(functions), err);
 }

@@ -196,7 +196,8 @@ static bool add_what_it_needs(struct workspace *workspace, const char *sql, stru
         mentions(sql, "table_info") || mentions(sql, "table_xinfo") || mentions(sql, "module_list");
     if (describes)
         register_class_tables(objects, NULL);
-    if ((describes || mentions(sql, "suspect") || mentions(sql, "dominator")) &&
+    if ((describes || mentions(sql, "problem") || mentions(sql, "suspect") ||
+         mentions(sql, "dominator")) &&
         !results_refresh(workspace, err))
         return false;
     sqlite3_set_authorizer(workspace->db, authorize, NULL);

@@ -76,8 +76,10 @@ struct report {
     const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */
     bool is_list;            /* one row, which people see as a list of headings and values */
     bool in_overview;
-    bool in_page; /* though it reads objects, it is quick and shows no values */
-    bool streams; /* its rows may be countless, so no format holds them all */
+    bool
+        yields_to_problems; /* the overview in text leaves it out, since --problems says the same */
+    bool in_page;           /* though it reads objects, it is quick and shows no values */
+    bool streams;           /* its rows may be countless, so no format holds them all */
     bool
         limits_itself; /* its query applies :rows and :offset, and `unlisted_sql` counts the rest */
     bool reads_objects; /* so it takes longer, and is shown only if it is named */
@@ -123,6 +125,11 @@ const struct column *report_sort_column(const struct report *report, const char 
 static inline bool column_is_text(const struct column *column) {
     return column->type == COL_TEXT || column->type == COL_NAME || column->type == COL_NOTE ||
            column->type == COL_PROSE;
+}
+
+/* People see it below its row. */
+static inline bool column_is_detail(const struct column *column) {
+    return column->type == COL_FRAMES || column->type == COL_LINES || column->type == COL_PROSE;
 }
 
 static inline bool column_is_data(const struct column *column) {

@@ -69,18 +69,20 @@ static void choose_suitable(struct request *request, sqlite3 *db, struct output 
                             struct error *err) {
     bool is_page = out->format->is_page,
          overview = request->wants_overview && takes_filters(request, NULL) && !is_page;
+    out->brief =
+        overview && out->format == &text_format && !request->old; /* to fit on one screen */
     for (size_t i = 0; i < request->set->count; i++) {
         const struct report *report = request->set->reports[i];
         bool is_extra = report->in_page && is_page;
-        bool suits = !report->argument && (!report->reads_objects || is_extra || request->old) &&
+        bool suits = !(report->yields_to_problems && out->brief) && !report->argument &&
+                     (!report->reads_objects || is_extra || request->old) &&
                      (report->in_overview || !overview) &&
                      (report->is_quick || !request->is_quick) && takes_filters(request, report);
         if (i == 0 || (suits && report_is_present(db, report, err)))
             request->chosen[request->count++] = (struct chosen_report){report, NULL, is_extra};
     }
-    if (!overview || out->format != &text_format || request->old)
+    if (!out->brief)
         return;
-    out->brief = true; /* to fit on one screen, where the tables share the rows */
     out->frames = 1;
     if (request->is_default_limit && request->count > 2)
         request->limit /= (int64_t)request->count - 1;

@@ -22,6 +22,8 @@ struct request {
     const struct report_set *set; /* that the reports are from */
     struct workspace *old;        /* for diff_reports; the request uses it too */
     const char *file; /* as the user named it, for the commands that reports suggest; or NULL */
+    const char *const
+        *file_flags; /* the words that those need to read it in the same way, then NULL */
 
     const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
     const char *sort;                  /* a column, or NULL; reports without it keep their order */

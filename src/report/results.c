@@ -3,61 +3,55 @@
 #include <string.h>
 
 #include "analysis/ownership.h"
-#include "analysis/suspects.h"
-#include "report/wording.h"
+#include "report/problem_words.h"
 #include "store/database.h"
 #include "store/versions.h"
 
-/* The flags of the report that tells more about a suspect. */
-static json_t *next_flags(struct objects *objects, const struct suspect *suspect,
-                          const char *label) {
-    static const char *const by_kind[] = {[SUSPECT_LOADERS] = "--loaders",
-                                          [SUSPECT_THREAD_LOCAL] = "--thread-locals",
-                                          [SUSPECT_QUEUE] = "--queues"};
-    if (suspect->kind != SUSPECT_PLAIN)
-        return json_string(by_kind[suspect->kind]);
-    if (suspect->objects > 1 && suspect->path.owner && suspect->path.owner->kind == LINK_LOCAL)
-        return json_string("--locals");
-    json_auto_t *word =
-        suspect->objects > 1 ? shell_word(label) : json_id_of(objects, suspect->node);
-    const char *text = json_string_value(word);
-    return suspect->objects > 1 ? json_sprintf("--paths %s", text)
-                                : json_sprintf("--paths %s --object %s", text, text);
+/* Text and numbers as they are, and anything else as JSON. */
+static void bind_json(sqlite3_stmt *stmt, int index, const json_t *value) {
+    if (json_is_integer(value))
+        sqlite3_bind_int64(stmt, index, json_integer_value(value));
+    else if (json_is_string(value))
+        sqlite3_bind_text(stmt, index, strdup(json_string_value(value)), -1, free);
+    else if (value && !json_is_null(value))
+        sqlite3_bind_text(stmt, index, json_dumps(value, JSON_COMPACT), -1, free);
 }
 
-/* Text as it is, and anything else as JSON. `kept` keeps both until the row is written. */
-static struct sql_value column_of(json_t *kept, json_t *value) {
-    json_array_append_new(kept, value);
-    if (!value || json_is_string(value))
-        return sql_text(json_string_value(value));
-    AUTO_FREE char *text = json_dumps(value, JSON_COMPACT);
-    return column_of(kept, json_string(text));
+/* Each parameter gets the row's value of its name. Takes the row. */
+static void write_row(struct objects *objects, const char *sql, json_t *given) {
+    json_auto_t *row = given;
+    AUTO_STMT sqlite3_stmt *stmt = sql_prepare(objects->db, sql, &objects->error);
+    for (int i = 1; i <= sqlite3_bind_parameter_count(stmt); i++)
+        bind_json(stmt, i, json_object_get(row, sqlite3_bind_parameter_name(stmt, i) + 1));
+    if (objects_ok(objects))
+        sql_next(stmt, &objects->error);
 }
 
-static void write_suspect(struct objects *objects, const struct suspect *suspect,
-                          sqlite3_stmt *insert) {
-    json_auto_t *kept = json_array(), *owner = link_as_json(suspect->path.owner),
-                *steps = steps_as_json(objects, &suspect->path),
-                *contents = contents_as_json(suspect->contents, MAX_CONTENTS, true);
+static void write_suspect(struct analysis *analysis, const struct suspect *suspect) {
+    struct objects *objects = analysis->objects;
+    json_t *steps = steps_as_json(analysis, &suspect->path),
+           *contents = contents_as_json(suspect->contents, MAX_CONTENTS, true);
     AUTO_FREE char *label = object_label(objects, suspect->node);
-    if (label)
-        SQL_FIND(insert, &objects->error, sql_int(id_of(objects, suspect->node)), sql_text(label),
-                 sql_int(suspect->objects),
-                 sql_int_if(suspect->items >= 0, (uint64_t)suspect->items),
-                 sql_int(suspect->retained_bytes), column_of(kept, link_in_words(owner)),
-                 column_of(kept, joined(add_path_lines(json_array(), steps, ""), "\n")),
-                 column_of(kept, contents_in_words(contents)), sql_text(suspect->allocated_at),
-                 sql_id(suspect->trace), column_of(kept, json_incref(owner)),
-                 column_of(kept, json_incref(steps)), column_of(kept, json_incref(contents)),
-                 column_of(kept, next_flags(objects, suspect, label)));
+    json_t *row = JSON_OBJECT(
+        {"id", json_count(id_of(objects, suspect->node))}, {"class", json_string(label)},
+        {"objects", json_count(suspect->objects)},
+        {"items", suspect->items < 0 ? NULL : json_integer(suspect->items)},
+        {"bytes", json_count(suspect->bytes)}, {"estimated", json_count(suspect->estimated_bytes)},
+        {"path", joined(add_path_lines(json_array(), steps, ""), "\n")},
+        {"contents", contents_in_words(contents)},
+        {"allocated_at", json_string(suspect->allocated_at)},
+        {"trace", suspect->trace ? json_count(suspect->trace) : NULL}, {"steps", steps},
+        {"classes", contents}, {"next", flags_after_suspect(objects, suspect)});
+    write_row(
+        objects,
+        "INSERT INTO suspect VALUES (:id, :class, :objects, :items, :bytes, :holder, :path, :contents,"
+        " :allocated_at, :trace, :held_by, :steps, :classes, :estimated, :next)",
+        with_holder(row, suspect->path.owner, NULL));
 }
 
 /* Every import pays for this, so only the largest rows get one. */
 static void write_holders(struct analysis *analysis) {
     struct objects *objects = analysis->objects;
-    AUTO_STMT sqlite3_stmt *update =
-        sql_prepare(objects->db, "UPDATE dominator SET holder = ?, held_by = ? WHERE rank = ?",
-                    &objects->error);
     FOR_EACH_ROW (row, objects,
                   "SELECT rank FROM main.dominator WHERE objects = 1"
                   " AND retained_bytes >= (SELECT bytes / 100 FROM main.heap)"
@@ -66,10 +60,12 @@ static void write_holders(struct analysis *analysis) {
         uint64_t rank = sql_column_u64(row, 0);
         uint32_t node =
             rank < analysis->tables.tree.count ? lifted_node(analysis, (uint32_t)rank) : NO_NODE;
-        json_auto_t *kept = json_array(),
-                    *owner = node ? link_as_json(best_owner_of(analysis, node, NULL)) : NULL;
-        SQL_FIND(update, &objects->error, column_of(kept, link_in_words(owner)),
-                 column_of(kept, json_incref(owner)), sql_int(rank));
+        if (node)
+            write_row(
+                objects,
+                "UPDATE dominator SET holder = :holder, held_by = :held_by WHERE rank = :rank",
+                with_holder(JSON_OBJECT({"rank", json_count(rank)}),
+                            best_owner_of(analysis, node, NULL), NULL));
     }
 }
 
@@ -78,13 +74,17 @@ static bool write_results(struct objects *objects, struct error *err) {
     if (!sql_read_int(objects->db, "SELECT 1 FROM main.dominator", &has_tree, err) || !has_tree)
         return !error_is_set(err);
     AUTO_ANALYSIS(analysis, objects);
-    CLEANUP(suspects_free) suspect_vec suspects = {0};
-    AUTO_STMT sqlite3_stmt *insert = sql_prepare(
-        objects->db, "INSERT INTO suspect VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", &objects->error);
+    CLEANUP(diagnosis_free) struct diagnosis diagnosis = {0};
     if (objects_load(objects))
-        find_suspects(&analysis, &suspects);
-    for (size_t i = 0; i < suspects.count && objects_ok(objects); i++)
-        write_suspect(objects, &suspects.items[i], insert);
+        diagnose(&analysis, &diagnosis);
+    for (size_t i = 0; i < diagnosis.suspects.count && objects_ok(objects); i++)
+        write_suspect(&analysis, &diagnosis.suspects.items[i]);
+    for (size_t i = 0; i < diagnosis.problems.count && objects_ok(objects); i++)
+        write_row(
+            objects,
+            "INSERT INTO problem VALUES (NULL, :kind, :summary, :holder, :bytes, :id, :evidence, :advice, :class, :items,"
+            " :estimated_bytes, :ran_out, :thread, :trace_serial, :held_by, :steps, :content_classes, :_next)",
+            problem_as_json(&analysis, &diagnosis, &diagnosis.problems.items[i]));
     write_holders(&analysis);
     return error_forward(err, &objects->error);
 }
@@ -114,7 +114,8 @@ bool results_refresh(struct workspace *workspace, struct error *err) {
     if (version && sql_read_int(db, version->rules_sql, &digest, err))
         workspace->has_results =
             (uint64_t)digest == knowledge_digest(workspace->objects->knowledge) ||
-            (hide_table(db, "suspect", err) && hide_table(db, "dominator", err) &&
+            (hide_table(db, "problem", err) && hide_table(db, "suspect", err) &&
+             hide_table(db, "dominator", err) &&
              sql_exec(
                  db,
                  "INSERT INTO temp.dominator SELECT rank, parent_rank, position, depth, id, class_id, field,"

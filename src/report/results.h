@@ -1,6 +1,6 @@
 /* The results that an import stores, so that the first screen reads no objects: the table
- * `suspect`, and the holders in `dominator`. They depend on the rules, whose digest is stored with
- * them. */
+ * `problem`, the table `suspect`, and the holders in `dominator`. They depend on the rules, whose
+ * digest is stored with them. */
 #pragma once
 
 #include "report/workspace.h"

@@ -55,7 +55,7 @@ static json_t *frames_of(struct runner *runner, const json_t *trace) {
     if (!runner->frames)
         runner->frames = sql_prepare(
             runner->workspace->db,
-            "SELECT text FROM stack WHERE trace_serial = ? ORDER BY ? AND NOT is_application(class_name), depth",
+            "SELECT text FROM stack WHERE trace_serial = ? ORDER BY iif(?, tier(class_name), 0), depth",
             runner->err);
     for (bool more =
              json_is_integer(trace) &&

@@ -69,7 +69,8 @@ json_t *with_holder(json_t *row, const struct link *owner, const char *otherwise
                           {"shown_holder", words ? json_copy(words) : json_string(otherwise)}));
 }
 
-json_t *steps_as_json(struct objects *objects, const struct path *path) {
+json_t *steps_as_json(struct analysis *analysis, const struct path *path) {
+    struct objects *objects = analysis->objects;
     json_t *steps = json_array();
     for (size_t i = 0; i < path->steps.count && objects_ok(objects); i++) {
         const struct step *step = &path->steps.items[i];
@@ -80,6 +81,9 @@ json_t *steps_as_json(struct objects *objects, const struct path *path) {
                               json_with(add_link(json, step->link),
                                         JSON_MEMBERS({"folded", json_count(step->folded)},
                                                      {"chain", json_boolean(step->is_chain)})));
+        if (rule_of(objects, step->node, ROLE_THREAD))
+            json_object_set_new(json, "thread",
+                                json_string(name_of_thread(&analysis->tables, step->node, NULL)));
     }
     return steps;
 }
@@ -91,18 +95,22 @@ json_t *add_path_lines(json_t *lines, const json_t *steps, const char *indent) {
         json_array_append_new(lines, json_sprintf("%s…", indent));
     for (size_t i = first; i < count; i++) {
         const json_t *step = json_array_get(steps, i);
-        json_auto_t *link = link_in_words(step);
+        json_auto_t *link = link_in_words(step),
+                    *thread = indent[0] && text_at(step, "thread")
+                                  ? json_sprintf(" \"%s\"", text_at(step, "thread"))
+                                  : NULL;
         if (link && text_at(step, "class"))
             json_array_append_new(
                 lines,
-                json_sprintf("%s%s → %s%s", indent, json_string_value(link), text_at(step, "class"),
+                json_sprintf("%s%s → %s%s%s", indent, json_string_value(link),
+                             text_at(step, "class"), thread ? json_string_value(thread) : "",
                              json_is_true(json_object_get(step, "chain")) ? " (a chain)" : ""));
     }
     return lines;
 }
 
-json_t *with_path(json_t *row, struct objects *objects, const struct path *path) {
-    json_t *steps = steps_as_json(objects, path);
+json_t *with_path(json_t *row, struct analysis *analysis, const struct path *path) {
+    json_t *steps = steps_as_json(analysis, path);
     return json_with(
         row, JSON_MEMBERS({"path", add_path_lines(json_array(), steps, "")}, {"steps", steps}));
 }
@@ -151,4 +159,17 @@ json_t *shell_word(const char *text) {
         writer_printf(&word, *text == '\'' ? "'\\%c'" : "%c", *text);
     writer_printf(&word, "%s", quote);
     return report_text((const char *)word.bytes.items, &word.error);
+}
+
+/* A file whose name starts with a dash would be taken for a flag. */
+json_t *next_command(const struct request *request, const char *flags) {
+    json_t *words = json_array();
+    json_array_append_new(words, json_sprintf("hprof-report %s", flags ? flags : ""));
+    for (size_t i = 0; request->file_flags && request->file_flags[i]; i++)
+        json_array_append_new(words, shell_word(request->file_flags[i]));
+    if (request->file && request->file[0] == '-')
+        json_array_append_new(words, json_string("--"));
+    if (request->file)
+        json_array_append_new(words, shell_word(request->file));
+    return joined(words, " ");
 }

@@ -14,12 +14,14 @@ json_t *link_in_words(const json_t *link);
 json_t *with_holder(json_t *row, const struct link *owner, const char *otherwise);
 #define NO_HOLDER "(the JVM itself)"
 
-/* A link for each step, with its object's "id" and "class", and "folded" and "chain". */
-json_t *steps_as_json(struct objects *objects, const struct path *path);
-/* Appends a line for each of those steps to `lines`, and returns that. */
+/* A link for each step, with its object's "id" and "class", "folded" and "chain", and a thread's
+ * name as "thread". */
+json_t *steps_as_json(struct analysis *analysis, const struct path *path);
+/* Appends a line for each of those steps to `lines`, and returns that. Indented lines are for
+ * people, and name the threads. */
 json_t *add_path_lines(json_t *lines, const json_t *steps, const char *indent);
 /* Gives a row `steps` and `path`. */
-json_t *with_path(json_t *row, struct objects *objects, const struct path *path);
+json_t *with_path(json_t *row, struct analysis *analysis, const struct path *path);
 
 /* {"class", "objects"} for each share that has objects, and "bytes" if `with_bytes`. */
 json_t *contents_as_json(const struct share *shares, size_t count, bool with_bytes);
@@ -28,5 +30,7 @@ json_t *contents_in_words(const json_t *contents);
 
 /* A list of strings as one; NULL if it is empty. It takes the list. */
 json_t *joined(json_t *texts, const char *separator);
+/* The hprof-report command with those flags, on the request's file. */
+json_t *next_command(const struct request *request, const char *flags);
 /* Quoted for a shell, if it needs to be. */
 json_t *shell_word(const char *text);

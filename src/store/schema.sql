@@ -55,7 +55,7 @@ CREATE TABLE heap ( -- one row for the snapshot that was analysed, if there is o
     _nodes INTEGER,                -- see src/heap/model.h
     _id_count INTEGER,             -- distinct ids
     _dominator_rows INTEGER,       -- before all but the largest were left out
-    _rules INTEGER                 -- the digest of the rules that suspects and holders follow
+    _rules INTEGER                 -- the digest of the rules that problems, suspects and holders follow
 );
 
 CREATE TABLE reachability ( -- the heap, by the weakest link on each object's best path
@@ -127,6 +127,28 @@ CREATE TABLE suspect ( -- a place where memory piles up; no two overlap
     held_by TEXT,                  -- the holder as JSON
     steps TEXT,                    -- the path as JSON
     content_classes TEXT,          -- the contents as JSON
+    estimated_bytes INTEGER,       -- the part of retained_bytes that other paths lead to too
+    _next TEXT                     -- the flags of the report to run next
+);
+
+CREATE TABLE problem ( -- what is wrong, as --problems tells it
+    rank INTEGER PRIMARY KEY,      -- the likeliest cause is 1
+    kind TEXT NOT NULL,            -- heap, off-heap, class-loaders, threads, backlog or deadlock
+    summary TEXT,                  -- what piles up, and how much
+    holder TEXT,                   -- the field or frame to look at
+    bytes INTEGER,                 -- in the heap, or for off-heap outside it
+    id INTEGER,                    -- the structure, lock, loader or thread
+    evidence TEXT,                 -- in sentences
+    advice TEXT,                   -- what usually fixes it
+    class TEXT,                    -- of that object
+    items INTEGER,                 -- how many things pile up
+    estimated_bytes INTEGER,       -- the part of bytes that is an estimate
+    ran_out TEXT,                  -- heap, metaspace, direct or threads, if the dump shows it
+    thread TEXT,                   -- the name of a thread that it is about
+    trace_serial INTEGER,          -- that thread's stack
+    held_by TEXT,                  -- the holder as JSON
+    steps TEXT,                    -- the path as JSON
+    content_classes TEXT,          -- its main classes as JSON
     _next TEXT                     -- the flags of the report to run next
 );
 
@@ -140,7 +162,7 @@ CREATE TABLE thread ( -- a thread
     daemon INTEGER,                -- 1 or 0
     ended INTEGER NOT NULL DEFAULT 0, -- 1 if it ended while the file was being written
     retained_bytes INTEGER,        -- by its Thread object, which holds its frames' locals
-    state TEXT,                    -- from a text file's MONITOR DUMP
+    state TEXT,                    -- as Thread.getState(), or from a text file's MONITOR DUMP
     java_id INTEGER,               -- Thread.getId(); this and the rest are from our agent
     is_virtual INTEGER,            -- 1 or 0
     started_ms INTEGER,            -- since 1970; NULL if it was before the recording

@@ -2,13 +2,13 @@
 #include <string.h>
 
 #include "format/names.h"
-#include "objects/objects.h"
+#include "objects/origins.h"
 #include "report/figures/figures.h"
 #include "report/figures/tree.h"
 #include "report/stacks.h"
 
 struct builder {
-    const struct knowledge *knowledge;
+    struct objects *objects;
     struct tree tree;
     enum side side;
     bool compares;
@@ -27,8 +27,8 @@ static uint32_t name_of(struct builder *builder, enum node_kind kind, const char
 }
 
 static enum node_kind kind_of(const struct builder *builder, const char *class_name) {
-    return knowledge_is_application(builder->knowledge, class_name) ? NODE_APPLICATION
-                                                                    : NODE_LIBRARY;
+    return tier_of_name(builder->objects, class_name) == TIER_APPLICATION ? NODE_APPLICATION
+                                                                          : NODE_LIBRARY;
 }
 
 static uint32_t method_name(struct builder *builder, const struct stack_frame *frame,
@@ -87,8 +87,7 @@ static bool add_flame(const struct figure_source *source, int which, json_t *fig
     if (!profile_is_present(source->db, kind, err))
         return !error_is_set(err);
     CLEANUP(builder_free)
-    struct builder builder = {source->workspace->objects->knowledge,
-                              .compares = source->old != NULL};
+    struct builder builder = {source->workspace->objects, .compares = source->old != NULL};
     if (!tree_start(&builder.tree, err) ||
         !stacks_each(source->db, kind, source->request->filters, add_stack, &builder, err))
         return false;
@@ -166,8 +165,7 @@ static bool add_dominators(struct builder *builder, sqlite3 *db, struct error *e
 
 bool dominator_figures(const struct figure_source *source, json_t *figures, struct error *err) {
     CLEANUP(builder_free)
-    struct builder builder = {source->workspace->objects->knowledge,
-                              .compares = source->old != NULL};
+    struct builder builder = {source->workspace->objects, .compares = source->old != NULL};
     if (!tree_start(&builder.tree, err) || !add_dominators(&builder, source->db, err))
         return false;
     builder.side = OLD;

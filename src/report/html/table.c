@@ -13,10 +13,6 @@ struct layout {
     double bar;  /* the largest value in the first column, or 0 if that gets no bars */
 };
 
-static bool is_detail(const struct column *column) {
-    return column->type == COL_FRAMES || column->type == COL_LINES || column->type == COL_PROSE;
-}
-
 static const char *class_of(const struct column *column) {
     return column->type == COL_NAME   ? "name"
            : column->type == COL_NOTE ? "note"
@@ -82,11 +78,11 @@ static void put_row(const struct output *out, const struct layout *layout, const
     else
         fputs("<tr>", out->file);
     for (size_t c = 0; columns[c].type; c++) {
-        if (!layout->shown[c] || is_detail(&columns[c]))
+        if (!layout->shown[c] || column_is_detail(&columns[c]))
             continue;
         put_value(out, &columns[c], row, c == 0 ? layout->bar : 0);
         for (size_t d = 0; c == layout->name && columns[d].type; d++)
-            if (layout->shown[d] && is_detail(&columns[d]))
+            if (layout->shown[d] && column_is_detail(&columns[d]))
                 put_detail(out, &columns[d], row);
         fputs("</td>", out->file);
     }
@@ -98,7 +94,7 @@ static void put_headings(const struct output *out, const struct layout *layout) 
     fprintf(out->file, "<div class=\"rows\"><table%s>\n<thead><tr>",
             out->is_tree ? " class=\"tree\"" : "");
     for (size_t c = 0; columns[c].type; c++) {
-        if (!layout->shown[c] || is_detail(&columns[c]))
+        if (!layout->shown[c] || column_is_detail(&columns[c]))
             continue;
         const json_t *first = json_object_get(json_array_get(out->held_rows, 0), columns[c].name);
         fprintf(out->file, "<th scope=\"col\" class=\"%s%s\">",
@@ -128,7 +124,7 @@ void html_rows(struct output *out) {
     bool has_name = false;
     for (size_t c = 0; columns[c].type; c++) {
         layout.shown[c] = output_shows(out, &columns[c]);
-        if (layout.shown[c] && !has_name && !is_detail(&columns[c])) {
+        if (layout.shown[c] && !has_name && !column_is_detail(&columns[c])) {
             layout.name = c;
             has_name = columns[c].type == COL_NAME;
         }
@@ -152,7 +148,7 @@ void html_list(const struct output *out) {
         if (column->type == COL_NOTE || !output_shows(out, column))
             continue;
         html_element(out, "<dt>", column->heading, "</dt><dd>");
-        if (is_detail(column))
+        if (column_is_detail(column))
             put_detail(out, column, row);
         else
             html_text(out, output_cell(column, row, &buffer));

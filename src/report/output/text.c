@@ -12,7 +12,6 @@ struct table {
     const struct column *columns[MAX_COLUMNS];
     int widths[MAX_COLUMNS];
     size_t count;
-    const struct column *frames, *prose, *lines; /* go below their row */
 };
 
 static int max_int(int a, int b) {
@@ -161,18 +160,22 @@ static void print_line(const struct output *out, const char *line) {
     fputc('\n', out->file);
 }
 
+static void print_detail(const struct output *out, const struct column *column,
+                         const json_t *value) {
+    if (column->type == COL_FRAMES)
+        print_frames(out, value);
+    else if (json_is_string(value))
+        print_indented(out, json_string_value(value), FRAME_INDENT);
+    for (size_t line = 0; column->type == COL_LINES && line < json_array_size(value); line++)
+        print_line(out, json_string_value(json_array_get(value, line)));
+}
+
 static void print_table(const struct output *out) {
     struct table table = {0};
     for (const struct column *column = out->report->columns; column->type; column++) {
         if (!output_shows(out, column) || table.count == MAX_COLUMNS)
             continue;
-        if (column->type == COL_FRAMES) {
-            table.frames = column;
-        } else if (column->type == COL_LINES) {
-            table.lines = column;
-        } else if (column->type == COL_PROSE) {
-            table.prose = column;
-        } else {
+        if (!column_is_detail(column)) {
             table.widths[table.count] = natural_width(out, column);
             table.columns[table.count++] = column;
         }
@@ -184,15 +187,9 @@ static void print_table(const struct output *out) {
     for (size_t i = 0; i < json_array_size(out->held_rows); i++) {
         const json_t *row = json_array_get(out->held_rows, i);
         print_row(out, &table, row);
-        const char *prose =
-            table.prose ? json_string_value(json_object_get(row, table.prose->name)) : NULL;
-        const json_t *lines = table.lines ? json_object_get(row, table.lines->name) : NULL;
-        for (size_t line = 0; line < json_array_size(lines); line++)
-            print_line(out, json_string_value(json_array_get(lines, line)));
-        if (prose)
-            print_indented(out, prose, FRAME_INDENT);
-        if (table.frames)
-            print_frames(out, json_object_get(row, table.frames->name));
+        for (const struct column *column = out->report->columns; column->type; column++)
+            if (column->heading && column_is_detail(column))
+                print_detail(out, column, json_object_get(row, column->name));
     }
 }
 

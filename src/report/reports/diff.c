@@ -67,7 +67,7 @@ static const char times_sql[] =
 #define SITE_ROWS(db, is_new) \
     "SELECT " is_new " AS is_new, stable_name(class_name) AS class, live_bytes, allocated_bytes," \
     "  (SELECT stable_name(method) FROM " db ".stack WHERE stack.trace_serial = site.trace_serial" \
-    "   ORDER BY NOT is_application(stack.class_name), depth) AS method FROM " db ".site WHERE (" BOTH_HAVE("site") ")"
+    "   ORDER BY tier(stack.class_name), stack.method GLOB '*.<init>', depth) AS method FROM " db ".site WHERE (" BOTH_HAVE("site") ")"
 
 static const char sites_sql[] =
     "SELECT class, method," CHANGE("live_bytes", "live_growth_bytes") "," CHANGE("allocated_bytes", "allocated_growth_bytes")

@@ -16,12 +16,12 @@ static const char oom_sql[] =
     "SELECT *, next || iif(:file IS NULL, '', ' ' || shell_word(:file)) AS shown_next FROM ("
     "SELECT name AS thread, serial, object_id AS id, retained_bytes, trace_serial AS frames,"
     "  (SELECT text FROM stack WHERE stack.trace_serial = thread.trace_serial"
-    "   ORDER BY NOT is_application(class_name), depth) AS thrown_at,"
+    "   ORDER BY tier(class_name), depth) AS thrown_at,"
     "  'hprof-report --threads --locals --thread ' || shell_word(name) AS next" OOM_THREADS ")";
 
 static const char suspects_sql[] =
     "SELECT id, class, objects, retained_bytes, holder, held_by, contents, content_classes, steps, allocated_at,"
-    "  trace_serial AS frames, 'hprof-report ' || _next AS next, coalesce(holder, '" NO_HOLDER "') AS shown_holder,"
+    "  trace_serial AS frames, _next AS next, estimated_bytes, coalesce(holder, '" NO_HOLDER "') AS shown_holder,"
     "  iif(items OR 'values-erased' NOT IN (SELECT code FROM finding), items, NULL) AS items,"
     "  round(100.0 * retained_bytes / (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable'), 3) AS percent "
     "FROM suspect WHERE matches(?, class) ORDER BY retained_bytes DESC, id";
@@ -50,26 +50,29 @@ const struct report oom_report = {
 static json_t *suspect_in_words(const json_t *row) {
     const char *name = text_at(row, "class");
     if (integer_at(row, "objects") > 1)
-        return json_sprintf("%s objects of %s, which may have other holders too",
-                            units_count(integer_at(row, "objects")).text, name);
+        return json_sprintf("%s objects of %s", units_count(integer_at(row, "objects")).text, name);
     return json_is_integer(json_object_get(row, "items"))
                ? json_sprintf("%s with %s items", name, units_count(integer_at(row, "items")).text)
                : json_string(name);
 }
 
 static json_t *story_of_suspect(const struct listing *listing, const json_t *row) {
+    int64_t estimated = integer_at(row, "estimated_bytes");
     json_t *lines = json_array();
-    json_auto_t *file = listing->request->file ? shell_word(listing->request->file) : NULL;
     json_array_append_new(lines, suspect_in_words(row));
-    json_array_append_new(lines, json_sprintf("holds %s", text_at(row, "contents")));
+    json_array_append_new(
+        lines, json_sprintf("holds %s%s", estimated ? "about " : "", text_at(row, "contents")));
+    if (estimated)
+        json_array_append_new(lines,
+                              json_sprintf("other paths lead to %s of it too, which is an estimate",
+                                           units_bytes(estimated).text));
     if (text_at(row, "allocated_at"))
         json_array_append_new(lines, json_sprintf("allocated at %s", text_at(row, "allocated_at")));
     if (!listing->brief) {
         json_array_append_new(lines, json_string("path"));
         add_path_lines(lines, json_object_get(row, "steps"), "  ");
     }
-    json_array_append_new(lines, json_sprintf("next: %s%s%s", text_at(row, "next"), file ? " " : "",
-                                              file ? json_string_value(file) : ""));
+    json_array_append_new(lines, json_sprintf("next: %s", text_at(row, "next")));
     return lines;
 }
 
@@ -79,6 +82,7 @@ static void list_suspects(struct listing *listing) {
         if (!listing_wants_next(listing))
             continue;
         json_t *row = row_of_query(stmt, listing->report->columns, &listing->objects->error);
+        json_object_set_new(row, "next", next_command(listing->request, text_at(row, "next")));
         listing_add(
             listing,
             json_with(row, JSON_MEMBERS({"path", add_path_lines(json_array(),
@@ -108,6 +112,7 @@ const struct report leaks_report = {
                                        {"steps", COL_JSON},
                                        {"held_by", COL_JSON},
                                        {"content_classes", COL_JSON},
+                                       {"estimated_bytes", COL_BYTES},
                                        {COL_END}},
     .list = list_suspects,
     .filters = {[FILTER_CLASS] = true},
@@ -118,6 +123,7 @@ const struct report leaks_report = {
     .present_sql = "SELECT EXISTS (SELECT 1 FROM reachability) OR EXISTS (SELECT 1 FROM suspect)",
     .absent = "Leaks cannot be looked for: this file holds no heap dump with its roots.",
     .reads_results = true,
+    .yields_to_problems = true,
     .in_overview = true,
 };
 
@@ -129,7 +135,7 @@ static json_t *holding_as_json(struct holders *holders, const struct holding *ho
     json_t *row = JSON_OBJECT({"references", json_count(holding->references)},
                               {"id", json_id_of(objects, holding->example.node)});
     json_object_del(with_holder(row, path.owner, NULL), "shown_holder");
-    return with_path(row, objects, &path);
+    return with_path(row, holders->shapes.analysis, &path);
 }
 
 static void list_paths(struct listing *listing) {

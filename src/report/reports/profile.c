@@ -62,7 +62,7 @@ static const char site_notes[] =
 static const char threads_sql[] =
     "WITH listed AS ("
     "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, retained_bytes, samples,"
-    "    parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, state, r.trace_serial AS frames,"
+    "    parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, coalesce(state, thread_state(object_id)) AS state, r.trace_serial AS frames,"
     "    (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
     "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"
     "    (SELECT json_group_array(json_object('relation', relation, 'monitor', monitor, 'class', class_name))"

@@ -113,7 +113,7 @@ static void add_android_row(struct listing *listing, const struct share *share) 
         {"section", json_string(sections[share->kind])}, {"bytes", json_count(share->bytes)},
         {"objects", json_count(share->objects)}, {"name", json_string(share->class_name)},
         {"id", json_id_of(listing->objects, share->example)});
-    listing_add(listing, with_path(with_holder(row, path.owner, NULL), listing->objects, &path));
+    listing_add(listing, with_path(with_holder(row, path.owner, NULL), listing->analysis, &path));
 }
 
 static void list_android(struct listing *listing) {

@@ -8,10 +8,10 @@
 // clang-format off
 /* People see each object once, in the outermost of the application's frames that hold it. */
 static const char locals_sql[] =
-    "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY NOT in_application, serial, depth DESC) AS place"
+    "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY tier, serial, depth DESC) AS place"
     "  FROM (SELECT DISTINCT thread.name AS thread, serial, frame_depth AS depth, text AS frame, object.id,"
     "      class_name(object.id) AS class, object.retained_bytes, dominator_id IS thread.object_id AS owned,"
-    "      coalesce(is_application(stack.class_name), 0) AS in_application"
+    "      tier(stack.class_name) AS tier"
     "    FROM thread JOIN root ON thread_serial = serial AND kind != 'thread'"
     "      JOIN object ON object.id = root.object_id AND object.id != thread.object_id"
     "      LEFT JOIN stack ON stack.trace_serial = thread.trace_serial AND stack.depth = frame_depth"
@@ -98,6 +98,9 @@ static json_t *tasks_in_words(const json_t *classes, uint64_t cancelled) {
 
 static json_t *workers_in_words(const struct backlog *backlog) {
     const char *name = backlog->worker.name ? backlog->worker.name : "";
+    if (!backlog->executor)
+        return backlog->workers ? json_sprintf("%s seems to drain it, and is at:", name)
+                                : json_string("no thread was found that drains it");
     if (backlog->alike_workers > 1)
         return json_sprintf("%s of its workers, such as %s, are at:",
                             units_count((int64_t)backlog->alike_workers).text, name);
@@ -107,6 +110,7 @@ static json_t *workers_in_words(const struct backlog *backlog) {
 
 static json_t *backlog_as_json(struct objects *objects, const struct backlog *backlog) {
     const char *queue = class_of(objects, backlog->queue)->name;
+    uint32_t node = backlog->executor ? backlog->executor : backlog->queue;
     json_t *classes = contents_as_json(backlog->task_classes, MAX_TASK_CLASSES, false),
            *tasks = tasks_in_words(classes, backlog->cancelled_tasks), *story = json_array();
     json_array_append_new(
@@ -117,16 +121,18 @@ static json_t *backlog_as_json(struct objects *objects, const struct backlog *ba
         {"cancelled_tasks", json_count(backlog->cancelled_tasks)},
         {"bound", backlog->bound < 0 ? NULL : json_integer(backlog->bound)},
         {"retained_bytes", json_count(backlog->retained_bytes)},
-        {"workers", json_count(backlog->workers)}, {"id", json_id_of(objects, backlog->executor)},
-        {"class", json_string(class_of(objects, backlog->executor)->name)},
-        {"queue_class", json_string(queue)}, {"contents", tasks}, {"content_classes", classes},
+        {"workers", json_count(backlog->workers)}, {"id", json_id_of(objects, node)},
+        {"class", json_string(class_of(objects, node)->name)}, {"queue_class", json_string(queue)},
+        {"contents", tasks}, {"content_classes", classes},
         {"worker", json_string(backlog->worker.name)}, {"story", story},
         {"frames", backlog->worker.trace ? json_count(backlog->worker.trace) : NULL});
 }
 
 static void list_queues(struct listing *listing) {
     backlog_vec backlogs = {0};
-    find_backlogs(listing->analysis, &backlogs);
+    CLEANUP(waits_free) struct waits waits = {0};
+    find_waits(listing->analysis, &waits);
+    find_backlogs(listing->analysis, &waits, &backlogs);
     for (size_t i = 0; i < backlogs.count; i++)
         if (listing_wants_next(listing))
             listing_add(listing, with_holder(backlog_as_json(listing->objects, &backlogs.items[i]),
@@ -136,14 +142,14 @@ static void list_queues(struct listing *listing) {
 
 const struct report queues_report = {
     .name = "queues",
-    .title = "Backed-up executors",
-    .help = "executor queues that are backed up, with their tasks and what their workers do",
+    .title = "Backed-up queues",
+    .help = "queues that are backed up, with their items and the threads that should drain them",
     .columns = (const struct column[]){{"tasks", COL_COUNT, "Tasks"},
                                        {"bound", COL_COUNT, "Bound"},
                                        {"retained_bytes", COL_BYTES, "Retained"},
                                        {"workers", COL_COUNT, "Workers"},
                                        {"id", COL_ID, "Id", OPTIONAL},
-                                       {"shown_holder", COL_NAME, "Executor", FOR_PEOPLE},
+                                       {"shown_holder", COL_NAME, "Held by", FOR_PEOPLE},
                                        {"holder", COL_TEXT},
                                        {"class", COL_TEXT},
                                        {"queue_class", COL_TEXT},
@@ -156,7 +162,7 @@ const struct report queues_report = {
                                        {"cancelled_tasks", COL_COUNT},
                                        {COL_END}},
     .list = list_queues,
-    .no_match = "No executor's queue is backed up.",
+    .no_match = "No queue is backed up.",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,

@@ -1,0 +1,235 @@
+#include "analysis/problems.h"
+
+#include "analysis/memory.h"
+#include "base/sort.h"
+
+#define MIB ((uint64_t)1 << 20)
+
+/* What a thing costs outside the heap, roughly. These only rank. */
+enum { STACK_BYTES = 256 << 10, CLASS_BYTES = 8 << 10 };
+enum { LONG_BACKLOG = 1000 };
+
+void diagnosis_free(struct diagnosis *diagnosis) {
+    for (size_t i = 0; i < diagnosis->problems.count; i++)
+        path_free(&diagnosis->problems.items[i].path);
+    VEC_FREE(diagnosis->problems);
+    suspects_free(&diagnosis->suspects);
+    waits_free(&diagnosis->waits);
+    VEC_FREE(diagnosis->crowds);
+    VEC_FREE(diagnosis->backlogs);
+    loader_groups_free(&diagnosis->loader_groups);
+}
+
+/* The path is that of `held`, or with NO_NODE a copy of `path`. */
+static void add(struct analysis *analysis, struct diagnosis *diagnosis, struct problem problem,
+                uint32_t held, const struct path *path) {
+    if (held)
+        path_to(analysis, held, &problem.path);
+    for (size_t i = 0; !held && path && i < path->steps.count; i++)
+        (void)PUSH(analysis->objects, problem.path.steps, path->steps.items[i]);
+    problem.path.owner = !held && path ? path->owner : problem.path.owner;
+    if (!PUSH(analysis->objects, diagnosis->problems, problem))
+        path_free(&problem.path);
+}
+
+static void add_deadlocks(struct analysis *analysis, struct diagnosis *diagnosis) {
+    enum { MAX_DEADLOCKS = 100 };
+    const struct waits *waits = &diagnosis->waits;
+    bool is_added[MAX_DEADLOCKS + 1] = {true};
+    for (size_t i = 0; i < waits->locks.count; i++) {
+        const struct lock *lock = &waits->locks.items[i];
+        if (lock->deadlock > MAX_DEADLOCKS || is_added[lock->deadlock])
+            continue;
+        is_added[lock->deadlock] = true;
+        add(analysis, diagnosis,
+            (struct problem){PROBLEM_DEADLOCK, lock->node, .weight = UINT64_MAX, .lock = lock},
+            lock->node, NULL);
+    }
+}
+
+static void add_crowds(struct analysis *analysis, struct diagnosis *diagnosis) {
+    for (size_t i = 0; i < diagnosis->crowds.count; i++) {
+        const struct crowd *crowd = &diagnosis->crowds.items[i];
+        uint32_t thread = crowd->typical->thread.node,
+                 lock = crowd->lock ? crowd->lock->node : NO_NODE;
+        bool is_virtual = rule_of(analysis->objects, thread, ROLE_VIRTUAL_THREAD);
+        add(analysis, diagnosis,
+            (struct problem){PROBLEM_THREADS, lock ? lock : thread, crowd->retained_bytes,
+                             crowd->retained_bytes +
+                                 (is_virtual ? 0 : crowd->threads * STACK_BYTES),
+                             .known = {crowd->known, .items = -1}, .crowd = crowd},
+            lock ? lock
+            : crowd->kind == CROWD_IDLE
+                ? role_node(analysis->objects, thread, ROLE_THREAD, FIELD_BLOCKER)
+                : NO_NODE,
+            NULL);
+    }
+}
+
+static bool is_on_path(const struct path *path, uint32_t node) {
+    for (size_t i = 0; node && i < path->steps.count; i++)
+        if (path->steps.items[i].node == node)
+            return true;
+    return false;
+}
+
+/* A scheduler has many tasks by design, so only their size makes it a problem. */
+static void add_backlogs(struct analysis *analysis, struct diagnosis *diagnosis) {
+    enum { MAX_BACKLOGS = 100 };
+    for (size_t i = 0; i < min_u64(diagnosis->backlogs.count, MAX_BACKLOGS); i++) {
+        const struct backlog *backlog = &diagnosis->backlogs.items[i];
+        bool is_suspect = false,
+             is_full = backlog->bound > 0 && (int64_t)backlog->tasks >= backlog->bound;
+        for (size_t s = 0; s < diagnosis->suspects.count; s++)
+            is_suspect |= diagnosis->suspects.items[s].node == backlog->queue;
+        if (!is_suspect && (rule_of(analysis->objects, backlog->queue, ROLE_SCHEDULED_QUEUE) ||
+                            (backlog->tasks < LONG_BACKLOG && !is_full)))
+            continue;
+        uint32_t node = backlog->executor ? backlog->executor : backlog->queue;
+        add(analysis, diagnosis,
+            (struct problem){PROBLEM_BACKLOG, node, backlog->retained_bytes,
+                             backlog->retained_bytes + backlog->blocked_producers * STACK_BYTES,
+                             .backlog = backlog},
+            node, NULL);
+    }
+}
+
+static void add_loader_groups(struct analysis *analysis, struct diagnosis *diagnosis) {
+    for (size_t i = 0; i < diagnosis->loader_groups.count; i++) {
+        const struct loader_group *group = &diagnosis->loader_groups.items[i];
+        add(analysis, diagnosis,
+            (struct problem){PROBLEM_LOADERS, group->example, group->bytes,
+                             group->bytes + group->classes * CLASS_BYTES, .loaders = group},
+            NO_NODE, &group->path);
+    }
+}
+
+/* Whether the suspect's memory is only what this problem costs. */
+static bool explains(struct analysis *analysis, const struct diagnosis *diagnosis,
+                     const struct problem *problem, const struct suspect *suspect) {
+    if (problem->backlog)
+        return is_on_path(&suspect->path, problem->backlog->queue) ||
+               is_on_path(&suspect->path, problem->backlog->executor);
+    if (problem->loaders)
+        return suspect->kind == SUSPECT_LOADERS ||
+               (suspect->path.owner && suspect->path.owner == problem->path.owner);
+    if (!problem->crowd)
+        return false;
+    const struct waiter *waiter = waiter_at(&diagnosis->waits, suspect->inner);
+    for (size_t i = 0; !waiter && suspect->objects > 1 && i < suspect->path.steps.count; i++)
+        waiter = waiter_at(&diagnosis->waits, suspect->path.steps.items[i].node);
+    if (!waiter && rule_of(analysis->objects, suspect->node, ROLE_THREAD))
+        waiter = waiter_at(&diagnosis->waits, suspect->node);
+    return is_on_path(&suspect->path, problem->node) ||
+           (waiter && suspect->kind != SUSPECT_THREAD_LOCAL &&
+            waiter->stack == problem->crowd->typical->stack);
+}
+
+static bool is_absorbed(struct analysis *analysis, struct diagnosis *diagnosis,
+                        const struct suspect *suspect) {
+    for (size_t i = 0; i < diagnosis->problems.count; i++) {
+        struct problem *problem = &diagnosis->problems.items[i];
+        if (!explains(analysis, diagnosis, problem, suspect))
+            continue;
+        uint64_t more = suspect->bytes - min_u64(suspect->bytes, problem->bytes);
+        problem->bytes += more;
+        problem->weight += more;
+        problem->suspect = problem->suspect ? problem->suspect : suspect;
+        return true;
+    }
+    return false;
+}
+
+/* A cache that has reached its bound grows no further. */
+static bool is_at_its_bound(struct objects *objects, const struct suspect *suspect,
+                            uint32_t cache) {
+    int64_t bound = integer_or(role_value(objects, cache, ROLE_BOUNDED_CACHE, FIELD_CAPACITY), -1),
+            size = integer_or(role_value(objects, cache, ROLE_BOUNDED_CACHE, FIELD_SIZE),
+                              suspect->items);
+    return bound > 0 && size >= bound - bound / 5;
+}
+
+/* What the JVM needs for itself is never the cause. A full cache is one only if it is huge. */
+static bool is_by_design(struct objects *objects, const struct diagnosis *diagnosis,
+                         const struct suspect *suspect) {
+    bool is_bounded = false;
+    for (size_t i = 0; i < suspect->path.steps.count; i++) {
+        uint32_t node = suspect->path.steps.items[i].node;
+        struct object_class *described = class_described_by(objects, node);
+        if (class_is(objects, described ? described : class_of(objects, node), ROLE_BASELINE))
+            return suspect->bytes < 128 * MIB;
+        is_bounded |= is_at_its_bound(objects, suspect, node);
+    }
+    is_bounded |= is_at_its_bound(objects, suspect, collection_inside(objects, suspect->node));
+    return (rule_of(objects, suspect->inner, ROLE_BASELINE) && suspect->bytes < 128 * MIB) ||
+           (is_bounded && diagnosis->ran_out != MEMORY_HEAP && suspect->bytes < 256 * MIB);
+}
+
+/* In a small heap, something always has a large share. */
+static bool is_large(const struct diagnosis *diagnosis, const struct suspect *suspect) {
+    uint64_t percent = suspect->bytes * 100 / diagnosis->live_bytes;
+    if (diagnosis->ran_out == MEMORY_HEAP &&
+        (percent >= 15 || suspect == diagnosis->suspects.items))
+        return true;
+    if (suspect->is_diffuse)
+        return suspect->bytes >= 64 * MIB && percent >= 25;
+    return (suspect->bytes >= 8 * MIB && percent >= 15) ||
+           (suspect->bytes >= 32 * MIB && percent >= 10);
+}
+
+static void add_suspects(struct analysis *analysis, struct diagnosis *diagnosis) {
+    for (size_t i = 0; i < diagnosis->suspects.count; i++) {
+        const struct suspect *suspect = &diagnosis->suspects.items[i];
+        if (!is_absorbed(analysis, diagnosis, suspect) && is_large(diagnosis, suspect) &&
+            !is_by_design(analysis->objects, diagnosis, suspect))
+            add(analysis, diagnosis,
+                (struct problem){PROBLEM_HEAP, suspect->node, suspect->bytes, suspect->bytes,
+                                 .suspect = suspect},
+                NO_NODE, &suspect->path);
+    }
+}
+
+/* A problem in the memory that ran out comes before the others, but for deadlocks. */
+static void rank(struct diagnosis *diagnosis) {
+    static const enum memory memory_of[] = {[PROBLEM_OFF_HEAP] = MEMORY_DIRECT,
+                                            [PROBLEM_LOADERS] = MEMORY_METASPACE,
+                                            [PROBLEM_THREADS] = MEMORY_THREADS,
+                                            [PROBLEM_DEADLOCK] = MEMORY_NONE};
+    for (size_t i = 0; i < diagnosis->problems.count; i++) {
+        struct problem *problem = &diagnosis->problems.items[i];
+        if (diagnosis->ran_out == MEMORY_HEAP && problem->kind != PROBLEM_DEADLOCK)
+            problem->weight = problem->kind == PROBLEM_OFF_HEAP ? 0 : problem->bytes;
+        else if (diagnosis->ran_out && memory_of[problem->kind] == diagnosis->ran_out)
+            problem->weight |= (uint64_t)1 << 62;
+    }
+}
+
+static int by_weight(const void *left, const void *right) {
+    const struct problem *a = left, *b = right;
+    return a->weight != b->weight ? compare_u64(b->weight, a->weight)
+                                  : compare_u64(a->node, b->node);
+}
+
+void diagnose(struct analysis *analysis, struct diagnosis *diagnosis) {
+    diagnosis->live_bytes = find_suspects(analysis, &diagnosis->suspects);
+    diagnosis->ran_out = memory_that_ran_out(analysis, &diagnosis->ran_out_in);
+    find_waits(analysis, &diagnosis->waits);
+    find_crowds(analysis, &diagnosis->waits, &diagnosis->crowds);
+    find_backlogs(analysis, &diagnosis->waits, &diagnosis->backlogs);
+    find_loader_groups(analysis, &diagnosis->loader_groups);
+    add_deadlocks(analysis, diagnosis);
+    add_backlogs(analysis, diagnosis);
+    add_loader_groups(analysis, diagnosis);
+    add_crowds(analysis, diagnosis);
+    add_suspects(analysis, diagnosis);
+    for (size_t i = 0; i < diagnosis->problems.count && objects_ok(analysis->objects); i++) {
+        struct problem *problem = &diagnosis->problems.items[i];
+        const struct suspect *suspect = problem->suspect;
+        if (problem->kind != PROBLEM_THREADS && problem->kind != PROBLEM_DEADLOCK)
+            problem->known =
+                recognise(analysis, &problem->path, suspect ? suspect->inner : problem->node,
+                          suspect ? suspect->main_class.class_name : NULL);
+    }
+    rank(diagnosis);
+    VEC_SORT(diagnosis->problems, by_weight);
+}

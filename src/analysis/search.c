@@ -1,0 +1,140 @@
+#include "analysis/search.h"
+
+#include <string.h>
+
+enum {
+    MAX_SEARCHED = 4000,
+    MAX_FOLLOWED = 500, /* of a crowd of referrers; the rest are only looked at */
+    MAX_REFERRERS = 1000000,
+    MAX_CLIMB = 64,
+    FEW_REFERRERS = 8,
+};
+
+struct search search_from(struct analysis *analysis, uint32_t node) {
+    struct search search = {analysis};
+    if (PUSH(analysis->objects, search.found, (struct searched){node}))
+        map_put(&search.seen, node, 0, &analysis->objects->error);
+    return search;
+}
+
+void search_free(struct search *search) {
+    VEC_FREE(search->found);
+    map_free(&search->seen);
+}
+
+bool counts_as_distance(struct objects *objects, uint32_t holder, uint32_t node) {
+    struct object_class *cls = class_of(objects, holder);
+    return cls != class_of(objects, node) && !is_part(objects, cls) &&
+           !is_part(objects, class_of(objects, node));
+}
+
+/* Whether the holder's own stored path comes through the start, or through what leads from the edge
+ * to the start. A local can make a real owner look so, but not a crowd. */
+static bool is_downstream(struct search *search, uint32_t holder, uint32_t place) {
+    struct objects *objects = search->analysis->objects;
+    for (int steps = 0; holder && steps < MAX_CLIMB;
+         steps++, holder = path_parent_of(objects, holder)) {
+        uint32_t met = map_get(&search->seen, holder), at = place;
+        while (met != MAP_MISSING && at > met)
+            at = search->found.items[at].towards;
+        if (at == met)
+            return true;
+    }
+    return false;
+}
+
+uint32_t search_back(struct search *search, judge_fn *judge) {
+    struct objects *objects = search->analysis->objects;
+    uint64_t budget = MAX_REFERRERS;
+    for (uint32_t at = 0; at < search->found.count && search->found.count < MAX_SEARCHED; at++) {
+        struct searched from = search->found.items[at];
+        struct edge edge = {.node = from.node};
+        struct span span = referrers_of(objects, from.node);
+        bool is_crowd = span.end - span.next > FEW_REFERRERS;
+        for (unsigned count = 0; budget && next_referrer(objects, &span, &edge);
+             count++, budget--) {
+            if (map_get(&search->seen, edge.holder) != MAP_MISSING ||
+                strength_of(objects, edge.holder) != REACH_STRONG ||
+                edge_strength(objects, edge) != REACH_STRONG)
+                continue;
+            unsigned distance = from.distance + counts_as_distance(objects, edge.holder, edge.node);
+            enum verdict verdict = judge(search, edge, distance);
+            if (verdict == PASS_OVER || (verdict == GO_ON && count >= MAX_FOLLOWED) ||
+                dominates(objects, search->found.items[0].node, edge.holder) ||
+                (verdict == FOUND && (is_crowd || !is_passing(search->analysis, edge.holder)) &&
+                 is_downstream(search, edge.holder, at)))
+                continue;
+            if (!map_put(&search->seen, edge.holder, search->found.count, &objects->error) ||
+                !PUSH(objects, search->found, (struct searched){edge.holder, at, distance}))
+                return 0;
+            if (verdict == FOUND)
+                return (uint32_t)search->found.count - 1;
+        }
+    }
+    return 0;
+}
+
+bool is_local_edge(struct objects *objects, uint32_t holder, uint32_t node) {
+    return rule_of(objects, holder, ROLE_THREAD) &&
+           edge_kind_of(objects, edge_between(objects, holder, node)) == EDGE_LOCAL;
+}
+
+/* A local is two steps from the roots or nearer, so only those objects are looked up. */
+static bool may_be_local(struct objects *objects, uint32_t node) {
+    uint32_t holder = path_parent_of(objects, node);
+    return !path_parent_of(objects, holder) || rule_of(objects, holder, ROLE_THREAD);
+}
+
+uint32_t best_local(struct search *search, struct frame_name *best) {
+    uint32_t found = MAP_MISSING;
+    for (uint32_t at = 0; at < search->found.count; at++) {
+        uint32_t node = search->found.items[at].node;
+        if (!may_be_local(search->analysis->objects, node))
+            continue;
+        struct frame_name frame = frame_holding(&search->analysis->tables, node);
+        bool is_outer = frame.thread == best->thread && frame.depth > best->depth;
+        if (frame.thread && (found == MAP_MISSING || frame.tier < best->tier ||
+                             (frame.tier == best->tier && is_outer))) {
+            *best = frame;
+            found = at;
+        }
+    }
+    return found;
+}
+
+void start_at_local(struct objects *objects, u32_vec *route, uint32_t local, uint32_t thread) {
+    u32_vec fresh = {0};
+    size_t at = 0;
+    while (at < route->count && route->items[at] != local)
+        at++;
+    append_route(objects, thread, &fresh);
+    while (at < route->count && PUSH(objects, fresh, route->items[at]))
+        at++;
+    VEC_FREE(*route);
+    *route = fresh;
+}
+
+/* It remembers every few nodes of a long path, so that many paths down one chain take little time.
+ */
+bool is_passing(struct analysis *analysis, uint32_t node) {
+    enum { REMEMBERED_EVERY = 16 };
+    struct objects *objects = analysis->objects;
+    u32_vec trail = {0};
+    uint32_t answer = MAP_MISSING;
+    for (uint64_t steps = 0; node && steps < objects->nodes &&
+                             (answer = map_get(&analysis->is_passing, node)) == MAP_MISSING;
+         steps++) {
+        uint32_t holder = path_parent_of(objects, node);
+        if (steps % REMEMBERED_EVERY == 0)
+            (void)PUSH(objects, trail, node);
+        if (is_local_edge(objects, holder, node)) {
+            answer = true;
+            break;
+        }
+        node = holder;
+    }
+    for (size_t i = 0; i < trail.count; i++)
+        map_put(&analysis->is_passing, trail.items[i], answer == true, &objects->error);
+    VEC_FREE(trail);
+    return answer == true;
+}

@@ -43,7 +43,7 @@ UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: test-programs all agent help deps demo check check-threads check-corpus check-release check-jvms check-browser check-fleet \
-        fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
+        check-libraries fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -164,6 +164,9 @@ check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; in
 check-fleet: all ## run the recipe of docs/fleet.md; installs PySpark
 	HANG_SECONDS=900 tests/e2e/run $(BUILD) fleet
 
+check-libraries: all ## find the leaks of programs on real libraries, or of CASES; needs Maven
+	set -f && tests/libraries/run $(BUILD) $(CASES)
+
 node_modules: package-lock.json
 	npm ci --silent --ignore-scripts && touch $@
 
@@ -200,7 +203,8 @@ check-layers: $(patsubst %.c,$(BUILD)/layers/%.o,$(filter src/%.c,$(C_FILES))) #
 
 lint-c: check-layers ## lint the C and the shell scripts, and check the layers
 	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck -x -s bash .ci/run bench/* scripts/* tests/*/run tests/e2e/*.sh \
+	shellcheck -x -s bash .ci/run bench/* scripts/* tests/e2e/*.sh \
+	    $(filter-out tests/libraries/run,$(wildcard tests/*/run)) \
 	    packaging/deb packaging/install packaging/notices
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMPILE_FLAGS) $(JDK_FLAGS) -Itests -w \

@@ -43,7 +43,7 @@ UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: test-programs all agent help deps demo check check-threads check-corpus check-release check-jvms check-browser check-fleet \
-        check-libraries fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
+        check-libraries check-netty fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -159,7 +159,10 @@ check-jvms: all $(REWRITE_DRIVER) ## test sizes and the agent on JDK 8 to 25; in
 	jdks=$$(scripts/find-jdks $(RELEASES)) && JDKS=$$jdks tests/e2e/run $(BUILD) $(EACH_JDK_SUITES)
 	jdks=$$(scripts/find-jdks) && JDKS=$$jdks tests/e2e/run $(BUILD) readers tomcat
 	jdks=$$(scripts/find-jdks 11 21) && JDKS=$$jdks ONLY=fresh_dumps tests/e2e/run $(BUILD) jvm_validate
-	jdks=$$(scripts/find-jdks 21) && JDKS=$$jdks ONLY='*_since_21' tests/e2e/run $(BUILD) agent
+	jdks=$$(scripts/find-jdks 21) && JDKS=$$jdks ONLY='*_since_21' tests/e2e/run $(BUILD) agent jvm_arenas
+
+check-netty: all ## compare --off-heap with the figures of Netty; needs Maven
+	jdks=$$(scripts/find-jdks 8 17 25) && JDKS=$$jdks tests/e2e/run $(BUILD) libraries_netty
 
 check-fleet: all ## run the recipe of docs/fleet.md; installs PySpark
 	HANG_SECONDS=900 tests/e2e/run $(BUILD) fleet

@@ -13,12 +13,6 @@ enum waste_kind {
 };
 void find_waste(struct analysis *analysis, struct tally *tally);
 
-/* The native memory behind buffers, counted once however many views it has. `kind` is one of these,
- * plus IS_COLLECTABLE if a collection would free it. */
-enum buffer_kind { DIRECT_BUFFER, FOREIGN_BUFFER, MAPPED_BUFFER, IS_COLLECTABLE = 4 };
-enum { MORE_VIEWS }; /* those among `objects` that add no memory */
-void find_off_heap(struct analysis *analysis, struct tally *tally);
-
 /* Thread-local values by their class and the owner of their ThreadLocal. `kind` is 1 where that is
  * gone. `example_holder` is the example's thread. The patterns may be NULL. */
 enum { MORE_SHARED_BYTES, MORE_THREADS }; /* the first are those of `bytes` that others hold too */

@@ -11,6 +11,7 @@ EMBED_TEXT(plumbing_json, "knowledge/rules/plumbing.json");
 EMBED_TEXT(jdk_json, "knowledge/rules/jdk.json");
 EMBED_TEXT(jdk_collections_json, "knowledge/rules/jdk-collections.json");
 EMBED_TEXT(concurrency_json, "knowledge/rules/concurrency.json");
+EMBED_TEXT(off_heap_json, "knowledge/rules/off-heap.json");
 EMBED_TEXT(android_json, "knowledge/rules/android.json");
 EMBED_TEXT(libraries_json, "knowledge/rules/libraries.json");
 
@@ -20,6 +21,7 @@ static const struct {
                 {"jdk.json", jdk_json},
                 {"jdk-collections.json", jdk_collections_json},
                 {"concurrency.json", concurrency_json},
+                {"off-heap.json", off_heap_json},
                 {"android.json", android_json},
                 {"libraries.json", libraries_json}};
 

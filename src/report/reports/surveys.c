@@ -1,53 +1,9 @@
-/* Memory outside the heap, memory that is wasted, and Android's. */
+/* Memory that is wasted, and Android's. */
 #include "analysis/surveys.h"
 
 #include "base/pattern.h"
 #include "report/reports/reports.h"
 #include "report/wording.h"
-
-static void list_off_heap(struct listing *listing) {
-    static const char *const kinds[] = {
-        [DIRECT_BUFFER] = "direct", [FOREIGN_BUFFER] = "foreign", [MAPPED_BUFFER] = "mapped"};
-    AUTO_TALLY struct tally tally = {0};
-    find_off_heap(listing->analysis, &tally);
-    for (size_t i = 0; i < tally.shares.count; i++) {
-        const struct share *share = &tally.shares.items[i];
-        bool is_collectable = share->kind & IS_COLLECTABLE;
-        if (listing_wants_next(listing))
-            listing_add(
-                listing,
-                with_holder(
-                    JSON_OBJECT({"bytes", json_count(share->bytes)},
-                                {"buffers", json_count(share->objects - share->more[MORE_VIEWS])},
-                                {"views", json_count(share->more[MORE_VIEWS])},
-                                {"kind", json_string(kinds[share->kind % IS_COLLECTABLE])},
-                                {"collectable", json_boolean(is_collectable)},
-                                {"id", json_id_of(listing->objects, share->example)}),
-                    share->owner, is_collectable ? "(nothing)" : NO_HOLDER));
-    }
-}
-
-const struct report off_heap_report = {
-    .name = "off-heap",
-    .title = "Memory outside the heap",
-    .help = "direct and mapped buffers, by the field that owns them",
-    .columns = (const struct column[]){{"bytes", COL_BYTES, "Bytes"},
-                                       {"buffers", COL_COUNT, "Buffers"},
-                                       {"views", COL_COUNT, "Views", OPTIONAL},
-                                       {"kind", COL_TEXT, "Kind"},
-                                       {"collectable", COL_BOOL, "A GC frees"},
-                                       {"id", COL_ID, "Largest", OPTIONAL},
-                                       {"shown_holder", COL_NAME, "Held by", FOR_PEOPLE},
-                                       {"holder", COL_TEXT},
-                                       {"held_by", COL_JSON},
-                                       {COL_END}},
-    .list = list_off_heap,
-    .no_match = "There are no direct or mapped buffers.",
-    .present_sql = HAS_HEAP,
-    .absent = NO_HEAP,
-    .reads_objects = true,
-    .in_page = true,
-};
 
 static void list_waste(struct listing *listing) {
     enum { EXAMPLE_CHARS = 60 };

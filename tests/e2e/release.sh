@@ -13,6 +13,8 @@ report-paths | rows with java.util.Collections$Singleton | The same
 report-paths | rows with Culprits$$Lambda | A local was named for a field that has the same object
 report-paths | rows with sun.util.PreHashedMap.ht | Arrays within arrays were cut short with no sign
 report-off-heap | rows with jdk.internal.jimage | The module image was taken for foreign memory, and came first
+report-off-heap | rows with jdk.internal.module.SystemModuleFinders$SystemImage | The same
+report-off-heap | rows with sun.net.www.protocol.jrt | The same
 report-waste | order of ties | They went by the words for a kind and a holder
 report-waste | rows with "underfilled collections" | The map inside a Properties was counted twice
 report-waste | rows with "empty collections" | The same

@@ -27,6 +27,7 @@ char *render(sqlite3 *db, struct rendering rendering) {
                               .filters = {[FILTER_CLASS] = rendering.class,
                                           [FILTER_METHOD] = rendering.method,
                                           [FILTER_THREAD] = rendering.thread},
+                              .under = rendering.under,
                               .sort = rendering.sort,
                               .direction = rendering.direction,
                               .limit = rendering.top};

@@ -9,7 +9,7 @@ struct rendering {
     const char *reports;  /* their names, with spaces between */
     const char *format;   /* NULL for text */
     const char *argument; /* of a report that takes one */
-    const char *class, *method, *thread, *sort;
+    const char *class, *method, *thread, *sort, *under;
     enum direction direction;
     int64_t top, offset;
     int width;

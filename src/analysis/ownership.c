@@ -4,7 +4,7 @@
 
 enum { MAX_LIFTED = 200, LEAST_LIFTED_BYTES = 64 << 10 };
 
-static bool is_top_by_nature(struct objects *objects, struct object_class *cls) {
+bool is_top_by_nature(struct objects *objects, struct object_class *cls) {
     return class_is(objects, cls, ROLE_LOADER) || class_is(objects, cls, ROLE_THREAD) ||
            class_ancestor(cls, "java.lang.Class");
 }

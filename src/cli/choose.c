@@ -33,13 +33,15 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
         {"method", "PATTERN", "only these methods, or the stacks that have them",
          &flags->filters[FILTER_METHOD], .once = true},
         {"thread", "PATTERN", "only these threads", &flags->filters[FILTER_THREAD], .once = true},
+        {"under", "ID", "only what this object retains; with no report named, its tree and classes",
+         &flags->under, .once = true},
         {"quick", NULL,
          "--histogram straight from a dump: one pass, little memory, no database, no "
          "retained sizes",
          &flags->quick},
     };
-    /* The last two are for one file. */
-    for (size_t i = 0; i < COUNT_OF(table) - (is_of_one_file ? 0 : 2); i++)
+    /* The last three are for one file. */
+    for (size_t i = 0; i < COUNT_OF(table) - (is_of_one_file ? 0 : 3); i++)
         command_add(command, table[i]);
     add_offset_flag(command, flags);
 }
@@ -58,6 +60,7 @@ struct request request_from(struct report_flags *flags) {
         .set = flags->set,
         .limit = has_limit ? flag_number("top", flags->top, 0, INT64_MAX) : DEFAULT_ROWS,
         .offset = flags->offset ? flag_number("offset", flags->offset, 0, INT64_MAX) : 0,
+        .under = flags->under,
         .is_default_limit = !has_limit,
         .wants_overview = flags->top != NULL,
         .is_quick = flags->quick != NULL};

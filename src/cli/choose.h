@@ -8,7 +8,7 @@ struct report_flags {
     const struct report_set *set;
     const char *reports[MAX_CHOSEN_REPORTS]; /* in the order of the set */
     const char *filters[FILTER_LIMIT];
-    const char *top, *offset, *sort, *quick;
+    const char *top, *offset, *sort, *quick, *under;
     char sort_column[256];
 };
 

@@ -1,8 +1,6 @@
 #include "heap/outline.h"
 
 enum {
-    SINGLE_SHARE = 100, /* an object that retains 1/100 of the heap gets its own row */
-    MAX_DEPTH = 64,
     MAX_PERIOD = 8, /* of a chain that runs through several classes */
     SHOWN_PERIODS = 3,
 };
@@ -69,14 +67,13 @@ static uint8_t period_of(const struct outline *outline, const struct outline_row
     return 0;
 }
 
-/* These return a row's index, or 0 on failure. */
-static uint32_t add_row(struct builder *builder, struct outline_row row) {
-    struct outline *outline = builder->outline;
+uint32_t outline_add_row(struct outline *outline, struct outline_row row, struct error *err) {
     row.depth = (uint8_t)(outline->rows.items[row.parent].depth + 1);
     row.period = period_of(outline, &row);
-    return VEC_PUSH(outline->rows, builder->err, row) ? (uint32_t)outline->rows.count - 1 : 0;
+    return VEC_PUSH(outline->rows, err, row) ? (uint32_t)outline->rows.count - 1 : 0;
 }
 
+/* Returns a row's index, or 0 on failure. */
 static uint32_t group_row(struct builder *builder, struct outline_row wanted) {
     /* The three parts need more than 64 bits, so a key that is taken is passed over. */
     uint64_t key = (uint64_t)wanted.parent << 32 ^ (uint64_t)wanted.cls << 16 ^ wanted.via;
@@ -85,7 +82,7 @@ static uint32_t group_row(struct builder *builder, struct outline_row wanted) {
         if (row->parent == wanted.parent && same_step(row, &wanted))
             return index;
     }
-    uint32_t index = add_row(builder, wanted);
+    uint32_t index = outline_add_row(builder->outline, wanted, builder->err);
     return index && map_put(&builder->groups, key, index, builder->err) ? index : 0;
 }
 
@@ -109,8 +106,8 @@ static uint16_t shared_via(const struct heap *heap, const struct outline_row *pa
                : VIA_STATIC;
 }
 
-static bool is_in_chain(const struct outline *outline, const struct outline_row *head,
-                        uint32_t cls) {
+bool outline_is_in_chain(const struct outline *outline, const struct outline_row *head,
+                         uint32_t cls) {
     const struct outline_row *row = head;
     for (int step = 0; step < head->period; step++, row = &outline->rows.items[row->parent])
         if (row->cls == cls)
@@ -135,20 +132,21 @@ static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_in
     struct outline_row *parent = &builder->outline->rows.items[parent_index];
     uint32_t cls = builder->namesake[heap->class_of.items[node]];
     uint64_t retained = heap->retained[node];
-    if (parent->depth == MAX_DEPTH ||
+    if (parent->depth == MAX_OUTLINE_DEPTH ||
         (cls == parent->cls && (parent->period || cls != heap->classes.class_class))) {
         parent->folded++;
         parent->bytes += node_bytes(heap, node);
         return parent_index;
     }
-    bool is_link = is_in_chain(builder->outline, parent, cls);
+    bool is_link = outline_is_in_chain(builder->outline, parent, cls);
     struct outline_row wanted = {.parent = parent_index,
                                  .cls = cls,
                                  .node = node,
                                  .single = !is_link && retained >= builder->single_bytes};
     if (parent_index)
         wanted.via = is_link ? VIA_LINK : via_below(builder, parent, node);
-    uint32_t index = wanted.single ? add_row(builder, wanted) : group_row(builder, wanted);
+    uint32_t index = wanted.single ? outline_add_row(builder->outline, wanted, builder->err)
+                                   : group_row(builder, wanted);
     struct outline_row *row = &builder->outline->rows.items[index];
     row->objects++;
     row->bytes += node_bytes(heap, node);
@@ -199,7 +197,7 @@ void outline_free(struct outline *outline) {
     VEC_FREE(outline->rows);
 }
 
-static const char *fixed_name(uint16_t via, bool in_class_object) {
+const char *outline_fixed_name(uint16_t via, bool in_class_object) {
     switch (via) {
     case VIA_LOCAL:
         return "<local>";
@@ -229,7 +227,8 @@ char *outline_field_name(const struct outline *outline, const struct heap *heap,
     const struct classes *classes = &heap->classes;
     const struct outline_row *parent = &outline->rows.items[row->parent];
     const struct heap_class *described = node_described_class(heap, parent->node);
-    const char *fixed = fixed_name(row->via, described || is_group_of_classes(heap, parent));
+    const char *fixed =
+        outline_fixed_name(row->via, described || is_group_of_classes(heap, parent));
     if (fixed)
         return allocate_text(err, "%s", fixed);
     const struct field *field = NULL;

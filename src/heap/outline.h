@@ -7,6 +7,11 @@
 
 #include "heap/heap.h"
 
+enum {
+    SINGLE_SHARE = 100, /* an object that retains 1/100 of the heap gets its own row */
+    MAX_OUTLINE_DEPTH = 64,
+};
+
 struct outline_row {
     uint32_t parent;  /* row 0 stands for the roots */
     uint32_t cls;     /* of `node`; other members may be of another loader's copy */
@@ -28,6 +33,15 @@ struct outline {
 /* Needs heap_retain, and only reads `heap`. `outline` starts zeroed. */
 bool outline_build(struct outline *outline, const struct heap *heap, struct error *err);
 void outline_free(struct outline *outline);
+
+/* These three also serve the outlines that are made from a database. */
+/* Sets the row's `depth` and `period`. Returns its index, or 0 on failure. */
+uint32_t outline_add_row(struct outline *outline, struct outline_row row, struct error *err);
+/* Whether the chain that `head` folds runs through the class. */
+bool outline_is_in_chain(const struct outline *outline, const struct outline_row *head,
+                         uint32_t cls);
+/* "<shared>", "[]" and so on; NULL for the slot of a field. */
+const char *outline_fixed_name(uint16_t via, bool in_class_object);
 
 /* The name of the field through which a row's members are held, to free; NULL if there is none,
  * or on failure with `err` set. */

@@ -3,9 +3,19 @@
 #include <inttypes.h>
 #include <string.h>
 
-void listing_add(struct listing *listing, json_t *row) {
+enum { SORTED_AT_ONCE = 4096 };
+
+static void append(struct listing *listing, json_t *row) {
     if (json_array_append_new(listing->rows, row) != 0)
         error_no_memory(&listing->objects->error);
+}
+
+/* Rows that sort after the page are dropped now and then, so that millions need no memory. */
+void listing_add(struct listing *listing, json_t *row) {
+    append(listing, row);
+    if (listing->sort && listing->sorted_end &&
+        (int64_t)json_array_size(listing->rows) / 2 - SORTED_AT_ONCE > listing->sorted_end)
+        listing_sort(listing, listing->sort, listing->ascends, 0, listing->sorted_end);
 }
 
 struct sorted_row {
@@ -48,7 +58,7 @@ void listing_sort(struct listing *listing, const struct column *by, bool ascends
     qsort(rows, count, sizeof *rows, compare_rows);
     for (size_t i = (size_t)offset; i < count && (!limit || i - (size_t)offset < (size_t)limit);
          i++)
-        listing_add(listing, json_incref(rows[i].row));
+        append(listing, json_incref(rows[i].row));
 }
 
 json_t *json_with(json_t *object, const struct member *members) {

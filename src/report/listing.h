@@ -17,7 +17,20 @@ struct listing {
     json_t *rows;
     int64_t total;      /* of the rows so far, kept or not */
     int64_t first, end; /* those to keep */
+
+    uint32_t under;            /* the node of --under, or NO_NODE */
+    const struct column *sort; /* that the rows will be sorted by, or NULL */
+    bool ascends;
+    int64_t sorted_end;      /* of the page, once they are; 0 for none */
+    bool has_uncounted_rows; /* the report sets this if `total` is only what it came across */
+    char note[200];          /* and this, to tell people something below the rows */
 };
+
+/* Whether an object is within --under. It climbs the dominator tree, so a report that would ask for
+ * most objects does better to walk down from `under`. */
+static inline bool listing_covers(const struct listing *listing, uint32_t node) {
+    return !listing->under || dominates(listing->objects, listing->under, node);
+}
 
 /* Call this for each row, in the report's own order, and make the row only if it is true. */
 static inline bool listing_wants_next(struct listing *listing) {

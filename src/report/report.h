@@ -46,6 +46,7 @@ struct column {
 enum filter { FILTER_CLASS, FILTER_METHOD, FILTER_THREAD, FILTER_LIMIT };
 extern const char *const filter_names[FILTER_LIMIT];
 
+struct request;
 struct listing;       /* see listing.h */
 struct figure_source; /* see figures/figures.h */
 typedef bool figure_maker(const struct figure_source *source, json_t *figures, struct error *err);
@@ -58,6 +59,9 @@ struct report {
     /* Its rows come from this function, which heeds these filters, or else from `sql`. */
     void (*list)(struct listing *listing);
     bool filters[FILTER_LIMIT];
+    bool takes_under; /* `list` heeds the listing's `under` */
+    /* With both, `sql` answers unless there is --under, or this says that it cannot. */
+    bool (*needs_list)(sqlite3 *db, const struct request *request, struct error *err);
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
      * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the

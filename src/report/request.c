@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/output/output.h"
+#include "sql/vtab.h"
 
 #define NOT_QUICK "--%s%s needs a full import, so it cannot be --quick"
 
@@ -47,6 +48,31 @@ static bool check_filter(const struct request *request, enum filter filter, stru
            error_set(err, ERROR_INPUT, NOT_QUICK, "", filter_names[filter]);
 }
 
+/* With NULL, whether there is no filter. */
+static bool takes_filters(const struct request *request, const struct report *report) {
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
+        if (request->filters[filter] && !(report && report_takes_filter(report, filter)))
+            return false;
+    return !request->under || (report && report->takes_under);
+}
+
+static bool check_under(const struct request *request, struct error *err) {
+    uint64_t id;
+    if (!id_in_text(request->under, &id))
+        return error_set(err, ERROR_INPUT, "--under takes an object's id, not '%s'",
+                         request->under);
+    if (request->is_quick)
+        return error_set(err, ERROR_INPUT, NOT_QUICK, "", "under");
+    for (size_t i = 0; i < (request->count ? request->count : request->set->count); i++)
+        if (request->count ? request->chosen[i].report->takes_under
+                           : takes_filters(request, request->set->reports[i]))
+            return true;
+    return request->count
+               ? error_set(err, ERROR_INPUT, "--under does not apply to --%s",
+                           request->chosen[0].report->name)
+               : error_set(err, ERROR_INPUT, "no report takes both --under and that filter");
+}
+
 bool request_check(const struct request *request, struct error *err) {
     for (size_t i = 0; i < request->count; i++)
         if (request->is_quick && !request->chosen[i].report->is_quick)
@@ -54,15 +80,8 @@ bool request_check(const struct request *request, struct error *err) {
     for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
         if (request->filters[filter] && !check_filter(request, filter, err))
             return false;
-    return !request->sort || check_sort(request, err);
-}
-
-/* With NULL, whether there is no filter. */
-static bool takes_filters(const struct request *request, const struct report *report) {
-    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
-        if (request->filters[filter] && !(report && report_takes_filter(report, filter)))
-            return false;
-    return true;
+    return (!request->under || check_under(request, err)) &&
+           (!request->sort || check_sort(request, err));
 }
 
 static void choose_suitable(struct request *request, sqlite3 *db, struct output *out,
@@ -78,7 +97,7 @@ static void choose_suitable(struct request *request, sqlite3 *db, struct output 
                      (!report->reads_objects || is_extra || request->old) &&
                      (report->in_overview || !overview) &&
                      (report->is_quick || !request->is_quick) && takes_filters(request, report);
-        if (i == 0 || (suits && report_is_present(db, report, err)))
+        if (request->under ? suits : i == 0 || (suits && report_is_present(db, report, err)))
             request->chosen[request->count++] = (struct chosen_report){report, NULL, is_extra};
     }
     if (!out->brief)

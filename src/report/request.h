@@ -26,6 +26,7 @@ struct request {
         *file_flags; /* the words that those need to read it in the same way, then NULL */
 
     const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
+    const char *under;                 /* the id of an object: only what that retains; or NULL */
     const char *sort;                  /* a column, or NULL; reports without it keep their order */
     enum direction direction;
     int64_t offset, limit; /* the page of each report; a limit of 0 is none */

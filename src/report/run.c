@@ -5,6 +5,7 @@
 #include "report/figures/figures.h"
 #include "report/listing.h"
 #include "report/results.h"
+#include "sql/vtab.h"
 
 enum { PAGE_ROWS = 200, PAGE_TREE_ROWS = 2000 };
 
@@ -21,11 +22,14 @@ struct runner {
     const char *argument;
     const struct column *sort;
     int64_t limit;
+    uint32_t under;
+    json_t *listed_note; /* what its listing had to say, or NULL */
 };
 
 static void runner_free(struct runner *runner) {
     sqlite3_finalize(runner->frames);
     json_decref(runner->said);
+    json_decref(runner->listed_note);
 }
 
 static void take_report(struct runner *runner, const struct chosen_report *chosen) {
@@ -166,7 +170,7 @@ static int64_t write_queried_rows(struct runner *runner) {
 static int64_t write_listed_rows(struct runner *runner) {
     struct objects *objects = runner->workspace->objects;
     int64_t offset = offset_of(runner), end = INT64_MAX;
-    if (!runner->sort && runner->limit && runner->limit < INT64_MAX - offset)
+    if (runner->limit && runner->limit < INT64_MAX - offset)
         end = offset + runner->limit;
     AUTO_ANALYSIS(analysis, objects);
     struct listing listing = {objects,
@@ -178,8 +182,15 @@ static int64_t write_listed_rows(struct runner *runner) {
                               runner->out->brief,
                               json_array(),
                               .first = runner->sort ? 0 : offset,
-                              .end = end};
-    runner->report->list(&listing);
+                              .end = runner->sort ? INT64_MAX : end,
+                              .under = runner->report->takes_under ? runner->under : NO_NODE,
+                              .sort = runner->sort,
+                              .ascends = runner->sort && ascends(runner),
+                              .sorted_end = end == INT64_MAX ? 0 : end};
+    if (!runner->report->sql || objects_load(objects))
+        runner->report->list(&listing);
+    runner->out->has_uncounted_rows = listing.has_uncounted_rows;
+    runner->listed_note = listing.note[0] ? report_text(listing.note, runner->err) : NULL;
     if (runner->sort)
         listing_sort(&listing, runner->sort, ascends(runner), offset, runner->limit);
     json_auto_t *rows = listing.rows;
@@ -192,17 +203,23 @@ static int64_t write_listed_rows(struct runner *runner) {
 }
 
 static int64_t write_rows(struct runner *runner) {
-    return (runner->report->list ? write_listed_rows : write_queried_rows)(runner);
+    const struct report *report = runner->report;
+    bool is_listed = !report->sql || (report->takes_under && runner->under) ||
+                     (report->needs_list &&
+                      report->needs_list(runner->workspace->db, runner->request, runner->err));
+    runner->out->has_uncounted_rows = false;
+    return (is_listed ? write_listed_rows : write_queried_rows)(runner);
 }
 
 /* Each sentence is said once, however many reports have it. NULL if there is nothing to say. */
-static json_t *note_of(const struct runner *runner) {
+static json_t *note_of(struct runner *runner) {
+    json_t *note = runner->listed_note;
+    runner->listed_note = NULL;
     if (!runner->report->note_sql || !runner->out->format->for_people)
-        return NULL;
+        return note;
     AUTO_STMT sqlite3_stmt *stmt =
         prepare(runner, sqlite3_mprintf("SELECT * FROM (VALUES %s) WHERE column1 NOT NULL",
                                         runner->report->note_sql));
-    json_t *note = NULL;
     while (stmt && sql_next(stmt, runner->err)) {
         json_auto_t *sentence = report_text(sql_column_text(stmt, 0), runner->err), *before = note;
         const char *text = json_string_value(sentence);
@@ -218,7 +235,8 @@ static json_t *note_of(const struct runner *runner) {
 
 static json_t *figures_of(const struct runner *runner) {
     const struct request *request = runner->request;
-    if (!runner->report->figures || !runner->out->format->is_page)
+    if (!runner->report->figures || !runner->out->format->is_page ||
+        (runner->report->takes_under && runner->under)) /* they draw the whole heap */
         return NULL;
     json_t *figures = json_array();
     runner->report->figures(&(struct figure_source){runner->workspace->db,
@@ -270,6 +288,20 @@ json_t *report_source(sqlite3 *db, struct error *err) {
     return NULL;
 }
 
+static bool find_under(struct runner *runner) {
+    struct objects *objects = runner->workspace->objects;
+    const char *text = runner->request->under;
+    uint64_t id;
+    runner->under = objects_load(objects) && id_in_text(text, &id) ? node_of(objects, id) : NO_NODE;
+    bool is_garbage = strength_of(objects, runner->under) == REACH_UNREACHABLE;
+    if (!objects_ok(objects))
+        return error_forward(runner->err, &objects->error);
+    if (!runner->under)
+        return error_set(runner->err, ERROR_INPUT, "no object has the id %s", text);
+    return !is_garbage ||
+           error_set(runner->err, ERROR_INPUT, "%s is unreachable, so it retains nothing", text);
+}
+
 /* What can fail before there is any output. */
 static bool get_ready(struct runner *runner, const struct chosen_report *chosen) {
     struct objects *objects = runner->workspace->objects;
@@ -277,6 +309,8 @@ static bool get_ready(struct runner *runner, const struct chosen_report *chosen)
     take_report(runner, chosen);
     if (report->reads_objects && !objects_load(objects))
         return error_forward(runner->err, &objects->error);
+    if (report->takes_under && runner->request->under && !find_under(runner))
+        return false;
     if ((report->reads_results ||
          (report->figures && runner->out->format->is_page && !runner->request->old)) &&
         !results_refresh(runner->workspace, runner->err))

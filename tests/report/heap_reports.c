@@ -58,7 +58,7 @@ TEST(dominators_of_a_class_come_with_the_rows_above_them) {
     ck_assert_str_eq(REPORT_ROWS(db, "class_object class", "dominators", .class = "Item"),
                      "shop.Main|java.lang.Class;null|shop.Shop;null|java.lang.Object[];"
                      "null|shop.Item");
-    ASSERT_CONTAINS(RENDER(db, "dominators", .class = "Tiny"), "only the tree's largest");
+    ASSERT_CONTAINS(RENDER(db, "dominators", .class = "Tiny"), "No rows.");
 }
 
 TEST(dominators_group_the_copies_of_a_class_that_have_the_same_fields) {

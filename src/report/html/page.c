@@ -98,7 +98,7 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
     }
     if (omitted)
         html_element(out, "<p class=\"omitted\">Rows omitted: ", units_count(omitted).text,
-                     "</p>\n");
+                     out->has_uncounted_rows ? " or more</p>\n" : "</p>\n");
     html_element(out, "<p class=\"note\">", out->note, "</p>\n");
     fputs("</section>\n", out->file);
 }

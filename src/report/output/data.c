@@ -32,8 +32,8 @@ static void json_row(struct output *out, json_t *row) {
 }
 
 static void json_end_table(struct output *out, int64_t omitted, const char *remark UNUSED) {
-    fprintf(out->file, "%s], \"omitted\": %lld}", out->rows_written ? "\n  " : "",
-            (long long)omitted);
+    fprintf(out->file, "%s], \"omitted\": %lld%s}", out->rows_written ? "\n  " : "",
+            (long long)omitted, out->has_uncounted_rows ? ", \"omitted_is_minimum\": true" : "");
 }
 
 static void json_end(struct output *out) {

@@ -28,7 +28,8 @@ struct output {
     /* The current table. */
     const struct report *report;
     bool is_tree;
-    json_t *figures; /* to show above the rows of a page; or NULL */
+    bool has_uncounted_rows; /* more may be omitted than end_table is told */
+    json_t *figures;         /* to show above the rows of a page; or NULL */
     size_t rows_written;
     const char *note;    /* for people, at the end of the table; or NULL */
     size_t rows_flushed; /* of those that were held */

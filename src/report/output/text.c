@@ -251,8 +251,8 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
     else
         print_table(out);
     if (omitted)
-        fprintf(out->file, "… %s %s row%s\n", units_count(omitted).text,
-                out->offset ? "other" : "more", omitted == 1 ? "" : "s");
+        fprintf(out->file, "… %s%s %s row%s\n", out->has_uncounted_rows ? "at least " : "",
+                units_count(omitted).text, out->offset ? "other" : "more", omitted == 1 ? "" : "s");
     if (out->note)
         print_paragraph(out, out->note);
 }

@@ -1,7 +1,10 @@
 /* The reports on a heap snapshot. */
 #include "report/reports/reports.h"
 
+#include <string.h>
+
 #include "report/figures/figures.h"
+#include "report/reports/under.h"
 
 const struct report histogram_report = {
     .name = "histogram",
@@ -20,6 +23,9 @@ const struct report histogram_report = {
             {"loader_id", COL_ID},
             {COL_END},
         },
+    .list = list_classes_under,
+    .filters = {[FILTER_CLASS] = true},
+    .takes_under = true,
     .sql = "SELECT name AS class, iif(id < 0, NULL, id) AS class_id, loader_id, objects, bytes,"
            "  100.0 * bytes / (SELECT bytes FROM heap) AS percent,"
            "  reachable_objects, reachable_bytes, retained_bytes "
@@ -50,6 +56,19 @@ static const char dominators_sql[] =
     "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1 "
     "WHERE :class IS NULL OR rank IN wanted";
 
+/* Where the database left out the smaller rows, those may match, sort first or be on the page. */
+static bool needs_whole_tree(sqlite3 *db, const struct request *request, struct error *err) {
+    int64_t stored = 0, all = 0;
+    if (!sql_read_int(db, "SELECT count(*) FROM dominator", &stored, err) ||
+        !sql_read_int(db, "SELECT _dominator_rows FROM heap", &all, err) || stored >= all)
+        return false;
+    bool is_largest_first =
+        !request->sort || !report_sort_column(&dominators_report, request->sort) ||
+        (strcmp(request->sort, "retained_bytes") == 0 && request->direction != ASCENDING);
+    return request->filters[FILTER_CLASS] || !is_largest_first ||
+           request->limit > stored - request->offset || (!request->limit && request->sort);
+}
+
 const struct report dominators_report = {
     .name = "dominators",
     .title = "What holds the memory",
@@ -71,6 +90,10 @@ const struct report dominators_report = {
             {"held_by", COL_JSON},
             {COL_END},
         },
+    .list = list_dominators_under,
+    .filters = {[FILTER_CLASS] = true},
+    .takes_under = true,
+    .needs_list = needs_whole_tree,
     .sql = dominators_sql,
     .order = "rank",
     .note_sql = NO_ROOTS_NOTE,
@@ -79,7 +102,6 @@ const struct report dominators_report = {
                     "  _dominator_rows - (SELECT count(*) FROM dominator), 0) FROM heap",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
-    .no_match = "No rows. The database keeps only the tree's largest; --histogram has every class.",
     .in_overview = true,
     .reads_results = true,
     .figures = dominator_figures,

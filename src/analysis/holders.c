@@ -10,6 +10,7 @@ void holders_free(struct holders *holders) {
     shapes_free(&holders->shapes);
     VEC_FREE(holders->rows);
     VEC_FREE(holders->trail);
+    VEC_FREE(holders->node_by_shape);
     map_free(&holders->row_by_key);
     BIG_FREE(holders->shape_by_node);
     BIG_FREE(holders->parents);
@@ -34,6 +35,14 @@ static uint32_t parent_of(const struct holders *holders, uint32_t node) {
                              : path_parent_of(objects_of(holders), node);
 }
 
+/* Returns the shape, which was just made for that node if it is new. */
+static uint32_t noted(struct holders *holders, uint32_t shape, uint32_t node) {
+    while (holders->node_by_shape.count < shape &&
+           PUSH(objects_of(holders), holders->node_by_shape, node))
+        continue;
+    return shape;
+}
+
 /* Goes up to a node whose shape is known, and then down again. */
 static uint32_t shape_to(struct holders *holders, uint32_t node) {
     struct objects *objects = objects_of(holders);
@@ -47,7 +56,7 @@ static uint32_t shape_to(struct holders *holders, uint32_t node) {
         uint32_t holder = node;
         node = trail->items[--trail->count];
         if (shape != THROUGH_TARGET)
-            shape = shape_pass(&holders->shapes, shape, holder, node, &alike);
+            shape = noted(holders, shape_pass(&holders->shapes, shape, holder, node, &alike), node);
         holders->shape_by_node[node] = shape;
     }
     return objects_ok(objects) ? shape : 0;
@@ -69,6 +78,7 @@ static uint32_t add(struct holders *holders, struct edge edge, uint32_t group,
     struct objects *objects = objects_of(holders);
     uint32_t shape =
         strength ? shape_extend(&holders->shapes, shape_to(holders, edge.holder), edge, true) : 0;
+    noted(holders, shape, edge.node);
     uint64_t key = hash_add((uint64_t)group << 32 | shape, strength);
     uint32_t index = map_get(&holders->row_by_key, key);
     if (index == MAP_MISSING) {

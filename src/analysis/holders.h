@@ -17,6 +17,7 @@ struct holders {
     struct shapes shapes;
     VEC(struct holding) rows; /* by group; in each, the strong ones and the largest first */
     uint64_t freed_bytes;     /* if all the strong ones were cut */
+    u32_vec node_by_shape;    /* the first object that each shape led to, from shape 1 */
 
     struct map row_by_key;
     uint32_t *shape_by_node, *parents;

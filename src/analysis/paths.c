@@ -26,6 +26,11 @@ struct step step_of_shape(const struct shapes *shapes, uint32_t shape) {
     return (struct step){link_numbered(shapes->analysis, key.link), .shape = shape, key.length};
 }
 
+uint32_t shape_before(const struct shapes *shapes, uint32_t shape, const struct link **link) {
+    *link = link_numbered(shapes->analysis, key_of(shapes, shape).link);
+    return key_of(shapes, shape).before;
+}
+
 /* By name, so that the copies of a class in several loaders are alike. */
 static struct key new_key(struct shapes *shapes, uint32_t before, const struct link *link,
                           uint32_t node) {

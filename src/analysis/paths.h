@@ -34,6 +34,8 @@ struct shapes {
 
 void shapes_free(struct shapes *shapes);
 
+/* The shape without its last step, whose link it gives too. */
+uint32_t shape_before(const struct shapes *shapes, uint32_t shape, const struct link **link);
 /* The shape of a path to the edge's holder, and then on along the edge. */
 uint32_t shape_extend(struct shapes *shapes, uint32_t shape, struct edge edge, bool is_last);
 /* The same for a step before the last. `alike` starts at 0, and lets a long chain be skipped. */

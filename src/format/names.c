@@ -172,13 +172,61 @@ bool descriptor_is_valid(const char *descriptor) {
     return at && !*at;
 }
 
-/* JDK 8 has "$12.345" for "$12/0x…". */
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+/* Generators follow these words with a counter or a hash, which starts with one of `first` and goes
+ * on with `rest`. */
+static const struct generated {
+    const char *words, *first, *rest;
+} generated[] = {
+    {"$Proxy", DIGITS, DIGITS},
+    {"jdk.proxy", DIGITS, DIGITS},
+    {"MethodAccessor", DIGITS, DIGITS},
+    {"ConstructorAccessor", DIGITS, DIGITS},
+    {"CGLIB$$", DIGITS "abcdef", DIGITS "abcdef_"},
+    {"ByGuice$$", DIGITS "abcdef", DIGITS "abcdef"},
+    {"_$$_jvst", DIGITS "abcdef", DIGITS "abcdef_"},
+    {"$HibernateProxy$", DIGITS LETTERS, DIGITS LETTERS},
+    {"$ByteBuddy$", DIGITS LETTERS, DIGITS LETTERS},
+    {"$MockitoMock$", DIGITS LETTERS, DIGITS LETTERS},
+    {"$auxiliary$", DIGITS LETTERS, DIGITS LETTERS},
+};
+
+static bool ends_with(const char *start, const char *end, const char *words) {
+    size_t length = strlen(words);
+    return (size_t)(end - start) >= length && memcmp(end - length, words, length) == 0;
+}
+
+/* Groovy's scripts are classes in no package. */
+static bool ends_with_script(const char *start, const char *end) {
+    const size_t length = strlen("Script");
+    return (ends_with(start, end, "Script") || ends_with(start, end, "script")) &&
+           (end - length == start || *(end - length - 1) == ' ');
+}
+
+/* How much of the name, from `at` on, changes from run to run. JDK 8 has "$12.345" for "$12/0x…".
+ */
+static size_t changing_length(const char *name, const char *at) {
+    const char *end = at;
+    if (strncmp(at, "/0x", 3) == 0 || (strchr("$./", *at) && ends_with(name, at, "$$Lambda")))
+        while (*end && strchr("$./", *end) && end[1] >= '0' && end[1] <= '9')
+            end += 1 + strspn(end + 1, DIGITS "abcdefx");
+    if (end > at || at == name || !(strchr(DIGITS, *at) || at[-1] == '$' || at[-1] == 't'))
+        return (size_t)(end - at);
+    for (size_t i = 0; i < COUNT_OF(generated); i++)
+        if (strchr(generated[i].first, *at) && ends_with(name, at, generated[i].words))
+            return strspn(at, generated[i].rest);
+    return ends_with_script(name, at) ? strspn(at, DIGITS) : 0;
+}
+
 char *stable_name(const char *name, struct error *err) {
-    const char *lambda = strstr(name, "$$Lambda");
-    const char *end = lambda ? lambda + strlen("$$Lambda") : strstr(name, "/0x"), *rest = end;
-    if (!end)
-        return allocate_text(err, "%s", name);
-    while (*rest && strchr("$./", *rest) && rest[1] >= '0' && rest[1] <= '9')
-        rest += 1 + strspn(rest + 1, "0123456789abcdefx");
-    return allocate_text(err, "%.*s%s", (int)(end - name), name, rest);
+    char *stable = allocate(strlen(name) + 1, err), *out = stable;
+    for (const char *at = name; stable && *at;) {
+        size_t changing = changing_length(name, at);
+        if (!changing)
+            *out++ = *at;
+        at += changing ? changing : 1;
+    }
+    return stable;
 }

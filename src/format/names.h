@@ -15,8 +15,8 @@ char *text_from_chars(const uint8_t *bytes, size_t count, enum char_encoding enc
 /* "[Ljava/lang/String;" gives "java.lang.String[]". Source-style names pass through. */
 char *class_name_to_source(const char *name, struct error *err);
 
-/* Without the numbers that a hidden class gets anew in each run: "Cart$$Lambda$12/0x0007f.run"
- * gives "Cart$$Lambda.run". */
+/* Without the numbers that lambdas, hidden classes, proxies and scripts get anew in each run:
+ * "Cart$$Lambda$12/0x0007f.run" gives "Cart$$Lambda.run". The text may have several names. */
 char *stable_name(const char *name, struct error *err);
 
 /* "int", or "object" for a reference; NULL for an illegal type. */

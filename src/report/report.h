@@ -72,7 +72,9 @@ struct report {
     const char *unlisted_sql; /* counts rows that the database left out, or NULL */
     const char *note_sql;     /* "(a), (b)": sentences, or NULLs, to read with the rows */
     const struct report *companions[2]; /* shown with it, in formats that name their tables */
-    figure_maker *figures;              /* for a page; or NULL */
+    /* Gives the report that text shows in its place, unless there is --sort; or NULL. */
+    const struct report *(*in_text)(const char *argument);
+    figure_maker *figures; /* for a page; or NULL */
 
     const char *refusal_sql; /* gives a sentence if the argument is wrong; or NULL */
     const char *present_sql; /* whether the file has data for it; NULL for always */

@@ -259,6 +259,8 @@ static const char *remark_on(const struct runner *runner, int64_t omitted) {
 static bool run_report(struct runner *runner, const struct chosen_report *chosen) {
     struct output *out = runner->out;
     take_report(runner, chosen);
+    if (runner->report->in_text && out->format == &text_format && !runner->sort)
+        runner->report = runner->report->in_text(runner->argument);
     json_auto_t *figures UNUSED = out->figures = figures_of(runner);
     int64_t omitted = error_is_set(runner->err) ? 0 : write_rows(runner);
     if (error_is_set(runner->err) || (chosen->is_extra && !out->rows_written))

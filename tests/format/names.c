@@ -72,3 +72,24 @@ TEST_EACH(class_names_are_spelled_as_in_source, COUNT_OF(class_names)) {
     AUTO_FREE char *name = class_name_to_source(class_names[_i][0], &(struct error){0});
     ck_assert_str_eq(name, class_names[_i][1]);
 }
+
+static const char *const generated_names[][2] = {
+    {"a.W$$Lambda$12/0x00007fc618001820.run", "a.W$$Lambda.run"},
+    {"W$$Lambda$1.471910020.arg$1 → W$$Lambda/0x10[]", "W$$Lambda.arg$1 → W$$Lambda[]"},
+    {"java.lang.invoke.LambdaForm$MH/0x0000a1", "java.lang.invoke.LambdaForm$MH"},
+    {"jdk.proxy2.$Proxy17.m3", "jdk.proxy.$Proxy.m3"},
+    {"sun.reflect.GeneratedMethodAccessor41", "sun.reflect.GeneratedMethodAccessor"},
+    {"a.Cart$$EnhancerBySpringCGLIB$$e3a1f0.total", "a.Cart$$EnhancerBySpringCGLIB$$.total"},
+    {"a.Cart$HibernateProxy$Zx81bQ", "a.Cart$HibernateProxy$"},
+    {"a.Cart_$$_jvstb3c_1", "a.Cart_$$_jvst"},
+    {"class Script12$_run_closure1", "class Script$_run_closure1"},
+    /* What people number themselves */
+    {"a.Cart$1", "a.Cart$1"},
+    {"a.Http2$ProxyFactory", "a.Http2$ProxyFactory"},
+    {"a.EcmaScript6", "a.EcmaScript6"},
+};
+
+TEST_EACH(generated_names_lose_their_numbers, COUNT_OF(generated_names)) {
+    AUTO_FREE char *name = stable_name(generated_names[_i][0], &(struct error){0});
+    ck_assert_str_eq(name, generated_names[_i][1]);
+}

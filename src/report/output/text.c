@@ -33,7 +33,7 @@ static void shorten_packages(char *text) {
     for (const char *in = text; *in;) {
         size_t word = strcspn(in, ". (");
         bool is_package = in[word] == '.' && word > 1 && islower((unsigned char)in[0]);
-        size_t kept = in[word] == '(' ? strlen(in) : word + (in[word] != '\0');
+        size_t kept = in[word] == '(' ? word + strcspn(in + word, ")") : word + (in[word] != '\0');
         if (is_package) {
             *out++ = in[0];
             *out++ = '.';

@@ -38,6 +38,11 @@ static void list_paths(struct listing *listing) {
                                        {"from_id", json_id_of(objects, row->example.holder)})));
 }
 
+static const struct report *paths_in_text(const char *argument) {
+    uint64_t id;
+    return id_in_text(argument, &id) ? &paths_report : &path_tree_report;
+}
+
 const struct report paths_report = {
     .name = "paths",
     .title = "Paths from the roots",
@@ -55,6 +60,7 @@ const struct report paths_report = {
                                        {"held_by", COL_JSON},
                                        {COL_END}},
     .list = list_paths,
+    .in_text = paths_in_text,
     .refusal_sql =
         "SELECT iif(:argument GLOB '[0-9]*', 'no object has the id ' || :argument,"
         "  'no class is named ' || :argument || coalesce("
@@ -63,7 +69,7 @@ const struct report paths_report = {
         " WHERE NOT EXISTS (SELECT 1 FROM object WHERE id = :argument)"
         " AND NOT EXISTS (SELECT 1 FROM class WHERE is_named(:argument, name))",
     .note_sql = NO_ROOTS_NOTE,
-    .no_match = "It has no instances.",
+    .no_match = NO_INSTANCES,
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,
     .reads_objects = true,

@@ -4,6 +4,12 @@
 #include <jansson.h>
 
 #include "analysis/holders.h"
+#include "report/report.h"
+
+#define NO_INSTANCES "It has no instances."
+
+/* What text shows in place of the rows for a class. */
+extern const struct report path_tree_report;
 
 /* What a holding is, with its path. */
 json_t *holding_as_json(struct holders *holders, const struct holding *holding);

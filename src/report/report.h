@@ -32,6 +32,7 @@ enum column_flag {
     BRIEF = 4,       /* a list's line that the overview shows too */
     NEEDS_GRAPH = 8, /* --quick leaves it null */
     IS_CHANGE = 16,  /* a page marks it as more or less */
+    KEEPS_END = 32,  /* parts joined by " → ": a narrow terminal gets the last ones */
 };
 
 #define COL_END NULL /* the name in the entry after the last column */

@@ -179,7 +179,8 @@ test_growth() {
     run 0 hprof-diff --json old.db dump.db
     expect_json '.owners.rows[0] | [.owner, .growth_bytes]' \
         "[\"Culprits.SESSIONS\", 4000 * ($SESSION + 32 + 16) + (8192 - 2048) * 4]"
-    expect_json '.owners.rows[2] | [.owner, .growth_bytes]' "[\"Culprits.server\", -1000 * ($SESSION + 24)]"
+    expect_json '.owners.rows[1] | [.owner, .growth_bytes]' \
+        "[\"Culprits.server → Culprits\$Server.backlog\", -1000 * ($SESSION + 24)]"
     expect_json 'row("classes"; "class"; "Culprits$Session") | [.old_objects, .new_objects, .growth_bytes]' \
         '[9000, 12000, 3000 * 16]'
     expect_json '[.owners.rows[] | select(.growth_bytes < -100000) | .owner | startswith("Culprits.server")] | all' true
@@ -196,12 +197,11 @@ test_a_local_does_not_change_the_owner() {
         "[\"Culprits.server → Culprits\$Server.backlog\", 1000 * ($SESSION + 24)]"
 }
 
-test_a_tree_has_one_owner_for_each_field() {
+test_a_tree_has_one_owner() {
     run 0 run_java Branches 1 old.hprof
     run 0 run_java Branches 6 new.hprof
     run 0 hprof-diff --json --top 0 old.hprof new.hprof
-    expect_json '[.owners.rows[].owner | select(startswith("Branches.ROOT")) | split(" → ")] |
-        [(map(length) | max >= 3), all(length == (unique | length))]' '[true,true]'
+    expect_json '[.owners.rows[] | select(.growth_bytes > 100000) | .owner]' '["Branches.ROOT"]'
     run 0 hprof-report --leaks new.hprof
     expect_match "$OUT" 'holds 4,096 byte\[\]'
 }

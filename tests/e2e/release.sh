@@ -7,6 +7,8 @@
 # Or it is "rows with TEXT", which leaves out the rows that have that text in their JSON, or
 # "order of ties", for rows that have the same first value.
 CORRECTIONS='
+diff-owners | rows with "owner": | Small owners were missed, one structure had two names, and prefixes repeated it
+diff-default | rows with "owner": | The same
 report-paths | holder | It had a definition of its own, which took <resolved_references> for a field
 report-paths | rows with java.util.ImmutableCollections$ | Their fields are items, keys and values
 report-paths | rows with java.util.Collections$Singleton | The same

@@ -53,6 +53,22 @@ static int print_name(const struct output *out, const char *name, int width) {
     return terminal_print_within(out->file, shorter ? shorter : name, width);
 }
 
+/* Leaves out the first parts of "a → b → c" until the rest fits. */
+static int print_end(const struct output *out, const char *name, int width) {
+    static const char arrow[] = " → ";
+    AUTO_FREE char *shorter = terminal_width(name) > width ? strdup(name) : NULL;
+    if (!shorter)
+        return print_name(out, name, width);
+    shorten_packages(shorter);
+    const char *rest = terminal_width(shorter) > width ? strstr(shorter, arrow) : NULL;
+    if (!rest)
+        return terminal_print_within(out->file, shorter, width);
+    for (const char *next; terminal_width(rest) >= width && (next = strstr(rest + 1, arrow));)
+        rest = next;
+    fputs("…", out->file);
+    return 1 + terminal_print_within(out->file, rest, width - 1);
+}
+
 /* Wraps a sentence at spaces. */
 static void print_indented(const struct output *out, const char *text, int indent) {
     AUTO_FREE char *words = strdup(text);
@@ -136,7 +152,8 @@ static void print_row(const struct output *out, const struct table *table, const
             continue;
         }
         fprintf(out->file, "%*s", pending + before, "");
-        pending = width - before - print_name(out, text, width - before) + GAP;
+        pending = width - before + GAP -
+                  (column->flags & KEEPS_END ? print_end : print_name)(out, text, width - before);
     }
     fputc('\n', out->file);
 }

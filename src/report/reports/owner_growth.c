@@ -1,8 +1,7 @@
 /* What grew, by the chain of fields that owns it. */
-#include <string.h>
-
-#include "analysis/ownership.h"
+#include "analysis/growth.h"
 #include "base/pattern.h"
+#include "base/pool.h"
 #include "base/sort.h"
 #include "report/figures/figures.h"
 #include "report/reports/reports.h"
@@ -11,17 +10,6 @@
 
 enum { NOTABLE_BYTES = 64 << 10 };
 
-/* The chains of both files that read the same. */
-struct growth {
-    json_t *owner, *links; /* in words and as JSON */
-    int64_t bytes[2];      /* old and new */
-};
-
-struct comparison {
-    VEC(struct growth) all;
-    json_t *place_by_owner;
-};
-
 /* Without the numbers that a generated class gets anew in each run. */
 static json_t *stable(const char *name, struct error *err) {
     AUTO_FREE char *text = stable_name(name, err);
@@ -29,11 +17,10 @@ static json_t *stable(const char *name, struct error *err) {
 }
 
 static json_t *part_as_json(const struct owner_chain *chain, struct error *err) {
-    static const char *const kinds[] = {
-        [START_TOP] = "top", [START_SHARED] = "shared", [START_LOCAL] = "local"};
     json_t *part = link_as_json(chain->link);
     if (!part)
-        return JSON_OBJECT({"field", NULL}, {"kind", json_string(kinds[chain->start])},
+        return JSON_OBJECT({"field", NULL},
+                           {"kind", json_string(chain->start == START_TOP ? "top" : "local")},
                            {"class", stable(chain->class_name, err)});
     if (chain->link->declared_by)
         json_object_set_new(part, "declared_by", stable(chain->link->declared_by, err));
@@ -43,91 +30,98 @@ static json_t *part_as_json(const struct owner_chain *chain, struct error *err) 
 static json_t *part_in_words(const struct owner_chain *chain, const json_t *part) {
     if (chain->link || !text_at(part, "class"))
         return link_in_words(part);
-    return chain->start == START_TOP
-               ? json_string(text_at(part, "class"))
-               : json_sprintf("%s %s", text_at(part, "kind"), text_at(part, "class"));
+    return json_sprintf("%s%s", chain->start == START_TOP ? "" : "local ", text_at(part, "class"));
 }
 
-/* Returns its place in `all`. `before` is the growth of the chain that it continues, or empty. */
-static uint32_t add_chain(struct comparison *comparison, const struct owner_chain *chain,
-                          struct growth before, struct error *err) {
-    json_auto_t *part = part_as_json(chain, err), *words = part_in_words(chain, part);
-    json_auto_t *owner = before.owner ? json_sprintf("%s → %s", json_string_value(before.owner),
-                                                     json_string_value(words))
-                                      : json_incref(words);
-    const json_t *known = json_object_get(comparison->place_by_owner, json_string_value(owner));
-    if (known || !(owner || error_no_memory(err)) || !VEC_RESERVE(comparison->all, 1, err))
-        return (uint32_t)json_integer_value(known);
-    json_t *links = before.links ? json_copy(before.links) : json_array();
-    json_array_append(links, part);
-    json_object_set_new(comparison->place_by_owner, json_string_value(owner),
-                        json_count(comparison->all.count));
-    comparison->all.items[comparison->all.count] = (struct growth){json_incref(owner), links};
-    return (uint32_t)comparison->all.count++;
-}
-
-static void add_side(struct comparison *comparison, struct objects *objects, bool is_new) {
-    AUTO_ANALYSIS(analysis, objects);
-    chain_vec chains = {0};
-    if (objects_load(objects))
-        find_owner_chains(&analysis, &chains);
-    AUTO_BIG uint32_t *places = big_new(chains.count, sizeof *places, &objects->error);
-    for (size_t i = 0; i < chains.count && objects_ok(objects); i++) {
-        const struct owner_chain *chain = &chains.items[i];
-        places[i] = add_chain(comparison, chain,
-                              chain->before ? comparison->all.items[places[chain->before - 1]]
-                                            : (struct growth){0},
-                              &objects->error);
-        if (objects_ok(objects))
-            comparison->all.items[places[i]].bytes[is_new] += (int64_t)chain->retained_bytes;
+/* An owner is named from its last static on. */
+static json_t *row_as_json(const struct growth *row, struct error *err) {
+    json_t *links = json_array(), *words = json_array();
+    for (uint32_t at = row->chain; at;) {
+        const struct owner_chain *chain = &row->claims->chains.items[at];
+        json_t *part = part_as_json(chain, err);
+        json_array_insert_new(words, 0, part_in_words(chain, part));
+        json_array_insert_new(links, 0, part);
+        at = is_static_chain(chain) ? 0 : chain->before;
     }
-    VEC_FREE(chains);
+    return JSON_OBJECT({"growth_bytes", json_integer(growth_of(row))},
+                       {"old_bytes", json_integer(row->bytes[OLD_DUMP])},
+                       {"new_bytes", json_integer(row->bytes[NEW_DUMP])},
+                       {"owner", joined(words, " → ")}, {"owner_links", links});
 }
 
 /* What shrank by much says more than what grew by next to nothing. */
 static int by_growth(const void *left, const void *right) {
     const struct growth *a = left, *b = right;
-    int64_t first = a->bytes[1] - a->bytes[0], second = b->bytes[1] - b->bytes[0];
+    int64_t first = growth_of(a), second = growth_of(b);
     int order = compare_u64(first < NOTABLE_BYTES, second < NOTABLE_BYTES);
     order = order ? order : compare_u64((uint64_t)llabs(second), (uint64_t)llabs(first));
     order = order ? order : compare_u64(first < 0, second < 0);
-    return order ? order : strcmp(json_string_value(a->owner), json_string_value(b->owner));
+    return order ? order
+                 : compare_u64(a->claims->chains.items[a->chain].hash,
+                               b->claims->chains.items[b->chain].hash);
+}
+
+struct side {
+    struct analysis *analysis;
+    struct claims *claims;
+};
+
+static bool walk_side(void *arg, struct error *err) {
+    struct side *side = arg;
+    if (objects_load(side->analysis->objects))
+        find_claims(side->analysis, side->claims);
+    return error_forward(err, &side->analysis->objects->error);
+}
+
+/* Each dump has a connection of its own, so they are walked at the same time. */
+static bool walk_both(struct side sides[DUMPS], struct error *err) {
+    bool are_one = sides[OLD_DUMP].analysis->objects == sides[NEW_DUMP].analysis->objects;
+    struct pool *pool = pool_new(are_one ? 1 : DUMPS, err);
+    struct task_group group = {0};
+    for (int side = 0; pool && side < DUMPS; side++)
+        pool_submit(pool, &group, walk_side, &sides[side]);
+    bool ok = pool && pool_wait(pool, &group, err);
+    pool_free(pool);
+    return ok;
+}
+
+static void add_rows(struct listing *listing, const growth_vec *rows) {
+    const char *pattern = listing->request->filters[FILTER_CLASS];
+    struct error *err = &listing->objects->error;
+    for (size_t i = 0; i < rows->count && objects_ok(listing->objects); i++) {
+        json_auto_t *named = pattern ? row_as_json(&rows->items[i], err) : NULL;
+        if (filter_passes(pattern, text_at(named, "owner")) && listing_wants_next(listing))
+            listing_add(listing, row_as_json(&rows->items[i], err));
+    }
 }
 
 static void list_owners(struct listing *listing) {
     struct objects *old = listing->request->old->objects;
     if (!old->has_roots || !listing->objects->has_roots)
         return;
-    struct comparison comparison = {.place_by_owner = json_object()};
-    add_side(&comparison, old, false);
-    error_forward(&listing->objects->error, &old->error);
-    add_side(&comparison, listing->objects, true);
-    VEC_SORT(comparison.all, by_growth);
-    for (size_t i = 0; i < comparison.all.count; i++) {
-        const struct growth *growth = &comparison.all.items[i];
-        json_auto_t *owner = growth->owner, *links = growth->links;
-        if (growth->bytes[0] != growth->bytes[1] &&
-            filter_passes(listing->request->filters[FILTER_CLASS], json_string_value(owner)) &&
-            listing_wants_next(listing))
-            listing_add(
-                listing,
-                JSON_OBJECT({"growth_bytes", json_integer(growth->bytes[1] - growth->bytes[0])},
-                            {"old_bytes", json_integer(growth->bytes[0])},
-                            {"new_bytes", json_integer(growth->bytes[1])},
-                            {"owner", json_incref(owner)}, {"owner_links", json_incref(links)}));
+    AUTO_ANALYSIS(old_analysis, old);
+    struct claims claims[DUMPS] = {0};
+    struct side sides[DUMPS] = {{&old_analysis, &claims[OLD_DUMP]},
+                                {listing->analysis, &claims[NEW_DUMP]}};
+    growth_vec rows = {0};
+    if (walk_both(sides, &listing->objects->error) &&
+        compare_claims(claims, &rows, &listing->objects->error)) {
+        VEC_SORT(rows, by_growth);
+        add_rows(listing, &rows);
     }
-    VEC_FREE(comparison.all);
-    json_decref(comparison.place_by_owner);
+    VEC_FREE(rows);
+    for (int side = 0; side < DUMPS; side++)
+        claims_free(&claims[side]);
 }
 
 const struct report owner_growth_report = {
     .name = "owners",
     .title = "Growth by owner",
-    .help = "growth of retained bytes, by the path of fields that owns them",
+    .help = "growth of reachable bytes, by the path of fields that owns them",
     .columns = (const struct column[]){{"growth_bytes", COL_BYTES, "Growth", IS_CHANGE},
                                        {"old_bytes", COL_BYTES, "Before"},
                                        {"new_bytes", COL_BYTES, "After"},
-                                       {"owner", COL_NAME, "Owner"},
+                                       {"owner", COL_NAME, "Owner", KEEPS_END},
                                        {"owner_links", COL_JSON},
                                        {COL_END}},
     .list = list_owners,

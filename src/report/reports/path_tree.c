@@ -55,7 +55,8 @@ static int64_t choose_paths(struct drawing *drawing, size_t count) {
     }
     VEC_SORT(ends, by_importance);
     int64_t omitted = (int64_t)ends.count;
-    for (int64_t i = listing->first; i < listing->end && i < (int64_t)ends.count; i++, omitted--) {
+    size_t end = min_u64(ends.count, (uint64_t)listing->end);
+    for (size_t i = (size_t)listing->first; ends.items && i < end; i++, omitted--) {
         drawing->names_strengths |= ends.items[i].is_weak;
         for (uint32_t at = ends.items[i].fork; at && !drawing->shown[at].is_shown;
              at = drawing->forks[at].parent)

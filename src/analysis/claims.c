@@ -63,6 +63,7 @@ struct walk {
     struct claim claim;
     struct traits *holder_traits;
     struct object_class *described;
+    uint32_t entry_chain; /* a thread-local entry counts with its value, not with its thread */
 };
 
 static struct traits *traits_of(struct walk *walk, struct object_class *cls) {
@@ -145,7 +146,7 @@ static const struct link *static_link(struct walk *walk, struct edge edge) {
 static uint32_t chain_of_reference(struct walk *walk, struct edge edge) {
     struct objects *objects = walk->objects;
     if (walk->holder_traits->is_entry)
-        return thread_local_chain(walk, edge);
+        return walk->entry_chain = thread_local_chain(walk, edge);
     const struct object_field *field = edge_field(objects, edge);
     const struct link *link = field ? link_of_field(walk->analysis, field, walk->described) : NULL;
     if (!link_owns(link) ||
@@ -274,8 +275,10 @@ static void follow_edges(struct walk *walk, struct claimed holder) {
     walk->claim = holder.claim;
     walk->holder_traits = traits_of(walk, cls);
     walk->described = class_described_by(objects, holder.node);
-    chain_at(walk, holder.claim.chain)->bytes += bytes_of(objects, holder.node);
+    walk->entry_chain = 0;
     for_each_strong_edge(objects, &walk->graph, holder.node, follow, walk);
+    chain_at(walk, walk->entry_chain ? walk->entry_chain : holder.claim.chain)->bytes +=
+        bytes_of(objects, holder.node);
     uint32_t referent = cls->referent_slot == NO_SLOT
                             ? NO_NODE
                             : target_in_slot(objects, holder.node, cls->referent_slot);

@@ -176,7 +176,7 @@ static void add_live_buffer(struct pools *pools, uint32_t buffer, struct tally *
 
 /* An application's field says most, then a static or a local. */
 static int merit_of(const struct link *link) {
-    return link_owns(link) ? 1 + link->is_application : 0;
+    return link_owns(link) ? 1 + (link->tier == TIER_APPLICATION) : 0;
 }
 
 static void add_live_buffers(struct pools *pools) {

@@ -158,7 +158,7 @@ static uint32_t chain_of_reference(struct walk *walk, struct edge edge) {
 
 static enum rank rank_of(struct walk *walk, struct claim claim, uint32_t node) {
     const struct owner_chain *chain = chain_at(walk, claim.chain);
-    bool is_application = chain->link && chain->link->is_application;
+    bool is_application = chain->link && chain->link->tier == TIER_APPLICATION;
     if (traits_of(walk, class_of(walk->objects, node))->is_top_by_nature)
         return BY_ANY_MEANS;
     if (chain->is_passing)

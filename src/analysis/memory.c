@@ -6,21 +6,21 @@ static enum memory memory_in_message(const char *message) {
     static const struct {
         const char *word;
         enum memory memory;
-    } words[] = {{"direct", MEMORY_DIRECT},       {"native thread", MEMORY_THREADS},
-                 {"metaspace", MEMORY_METASPACE}, {"class space", MEMORY_METASPACE},
-                 {"permgen", MEMORY_METASPACE},   {"heap space", MEMORY_HEAP},
-                 {"overhead limit", MEMORY_HEAP}};
+    } words[] = {{"direct", OUT_OF_DIRECT},       {"native thread", OUT_OF_THREADS},
+                 {"metaspace", OUT_OF_METASPACE}, {"class space", OUT_OF_METASPACE},
+                 {"permgen", OUT_OF_METASPACE},   {"heap space", OUT_OF_HEAP},
+                 {"overhead limit", OUT_OF_HEAP}};
     for (size_t i = 0; message && i < COUNT_OF(words); i++)
         if (strcasestr(message, words[i].word))
             return words[i].memory;
-    return MEMORY_NONE;
+    return OUT_OF_NOTHING;
 }
 
 /* The JVM makes an error of each kind in advance. Only one that was thrown has both a message and a
  * backtrace. */
 static enum memory memory_in_errors(struct objects *objects) {
     enum { MAX_MESSAGE_CHARS = 200 };
-    enum memory memory = MEMORY_NONE;
+    enum memory memory = OUT_OF_NOTHING;
     FOR_EACH_INSTANCE (node, objects, ROLE_OUT_OF_MEMORY) {
         if (memory || !role_node(objects, node, ROLE_OUT_OF_MEMORY, FIELD_BACKTRACE))
             continue;
@@ -42,6 +42,6 @@ enum memory memory_that_ran_out(struct analysis *analysis, struct thread *thread
     for (size_t i = 0; i < min_u64(stack->count, TOP_FRAMES); i++)
         if (knowledge_method_rule(analysis->objects->knowledge, ROLE_DEFINER,
                                   stack->items[i].class_name, stack->items[i].method))
-            return MEMORY_METASPACE;
-    return MEMORY_HEAP;
+            return OUT_OF_METASPACE;
+    return OUT_OF_HEAP;
 }

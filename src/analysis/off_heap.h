@@ -74,3 +74,9 @@ static inline uint64_t unreleased_bytes(const struct memory_group *group) {
     return is_pool(group) ? group->used_bytes - min_u64(group->used_bytes, group->pool.live_bytes)
                           : 0;
 }
+
+/* Most of what is in use belongs to buffers that something still holds. */
+static inline bool is_held_in_pool(const struct memory_group *group) {
+    return group->pool.live_example &&
+           group->pool.live_bytes > unreleased_bytes(group) + group->pool.collected_bytes;
+}

@@ -161,6 +161,7 @@ void path_along(struct shapes *shapes, const struct route *route, struct path *p
 void path_to(struct analysis *analysis, uint32_t node, struct path *path) {
     CLEANUP(shapes_free) struct shapes shapes = {analysis};
     AUTO_ROUTE struct route route = {0};
-    best_owner_of(analysis, node, &route);
+    const struct link *owner = best_owner_of(analysis, node, &route);
     path_along(&shapes, &route, path);
+    path->owner = owner;
 }

@@ -7,7 +7,7 @@
 
 /* What a thing costs outside the heap, roughly. These only rank. */
 enum { STACK_BYTES = 256 << 10, CLASS_BYTES = 8 << 10 };
-enum { LONG_BACKLOG = 1000 };
+enum { LONG_BACKLOG = 1000, MANY_MAPPINGS = 10000 };
 
 void diagnosis_free(struct diagnosis *diagnosis) {
     for (size_t i = 0; i < diagnosis->problems.count; i++)
@@ -18,6 +18,7 @@ void diagnosis_free(struct diagnosis *diagnosis) {
     VEC_FREE(diagnosis->crowds);
     VEC_FREE(diagnosis->backlogs);
     loader_groups_free(&diagnosis->loader_groups);
+    off_heap_free(&diagnosis->off_heap);
 }
 
 /* The path is that of `held`, or with NO_NODE a copy of `path`. */
@@ -73,6 +74,12 @@ static bool is_on_path(const struct path *path, uint32_t node) {
     return false;
 }
 
+/* Libraries queue small things for themselves, and take them in bursts. */
+static bool is_housekeeping(const struct backlog *backlog) {
+    return !backlog->executor && !backlog->blocked_producers && backlog->retained_bytes < 4 * MIB &&
+           !(backlog->owner && backlog->owner->tier == TIER_APPLICATION);
+}
+
 /* A scheduler has many tasks by design, so only their size makes it a problem. */
 static void add_backlogs(struct analysis *analysis, struct diagnosis *diagnosis) {
     enum { MAX_BACKLOGS = 100 };
@@ -82,8 +89,9 @@ static void add_backlogs(struct analysis *analysis, struct diagnosis *diagnosis)
              is_full = backlog->bound > 0 && (int64_t)backlog->tasks >= backlog->bound;
         for (size_t s = 0; s < diagnosis->suspects.count; s++)
             is_suspect |= diagnosis->suspects.items[s].node == backlog->queue;
-        if (!is_suspect && (rule_of(analysis->objects, backlog->queue, ROLE_SCHEDULED_QUEUE) ||
-                            (backlog->tasks < LONG_BACKLOG && !is_full)))
+        if (!is_suspect &&
+            (rule_of(analysis->objects, backlog->queue, ROLE_SCHEDULED_QUEUE) ||
+             (backlog->tasks < LONG_BACKLOG && !is_full) || is_housekeeping(backlog)))
             continue;
         uint32_t node = backlog->executor ? backlog->executor : backlog->queue;
         add(analysis, diagnosis,
@@ -104,6 +112,39 @@ static void add_loader_groups(struct analysis *analysis, struct diagnosis *diagn
     }
 }
 
+/* A few large buffers are usually meant, unless they near a limit. What a pool has reserved but not
+ * given out is no leak, and what it has lost always is. */
+static bool is_too_much(const struct diagnosis *diagnosis, const struct memory_group *group) {
+    enum { MANY_BUFFERS = 64 };
+    const struct off_heap *all = &diagnosis->off_heap;
+    uint64_t limit = group->has_cleaner ? all->jvm.limit_bytes
+                     : is_pool(group)   ? all->library.limit_bytes
+                                        : 0;
+    bool is_at_limit = group->kind != MEMORY_HEAP_POOL &&
+                       ((limit && group->used_bytes >= limit / 2) ||
+                        (diagnosis->ran_out == OUT_OF_DIRECT && group == all->groups.items));
+    if (group->kind == MEMORY_MODULE_IMAGE || (group->is_collectable && !is_at_limit))
+        return false;
+    if (group->kind == MEMORY_MAPPED)
+        return group->count >= MANY_MAPPINGS;
+    if (is_pool(group))
+        return is_at_limit || unreleased_bytes(group) + group->pool.collected_bytes >= 16 * MIB ||
+               group->used_bytes >= 32 * MIB;
+    return is_at_limit || group->bytes >= (group->count >= MANY_BUFFERS ? 32 : 512) * MIB;
+}
+
+static void add_off_heap(struct analysis *analysis, struct diagnosis *diagnosis) {
+    for (size_t i = 0; i < diagnosis->off_heap.groups.count; i++) {
+        const struct memory_group *group = &diagnosis->off_heap.groups.items[i];
+        uint32_t node = is_held_in_pool(group) ? group->pool.live_example : group->example;
+        if (is_too_much(diagnosis, group))
+            add(analysis, diagnosis,
+                (struct problem){group->kind == MEMORY_HEAP_POOL ? PROBLEM_HEAP : PROBLEM_OFF_HEAP,
+                                 node, group->used_bytes, group->used_bytes, .memory = group},
+                group->is_collectable || group->is_lost ? NO_NODE : node, NULL);
+    }
+}
+
 /* Whether the suspect's memory is only what this problem costs. */
 static bool explains(struct analysis *analysis, const struct diagnosis *diagnosis,
                      const struct problem *problem, const struct suspect *suspect) {
@@ -113,6 +154,11 @@ static bool explains(struct analysis *analysis, const struct diagnosis *diagnosi
     if (problem->loaders)
         return suspect->kind == SUSPECT_LOADERS ||
                (suspect->path.owner && suspect->path.owner == problem->path.owner);
+    if (problem->memory)
+        return (suspect->path.owner && suspect->path.owner == problem->path.owner &&
+                diagnosis->ran_out != OUT_OF_HEAP) ||
+               heap_pool_around(analysis->objects, &diagnosis->off_heap, suspect->node) ==
+                   problem->memory;
     if (!problem->crowd)
         return false;
     const struct waiter *waiter = waiter_at(&diagnosis->waits, suspect->inner);
@@ -131,6 +177,8 @@ static bool is_absorbed(struct analysis *analysis, struct diagnosis *diagnosis,
         struct problem *problem = &diagnosis->problems.items[i];
         if (!explains(analysis, diagnosis, problem, suspect))
             continue;
+        if (problem->memory)
+            return true;
         uint64_t more = suspect->bytes - min_u64(suspect->bytes, problem->bytes);
         problem->bytes += more;
         problem->weight += more;
@@ -153,6 +201,8 @@ static bool is_at_its_bound(struct objects *objects, const struct suspect *suspe
 static bool is_by_design(struct objects *objects, const struct diagnosis *diagnosis,
                          const struct suspect *suspect) {
     bool is_bounded = false;
+    if (heap_pool_around(objects, &diagnosis->off_heap, suspect->node))
+        return diagnosis->ran_out != OUT_OF_HEAP;
     for (size_t i = 0; i < suspect->path.steps.count; i++) {
         uint32_t node = suspect->path.steps.items[i].node;
         struct object_class *described = class_described_by(objects, node);
@@ -162,13 +212,13 @@ static bool is_by_design(struct objects *objects, const struct diagnosis *diagno
     }
     is_bounded |= is_at_its_bound(objects, suspect, collection_inside(objects, suspect->node));
     return (rule_of(objects, suspect->inner, ROLE_BASELINE) && suspect->bytes < 128 * MIB) ||
-           (is_bounded && diagnosis->ran_out != MEMORY_HEAP && suspect->bytes < 256 * MIB);
+           (is_bounded && diagnosis->ran_out != OUT_OF_HEAP && suspect->bytes < 256 * MIB);
 }
 
 /* In a small heap, something always has a large share. */
 static bool is_large(const struct diagnosis *diagnosis, const struct suspect *suspect) {
     uint64_t percent = suspect->bytes * 100 / diagnosis->live_bytes;
-    if (diagnosis->ran_out == MEMORY_HEAP &&
+    if (diagnosis->ran_out == OUT_OF_HEAP &&
         (percent >= 15 || suspect == diagnosis->suspects.items))
         return true;
     if (suspect->is_diffuse)
@@ -191,13 +241,13 @@ static void add_suspects(struct analysis *analysis, struct diagnosis *diagnosis)
 
 /* A problem in the memory that ran out comes before the others, but for deadlocks. */
 static void rank(struct diagnosis *diagnosis) {
-    static const enum memory memory_of[] = {[PROBLEM_OFF_HEAP] = MEMORY_DIRECT,
-                                            [PROBLEM_LOADERS] = MEMORY_METASPACE,
-                                            [PROBLEM_THREADS] = MEMORY_THREADS,
-                                            [PROBLEM_DEADLOCK] = MEMORY_NONE};
+    static const enum memory memory_of[] = {[PROBLEM_OFF_HEAP] = OUT_OF_DIRECT,
+                                            [PROBLEM_LOADERS] = OUT_OF_METASPACE,
+                                            [PROBLEM_THREADS] = OUT_OF_THREADS,
+                                            [PROBLEM_DEADLOCK] = OUT_OF_NOTHING};
     for (size_t i = 0; i < diagnosis->problems.count; i++) {
         struct problem *problem = &diagnosis->problems.items[i];
-        if (diagnosis->ran_out == MEMORY_HEAP && problem->kind != PROBLEM_DEADLOCK)
+        if (diagnosis->ran_out == OUT_OF_HEAP && problem->kind != PROBLEM_DEADLOCK)
             problem->weight = problem->kind == PROBLEM_OFF_HEAP ? 0 : problem->bytes;
         else if (diagnosis->ran_out && memory_of[problem->kind] == diagnosis->ran_out)
             problem->weight |= (uint64_t)1 << 62;
@@ -217,10 +267,12 @@ void diagnose(struct analysis *analysis, struct diagnosis *diagnosis) {
     find_crowds(analysis, &diagnosis->waits, &diagnosis->crowds);
     find_backlogs(analysis, &diagnosis->waits, &diagnosis->backlogs);
     find_loader_groups(analysis, &diagnosis->loader_groups);
+    find_off_heap(analysis, &diagnosis->off_heap);
     add_deadlocks(analysis, diagnosis);
     add_backlogs(analysis, diagnosis);
     add_loader_groups(analysis, diagnosis);
     add_crowds(analysis, diagnosis);
+    add_off_heap(analysis, diagnosis);
     add_suspects(analysis, diagnosis);
     for (size_t i = 0; i < diagnosis->problems.count && objects_ok(analysis->objects); i++) {
         struct problem *problem = &diagnosis->problems.items[i];

@@ -5,6 +5,7 @@
 #include "analysis/crowds.h"
 #include "analysis/known.h"
 #include "analysis/loaders.h"
+#include "analysis/off_heap.h"
 #include "analysis/suspects.h"
 
 enum problem_kind {
@@ -16,7 +17,7 @@ enum problem_kind {
     PROBLEM_DEADLOCK
 };
 
-enum memory { MEMORY_NONE, MEMORY_HEAP, MEMORY_METASPACE, MEMORY_DIRECT, MEMORY_THREADS };
+enum memory { OUT_OF_NOTHING, OUT_OF_HEAP, OUT_OF_METASPACE, OUT_OF_DIRECT, OUT_OF_THREADS };
 
 struct problem {
     enum problem_kind kind;
@@ -31,6 +32,7 @@ struct problem {
     const struct backlog *backlog;
     const struct crowd *crowd;
     const struct loader_group *loaders;
+    const struct memory_group *memory;
     const struct lock *lock; /* one of a deadlock's */
 };
 
@@ -46,6 +48,7 @@ struct diagnosis {
     crowd_vec crowds;
     backlog_vec backlogs;
     loader_group_vec loader_groups;
+    struct off_heap off_heap;
 };
 
 void diagnose(struct analysis *analysis, struct diagnosis *diagnosis);

@@ -13,7 +13,7 @@ EMBED_TEXT(jdk_collections_json, "knowledge/rules/jdk-collections.json");
 EMBED_TEXT(concurrency_json, "knowledge/rules/concurrency.json");
 EMBED_TEXT(off_heap_json, "knowledge/rules/off-heap.json");
 EMBED_TEXT(android_json, "knowledge/rules/android.json");
-EMBED_TEXT(libraries_json, "knowledge/rules/libraries.json");
+EMBED_TEXT(servers_json, "knowledge/rules/servers.json");
 
 static const struct {
     const char *name, *text;
@@ -23,7 +23,7 @@ static const struct {
                 {"concurrency.json", concurrency_json},
                 {"off-heap.json", off_heap_json},
                 {"android.json", android_json},
-                {"libraries.json", libraries_json}};
+                {"servers.json", servers_json}};
 
 enum { MAX_FILE_BYTES = 16 << 20 };
 

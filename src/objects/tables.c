@@ -14,7 +14,8 @@ void tables_free(struct tables *tables) {
     VEC_FREE(tables->threads);
     map_free(&tables->thread_by_node);
     interner_free(&tables->numbers);
-    sqlite3_finalize(tables->find_roots);
+    sqlite3_finalize(tables->find_root);
+    sqlite3_finalize(tables->find_locals);
     sqlite3_finalize(tables->find_stack);
     sqlite3_finalize(tables->find_lines);
     VEC_FREE(tables->stack);
@@ -131,14 +132,15 @@ static bool find(struct tables *tables, sqlite3_stmt **stmt, const char *sql, ui
 
 #define FRAME_COLUMNS "text, class_name, substr(method, length(class_name) + 2), depth"
 
-static bool find_roots(struct tables *tables, uint32_t node) {
-    return find(
-        tables, &tables->find_roots,
-        "SELECT " FRAME_COLUMNS ", kind, thread.object_id FROM main.root"
-        " LEFT JOIN main.thread ON serial = thread_serial"
-        " LEFT JOIN main.stack ON stack.trace_serial = thread.trace_serial AND depth = frame_depth"
-        " WHERE root.object_id = ? ORDER BY frame_depth LIMIT 1000",
-        id_of(tables->objects, node));
+/* One object may be a local of every thread, so a few of its roots stand for all. */
+static bool find_locals(struct tables *tables, uint32_t node) {
+    return find(tables, &tables->find_locals,
+                "SELECT " FRAME_COLUMNS ", thread.object_id FROM"
+                " (SELECT thread_serial, frame_depth FROM main.root WHERE object_id = ? LIMIT 200)"
+                " CROSS JOIN main.thread ON serial = thread_serial CROSS JOIN main.stack"
+                " ON stack.trace_serial = thread.trace_serial AND depth = frame_depth"
+                " ORDER BY frame_depth",
+                id_of(tables->objects, node));
 }
 
 static struct frame_name frame_in(struct tables *tables, sqlite3_stmt *row) {
@@ -151,18 +153,22 @@ static struct frame_name frame_in(struct tables *tables, sqlite3_stmt *row) {
 }
 
 const char *root_kind_of(struct tables *tables, uint32_t node) {
-    return find_roots(tables, node) ? text_in(tables, tables->find_roots, 4) : NULL;
+    return find(tables, &tables->find_root,
+                "SELECT kind FROM main.root WHERE object_id = ? ORDER BY frame_depth LIMIT 1",
+                id_of(tables->objects, node))
+               ? text_in(tables, tables->find_root, 0)
+               : NULL;
 }
 
 struct frame_name frame_holding(struct tables *tables, uint32_t node) {
     struct frame_name best = {.tier = TIER_PLUMBING};
-    for (bool more = find_roots(tables, node); more;
-         more = sql_next(tables->find_roots, &tables->objects->error)) {
-        struct frame_name frame = frame_in(tables, tables->find_roots);
+    for (bool more = find_locals(tables, node); more;
+         more = sql_next(tables->find_locals, &tables->objects->error)) {
+        struct frame_name frame = frame_in(tables, tables->find_locals);
         if (frame.text &&
             (!best.text || (frame.tier <= best.tier && frame.tier != TIER_PLUMBING))) {
             best = frame;
-            best.thread = node_of(tables->objects, sql_column_u64(tables->find_roots, 5));
+            best.thread = node_of(tables->objects, sql_column_u64(tables->find_locals, 4));
         }
     }
     return best;

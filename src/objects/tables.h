@@ -56,7 +56,7 @@ struct tables {
     bool has_threads;
     struct interner numbers; /* of the texts */
     VEC(char *) texts;
-    sqlite3_stmt *find_roots, *find_stack, *find_lines;
+    sqlite3_stmt *find_root, *find_locals, *find_stack, *find_lines;
     frame_vec stack;
 };
 

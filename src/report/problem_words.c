@@ -311,6 +311,66 @@ static void tell_loaders(struct telling *telling) {
     telling->next = json_string("--loaders");
 }
 
+static void tell_pool(struct telling *telling) {
+    const struct memory_group *group = telling->problem->memory;
+    uint64_t lost = unreleased_bytes(group) + group->pool.collected_bytes;
+    bool is_held = is_held_in_pool(group);
+    if (is_held)
+        writer_printf(&telling->summary, "%s pooled buffers are still held, with %s",
+                      COUNT(telling->count = (int64_t)group->pool.live_buffers),
+                      BYTES(group->pool.live_bytes));
+    else
+        writer_printf(&telling->summary, "Pooled buffers with %s were dropped without release()",
+                      BYTES(lost));
+    SAY(telling, "The pool has reserved %s %s the heap, and %s%s is in use.", BYTES(group->bytes),
+        group->kind == MEMORY_POOL ? "outside" : "on", group->pool.may_use_more ? "at least " : "",
+        BYTES(group->used_bytes));
+    if (group->pool.collected_bytes)
+        SAY(telling, "A collection has freed %s that the pool still counts.",
+            BYTES(group->pool.collected_bytes));
+    if (is_held)
+        say_structure(telling);
+    else
+        SAY(telling, "A dump cannot show who dropped them.");
+    telling->advice =
+        is_held
+            ? "Release each buffer when it is done with, and bound how many may wait."
+            : "Call release() on every ByteBuf that is not passed on, in a finally block. -Dio.netty.leakDetection.level=paranoid logs where the lost ones were last used.";
+}
+
+static void tell_buffers(struct telling *telling) {
+    static const char *const names[] = {[MEMORY_DIRECT] = "direct buffer",
+                                        [MEMORY_FOREIGN] = "native buffer",
+                                        [MEMORY_MAPPED] = "file mapping",
+                                        [MEMORY_ARENA] = "arena block"};
+    const struct memory_group *group = telling->problem->memory;
+    writer_printf(&telling->summary, "%s %s%s %s outside the heap",
+                  COUNT(telling->count = (int64_t)group->count), names[group->kind],
+                  group->count == 1 ? " takes" : "s take", BYTES(group->bytes));
+    say_structure(telling);
+    if (group->is_lost || group->is_collectable)
+        SAY(telling,
+            group->is_lost
+                ? "Their arenas are garbage but were not closed, so nothing will free them."
+                : "They are garbage, but no collection has freed them yet.");
+    telling->advice =
+        group->kind == MEMORY_ARENA
+            ? "An arena frees nothing until it ends. Use one for each piece of work, with try-with-resources."
+            : "This memory is freed only when its buffer is collected. Let go of buffers when they are done with, or use a few again and again.";
+}
+
+static void tell_memory(struct telling *telling) {
+    const struct memory_group *group = telling->problem->memory;
+    const struct off_heap *all = &telling->diagnosis->off_heap;
+    (is_pool(group) ? tell_pool : tell_buffers)(telling);
+    if (group->has_cleaner && all->jvm.limit_bytes)
+        SAY(telling, "The JVM has reserved %s of direct memory, and may reserve %s.",
+            BYTES(all->jvm.reserved_bytes), BYTES(all->jvm.limit_bytes));
+    else if (group->kind == MEMORY_POOL && all->library.limit_bytes)
+        SAY(telling, "Its limit is %s.", BYTES(all->library.limit_bytes));
+    telling->next = json_string("--off-heap");
+}
+
 /* False if the dump lacks something that the text names. */
 static bool fill_in(const struct telling *telling, const char *text, struct writer *out) {
     const struct known *known = &telling->problem->known;
@@ -358,7 +418,7 @@ static void add_size(struct telling *telling) {
     const struct problem *problem = telling->problem;
     uint64_t live = telling->diagnosis->live_bytes;
     bool is_estimate = problem->suspect && problem->suspect->estimated_bytes;
-    if (problem->kind != PROBLEM_OFF_HEAP && live && problem->bytes * 20 >= live)
+    if (!problem->memory && live && problem->bytes * 20 >= live)
         writer_printf(&telling->summary, ": %s%s, %.0f%% of the live heap",
                       is_estimate ? "about " : "", BYTES(problem->bytes),
                       100 * (double)problem->bytes / (double)live);
@@ -382,13 +442,14 @@ json_t *problem_as_json(struct analysis *analysis, const struct diagnosis *diagn
         const char *name;
         void (*tell)(struct telling *);
     } kinds[] = {[PROBLEM_HEAP] = {"heap", tell_heap},
+                 [PROBLEM_OFF_HEAP] = {"off-heap", tell_memory},
                  [PROBLEM_LOADERS] = {"class-loaders", tell_loaders},
                  [PROBLEM_THREADS] = {"threads", tell_threads},
                  [PROBLEM_BACKLOG] = {"backlog", tell_backlog},
                  [PROBLEM_DEADLOCK] = {"deadlock", tell_deadlock}};
     struct telling telling = {analysis, analysis->objects, diagnosis, problem, .count = -1};
     const struct suspect *suspect = problem->suspect;
-    kinds[problem->kind].tell(&telling);
+    (problem->memory ? tell_memory : kinds[problem->kind].tell)(&telling);
     if (suspect)
         say_contents(&telling);
     if (problem == diagnosis->problems.items)

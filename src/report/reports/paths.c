@@ -12,7 +12,7 @@ json_t *holding_as_json(struct holders *holders, const struct holding *holding) 
     json_t *row = JSON_OBJECT({"references", json_count(holding->references)},
                               {"id", json_id_of(objects, holding->example.node)});
     json_object_del(with_holder(row, path.owner, NULL), "shown_holder");
-    return with_path(row, objects, &path);
+    return with_path(row, holders->shapes.analysis, &path);
 }
 
 static void list_paths(struct listing *listing) {

@@ -4,7 +4,7 @@
 #include "analysis/tally.h"
 
 /* How many make a group. A server runs a few applications with the same libraries. */
-enum { REPEATING = 5, ANY_KIND = 200, LOOKED_AT = 32 };
+enum { REPEATING = 5, ANY_KIND = 200, LOOKED_AT = 32, NEAR_STEPS = 64 };
 enum { MORE_CLASSES, MORE_REPEATING };
 
 void loader_groups_free(loader_group_vec *groups) {
@@ -25,9 +25,10 @@ static struct share key_of(struct objects *objects, const struct loader *loader)
 
 /* The first object on the loader's path that is a loader of the group, or one of their classes, or
  * an instance of one. */
-static uint32_t entrance_to(struct objects *objects, uint32_t loader, const struct map *members) {
+static uint32_t entrance_to(struct objects *objects, uint32_t loader, const struct map *members,
+                            uint64_t most_steps) {
     uint32_t entrance = loader;
-    for (uint64_t steps = 0; loader && steps < objects->nodes;
+    for (uint64_t steps = 0; loader && steps < most_steps;
          steps++, loader = path_parent_of(objects, loader)) {
         const struct object_class *described = class_described_by(objects, loader),
                                   *cls = described ? described : class_of(objects, loader);
@@ -37,6 +38,12 @@ static uint32_t entrance_to(struct objects *objects, uint32_t loader, const stru
             entrance = loader;
     }
     return entrance;
+}
+
+uint32_t loader_entrance(struct objects *objects, uint32_t loader) {
+    CLEANUP(map_free) struct map members = {0};
+    map_put(&members, id_of(objects, loader), 0, &objects->error);
+    return entrance_to(objects, loader, &members, NEAR_STEPS);
 }
 
 static void add_group(struct analysis *analysis, const struct loaders *loaders,
@@ -57,8 +64,8 @@ static void add_group(struct analysis *analysis, const struct loaders *loaders,
     }
     size_t looked_at = min_u64(nodes.count, LOOKED_AT);
     for (size_t i = 0; i < looked_at; i++) {
-        uint32_t entrance =
-            entrance_to(objects, nodes.items[i * nodes.count / looked_at], &members);
+        uint32_t entrance = entrance_to(objects, nodes.items[i * nodes.count / looked_at], &members,
+                                        objects->nodes);
         share_consider(tally_add(objects, &owners,
                                  (struct share){0, best_owner_of(analysis, entrance, NULL)}, 1),
                        entrance, 0);

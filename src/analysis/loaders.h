@@ -15,6 +15,7 @@ struct loader {
     const struct holding
         *pins; /* the references from outside to it, its classes or their instances */
     uint64_t pin_count, pin_references, pinned_bytes;
+    uint64_t folded; /* other loaders that its sums include */
 };
 
 /* It starts zeroed but for `pins.shapes.analysis`. */
@@ -25,6 +26,8 @@ struct loaders {
 
 /* Walks the whole graph if any looks left over. */
 void find_loaders(struct loaders *loaders);
+/* Makes one of many loaders that have the same class and holder. */
+void fold_loaders(struct loaders *loaders);
 void loaders_free(struct loaders *loaders);
 
 /* Live loaders of one class that are stopped, or repeat one another, or are just very many. */
@@ -42,5 +45,8 @@ typedef VEC(struct loader_group) loader_group_vec;
 /* Looks only at a few paths. */
 void find_loader_groups(struct analysis *analysis, loader_group_vec *groups);
 void loader_groups_free(loader_group_vec *groups);
+/* The first object near the end of the loader's path that is the loader, one of its classes or an
+ * instance of one: what a holder from outside refers to. */
+uint32_t loader_entrance(struct objects *objects, uint32_t loader);
 /* The census alone, in no order and with no pins. */
 void count_loaders(struct loaders *loaders);

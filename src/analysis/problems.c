@@ -161,11 +161,13 @@ static bool explains(struct analysis *analysis, const struct diagnosis *diagnosi
                    problem->memory;
     if (!problem->crowd)
         return false;
+    if (suspect->objects > 1 && suspect->objects <= 2 * problem->crowd->threads &&
+        class_of(analysis->objects, suspect->node) ==
+            class_of(analysis->objects, problem->crowd->typical->thread.node))
+        return true;
     const struct waiter *waiter = waiter_at(&diagnosis->waits, suspect->inner);
-    for (size_t i = 0; !waiter && suspect->objects > 1 && i < suspect->path.steps.count; i++)
+    for (size_t i = suspect->path.steps.count; !waiter && suspect->objects > 1 && i-- > 0;)
         waiter = waiter_at(&diagnosis->waits, suspect->path.steps.items[i].node);
-    if (!waiter && rule_of(analysis->objects, suspect->node, ROLE_THREAD))
-        waiter = waiter_at(&diagnosis->waits, suspect->node);
     return is_on_path(&suspect->path, problem->node) ||
            (waiter && suspect->kind != SUSPECT_THREAD_LOCAL &&
             waiter->stack == problem->crowd->typical->stack);

@@ -32,6 +32,10 @@ const char *memory_name(enum memory memory) {
     (writer_printf(&(telling)->evidence, "%s", (telling)->evidence.bytes.count ? " " : ""),        \
      writer_printf(&(telling)->evidence, __VA_ARGS__))
 
+static const char *article(const char *name) {
+    return name && name[0] && strchr("aeiouAEIOU", name[0]) ? "n" : "";
+}
+
 static const char *name_of(struct telling *telling, struct thread thread) {
     return name_of_thread(&telling->analysis->tables, thread.node, thread.name);
 }
@@ -82,10 +86,14 @@ static void say_structure(struct telling *telling) {
     for (size_t i = owned + 1; owned < count && i < count; i++)
         inner = link_owns(path->steps.items[i].link) ? path->steps.items[i].link : inner;
     json_auto_t *link = link_as_json(inner), *words = link_in_words(link);
-    if (inner)
-        SAY(telling, "The holder has a %s, which keeps them in %s.",
-            class_of(telling->objects, path->steps.items[owned].node)->name,
+    const char *outer = owned + 1 < count && owned < count
+                            ? class_of(telling->objects, path->steps.items[owned].node)->name
+                            : NULL;
+    if (outer && inner)
+        SAY(telling, "The holder has a%s %s, which keeps them in %s.", article(outer), outer,
             json_string_value(words));
+    else if (outer && telling->problem->kind == PROBLEM_HEAP)
+        SAY(telling, "The holder has a%s %s.", article(outer), outer);
 }
 
 static void say_thread_on_path(struct telling *telling) {
@@ -101,7 +109,7 @@ static void say_thread_on_path(struct telling *telling) {
             continue;
         telling->thread = listed ? *listed : (struct thread){node};
         SAY(telling,
-            suspect->objects > 1 ? "One of the threads is \"%s\"." : "The thread is \"%s\".",
+            suspect->objects > 1 ? "The path is that of thread \"%s\"." : "The thread is \"%s\".",
             name_of(telling, telling->thread));
     }
 }
@@ -111,10 +119,11 @@ static void say_contents(struct telling *telling) {
     json_auto_t *contents = contents_as_json(suspect->contents, MAX_CONTENTS, true),
                 *words = contents_in_words(contents);
     if (words)
-        SAY(telling, "It holds %s%s.", suspect->estimated_bytes ? "about " : "",
-            json_string_value(words));
+        SAY(telling, "%s holds %s%s.",
+            suspect->bytes * 10 < telling->problem->bytes * 9 ? "A part of it" : "It",
+            suspect->estimated_bytes ? "about " : "", json_string_value(words));
     if (suspect->estimated_bytes)
-        SAY(telling, "Other paths lead to %s of it too, which is estimated from a sample.",
+        SAY(telling, "%s of it is also reached in other ways, and was estimated from a sample.",
             BYTES(suspect->estimated_bytes));
     if (suspect->allocated_at)
         SAY(telling, "Most was allocated at %s.", suspect->allocated_at);
@@ -129,13 +138,17 @@ static void tell_heap(struct telling *telling) {
         writer_printf(&telling->summary, "%s%s objects of %s",
                       suspect->estimated_bytes ? "About " : "", COUNT(suspect->objects), label);
     else if (suspect->items >= 0 && !telling->objects->has_erased_values)
-        writer_printf(&telling->summary, "A %s has %s item%s", label, COUNT(suspect->items),
-                      suspect->items == 1 ? "" : "s");
+        writer_printf(&telling->summary, "A%s %s has %s item%s", article(label), label,
+                      COUNT(suspect->items), suspect->items == 1 ? "" : "s");
     else
-        writer_printf(&telling->summary, "A %s", label);
+        writer_printf(&telling->summary, "A%s %s", article(label), label);
     if (main->class_name && label && strcmp(main->class_name, label) != 0)
-        writer_printf(&telling->summary, ", with %s%s %s", suspect->estimated_bytes ? "about " : "",
-                      COUNT(main->objects), main->class_name);
+        writer_printf(&telling->summary, "%s %s%s %s",
+                      suspect->objects > 1  ? " hold"
+                      : suspect->items >= 0 ? ", with"
+                                            : " holds",
+                      suspect->estimated_bytes ? "about " : "", COUNT(main->objects),
+                      main->class_name);
     telling->count = suspect->objects > 1  ? (int64_t)suspect->objects
                      : suspect->items >= 0 ? suspect->items
                      : main->objects       ? (int64_t)main->objects

@@ -53,20 +53,43 @@ static bool ascends(const struct runner *runner) {
     return direction == NATURAL ? column_is_text(runner->sort) : direction == ASCENDING;
 }
 
-/* The overview has room for one frame, and the application's innermost says most. */
+/* Counts one more frame in the gap that the list ends with. */
+static void leave_out(json_t *frames) {
+    json_t *last = json_array_get(frames, json_array_size(frames) - 1);
+    if (json_is_integer(last))
+        json_integer_set(last, json_integer_value(last) + 1);
+    else
+        json_array_append_new(frames, json_integer(1));
+}
+
+/* For people a long stack is cut: a number stands for the frames left out. It keeps its top, and
+ * half as many of the application's frames below. The overview has room for one frame, and the
+ * application's innermost says most. */
 static json_t *frames_of(struct runner *runner, const json_t *trace) {
+    const struct output *out = runner->out;
+    size_t top = out->format->for_people && out->frames ? out->frames : SIZE_MAX,
+           below = out->brief ? 0 : (top + 1) / 2;
     json_t *frames = json_array();
     if (!runner->frames)
         runner->frames = sql_prepare(
             runner->workspace->db,
-            "SELECT text FROM stack WHERE trace_serial = ? ORDER BY iif(?, tier(class_name), 0), depth",
+            "SELECT text, iif(depth >= ?3, tier(class_name), 0) FROM stack WHERE trace_serial = ?1"
+            " ORDER BY iif(?2, tier(class_name), 0), depth",
             runner->err);
     for (bool more =
              json_is_integer(trace) &&
              SQL_FIND(runner->frames, runner->err, sql_int((uint64_t)json_integer_value(trace)),
-                      sql_int(runner->out->brief));
-         more; more = sql_next(runner->frames, runner->err))
-        json_array_append_new(frames, report_text(sql_column_text(runner->frames, 0), runner->err));
+                      sql_int(out->brief), sql_int(min_u64(top, INT32_MAX)));
+         more; more = sql_next(runner->frames, runner->err)) {
+        bool is_own = !top && below && sqlite3_column_int(runner->frames, 1) == TIER_APPLICATION;
+        if (top || is_own)
+            json_array_append_new(frames,
+                                  report_text(sql_column_text(runner->frames, 0), runner->err));
+        else if (!out->brief)
+            leave_out(frames);
+        below -= is_own;
+        top -= top > 0;
+    }
     return frames;
 }
 

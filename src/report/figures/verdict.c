@@ -24,15 +24,11 @@ static const struct source_of_rows findings[] = {
         "iif(section = 'activity', 'was destroyed', 'was detached') || ', but is still held by ' || holder")
         ", 'it retains ' || size_text(bytes) AS detail FROM r WHERE section IN ('activity', 'fragment') ORDER BY bytes DESC, id LIMIT 3",
         .when = "SELECT EXISTS (SELECT 1 FROM class WHERE name GLOB 'android*') AND EXISTS (SELECT 1 FROM reachability)"},
-    {"leaks", FINDING("'Leak suspect'", "shown_holder",
-        "format('holds %s, %.0f%% of the live heap', size_text(retained_bytes), percent)")
-        ", iif(objects > 1, format('%,d objects of ', objects), '') || class ||"
-        "  iif(items IS NULL, '', format(' with %,d items', items)) ||"
-        "  coalesce(', allocated at ' || allocated_at, '') AS detail FROM r ORDER BY retained_bytes DESC LIMIT 3"},
+    {"problems", FINDING("'Problem'", "holder", "summary") ", advice AS detail FROM r LIMIT 3"},
     {"oom", FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
-    {NULL, FINDING("'Heap'", "NULL", "'No leak suspect: nothing holds a tenth of the heap and 4 MiB'")
-        ", (SELECT 'but a leak may be in what was lost' FROM source WHERE partial) AS detail WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM suspect)"},
+    {NULL, FINDING("'Heap'", "NULL", "'No problem stands out'")
+        ", (SELECT 'but a leak may be in what was lost' FROM source WHERE partial) AS detail WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM problem)"},
     {NULL, FINDING("'CPU'", "method", "format('is on top of the stack in %.0f%% of the samples of running threads', share)")
         ", 'methods' AS report FROM (SELECT method, 100.0 * sum(samples) / sum(sum(samples)) OVER () AS share"
         "  FROM sample_state AS s LEFT JOIN stack ON stack.trace_serial = s.trace_serial AND depth = 0"

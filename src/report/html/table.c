@@ -23,17 +23,20 @@ static const char *class_of(const struct column *column) {
 
 static void put_frames(const struct output *out, const json_t *frames) {
     size_t count = json_array_size(frames);
-    size_t shown = out->frames ? min_u64(count, out->frames) : count;
     const char *first = json_string_value(json_array_get(frames, 0));
     if (count < 2) {
         html_element(out, "<div class=\"stack\">", first, "</div>");
         return;
     }
     html_element(out, "<details class=\"stack\"><summary>", first, "</summary><div>");
-    for (size_t i = 1; i < shown; i++)
-        html_element(out, "", json_string_value(json_array_get(frames, i)), "\n");
-    if (shown < count)
-        fprintf(out->file, "<span class=\"omitted\">Frames omitted: %zu</span>", count - shown);
+    for (size_t i = 1; i < count; i++) {
+        const json_t *frame = json_array_get(frames, i);
+        if (json_is_integer(frame))
+            fprintf(out->file, "<span class=\"omitted\">Frames omitted: %lld</span>\n",
+                    json_integer_value(frame));
+        else
+            html_element(out, "", json_string_value(frame), "\n");
+    }
     fputs("</div></details>", out->file);
 }
 

@@ -159,15 +159,17 @@ static void print_row(const struct output *out, const struct table *table, const
 }
 
 static void print_frames(const struct output *out, const json_t *frames) {
-    size_t count = json_array_size(frames);
-    size_t shown = out->frames ? min_u64(count, out->frames) : count;
-    for (size_t i = 0; i < shown; i++) {
+    for (size_t i = 0; i < json_array_size(frames); i++) {
+        const json_t *frame = json_array_get(frames, i);
+        if (json_is_integer(frame)) {
+            fprintf(out->file, "%*s… %lld more (--frames 0)\n", FRAME_INDENT, "",
+                    json_integer_value(frame));
+            continue;
+        }
         fprintf(out->file, "%*sat ", FRAME_INDENT, "");
-        print_name(out, json_string_value(json_array_get(frames, i)), room(out, FRAME_INDENT + 3));
+        print_name(out, json_string_value(frame), room(out, FRAME_INDENT + 3));
         fputc('\n', out->file);
     }
-    if (shown < count && !out->brief)
-        fprintf(out->file, "%*s… %zu more (--frames 0)\n", FRAME_INDENT, "", count - shown);
 }
 
 /* A command is never shortened, since it is there to be copied. */

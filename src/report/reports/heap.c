@@ -46,14 +46,17 @@ static const char dominators_sql[] =
     "  WHERE matches(:class, class.name) OR (dominator.objects = 1 AND matches(:class, own.name))"
     "  UNION SELECT parent_rank FROM dominator JOIN wanted USING (rank))"
     "SELECT rank, position, depth, d.id, class.name AS class, field, d.objects, folded_objects,"
-    "  d.bytes, d.retained_bytes, own.name AS class_object, holder, held_by,"
+    "  d.bytes, d.retained_bytes, own.name AS class_object, holder, held_by, named.name AS thread,"
     "  100.0 * d.retained_bytes /"
     "    (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') AS percent,"
     "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) ||"
+    "    coalesce(' \"' || named.name || '\"', '') ||"
     "    iif(folded_objects, format(' (+%,d chained)', folded_objects), '') ||"
     "    coalesce(' (held by ' || holder || ')', '') AS label "
     "FROM dominator AS d JOIN class ON class.id = class_id"
-    "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1 "
+    "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1"
+    "  LEFT JOIN (SELECT object_id, min(name) AS name FROM thread GROUP BY object_id) AS named"
+    "    ON named.object_id = d.id AND d.objects = 1 "
     "WHERE :class IS NULL OR rank IN wanted";
 
 /* Where the database left out the smaller rows, those may match, sort first or be on the page. */
@@ -88,6 +91,7 @@ const struct report dominators_report = {
             {"class_object", COL_TEXT},
             {"folded_objects", COL_COUNT},
             {"held_by", COL_JSON},
+            {"thread", COL_TEXT},
             {COL_END},
         },
     .list = list_dominators_under,

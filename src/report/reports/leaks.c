@@ -1,8 +1,5 @@
-/* The reports that name the cause of a leak: suspects and class loaders. */
-#include "analysis/loaders.h"
-#include "base/pattern.h"
+/* The leak suspects, and the thread that ran out of memory. */
 #include "base/units.h"
-#include "report/reports/paths.h"
 #include "report/reports/reports.h"
 #include "report/wording.h"
 
@@ -125,97 +122,4 @@ const struct report leaks_report = {
     .reads_results = true,
     .yields_to_problems = true,
     .in_overview = true,
-};
-
-static json_t *with_pins(json_t *row, struct loaders *loaders, const struct loader *loader,
-                         bool for_people) {
-    enum { LISTED_PINS = 20, TOLD_PINS = 2 };
-    json_t *pins = json_array(), *story = json_array();
-    for (size_t i = 0; i < min_u64(loader->pin_count, for_people ? TOLD_PINS : LISTED_PINS); i++) {
-        json_t *pin = holding_as_json(&loaders->pins, &loader->pins[i]);
-        json_array_append_new(story, json_sprintf("pinned by %s", text_at(pin, "holder")
-                                                                      ? text_at(pin, "holder")
-                                                                      : "a root"));
-        add_path_lines(story, json_object_get(pin, "steps"), "  ");
-        json_array_append_new(pins, pin);
-    }
-    return json_with(row, JSON_MEMBERS({"pins", json_count(loader->pin_references)},
-                                       {"pinned_bytes", json_count(loader->pinned_bytes)},
-                                       {"pinned_by", pins}, {"story", story}));
-}
-
-static void list_loaders(struct listing *listing) {
-    struct objects *objects = listing->objects;
-    CLEANUP(loaders_free) struct loaders loaders = {{{listing->analysis}}};
-    find_loaders(&loaders);
-    for (size_t i = 0; i < loaders.all.count; i++) {
-        const struct loader *loader = &loaders.all.items[i];
-        const char *name = !loader->id    ? "<boot>"
-                           : loader->node ? class_of(objects, loader->node)->name
-                                          : "<unknown>";
-        bool is_sized = loader->node && objects->has_roots;
-        if (!filter_passes(listing->request->filters[FILTER_CLASS], name) ||
-            !listing_wants_next(listing))
-            continue;
-        json_t *row = JSON_OBJECT(
-            {"id", json_id(loader->id)}, {"class", json_string(name)},
-            {"classes", json_count(loader->classes)},
-            {"duplicate_classes", json_count(loader->duplicate_classes)},
-            {"objects", json_count(loader->objects)}, {"bytes", json_count(loader->bytes)},
-            {"retained_bytes", is_sized ? json_count(loader->retained_bytes) : NULL},
-            {"reachability",
-             is_sized ? json_string(reachability_name(strength_of(objects, loader->node))) : NULL},
-            {"state", json_string(loader->state)});
-        listing_add(listing,
-                    loader->pins ? with_pins(row, &loaders, loader, listing->for_people) : row);
-    }
-}
-
-const struct report loaders_report = {
-    .name = "loaders",
-    .title = "Class loaders",
-    .help = "classes and bytes for each loader, and what pins those that repeat classes",
-    .columns = (const struct column[]){{"pinned_bytes", COL_BYTES, "Pinned"},
-                                       {"retained_bytes", COL_BYTES, "Retained"},
-                                       {"classes", COL_COUNT, "Classes"},
-                                       {"duplicate_classes", COL_COUNT, "Repeated"},
-                                       {"objects", COL_COUNT, "Objects", OPTIONAL},
-                                       {"bytes", COL_BYTES, "Their bytes", OPTIONAL},
-                                       {"pins", COL_COUNT, "Pins"},
-                                       {"id", COL_ID, "Id", OPTIONAL},
-                                       {"state", COL_TEXT, "State"},
-                                       {"class", COL_NAME, "Loader"},
-                                       {"reachability", COL_TEXT},
-                                       {"pinned_by", COL_JSON},
-                                       {"story", COL_LINES, "Pinned by", FOR_PEOPLE},
-                                       {COL_END}},
-    .list = list_loaders,
-    .filters = {[FILTER_CLASS] = true},
-    .note_sql = NO_ROOTS_NOTE,
-    .companions = {&duplicate_classes_report},
-    .present_sql = HAS_HEAP,
-    .absent = NO_HEAP,
-    .reads_objects = true,
-    .in_page = true,
-};
-
-#define REPEATED_CLASSES(filter)                                                                   \
-    " FROM class WHERE _index NOT NULL" filter                                                     \
-    " GROUP BY name HAVING count(DISTINCT coalesce(loader_id, 0)) > 1"
-
-const struct report duplicate_classes_report = {
-    .name = "duplicate-classes",
-    .title = "Classes loaded more than once",
-    .help = "the classes that several loaders define",
-    .columns = (const struct column[]){{"loaders", COL_COUNT, "Loaders"},
-                                       {"objects", COL_COUNT, "Objects"},
-                                       {"bytes", COL_BYTES, "Bytes"},
-                                       {"class", COL_NAME, "Class"},
-                                       {COL_END}},
-    .sql =
-        "SELECT name AS class, count(*) AS loaders, sum(objects) AS objects, sum(bytes) AS bytes" REPEATED_CLASSES(
-            " AND matches(:class, name)"),
-    .order = "loaders DESC, bytes DESC, class",
-    .present_sql = "SELECT 1" REPEATED_CLASSES(""),
-    .absent = "No class is loaded more than once.",
 };

@@ -91,10 +91,11 @@ static const struct link *holder_of(const struct tree_listing *all, const struct
 
 static json_t *label_of(const json_t *row) {
     const char *field = text_at(row, "field"), *own = text_at(row, "class_object"),
-               *holder = text_at(row, "holder");
+               *holder = text_at(row, "holder"), *thread = text_at(row, "thread");
     int64_t folded = integer_at(row, "folded_objects");
-    return json_sprintf("%s%s%s%s%s%s%s%s%s%s", field ? field : "", field ? " " : "",
-                        own ? "class " : "", own ? own : text_at(row, "class"), folded ? " (+" : "",
+    return json_sprintf("%s%s%s%s%s%s%s%s%s%s%s%s%s", field ? field : "", field ? " " : "",
+                        own ? "class " : "", own ? own : text_at(row, "class"), thread ? " \"" : "",
+                        thread ? thread : "", thread ? "\"" : "", folded ? " (+" : "",
                         folded ? units_count(folded).text : "", folded ? " chained)" : "",
                         holder ? " (held by " : "", holder ? holder : "", holder ? ")" : "");
 }
@@ -102,8 +103,11 @@ static json_t *label_of(const json_t *row) {
 static void add_row(const struct tree_listing *all, uint32_t index) {
     struct objects *objects = all->tree->objects;
     const struct outline_row *row = &all->tree->outline.rows.items[index];
+    const struct thread *thread =
+        row->objects == 1 ? thread_at(&all->listing->analysis->tables, row->node) : NULL;
     json_t *json =
         JSON_OBJECT({"retained_bytes", json_count(row->retained_bytes)},
+                    {"thread", json_string(thread ? thread->name : NULL)},
                     {"percent", percent_of(row->retained_bytes, all->live_bytes)},
                     {"bytes", json_count(row->bytes)}, {"objects", json_count(row->objects)},
                     {"id", json_id_of(objects, row->node)}, {"depth", json_count(row->depth - 1u)},

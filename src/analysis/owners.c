@@ -189,12 +189,15 @@ static const struct link *find_best(struct analysis *analysis, uint32_t node, st
     AUTO_SEARCH struct search search = search_from(analysis, node);
     route_through(&search, 0, route);
     const struct link *owner = near_owner(analysis, route, depth);
-    if (owner && owner->kind != LINK_LOCAL)
+    if (owner && owner->kind != LINK_LOCAL &&
+        (owner->tier == TIER_APPLICATION || owner->kind == LINK_STALE_ENTRY))
         return owner;
     uint32_t found = search_back(&search, judge_holder);
     struct frame_name frame = {0};
     if (found)
         route_through(&search, found, route);
+    else if (owner && owner->kind != LINK_LOCAL)
+        return owner;
     else if ((found = best_local(&search, &frame)) != MAP_MISSING &&
              frame.tier == TIER_APPLICATION &&
              (owner || !is_static(last_owner(analysis, route, depth)))) {

@@ -1,6 +1,7 @@
 #include "analysis/piles.h"
 
 #include "analysis/stops.h"
+#include "analysis/tally.h"
 
 enum {
     TOGETHER_PERCENT = 70, /* of the weight, with one object among many of its kind */
@@ -91,11 +92,35 @@ static uint64_t objects_at(const struct finder *finder, struct group rest) {
     return objects;
 }
 
+/* Small items can be heavy because one of their fields leads to far more than was meant. */
+static void find_heavy_field(struct finder *finder, struct group group, uint32_t top,
+                             struct pile *pile) {
+    AUTO_TALLY struct tally fields = {0};
+    for (size_t i = 0; i < group.count; i++) {
+        const struct sample *sample = group.members[i].sample;
+        const struct stop *stop = stop_at(finder, sample->stop);
+        while (stop->depth > stop_at(finder, top)->depth &&
+               !(stop->link->kind == LINK_FIELD && stop->link->tier == TIER_APPLICATION))
+            stop = stop_at(finder, stop->parent);
+        if (!sample->pile && stop->depth > stop_at(finder, top)->depth)
+            share_consider(
+                tally_add(finder->objects, &fields, (struct share){0, stop->link}, sample->weight),
+                stop->node, sample->weight);
+    }
+    tally_sort_by_bytes(&fields);
+    if (fields.shares.count &&
+        fields.shares.items->bytes * 100 >= free_weight(group) * TOGETHER_PERCENT) {
+        pile->through = fields.shares.items->owner;
+        pile->kept = fields.shares.items->example;
+    }
+}
+
 /* Takes the members that are in no pile yet. */
 static void add_pile(struct finder *finder, struct group group, uint32_t stop, uint64_t objects,
                      bool is_diffuse) {
     struct pile pile = {stop_at(finder, stop)->node, NO_NODE, objects, .is_diffuse = is_diffuse};
     uint64_t heaviest = 0;
+    find_heavy_field(finder, group, stop, &pile);
     for (size_t i = 0; i < group.count; i++) {
         struct sample *sample = group.members[i].sample;
         if (sample->pile)

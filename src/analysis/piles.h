@@ -26,7 +26,9 @@ struct pile {
     uint32_t inner;   /* something in it, or NO_NODE */
     uint64_t objects; /* how many such structures */
     uint64_t weight;
-    bool is_diffuse; /* the weight is in many of its fields, and nothing piles up */
+    bool is_diffuse;            /* the weight is in many of its fields, and nothing piles up */
+    const struct link *through; /* the application's last field above most of the weight, or NULL */
+    uint32_t kept;              /* something that this field holds */
 };
 
 typedef VEC(struct pile) pile_vec;

@@ -190,19 +190,29 @@ static bool is_absorbed(struct analysis *analysis, struct diagnosis *diagnosis,
     return false;
 }
 
-/* A cache that has reached its bound grows no further. */
-static bool is_at_its_bound(struct objects *objects, const struct suspect *suspect,
-                            uint32_t cache) {
-    int64_t bound = integer_or(role_value(objects, cache, ROLE_BOUNDED_CACHE, FIELD_CAPACITY), -1),
-            size = integer_or(role_value(objects, cache, ROLE_BOUNDED_CACHE, FIELD_SIZE),
-                              suspect->items);
-    return bound > 0 && size >= bound - bound / 5;
+/* A cache or a ring that has reached its bound grows no further. 0 if the node has none such. */
+static int64_t bound_reached(struct objects *objects, const struct suspect *suspect,
+                             uint32_t node) {
+    int64_t bound = integer_or(role_value(objects, node, ROLE_BOUNDED_CACHE, FIELD_CAPACITY), 0),
+            size = integer_or(role_value(objects, node, ROLE_BOUNDED_CACHE, FIELD_SIZE),
+                              suspect->items >= 0 ? suspect->items
+                                                  : (int64_t)suspect->main_class.objects);
+    return bound > 0 && size >= bound - bound / 25 && size - bound / 25 <= bound ? bound : 0;
+}
+
+static int64_t bound_around(struct objects *objects, const struct suspect *suspect) {
+    int64_t bound = bound_reached(objects, suspect, collection_inside(objects, suspect->node));
+    for (size_t i = suspect->path.steps.count; !bound && i-- > 0;) {
+        bound = bound_reached(objects, suspect, suspect->path.steps.items[i].node);
+        if (suspect->path.steps.items[i].link == suspect->path.owner)
+            break;
+    }
+    return bound;
 }
 
 /* What the JVM needs for itself is never the cause. A full cache is one only if it is huge. */
 static bool is_by_design(struct objects *objects, const struct diagnosis *diagnosis,
                          const struct suspect *suspect) {
-    bool is_bounded = false;
     if (heap_pool_around(objects, &diagnosis->off_heap, suspect->node))
         return diagnosis->ran_out != OUT_OF_HEAP;
     for (size_t i = 0; i < suspect->path.steps.count; i++) {
@@ -210,11 +220,10 @@ static bool is_by_design(struct objects *objects, const struct diagnosis *diagno
         struct object_class *described = class_described_by(objects, node);
         if (class_is(objects, described ? described : class_of(objects, node), ROLE_BASELINE))
             return suspect->bytes < 128 * MIB;
-        is_bounded |= is_at_its_bound(objects, suspect, node);
     }
-    is_bounded |= is_at_its_bound(objects, suspect, collection_inside(objects, suspect->node));
     return (rule_of(objects, suspect->inner, ROLE_BASELINE) && suspect->bytes < 128 * MIB) ||
-           (is_bounded && diagnosis->ran_out != OUT_OF_HEAP && suspect->bytes < 256 * MIB);
+           (bound_around(objects, suspect) && diagnosis->ran_out != OUT_OF_HEAP &&
+            suspect->bytes < 256 * MIB);
 }
 
 /* In a small heap, something always has a large share. */
@@ -236,7 +245,8 @@ static void add_suspects(struct analysis *analysis, struct diagnosis *diagnosis)
             !is_by_design(analysis->objects, diagnosis, suspect))
             add(analysis, diagnosis,
                 (struct problem){PROBLEM_HEAP, suspect->node, suspect->bytes, suspect->bytes,
-                                 .suspect = suspect},
+                                 .suspect = suspect,
+                                 .bound = bound_around(analysis->objects, suspect)},
                 NO_NODE, &suspect->path);
     }
 }

@@ -188,7 +188,9 @@ static void add_suspect(struct analysis *analysis, struct owned *owned, sample_v
                               guessed,
                               pile->objects == 1 ? collection_count(objects, pile->node) : -1,
                               pile->is_diffuse || pile->weight < owned->bytes / 10,
-                              owned->path};
+                              owned->path,
+                              .through = pile->through,
+                              .kept = pile->kept};
     AUTO_TALLY struct tally classes = {0};
     sum_classes(analysis, samples, owned->number, &classes);
     choose_contents(&classes, &suspect);

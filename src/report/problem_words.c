@@ -61,6 +61,18 @@ static json_t *thread_flags(struct telling *telling, const char *reports, struct
     return id ? json_sprintf("--object %s", json_string_value(id)) : json_string("--threads");
 }
 
+/* The last object on the path, from the holder on, that retains most of the suspect; or NO_NODE. */
+static uint32_t retainer_of(struct objects *objects, const struct suspect *suspect) {
+    for (size_t i = suspect->path.steps.count; i-- > 0;) {
+        const struct step *step = &suspect->path.steps.items[i];
+        if (2 * retained_by(objects, step->node) >= suspect->bytes)
+            return step->node;
+        if (step->link == suspect->path.owner)
+            break;
+    }
+    return NO_NODE;
+}
+
 json_t *flags_after_suspect(struct objects *objects, const struct suspect *suspect) {
     static const char *const by_kind[] = {[SUSPECT_LOADERS] = "--loaders",
                                           [SUSPECT_THREAD_LOCAL] = "--thread-locals",
@@ -69,11 +81,17 @@ json_t *flags_after_suspect(struct objects *objects, const struct suspect *suspe
         return json_string(by_kind[suspect->kind]);
     if (suspect->objects > 1 && suspect->path.owner && suspect->path.owner->kind == LINK_LOCAL)
         return json_string("--locals");
-    json_auto_t *word = suspect->objects > 1 ? shell_word(class_of(objects, suspect->node)->name)
-                                             : json_id_of(objects, suspect->node);
-    const char *text = json_string_value(word);
-    return suspect->objects > 1 ? json_sprintf("--paths %s", text)
-                                : json_sprintf("--paths %s --object %s", text, text);
+    uint32_t node = suspect->objects > 1 ? NO_NODE
+                    : suspect->items > 0 ? suspect->node
+                                         : retainer_of(objects, suspect);
+    json_auto_t *word = node ? json_id_of(objects, node)
+                             : shell_word(suspect->objects == 1 && suspect->main_class.class_name
+                                              ? suspect->main_class.class_name
+                                              : class_of(objects, suspect->node)->name);
+    return json_sprintf(!node                ? "--paths %s"
+                        : suspect->items > 0 ? "--entries %s"
+                                             : "--dominators --under %s",
+                        json_string_value(word));
 }
 
 /* The steps from the owner on: "It is a Session, which has them in Context.byKey, a HashMap". */
@@ -119,20 +137,44 @@ static void say_contents(struct telling *telling) {
     json_auto_t *contents = contents_as_json(suspect->contents, MAX_CONTENTS, true),
                 *words = contents_in_words(contents);
     if (words)
-        SAY(telling, "%s holds %s%s.",
-            suspect->bytes * 10 < telling->problem->bytes * 9 ? "A part of it" : "It",
+        SAY(telling, "%s is in %s%s.",
+            suspect->bytes * 10 < telling->problem->bytes * 9 ? "Some of the memory" : "The memory",
             suspect->estimated_bytes ? "about " : "", json_string_value(words));
     if (suspect->estimated_bytes)
-        SAY(telling, "%s of it is also reached in other ways, and was estimated from a sample.",
+        SAY(telling, "Of that, %s has other references too, and is estimated from a sample.",
             BYTES(suspect->estimated_bytes));
     if (suspect->allocated_at)
         SAY(telling, "Most was allocated at %s.", suspect->allocated_at);
 }
 
+static void say_heavy_field(struct telling *telling) {
+    const struct suspect *suspect = telling->problem->suspect;
+    json_auto_t *link = link_as_json(suspect->through), *words = link_in_words(link);
+    const char *name = class_of(telling->objects, suspect->kept)->name;
+    if (words && suspect->main_class.objects > 1)
+        SAY(telling, "Most of it is kept through %s, a%s %s: about %s for each %s.",
+            json_string_value(words), article(name), name,
+            BYTES(suspect->bytes / suspect->main_class.objects), suspect->main_class.class_name);
+}
+
+/* Size alone does not make a leak, and the advice says so unless the heap ran out. */
+static const char *heap_advice(const struct telling *telling) {
+    const struct suspect *suspect = telling->problem->suspect;
+    const struct link *owner = suspect->path.owner;
+    if (telling->problem->bound)
+        return "It is bounded, but too large for this heap. Lower the bound, or keep less in each item.";
+    if (suspect->kind == SUSPECT_THREAD_LOCAL)
+        return "Call remove() on the ThreadLocal in a finally block: a pool's threads keep their values for good.";
+    if (owner && owner->kind == LINK_LOCAL)
+        return "The method keeps all of this at once. Work in batches or stream, and let go of what is done.";
+    return telling->diagnosis->ran_out == OUT_OF_HEAP
+               ? "Remove items when they are done with, bound them by size or age, or keep less in each."
+               : "It may be meant: hprof-diff on a later dump shows whether it grows. If it does, remove items when they are done with, bound them, or keep less in each.";
+}
+
 static void tell_heap(struct telling *telling) {
     const struct suspect *suspect = telling->problem->suspect;
     const struct share *main = &suspect->main_class;
-    const struct link *owner = suspect->path.owner;
     AUTO_FREE char *label = object_label(telling->objects, suspect->node);
     if (suspect->objects > 1)
         writer_printf(&telling->summary, "%s%s objects of %s",
@@ -155,16 +197,12 @@ static void tell_heap(struct telling *telling) {
                                            : -1;
     say_structure(telling);
     say_thread_on_path(telling);
+    say_heavy_field(telling);
     if (suspect->is_diffuse)
         SAY(telling, "No one structure in it stands out.");
-    telling->advice =
-        suspect->kind == SUSPECT_THREAD_LOCAL
-            ? "Call remove() on the ThreadLocal in a finally block: a pool's threads keep their values for good."
-        : owner && owner->kind == LINK_LOCAL
-            ? "The method keeps all of this at once. Work in batches or stream, and let go of what is done."
-        : suspect->items >= 0
-            ? "Remove items when they are done with, or bound it by size or age. If it is meant to be this large, hprof-diff on a later dump shows that it does not grow."
-            : "Let go of it when it is done with, or bound what it keeps. hprof-diff on a later dump shows whether it grows.";
+    if (telling->problem->bound)
+        SAY(telling, "It has reached its bound of %s.", COUNT(telling->problem->bound));
+    telling->advice = heap_advice(telling);
     telling->next = flags_after_suspect(telling->objects, suspect);
 }
 
@@ -189,9 +227,10 @@ static void tell_backlog(struct telling *telling) {
     json_auto_t *classes = contents_as_json(backlog->task_classes, MAX_TASK_CLASSES, false),
                 *words = contents_in_words(classes);
     bool is_full = backlog->bound > 0 && (int64_t)backlog->tasks >= backlog->bound;
-    writer_printf(&telling->summary, "%s %s wait in a %s%s",
+    writer_printf(&telling->summary, "%s %s wait in a%s %s",
                   COUNT(telling->count = (int64_t)backlog->tasks),
-                  backlog->executor ? "tasks" : "items", is_full ? "full " : "",
+                  backlog->executor ? "tasks" : "items",
+                  is_full ? " full" : article(class_of(telling->objects, backlog->queue)->name),
                   class_of(telling->objects, backlog->queue)->name);
     if (words)
         SAY(telling, "They are %s.", json_string_value(words));
@@ -297,10 +336,13 @@ static void tell_threads(struct telling *telling) {
             task ? task_name(telling->analysis, task) : "");
     say_lock(telling, "They wait", lock_of(&telling->diagnosis->waits, crowd->typical));
     const struct link *owner = telling->problem->path.owner;
-    if (frame.tier == TIER_APPLICATION &&
-        (!owner || owner->tier != TIER_APPLICATION || owner->kind == LINK_LOCAL))
+    if (!owner || (frame.tier == TIER_APPLICATION &&
+                   (owner->tier != TIER_APPLICATION || owner->kind == LINK_LOCAL)))
         telling->holder = json_string(frame.text);
-    telling->advice = advice[crowd->kind];
+    telling->advice =
+        crowd->kind == CROWD_AT_PLACE && frame.tier == TIER_LIBRARY
+            ? "A library starts these, usually one for each client, pool or connection that the program makes. Share one, and close those that are done with."
+            : advice[crowd->kind];
     telling->next = thread.trace && (!crowd->lock || crowd->threads > 1)
                         ? json_string("--threads --sort same_stack --top 3")
                         : json_string("--locks");

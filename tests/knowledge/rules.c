@@ -73,7 +73,7 @@ static const char *const bag_rules[][2] = {
     {BAG("'array': 'items', 'size': 'used'"), AS_IT_IS},
     {BAG("'array': 'slots', 'size': 'count'"), AS_IT_IS},
     {"[" BAG("'array': 'slots', 'size': 'used'") "," BAG("'array': 'items'") "]", AS_A_COLLECTION},
-    {"{'class': 'lib.*', 'is': 'plumbing'}", "app.Shop.ORDERS|java.lang.Object[]|null"},
+    {"{'class': 'lib.*', 'is': 'plumbing'}", "app.Shop.ORDERS|lib.Bag|null"},
     {"[{'class': 'lib.*', 'is': 'plumbing'}, {'class': '*.Ba?', 'is': 'application'}]", AS_IT_IS},
 };
 

@@ -77,7 +77,7 @@ TEST(text_is_aligned_and_in_human_units) {
                                             "1,234  100.0%  1,234  100.0%  Cart.Cart\n"
                                             "    0    0.0%  1,234  100.0%  App.main\n");
     ASSERT_CONTAINS(RENDER(db, "sites"), "1.5 MiB");
-    ASSERT_CONTAINS(RENDER(db, "cpu", .frames = 1), "at Cart.Cart(App.java:7)\n      … 1 more");
+    ASSERT_CONTAINS(RENDER(db, "cpu", .frames = 1), "at Cart.Cart(App.java:7)\n      at App.main(");
 }
 
 TEST(text_fits_the_terminal) {

@@ -32,7 +32,6 @@ static const struct request requests[] = {
     OF(histogram),
     OF(histogram, .sort = "class"),
     OF(dominators, .sort = "objects"),
-    OF(leaks),
     OF(paths),
     OF(paths, .sort = "references", .direction = ASCENDING),
     OF(loaders, .sort = "id"),

@@ -62,7 +62,7 @@ const struct report problems_report = {
     .list = list_problems,
     .note_sql = NO_ROOTS_NOTE,
     .no_match =
-        "No problem stands out: no structure, queue, loader or crowd of threads is large enough, and no lock is in a cycle. A slow leak shows in hprof-diff.",
+        "No problem stands out. --leaks lists the largest structures even so, and a slow leak shows in hprof-diff.",
     .present_sql = "SELECT EXISTS (SELECT 1 FROM reachability) OR EXISTS (SELECT 1 FROM dominator)",
     .absent = "Problems cannot be looked for: this file holds no heap dump with its roots.",
     .reads_results = true,

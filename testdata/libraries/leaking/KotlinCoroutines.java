@@ -7,7 +7,7 @@
 // Kind:   heap
 // Holder: com.acme.KotlinCoroutines.SCOPE
 // Bytes:  19 MiB or more
-// Says:   20,?000
+// Says:   20,000|about 19,99\d
 // Says:   \$Upload\b
 // Says:   (?i)\bcoroutines?\b
 package com.acme;

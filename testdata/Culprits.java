@@ -24,7 +24,7 @@ public class Culprits {
         final byte[] state;
 
         Session() {
-            state = new byte[1008]; // state
+            state = new byte[1008];
         }
     }
 
@@ -91,7 +91,7 @@ public class Culprits {
     }
 
     static void addSessions(int count) {
-        for (int i = 0; i < count; i++) SESSIONS.put(SESSIONS.size(), new Session());
+        for (int i = 0; i < count; i++) SESSIONS.put(SESSIONS.size(), new Session()); // add
     }
 
     static void fillStatics() {

@@ -44,7 +44,8 @@ int main(int argc, char **argv) {
     int operands = command_parse(&command, argc, argv);
     for (int i = 0; i < operands; i++)
         refuse_bare_flag(&command, argv[i]);
-    if (operands > 1)
+    /* A script may add the file to a `next` command, which names it already. */
+    if (operands > 1 && (operands > 2 || strcmp(argv[0], argv[1]) != 0))
         cli_usage_error("name one file, not both %s and %s", argv[0], argv[1]);
     struct request request = request_from(&report_flags);
     if (banned && report_flags.quick)

@@ -81,9 +81,8 @@ json_t *flags_after_suspect(struct objects *objects, const struct suspect *suspe
         return json_string(by_kind[suspect->kind]);
     if (suspect->objects > 1 && suspect->path.owner && suspect->path.owner->kind == LINK_LOCAL)
         return json_string("--locals");
-    uint32_t node = suspect->objects > 1 ? NO_NODE
-                    : suspect->items > 0 ? suspect->node
-                                         : retainer_of(objects, suspect);
+    uint32_t node = suspect->objects > 1 ? NO_NODE : retainer_of(objects, suspect);
+    node = node && suspect->items > 0 ? suspect->node : node;
     json_auto_t *word = node ? json_id_of(objects, node)
                              : shell_word(suspect->objects == 1 && suspect->main_class.class_name
                                               ? suspect->main_class.class_name

@@ -81,9 +81,9 @@ test_same_result_for_any_jobs() {
     local jobs
     copy_shop_dump dump.hprof 15000 # enough to be split among the workers
     for jobs in 1 2 7; do
-        run 0 hprof-import --jobs "$jobs" -o "$jobs.db" dump.hprof
-        run 0 hprof-report --json --top 0 -o "$jobs.json" "$jobs.db"
-        sqlite3 "$jobs.db" 'SELECT key, hex(sha3(data)) FROM _chunk ORDER BY key' >"$jobs.chunks"
+        run 0 hprof-import --jobs "$jobs" --force -o dump.db dump.hprof
+        run 0 hprof-report --json --top 0 -o "$jobs.json" dump.db
+        sqlite3 dump.db 'SELECT key, hex(sha3(data)) FROM _chunk ORDER BY key' >"$jobs.chunks"
         expect_same "$jobs.json" 1.json
         expect_same "$jobs.chunks" 1.chunks
     done

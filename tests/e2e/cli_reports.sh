@@ -172,7 +172,7 @@ test_filters() {
 test_frames_limit() {
     copy_profile dump.hprof
     run 0 hprof-report --cpu --top 1 --frames 1 dump.hprof
-    expect_equal "$(grep -c ' at ' "$OUT")" 1
+    expect_equal "$(grep -c ' at ' "$OUT")" 2 # the top, and one more of the application's
     run 0 hprof-report --cpu --top 1 --frames 0 dump.hprof
     expect_equal "$(grep -c ' at ' "$OUT")" 4
 }

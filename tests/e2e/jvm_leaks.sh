@@ -45,14 +45,14 @@ test_static_map() {
     expect_match "$OUT" '10,000 Culprits.Session'
 }
 
-test_overview_leads_with_the_suspect() {
+test_overview_leads_with_the_problem() {
     plant map
     touch -d tomorrow newer.db # what a command without a file would take
     run 0 hprof-report --top dump.db
-    expect_equal "$(grep -m 1 -F '(--' "$OUT")" 'Leak suspects (--leaks)'
-    expect_match "$OUT" '% .* Culprits.SESSIONS$'
+    expect_equal "$(grep -m 1 -F '(--' "$OUT")" 'Problems (--problems)'
+    expect_match "$OUT" ' heap +Culprits.SESSIONS$'
     follow_advice
-    expect_match "$OUT" 'Culprits.SESSIONS → java.util.HashMap'
+    expect_match "$OUT" 'Culprits.Session'
 }
 
 test_each_static_field_is_a_suspect() {
@@ -73,12 +73,12 @@ test_chain_is_one_line() {
 
 test_group_with_two_holders() {
     find_leaks group
-    expect_json '[.leaks.rows[] | [.class, .objects, .retained_bytes]]' \
-        "[[\"Culprits\$Session\", 8000, 8000 * $SESSION]]"
+    expect_json '[.leaks.rows[] | [.holder, .items, .estimated_bytes]]' \
+        "[[\"Culprits.LISTENERS\", 8000, 8000 * $SESSION]]"
     run 0 hprof-report --leaks dump.db
     follow_advice
-    expect_match "$OUT" '^strong +8,000 .* Culprits.SESSIONS$'
-    expect_match "$OUT" '^strong +8,000 .* Culprits.LISTENERS$'
+    expect_match "$OUT" '^ +8,000 .* Culprits.SESSIONS →'
+    expect_match "$OUT" '^ +8,000 .* Culprits.LISTENERS →'
 }
 
 test_instance_field() {
@@ -102,14 +102,14 @@ test_local() {
 test_locals_of_many_threads() {
     find_leaks threads
     expect_json '[.leaks.rows[] | [.holder, .next]]' \
-        "[[\"a local of $(frame_at Culprits.hoard hoard)\", \"hprof-report --locals\"]]"
+        "[[\"a local of $(frame_at Culprits.hoard hoard)\", \"hprof-report --locals dump.db\"]]"
 }
 
 test_allocating_line_since_11() {
     run 0 run_java "$(agent heap=all,allocinterval=16384)" Culprits map
     run 0 hprof-report --leaks --json java.hprof
     expect_json '[.leaks.rows[] | [.holder, .allocated_at]]' \
-        "[[\"Culprits.SESSIONS\", \"$(frame_at 'Culprits$Session.<init>' state)\"]]"
+        "[[\"Culprits.SESSIONS\", \"$(frame_at Culprits.addSessions add)\"]]"
 }
 
 test_out_of_memory() {
@@ -121,7 +121,9 @@ test_out_of_memory() {
     run_on_terminal 0 40 hprof-report --oom dump.hprof
     expect_match "$OUT" 'importer dump.hprof$'
     run 0 hprof-report --top dump.hprof
-    expect_equal "$(grep -m 1 -F '(--' "$OUT")" 'Out of memory (--oom)'
+    expect_equal "$(grep -F '(--' "$OUT" | head -n 2)" $'Problems (--problems)\nOut of memory (--oom)'
+    expect_match "$OUT" 'The heap ran out, in thread "importer"'
+    run 0 hprof-report --oom dump.hprof
     follow_advice
     expect_match "$OUT" 'at Culprits.runOut'
 }
@@ -131,7 +133,7 @@ test_no_false_alarm() {
     for mode in healthy soft; do
         plant "$mode"
         run 0 hprof-report --top dump.db
-        expect_match "$OUT" '^No suspects'
+        expect_match "$OUT" '^No problem stands out'
         expect_no_match "$OUT" 'Out of memory|next:'
     done
     run 0 hprof-report --loaders --json dump.db
@@ -238,7 +240,7 @@ test_sites_since_11() {
     run 0 run_java "$(agent heap=sites,allocinterval=4096,file=before.hprof)" Culprits before
     run 0 run_java "$(agent heap=sites,allocinterval=4096,file=after.hprof)" Culprits after
     run 1 hprof-diff --json --fail-on-growth 5M before.hprof after.hprof
-    expect_json '.sites.rows[0] | [.class, .method]' '["byte[]", "Culprits$Session.<init>"]'
+    expect_json '.sites.rows[0] | [.class, .method]' '["byte[]", "Culprits.addSessions"]'
     expect_near "$(jq '.sites.rows[0].live_growth_bytes' "$OUT")" $((10000 * 1024)) 15
 }
 

@@ -36,23 +36,6 @@ static void link_super(const struct classes *classes, struct heap_class *cls) {
     super->is_used = true;
 }
 
-static uint8_t strength_of(const char *class_name) {
-    static const struct {
-        const char *name;
-        uint8_t strength;
-    } kinds[] = {
-        {"java.lang.ref.SoftReference", REACH_SOFT},
-        {"java.lang.ref.WeakReference", REACH_WEAK},
-        {"java.lang.ref.FinalReference", REACH_FINALIZER},
-        {"java.lang.ref.FinalizerReference", REACH_FINALIZER}, /* Android */
-        {"java.lang.ref.PhantomReference", REACH_PHANTOM},
-    };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (strcmp(class_name, kinds[i].name) == 0)
-            return kinds[i].strength;
-    return REACH_STRONG;
-}
-
 /* Only Reference's own `referent` is special; a subclass may have a field of that name too. */
 static void find_referent(const struct classes *classes, struct heap_class *cls) {
     uint8_t strength = REACH_STRONG;
@@ -60,7 +43,7 @@ static void find_referent(const struct classes *classes, struct heap_class *cls)
     const struct heap_class *owner = cls;
     for (; owner && strcmp(owner->name, "java.lang.ref.Reference") != 0;
          owner = class_super(classes, owner)) {
-        strength = strength_of(owner->name); /* the last is Reference's direct subclass */
+        strength = referent_strength(owner->name); /* the last is Reference's direct subclass */
         slot += owner->record.field_count;
     }
     if (owner && classes->states_sizes) { /* in a text file, a class has the inherited fields too */

@@ -1,6 +1,8 @@
 /* The vocabulary of the object graph. These numbers are stored in databases: never change one. */
 #pragma once
 
+#include <string.h>
+
 #include "base/common.h"
 
 /* Objects are nodes, numbered from 1 in the order of the file. Instances that precede their class
@@ -26,6 +28,24 @@ static inline const char *reachability_name(unsigned reachability) {
     static const char *const names[REACH_LIMIT] = {"unreachable", "strong",    "soft",
                                                    "weak",        "finalizer", "phantom"};
     return reachability < REACH_LIMIT ? names[reachability] : NULL;
+}
+
+/* How a direct subclass of java.lang.ref.Reference holds its referent. */
+static inline uint8_t referent_strength(const char *class_name) {
+    static const struct {
+        const char *name;
+        uint8_t strength;
+    } kinds[] = {
+        {"java.lang.ref.SoftReference", REACH_SOFT},
+        {"java.lang.ref.WeakReference", REACH_WEAK},
+        {"java.lang.ref.FinalReference", REACH_FINALIZER},
+        {"java.lang.ref.FinalizerReference", REACH_FINALIZER}, /* Android */
+        {"java.lang.ref.PhantomReference", REACH_PHANTOM},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (strcmp(class_name, kinds[i].name) == 0)
+            return kinds[i].strength;
+    return REACH_STRONG;
 }
 
 /* A reference's slot says where in its holder it lies. In an array it is the index. In an instance

@@ -70,9 +70,12 @@ bool read_classes(struct objects *objects) {
     link_supers(objects);
     FOR_EACH_ROW (row, objects, version->referents_sql, SQL_NULL) {
         struct object_class *cls = class_with_id(objects, sql_column_u64(row, 0));
-        if (cls) {
+        uint64_t strength = sqlite3_column_type(row, 2) == SQLITE_TEXT
+                                ? referent_strength(sql_column_text(row, 2))
+                                : sql_column_u64(row, 2);
+        if (cls && strength != REACH_STRONG) {
             cls->referent_slot = (uint32_t)sql_column_u64(row, 1);
-            cls->referent_strength = (uint8_t)min_u64(sql_column_u64(row, 2), REACH_LIMIT - 1);
+            cls->referent_strength = (uint8_t)min_u64(strength, REACH_LIMIT - 1);
         }
     }
     return objects_ok(objects);

@@ -193,16 +193,7 @@ static bool is_taken(const char *name) {
 }
 
 bool register_class_tables(struct objects *objects, const char *name) {
-    static const sqlite3_module module = {.xConnect = connect,
-                                          .xBestIndex = plan,
-                                          .xDisconnect = vtab_disconnect,
-                                          .xOpen = open_cursor,
-                                          .xClose = close_cursor,
-                                          .xFilter = find,
-                                          .xNext = next,
-                                          .xEof = at_end,
-                                          .xColumn = column,
-                                          .xRowid = rowid};
+    static const sqlite3_module module = {TABLE_METHODS(plan, find, next, column), .xRowid = rowid};
     bool found = false;
     for (uint32_t i = 0; objects_load(objects) && i < objects->class_count && !(name && found);
          i++) {

@@ -282,23 +282,13 @@ static int reference_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     return SQLITE_OK;
 }
 
-#define SHARED                                                                                     \
-    .xConnect = connect, .xDisconnect = vtab_disconnect, .xOpen = open_cursor,                     \
-    .xClose = close_cursor, .xEof = at_end
-
 bool register_object_tables(struct objects *objects, struct error *err) {
-    static const sqlite3_module object = {SHARED,
-                                          .xBestIndex = plan_objects,
-                                          .xFilter = find_objects,
-                                          .xNext = next_object,
-                                          .xColumn = object_column,
-                                          .xRowid = object_rowid};
-    static const sqlite3_module reference = {SHARED,
-                                             .xBestIndex = plan_references,
-                                             .xFilter = find_references,
-                                             .xNext = next_reference,
-                                             .xColumn = reference_column,
-                                             .xRowid = reference_rowid};
+    static const sqlite3_module object = {
+        TABLE_METHODS(plan_objects, find_objects, next_object, object_column),
+        .xRowid = object_rowid};
+    static const sqlite3_module reference = {
+        TABLE_METHODS(plan_references, find_references, next_reference, reference_column),
+        .xRowid = reference_rowid};
     return (sqlite3_create_module(objects->db, "object", &object, objects) == SQLITE_OK &&
             sqlite3_create_module(objects->db, "reference", &reference, objects) == SQLITE_OK) ||
            sql_failed(objects->db, err);

@@ -143,15 +143,7 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int numbe
 
 bool register_row_tables(struct objects *objects, const struct row_table *tables, size_t count,
                          struct error *err) {
-    static const sqlite3_module module = {.xConnect = connect,
-                                          .xBestIndex = plan,
-                                          .xDisconnect = vtab_disconnect,
-                                          .xOpen = open_cursor,
-                                          .xClose = close_cursor,
-                                          .xFilter = find,
-                                          .xNext = next,
-                                          .xEof = at_end,
-                                          .xColumn = column};
+    static const sqlite3_module module = {TABLE_METHODS(plan, find, next, column)};
     for (size_t i = 0; i < count; i++) {
         struct binding *binding = allocate(sizeof *binding, err);
         if (!binding)

@@ -16,6 +16,12 @@ struct heap_vtab {
 int vtab_connect(struct objects *objects, const void *definition, const char *declaration,
                  sqlite3_vtab **vtab, char **message);
 int vtab_disconnect(sqlite3_vtab *vtab);
+/* The members of a module. Its file defines the four functions that are not given. */
+#define TABLE_METHODS(plan, find, next, column)                                                    \
+    .xConnect = connect, .xDisconnect = vtab_disconnect, .xOpen = open_cursor,                     \
+    .xClose = close_cursor, .xEof = at_end, .xBestIndex = (plan), .xFilter = (find),               \
+    .xNext = (next), .xColumn = (column)
+
 /* What a function reads from, with the classes loaded. */
 struct objects *objects_for(sqlite3_context *context);
 /* Hands the objects' failure, if any, over to SQLite. */

@@ -3,20 +3,16 @@
 #include <inttypes.h>
 
 /* Version 1 did not store its graph's weak and implied edges, so these find them as its import did.
- * The strengths are those of heap/model.h. */
+ * A `kind` is the name of the ancestor that extends Reference itself. */
 static const char referents_of_1[] =
-    "WITH RECURSIVE below(id, depth, strength, fields_before) AS ("
-    "  SELECT id, 0, 1, 0 FROM main.class WHERE name = 'java.lang.ref.Reference'"
-    "  UNION ALL SELECT class.id, depth + 1, iif(depth, strength, CASE name"
-    "      WHEN 'java.lang.ref.SoftReference' THEN 2 WHEN 'java.lang.ref.WeakReference' THEN 3"
-    "      WHEN 'java.lang.ref.FinalReference' THEN 4 WHEN 'java.lang.ref.FinalizerReference' THEN 4"
-    "      WHEN 'java.lang.ref.PhantomReference' THEN 5 ELSE 1 END),"
+    "WITH RECURSIVE below(id, depth, kind, fields_before) AS ("
+    "  SELECT id, 0, name, 0 FROM main.class WHERE name = 'java.lang.ref.Reference'"
+    "  UNION ALL SELECT class.id, depth + 1, iif(depth, kind, name),"
     "    fields_before + (SELECT count(*) FROM main.field WHERE class_id = class.id AND NOT is_static)"
     "  FROM below JOIN main.class ON super_id = below.id WHERE depth < 256)"
-    "SELECT below.id, position + iif(format = 'text', 0, fields_before), strength"
+    "SELECT below.id, position + iif(format = 'text', 0, fields_before), kind"
     " FROM main.source, below CROSS JOIN main.field ON NOT is_static AND name = 'referent'"
-    "  AND class_id = iif(format = 'text', below.id, (SELECT id FROM below WHERE depth = 0))"
-    " WHERE strength > 1";
+    "  AND class_id = iif(format = 'text', below.id, (SELECT id FROM below WHERE depth = 0))";
 
 static const char implied_of_1[] =
     "SELECT iif(kind != 'thread', thread.object_id, NULL), root.object_id FROM main.root"

@@ -9,7 +9,7 @@ enum { DATABASE_VERSION = 2 };
 /* A query for each thing that some version keeps in another way. */
 struct version {
     const char *rules_sql;     /* the digest of the rules that the stored results follow, or NULL */
-    const char *referents_sql; /* as the table _referent */
+    const char *referents_sql; /* as the table _referent; a strength may be a class's name */
     const char *implied_sql;   /* as the table _implied_edge */
     bool implies_by_id;        /* the last gives ids, not nodes */
 };

@@ -52,7 +52,7 @@ struct workspace *workspace_on(sqlite3 *db) {
 
 sqlite3 *with_virtual_tables(sqlite3 *db) {
     struct objects *objects = workspace_on(db)->objects;
-    register_class_tables(objects, NULL);
+    register_class_tables(objects);
     REQUIRE_OK(&objects->error);
     return db;
 }

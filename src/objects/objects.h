@@ -44,6 +44,7 @@ struct object_class {
     enum tier tier;
     struct field_list fields, statics;
     struct fit *fits;
+    bool has_table[2]; /* for sql/class_tables.c: by its name alone, and with its id */
 };
 
 struct objects {

@@ -18,6 +18,7 @@ static bool refused(sqlite3 *db, const char *sql, struct error *err) {
         return error_set(err, ERROR_INPUT, ONLY_READING);
     if (sqlite3_errcode(db) != SQLITE_ERROR)
         return sql_failed(db, err);
+    sqlite3_set_authorizer(db, NULL, NULL); /* or the hints would add every class's table */
     explain_refusal(db, sql, err);
     return false;
 }
@@ -169,15 +170,30 @@ static bool run(sqlite3 *db, const char *sql, const struct request *request, str
     return !error_is_set(err) && write_rows(in_order ? in_order : given, request, out, err);
 }
 
+static bool is_like(const char *name, const char *pattern) {
+    return sqlite3_strlike(pattern, name, 0) == 0;
+}
+
+/* SQLite asks this before each pragma, also for each row that calls pragma_table_info(). A pragma
+ * reports no missing table, so the tables that it is about are added here. The classes must
+ * have been loaded before. */
+static void add_described(struct objects *objects, const char *pragma, const char *table) {
+    if (objects->is_loaded && is_like(pragma, "module_list"))
+        register_class_tables(objects);
+    else if (objects->is_loaded && table && is_like(pragma, "table_%info"))
+        register_class_table(objects, table);
+}
+
 /* A pragma with a value changes the connection as soon as it is prepared, unless the value only
  * names what it is about. */
-static int authorize(void *context UNUSED, int action, const char *name, const char *value,
+static int authorize(void *objects, int action, const char *name, const char *value,
                      const char *schema UNUSED, const char *view UNUSED) {
-    static const char *const questions[] = {"%info", "%list", "%check"};
-    bool is_question = action != SQLITE_PRAGMA || !value;
-    for (size_t i = 0; !is_question && i < COUNT_OF(questions); i++)
-        is_question = sqlite3_strlike(questions[i], name, 0) == 0;
-    return is_question && action != SQLITE_ATTACH ? SQLITE_OK : SQLITE_DENY;
+    if (action != SQLITE_PRAGMA)
+        return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;
+    add_described(objects, name, value);
+    bool is_question =
+        !value || is_like(name, "%info") || is_like(name, "%list") || is_like(name, "%check");
+    return is_question ? SQLITE_OK : SQLITE_DENY;
 }
 
 static bool mentions(const char *sql, const char *word) {
@@ -187,20 +203,19 @@ static bool mentions(const char *sql, const char *word) {
     return false;
 }
 
-/* A class becomes a table only when SQLite misses it, since adding them all can take a minute. The
- * pragmas that describe tables miss none, so they get all. */
+/* A class becomes a table only when SQLite misses it, since adding them all can take seconds. */
 static bool add_what_it_needs(struct workspace *workspace, const char *sql, struct error *err) {
     static const char missing[] = "no such table: ";
     struct objects *objects = workspace->objects;
     bool describes =
         mentions(sql, "table_info") || mentions(sql, "table_xinfo") || mentions(sql, "module_list");
     if (describes)
-        register_class_tables(objects, NULL);
+        objects_load(objects);
     if ((describes || mentions(sql, "problem") || mentions(sql, "suspect") ||
          mentions(sql, "dominator")) &&
         !results_refresh(workspace, err))
         return false;
-    sqlite3_set_authorizer(workspace->db, authorize, NULL);
+    sqlite3_set_authorizer(workspace->db, authorize, objects);
     for (char last[sizeof err->message] = "";;) {
         AUTO_STMT sqlite3_stmt *stmt = NULL;
         sqlite3_prepare_v2(workspace->db, sql, -1, &stmt, NULL);
@@ -209,9 +224,9 @@ static bool add_what_it_needs(struct workspace *workspace, const char *sql, stru
             strncmp(message, last, sizeof last - 1) == 0)
             break;
         snprintf(last, sizeof last, "%s", message);
-        const char *name = message + strlen(missing);
-        if (!register_class_tables(objects, name) && strncasecmp(name, "main.", 5) == 0)
-            register_class_tables(objects, name + 5);
+        const char *name = message + strlen(missing), *dot = strchr(name, '.');
+        if (!register_class_table(objects, name) && dot) /* it may follow a schema's name */
+            register_class_table(objects, dot + 1);
     }
     return error_forward(err, &objects->error) && !error_is_set(err);
 }

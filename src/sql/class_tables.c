@@ -8,6 +8,7 @@
 #include "sql/vtab.h"
 
 enum { ID, BYTES, RETAINED_BYTES, FIRST_FIELD, MAX_COLUMNS = 2000, MAX_CHOICES = 20 };
+enum { MANY_CLASSES = 20000 };
 /* A plan is the number of the column that it looks up, or this. */
 enum { EVERY_INSTANCE = -1 };
 
@@ -192,22 +193,59 @@ static bool is_taken(const char *name) {
            (!strchr(name, '.') && strcasestr(virtual_schema(), declaration));
 }
 
-bool register_class_tables(struct objects *objects, const char *name) {
+/* Adds the class's table, unless `wanted` is another name, and tells whether it is there. A module
+ * is never added twice, since a running statement may be using the first. */
+static bool add_table(struct objects *objects, struct object_class *cls, bool with_id,
+                      const char *wanted) {
     static const sqlite3_module module = {TABLE_METHODS(plan, find, next, column), .xRowid = rowid};
-    bool found = false;
-    for (uint32_t i = 0; objects_load(objects) && i < objects->class_count && !(name && found);
-         i++) {
-        const struct object_class *cls = &objects->classes[i];
-        if (!cls->is_listed ||
-            (name && sqlite3_strnicmp(cls->name, name, (int)strlen(cls->name)) != 0))
-            continue;
-        AUTO_FREE char *exact = allocate_text(&objects->error, "%s@0x%" PRIx64, cls->name, cls->id);
-        const char *const names[] = {exact, is_taken(cls->name) ? NULL : cls->name};
-        for (size_t n = 0; n < COUNT_OF(names) && objects_ok(objects); n++)
-            if (names[n] && (!name || sqlite3_stricmp(names[n], name) == 0))
-                found =
-                    sqlite3_create_module(objects->db, names[n], &module, objects) == SQLITE_OK ||
-                    error_no_memory(&objects->error);
+    AUTO_FREE char *exact =
+        with_id ? allocate_text(&objects->error, "%s@0x%" PRIx64, cls->name, cls->id) : NULL;
+    const char *name = with_id ? exact : cls->name;
+    if (!name || !cls->is_listed || (wanted && sqlite3_stricmp(name, wanted) != 0) ||
+        (!with_id && is_taken(name)))
+        return false;
+    if (!cls->has_table[with_id])
+        cls->has_table[with_id] =
+            sqlite3_create_module(objects->db, name, &module, objects) == SQLITE_OK ||
+            error_no_memory(&objects->error);
+    return cls->has_table[with_id];
+}
+
+bool register_class_table(struct objects *objects, const char *name) {
+    for (uint32_t i = 0; objects_load(objects) && i < objects->class_count; i++) {
+        struct object_class *cls = &objects->classes[i];
+        if (sqlite3_strnicmp(cls->name, name, (int)strlen(cls->name)) == 0 &&
+            (add_table(objects, cls, false, name) || add_table(objects, cls, true, name)))
+            return true;
     }
-    return found;
+    return false;
+}
+
+/* SQLite ignores the case of ASCII letters, which differ in this bit. */
+static uint64_t hash_without_case(const char *name) {
+    uint64_t hash = 0;
+    for (; *name; name++)
+        hash = hash_add(hash, (uint8_t)*name | 0x20);
+    return hash;
+}
+
+/* SQLite keeps its modules in a hash table of at most 64 buckets, so adding them takes quadratic
+ * time. Among very many classes, one that is empty and has a name of its own gets just that name.
+ */
+bool register_class_tables(struct objects *objects) {
+    struct map first_named = {0};
+    for (uint32_t i = 0; objects_load(objects) && i < objects->class_count; i++) {
+        struct object_class *cls = &objects->classes[i];
+        uint64_t key = hash_without_case(cls->name);
+        uint32_t namesake = map_get(&first_named, key);
+        if (namesake == MAP_MISSING)
+            map_put(&first_named, key, i, &objects->error);
+        else
+            add_table(objects, &objects->classes[namesake], true, NULL);
+        if (!add_table(objects, cls, false, NULL) || cls->objects || namesake != MAP_MISSING ||
+            objects->class_count <= MANY_CLASSES)
+            add_table(objects, cls, true, NULL);
+    }
+    map_free(&first_named);
+    return objects_ok(objects);
 }

@@ -51,6 +51,11 @@ static int connect(sqlite3 *db UNUSED, void *aux, int count UNUSED, const char *
 static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     const struct objects *objects = ((struct heap_vtab *)vtab)->objects;
     const struct row_table *table = ((struct heap_vtab *)vtab)->definition;
+    for (int i = 0; i < info->nConstraint; i++)
+        if (info->aConstraint[i].iColumn == table->columns + 1) {
+            vtab->zErrMsg = sqlite3_mprintf("too many arguments on %s() - max 1", table->name);
+            return SQLITE_ERROR;
+        }
     if (!plan_takes_equal(info, table->columns)) {
         for (int i = 0; i < info->nConstraint; i++)
             if (info->aConstraint[i].iColumn == table->columns)
@@ -136,7 +141,7 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int numbe
         result_value(context, cells[number]);
     else if (number == cursor->table->columns)
         sqlite3_result_value(context, cursor->rows.argument);
-    else
+    else if (number == cursor->table->columns + 2)
         sqlite3_result_int64(context, cursor->table->has_key ? cells[0].integer : cursor->rowid);
     return SQLITE_OK;
 }

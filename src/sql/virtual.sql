@@ -1,6 +1,7 @@
 -- The virtual tables and functions, which hprof-query and libhprof_sqlite.so add. None is stored.
 -- A table with HIDDEN columns is a function of those: SELECT * FROM fields(0x7f001230).
 -- Its `rowid` starts again for each argument, so only the two together tell its rows apart.
+-- `_extra` catches a second argument, which is an error.
 
 CREATE TABLE object ( -- every object, class objects too; indexed by id, class_id and dominator_id
     id INTEGER,                    -- the file's own
@@ -24,7 +25,7 @@ CREATE TABLE instances ( -- instances(name or id): the objects of a class and it
     bytes INTEGER,                 -- shallow size
     retained_bytes INTEGER,        -- retained size
     reachability TEXT,             -- as in object
-    _class HIDDEN, rowid HIDDEN, PRIMARY KEY (_class, rowid)
+    _class HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_class, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE fields ( -- fields(id): an instance's fields, inherited ones last
@@ -32,7 +33,7 @@ CREATE TABLE fields ( -- fields(id): an instance's fields, inherited ones last
     type TEXT,                     -- object, boolean, char, float, double, byte, short, int or long
     value,                         -- a number, or an id for an object
     declared_by TEXT,              -- the class that has the field
-    _id HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
+    _id HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE statics ( -- statics(name or id): a class's static fields
@@ -40,25 +41,25 @@ CREATE TABLE statics ( -- statics(name or id): a class's static fields
     type TEXT,                     -- as in fields
     value,                         -- a number, or an id for an object
     class_id INTEGER,              -- tells classes of one name apart
-    _class HIDDEN, rowid HIDDEN, PRIMARY KEY (_class, rowid)
+    _class HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_class, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE elements ( -- elements(id): an array's elements
     position INTEGER,              -- from 0
     value,                         -- a number, or an id for an object
-    _id HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
+    _id HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE items ( -- items(id): what a list, set or queue holds; for a map, its values
     position INTEGER,              -- from 0, in its own order if it has one
     id INTEGER,                    -- the item; NULL for null
-    _id HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
+    _id HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE entries ( -- entries(id): what a map holds
     key INTEGER,                   -- an id; NULL for null
     value INTEGER,                 -- an id; NULL for null
-    _id HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
+    _id HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE path ( -- path(id): a shortest path of the best strength from a root to an object
@@ -66,7 +67,7 @@ CREATE TABLE path ( -- path(id): a shortest path of the best strength from a roo
     id INTEGER,                    -- the object at this step
     class TEXT,                    -- its class; 'class NAME' for a class object
     field TEXT,                    -- how the step before holds it
-    _id HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
+    _id HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE "CLASS" ( -- each class by its name in quotes, or as "NAME@0xID": its own instances

@@ -1,10 +1,12 @@
 /* Paging, cancelling, and that no request or other workspace changes an answer. */
+#include <inttypes.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include "graph.h"
 #include "objects/objects.h"
 #include "render.h"
+#include "sql/virtual.h"
 
 static sqlite3 *random_heap(uint64_t seed) {
     struct graph graph = graph_random(seed, 300);
@@ -203,4 +205,64 @@ TEST(workspaces_on_several_threads_answer_as_one_alone_does) {
         REQUIRE(strcmp(keep(askers[i].text), alone.text) == 0, "thread %zu has other answers", i);
     }
     ck_assert(unlink("dump.hprof") == 0 && unlink("dump.hprof.db") == 0 && rmdir(folder) == 0);
+}
+
+static size_t tables_added(const struct objects *objects) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < objects->class_count; i++)
+        count += objects->classes[i].has_table[0] + objects->classes[i].has_table[1];
+    return count;
+}
+
+static const struct {
+    const char *sql, *answer;
+    size_t tables;
+} table_needs[] = {
+    {"PRAGMA table_info(class)", "loader_id", 0},
+    {"SELECT 'table_info module_list' AS words", "module_list", 0},
+    {"PRAGMA table_info(\"Loader\")", "text", 1},
+    {"SELECT c.name FROM class, pragma_table_xinfo(class.name) c WHERE class.name = 'Loader'",
+     "@bytes", 1},
+    {"SELECT count(*) FROM Loader, pragma_table_info('Load' || 'er')", "18", 1},
+    {"SELECT count(*) * 11 FROM temp.\"Loader\"", "99", 1},
+};
+
+TEST_EACH(sql_adds_only_the_tables_that_it_needs, COUNT_OF(table_needs)) {
+    AUTO_WORKSPACE struct workspace *workspace = open_random_heap(7);
+    ASSERT_CONTAINS(ask(workspace, (struct request){.sql = table_needs[_i].sql}, "csv"),
+                    table_needs[_i].answer);
+    ck_assert_uint_eq(tables_added(workspace->objects), table_needs[_i].tables);
+    ASSERT_CONTAINS(
+        ask(workspace, (struct request){.sql = "SELECT name FROM pragma_module_list"}, "csv"),
+        "app.Owner3@0x");
+}
+
+TEST(among_very_many_classes_each_keeps_a_table) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t empty[] = {DUMP_CLASS(dump, "app/Twin", "a"), DUMP_CLASS(dump, "app/twin", "b")},
+             used = DUMP_CLASS(dump, "app/Used", "int n");
+    dump_root(dump, dump_instance(dump, used, VALUES(7)));
+    for (int i = 0; i < 20000; i++)
+        DUMP_CLASS(dump, format("app/C%d", i), "c");
+    struct error err = {0};
+    AUTO_WORKSPACE struct workspace *workspace =
+        workspace_of(dump_import_with(dump, (struct import_options){.jobs = 1}), NULL, &err);
+    ck_assert(workspace && register_class_tables(workspace->objects));
+    ck_assert_uint_lt(tables_added(workspace->objects), 20100);
+    ASSERT_ROWS(workspace->db, "SELECT count(c) FROM \"app.C19999\"", "0");
+    ASSERT_ROWS(workspace->db, format("SELECT n FROM \"app.Used@0x%" PRIx64 "\"", used), "7");
+    ASSERT_ROWS(workspace->db,
+                format("SELECT count(a || b) FROM \"app.Twin@0x%" PRIx64 "\", \"app.twin@0x%" PRIx64
+                       "\"",
+                       empty[0], empty[1]),
+                "0");
+}
+
+TEST(a_second_argument_is_refused) {
+    AUTO_WORKSPACE struct workspace *workspace = open_random_heap(7);
+    struct error err = failure_of(workspace, (struct request){.sql = "SELECT * FROM items(1, 1)"});
+    ASSERT_CONTAINS(err.message, "too many arguments on items()");
+    ASSERT_ROWS(workspace->db,
+                "SELECT name FROM fields((SELECT id FROM instances('Loader'))) WHERE rowid = 1",
+                "text");
 }

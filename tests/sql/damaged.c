@@ -46,7 +46,7 @@ static struct outcome read_everything(sqlite3 *db) {
     static uint64_t expected[COUNT_OF(queries)];
     struct error err = {0};
     struct objects *objects = virtual_register(db, NULL, &err);
-    if (objects && !register_class_tables(objects, NULL))
+    if (objects && !register_class_tables(objects))
         error_forward(&err, &objects->error);
     if (error_is_set(&err)) {
         REQUIRE(err.kind == ERROR_INPUT && err.message[0], "refused with: %s", err.message);

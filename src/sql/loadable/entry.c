@@ -16,7 +16,7 @@ __attribute__((visibility("default"))) int sqlite3_extension_init(sqlite3 *db, c
 static bool extend(sqlite3 *db, struct error *err) {
     struct objects *objects = database_check(db, err) ? virtual_register(db, NULL, err) : NULL;
     if (objects)
-        register_class_tables(objects, NULL);
+        register_class_tables(objects);
     return objects && error_forward(err, &objects->error);
 }
 

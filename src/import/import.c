@@ -11,7 +11,6 @@
 #include "import/tables.h"
 #include "parse/mapping/mapping.h"
 #include "store/database.h"
-#include "store/draft.h"
 #include "store/labels.h"
 
 struct import {
@@ -220,20 +219,13 @@ static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, s
     return ok;
 }
 
-static bool fill_draft(const struct draft *draft, struct import *import, struct error *err) {
-    AUTO_DB sqlite3 *db = database_create(draft->path, err);
-    return db && fill(db, draft->path, draft->fd, import, err) && database_complete(db, err);
-}
-
-bool import_to_file(const char *dump, const struct import_options *options, const char *path,
-                    bool replace, struct error *err) {
+bool import_to_draft(const char *dump, const struct import_options *options, const char *path,
+                     struct draft *draft, struct error *err) {
     CLEANUP(close_import) struct import import = {.dump = dump, .options = options};
-    CLEANUP(draft_discard) struct draft draft = {.fd = -1};
-    if (!open_import(&import, err) || !draft_create(&draft, path, err) ||
-        !fill_draft(&draft, &import, err))
-        return false;
-    return (!replace && import_is_current(dump, options, path)) ||
-           draft_publish(&draft, path, replace, err);
+    AUTO_DB sqlite3 *db = open_import(&import, err) && draft_create(draft, path, err)
+                              ? database_create(draft->path, err)
+                              : NULL;
+    return db && fill(db, draft->path, draft->fd, &import, err) && database_complete(db, err);
 }
 
 sqlite3 *import_temporary(const char *dump, const struct import_options *options,

@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "knowledge/knowledge.h"
+#include "store/draft.h"
 #include "store/sql.h"
 
 struct import_options {
@@ -37,10 +38,9 @@ uint64_t import_memory_limit(const struct import_options *options);
 
 /* `dump` is a path, or "-" for stdin. A damaged dump is no failure: `source.partial` tells. */
 
-/* The database appears at `path` only once it is whole. An existing file is an error unless
- * `replace`, or unless another process has just made the same database. */
-bool import_to_file(const char *dump, const struct import_options *options, const char *path,
-                    bool replace, struct error *err);
+/* Makes the database as a draft beside `path`, for the caller to publish or discard. */
+bool import_to_draft(const char *dump, const struct import_options *options, const char *path,
+                     struct draft *draft, struct error *err);
 /* A database without a name, which vanishes when it is closed. With `is_quick` it has class counts
  * and shallow sizes only, which take one pass and little memory. NULL on failure. */
 sqlite3 *import_temporary(const char *dump, const struct import_options *options,

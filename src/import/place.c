@@ -78,26 +78,40 @@ static void warn_of_little_disk(const char *dump, const struct import_options *o
         warn_unless_free(options->listener, temp, spilled, "for temporary files");
 }
 
+static bool exists(const char *path) {
+    return lstat(path, &(struct stat){0}) == 0;
+}
+
+/* Gives the draft that name unless it is taken, which another import may do at any moment. */
+static bool publish_if_free(struct draft *draft, const char *path, struct error *err) {
+    struct error cause = {0};
+    return draft_publish(draft, path, false, &cause) ||
+           (!exists(path) && error_forward(err, &cause));
+}
+
 /* Takes the first name that is free, unless one before it has this dump's database. */
 static char *import_into(const char *folder, const char *dump, const struct import_options *options,
                          struct error *err) {
+    CLEANUP(draft_discard) struct draft draft = {.fd = -1};
     for (int choice = 1;; choice++) {
         char *path = name_in(folder, dump, choice, err);
-        struct stat status;
-        if (!path || import_is_current(dump, options, path))
-            return path;
-        if (lstat(path, &status) == 0) {
-            free(path);
-            continue;
+        bool is_free = path && !exists(path);
+        if (is_free && !draft.path) {
+            warn_of_little_disk(dump, options, path);
+            import_to_draft(dump, options, path, &draft, err);
         }
-        warn_of_little_disk(dump, options, path);
-        AUTO_FREE char *usual = name_in(folder, dump, 1, err);
-        if (import_to_file(dump, options, path, false, err) && choice > 1)
-            tell(
-                options->listener,
-                "imported to %s, since %s is from another dump or other options, such as --mapping; name it to use it",
-                path, usual);
-        return path;
+        if (is_free && !error_is_set(err) && publish_if_free(&draft, path, err)) {
+            AUTO_FREE char *usual = choice > 1 ? name_in(folder, dump, 1, err) : NULL;
+            if (usual)
+                tell(
+                    options->listener,
+                    "imported to %s, since %s is from another dump or other options, such as --mapping; name it to use it",
+                    path, usual);
+            return path;
+        }
+        if (!path || error_is_set(err) || import_is_current(dump, options, path))
+            return path;
+        free(path);
     }
 }
 
@@ -184,18 +198,27 @@ static void make_newest(const char *path) {
         utimensat(AT_FDCWD, path, NULL, 0);
 }
 
+/* Without `replace`, a file of that name is an error, unless it is the same database. */
+static bool import_to_file(const char *dump, const struct import_options *options, const char *path,
+                           bool replace, struct error *err) {
+    CLEANUP(draft_discard) struct draft draft = {.fd = -1};
+    struct error cause = {0};
+    warn_of_little_disk(dump, options, path);
+    return import_to_draft(dump, options, path, &draft, err) &&
+           (draft_publish(&draft, path, replace, &cause) ||
+            (!replace && import_is_current(dump, options, path)) || error_forward(err, &cause));
+}
+
 /* The labels are stored after an import too, since another process may have made the database
  * first. */
 char *import_to_name(const char *dump, const struct import_options *options, const char *given,
                      bool force, struct error *err) {
     AUTO_FREE char *usual = given ? NULL : name_in(".", dump, 1, err);
     const char *path = given ? given : usual;
-    bool is_reused = path && !force && import_is_current(dump, options, path),
-         is_relabelled = false;
-    if (path && !is_reused && check_target(dump, path, !given, force, err)) {
-        warn_of_little_disk(dump, options, path);
+    bool is_new = path && !exists(path), is_relabelled = false,
+         is_reused = path && !is_new && !force && import_is_current(dump, options, path);
+    if (path && !is_reused && check_target(dump, path, !given, force || is_new, err))
         import_to_file(dump, options, path, force, err);
-    }
     AUTO_DB sqlite3 *db = path && !error_is_set(err) ? open_or_import(path, options, err) : NULL;
     if (!db || (options->labels && !labels_store(path, options->labels, &is_relabelled, err)))
         return NULL;

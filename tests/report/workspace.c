@@ -1,9 +1,11 @@
 /* Paging, cancelling, and that no request or other workspace changes an answer. */
 #include <inttypes.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "graph.h"
+#include "import/place.h"
 #include "objects/objects.h"
 #include "render.h"
 #include "sql/virtual.h"
@@ -25,6 +27,14 @@ static struct workspace *open_random_heap(uint64_t seed) {
     struct workspace *workspace = workspace_of(random_heap(seed), NULL, &err);
     REQUIRE_OK(&err);
     return workspace;
+}
+
+static void save_random_heap(uint64_t seed, const char *path) {
+    struct error err = {0};
+    AUTO_WORKSPACE struct workspace *source = open_random_heap(seed);
+    FILE *file = fopen(path, "we");
+    ck_assert(workspace_export(source, export_hprof, &(struct export_request){0}, file, &err) &&
+              fclose(file) == 0);
 }
 
 #define OF(report, ...)                                                                            \
@@ -185,10 +195,7 @@ TEST(workspaces_on_several_threads_answer_as_one_alone_does) {
     char folder[] = "/tmp/hprof-test-XXXXXX";
     ck_assert(mkdtemp(folder) && chdir(folder) == 0);
     struct error err = {0};
-    AUTO_WORKSPACE struct workspace *source = open_random_heap(6);
-    FILE *file = fopen("dump.hprof", "we");
-    ck_assert(workspace_export(source, export_hprof, &(struct export_request){0}, file, &err) &&
-              fclose(file) == 0);
+    save_random_heap(6, "dump.hprof");
     AUTO_KNOWLEDGE struct knowledge *knowledge = knowledge_new(&err);
     struct import_options options = {.jobs = 3, .knowledge = knowledge};
     struct asker askers[4], alone = {.dump = "dump.hprof", &options};
@@ -265,4 +272,31 @@ TEST(a_second_argument_is_refused) {
     ASSERT_ROWS(workspace->db,
                 "SELECT name FROM fields((SELECT id FROM instances('Loader'))) WHERE rowid = 1",
                 "text");
+}
+
+/* While an import stores its results, another runs from start to end and takes its name. */
+static const char *rival_dump;
+
+static bool let_rival_win(sqlite3 *db UNUSED, const struct knowledge *knowledge UNUSED,
+                          struct error *err) {
+    AUTO_DB sqlite3 *rival = open_or_import(rival_dump, &(struct import_options){.jobs = 1}, err);
+    return rival != NULL;
+}
+
+TEST_EACH(an_import_that_loses_its_name_still_gives_its_own_dump, 2) {
+    char folder[] = "/tmp/hprof-test-XXXXXX";
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && mkdir("a", 0700) == 0 &&
+              mkdir("b", 0700) == 0);
+    save_random_heap(8, "a/heap");
+    save_random_heap(9, "b/heap");
+    rival_dump = _i ? "b/heap" : "a/heap";
+    struct error err = {0};
+    AUTO_DB sqlite3 *db = open_or_import(
+        "a/heap", &(struct import_options){.jobs = 1, .add_results = let_rival_win}, &err);
+    REQUIRE_OK(&err);
+    ASSERT_ROWS(db, "SELECT file FROM source", "a/heap");
+    ck_assert(import_is_current(rival_dump, &(struct import_options){0}, "heap.db"));
+    ck_assert_int_eq(unlink("heap.2.db") == 0, _i);
+    ck_assert(unlink("heap.db") == 0 && unlink("a/heap") == 0 && unlink("b/heap") == 0 &&
+              rmdir("a") == 0 && rmdir("b") == 0 && rmdir(folder) == 0);
 }

@@ -1,6 +1,8 @@
 /* One error type for every layer. It is caller-owned, starts zeroed, and the first failure wins. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/common.h"
 
 enum error_kind {
@@ -40,6 +42,12 @@ static inline bool error_no_memory(struct error *err) {
 
 static inline bool error_cancelled(struct error *err) {
     return error_set(err, ERROR_CANCELLED, "cancelled");
+}
+
+/* True unless another thread has set the flag, which may be NULL. */
+static inline bool not_cancelled(const atomic_bool *cancelled, struct error *err) {
+    return !cancelled || !atomic_load_explicit(cancelled, memory_order_relaxed) ||
+           error_cancelled(err);
 }
 
 /* Passes on the failure in `from`. True if there is none. */

@@ -5,6 +5,7 @@
 struct analysis {
     struct heap *heap;
     struct chunk_writer *writer;
+    const atomic_bool *cancelled;
     struct task_group tasks;
 };
 
@@ -109,10 +110,11 @@ static bool start(struct analysis *analysis, task_fn *task) {
     return pool_submit(analysis->heap->pool, &analysis->tasks, task, analysis);
 }
 
-/* Waits for the tasks even if the stage beside them has failed. */
+/* Waits for the tasks even if the stage beside them has failed. Here an import is cancelled. */
 static bool join(struct analysis *analysis, bool stage_ok, struct error *err) {
     return pool_wait(analysis->heap->pool, &analysis->tasks, err) &&
-           chunk_writer_wait(analysis->writer, err) && stage_ok;
+           chunk_writer_wait(analysis->writer, err) && stage_ok &&
+           not_cancelled(analysis->cancelled, err);
 }
 
 static bool build_graph(struct analysis *analysis, struct error *err) {
@@ -157,15 +159,15 @@ struct heap_streams analysis_streams(struct chunk_writer *writer) {
                                  .slots = chunk_writer_stream(writer, COLUMN_REFERENCE_SLOT)};
 }
 
-bool analyse_heap(struct heap *heap, struct chunk_writer *writer, struct outline *outline,
-                  struct error *err) {
+bool analyse_heap(struct heap *heap, struct chunk_writer *writer, const atomic_bool *cancelled,
+                  struct outline *outline, struct error *err) {
     if (!heap_finish_reading(heap, err))
         return false;
     chunk_writer_close(writer, COLUMN_ID);
     chunk_writer_close(writer, COLUMN_OFFSET);
     chunk_writer_close(writer, COLUMN_TRACE);
     chunk_writer_close(writer, COLUMN_REFERENCE_SLOT);
-    struct analysis analysis = {.heap = heap, .writer = writer};
+    struct analysis analysis = {.heap = heap, .writer = writer, .cancelled = cancelled};
     return build_graph(&analysis, err) && build_dominators(&analysis, err) &&
            sum_up(&analysis, outline, err);
 }

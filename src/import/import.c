@@ -22,6 +22,7 @@ struct import {
     struct input *input;
     struct mapping *mapping;
     struct scan scan;
+    struct chunk_writer *writer; /* which stores the input; NULL for a quick import */
 };
 
 char *import_options_text(const struct import_options *options, struct error *err) {
@@ -128,9 +129,16 @@ static bool apply_mapping(struct import *import, struct classes *classes, struct
     return !error_is_set(err);
 }
 
+static bool tap_input(void *context, const uint8_t *bytes, size_t count, struct error *err) {
+    const struct import *import = context;
+    return not_cancelled(import->options->cancelled, err) &&
+           (!import->writer || chunk_writer_input(import->writer, bytes, count, err));
+}
+
 static bool scan(struct import *import, const struct heap_visitor *visitor, void *self,
                  struct classes *classes, struct error *err) {
     struct scan_request request = {visitor, self, import->options->snapshot};
+    reader_tap(input_reader(import->input), tap_input, import);
     if (!scan_input(import->input, &request, &import->scan, err))
         return false;
     if (classes->states_sizes && (import->sizes.layout || import->sizes.like_mat))
@@ -172,11 +180,12 @@ static bool fill_with(sqlite3 *db, struct import *import, struct pool *pool,
                         .streams = analysis_streams(writer),
                         .pool = pool,
                         .progress = import->options->progress};
-    reader_tap(input_reader(import->input), chunk_writer_input, writer);
+    import->writer = writer;
     if (!scan(import, &heap_visitor, &heap, &heap.classes, err))
         return false;
     chunk_writer_close(writer, COLUMN_INPUT);
-    return (!import->scan.snapshot || analyse_heap(&heap, writer, &outline, err)) &&
+    return (!import->scan.snapshot ||
+            analyse_heap(&heap, writer, import->options->cancelled, &outline, err)) &&
            chunk_writer_wait(writer, err) && write_tables(db, import, &heap, &outline, err);
 }
 
@@ -214,7 +223,8 @@ static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, s
     chunk_writer_free(writer);
     pool_free(pool);
     const struct import_options *options = import->options;
-    ok = ok && (!options->add_results || options->add_results(db, options->knowledge, err));
+    ok = ok && (!options->add_results || options->add_results(db, options, err)) &&
+         not_cancelled(options->cancelled, err);
     big_end_limit();
     return ok;
 }

@@ -21,11 +21,12 @@ struct import_options {
     int jobs;                  /* 0 for every CPU */
     struct progress *progress; /* may be NULL */
     struct listener listener;
-    bool is_quick; /* for import_temporary */
+    const atomic_bool *cancelled; /* any thread may set it, to end the import; may be NULL */
+    bool is_quick;                /* for import_temporary */
 
     /* Stores what the analyses find in the new database, as report/results.h does. Without it, they
      * run whenever a report needs them. */
-    bool (*add_results)(sqlite3 *db, const struct knowledge *knowledge, struct error *err);
+    bool (*add_results)(sqlite3 *db, const struct import_options *options, struct error *err);
     const struct knowledge *knowledge; /* for that; NULL for the built-in */
 };
 

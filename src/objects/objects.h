@@ -5,8 +5,6 @@
  * A failure stays in `error`: check it once, afterwards. Every name is valid UTF-8. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "base/map.h"
 #include "format/names.h"
 #include "heap/model.h"
@@ -95,10 +93,7 @@ static inline void objects_cleanup(struct objects **objects) {
 
 /* Every long loop asks this, which is how work is cancelled. */
 static inline bool objects_ok(struct objects *objects) {
-    if (UNLIKELY(objects->cancelled &&
-                 atomic_load_explicit(objects->cancelled, memory_order_relaxed)))
-        return error_cancelled(&objects->error);
-    return !error_is_set(&objects->error);
+    return not_cancelled(objects->cancelled, &objects->error) && !error_is_set(&objects->error);
 }
 
 /* These two leave their failure in the objects' error. */

@@ -89,8 +89,10 @@ static bool write_results(struct objects *objects, struct error *err) {
     return error_forward(err, &objects->error);
 }
 
-bool results_store(sqlite3 *db, const struct knowledge *knowledge, struct error *err) {
-    AUTO_OBJECTS struct objects *objects = objects_new(db, knowledge, err);
+bool results_store(sqlite3 *db, const struct import_options *options, struct error *err) {
+    AUTO_OBJECTS struct objects *objects = objects_new(db, options->knowledge, err);
+    if (objects)
+        objects->cancelled = options->cancelled;
     AUTO_STMT sqlite3_stmt *mark = sql_prepare(db, "UPDATE heap SET _rules = ?", err);
     return objects && write_results(objects, err) &&
            SQL_RUN(mark, err, sql_int(knowledge_digest(objects->knowledge)));

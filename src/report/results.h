@@ -6,7 +6,7 @@
 #include "report/workspace.h"
 
 /* For import_options.add_results. */
-bool results_store(sqlite3 *db, const struct knowledge *knowledge, struct error *err);
+bool results_store(sqlite3 *db, const struct import_options *options, struct error *err);
 /* Call this before reading them. If they follow other rules, or are of another release, temporary
  * tables of the same names hide them. */
 bool results_refresh(struct workspace *workspace, struct error *err);

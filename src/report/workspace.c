@@ -9,8 +9,6 @@
 #include "store/database.h"
 #include "store/labels.h"
 
-enum { STEPS_BETWEEN_LOOKS = 1000 }; /* of SQLite's machine, at whether we are cancelled */
-
 struct workspace *workspace_of(sqlite3 *db, const struct knowledge *knowledge, struct error *err) {
     struct objects *objects = db ? virtual_register(db, knowledge, err) : NULL;
     struct workspace *workspace = objects && register_report_functions(objects, err)
@@ -46,18 +44,13 @@ void workspace_close(struct workspace *workspace) {
     free(workspace);
 }
 
-static int is_cancelled(void *cancelled) {
-    return atomic_load((atomic_bool *)cancelled);
-}
-
 /* Before a request, and with NULL after it. Accepts NULL for the workspace. */
 static void watch(struct workspace *workspace, const atomic_bool *cancelled) {
     if (!workspace)
         return;
     workspace->objects->cancelled = cancelled;
     workspace->objects->error.kind = ERROR_NONE;
-    sqlite3_progress_handler(workspace->db, STEPS_BETWEEN_LOOKS, cancelled ? is_cancelled : NULL,
-                             (void *)cancelled);
+    sql_watch(workspace->db, cancelled);
 }
 
 static bool attach_old(struct workspace *workspace, struct workspace *old, struct error *err) {
@@ -107,8 +100,10 @@ json_t *workspace_rows(struct workspace *workspace, const struct request *reques
 bool workspace_export(struct workspace *workspace, exporter *write,
                       const struct export_request *request, FILE *out, struct error *err) {
     bool may_read_results = write != export_hprof && write != export_text;
-    return (!may_read_results || results_refresh(workspace, err)) &&
-           write(workspace->db, request, out, err);
+    struct request work = {.cancelled = request->cancelled};
+    if (begin(workspace, &work, err) && (!may_read_results || results_refresh(workspace, err)))
+        write(workspace->db, request, out, err);
+    return end(workspace, &work, err);
 }
 
 bool workspace_tell(struct workspace *workspace, struct listener listener, struct error *err) {

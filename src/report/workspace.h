@@ -17,7 +17,7 @@ struct workspace {
 
 /* `file` is a database or a dump, which is imported first unless that has been done. Labels and
  * rules in `options` hold for this workspace only; the rules must outlive it. A database opens in
- * the same time whatever it holds. NULL on failure. */
+ * the same time whatever it holds, and `options` can cancel an import. NULL on failure. */
 struct workspace *workspace_open(const char *file, const struct import_options *options,
                                  struct error *err);
 /* Takes a connection, which it closes even on failure. It may be NULL from a call that failed. */

@@ -20,6 +20,16 @@ bool sql_failed(sqlite3 *db, struct error *err) {
     return error_set(err, ERROR_INPUT, "cannot use the database: %s", sqlite3_errmsg(db));
 }
 
+static int is_cancelled(void *cancelled) {
+    return atomic_load((atomic_bool *)cancelled);
+}
+
+void sql_watch(sqlite3 *db, const atomic_bool *cancelled) {
+    enum { STEPS_BETWEEN_LOOKS = 1000 }; /* of SQLite's machine */
+    sqlite3_progress_handler(db, STEPS_BETWEEN_LOOKS, cancelled ? is_cancelled : NULL,
+                             (void *)cancelled);
+}
+
 bool sql_exec(sqlite3 *db, const char *sql, struct error *err) {
     return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || sql_failed(db, err);
 }

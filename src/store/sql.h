@@ -25,6 +25,8 @@ static inline void db_cleanup(sqlite3 **db) {
 bool sql_failed(sqlite3 *db, struct error *err);
 bool sql_exec(sqlite3 *db, const char *sql, struct error *err);
 sqlite3_stmt *sql_prepare(sqlite3 *db, const char *sql, struct error *err); /* NULL on failure */
+/* Makes statements fail once the flag is set; NULL ends that. */
+void sql_watch(sqlite3 *db, const atomic_bool *cancelled);
 
 /* A parameter. Text and blobs are borrowed until the statement is next bound or finalized. */
 struct sql_value {

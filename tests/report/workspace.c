@@ -277,7 +277,7 @@ TEST(a_second_argument_is_refused) {
 /* While an import stores its results, another runs from start to end and takes its name. */
 static const char *rival_dump;
 
-static bool let_rival_win(sqlite3 *db UNUSED, const struct knowledge *knowledge UNUSED,
+static bool let_rival_win(sqlite3 *db UNUSED, const struct import_options *options UNUSED,
                           struct error *err) {
     AUTO_DB sqlite3 *rival = open_or_import(rival_dump, &(struct import_options){.jobs = 1}, err);
     return rival != NULL;
@@ -299,4 +299,44 @@ TEST_EACH(an_import_that_loses_its_name_still_gives_its_own_dump, 2) {
     ck_assert_int_eq(unlink("heap.2.db") == 0, _i);
     ck_assert(unlink("heap.db") == 0 && unlink("a/heap") == 0 && unlink("b/heap") == 0 &&
               rmdir("a") == 0 && rmdir("b") == 0 && rmdir(folder) == 0);
+}
+
+/* A stream that cancels the work when it is first written to. */
+struct tripwire {
+    atomic_bool cancelled;
+    size_t bytes;
+};
+
+static ssize_t trip(void *context, const char *bytes UNUSED, size_t count) {
+    struct tripwire *wire = context;
+    wire->cancelled = true;
+    wire->bytes += count;
+    return (ssize_t)count;
+}
+
+TEST_EACH(a_cancelled_export_ends_early, 3) {
+    AUTO_WORKSPACE struct workspace *workspace = open_random_heap(10);
+    struct tripwire wires[2] = {0}; /* the second is not watched */
+    for (int i = 0; i < 2; i++) {
+        struct error err = {0};
+        struct export_request request = {
+            .redacts = _i == 1, .temp_dir = "/tmp", .cancelled = i ? NULL : &wires[0].cancelled};
+        FILE *out = fopencookie(&wires[i], "w", (cookie_io_functions_t){.write = trip});
+        workspace_export(workspace, _i == 2 ? export_sqlite : export_hprof, &request, out, &err);
+        fclose(out);
+        ck_assert_int_eq(err.kind, i ? ERROR_NONE : ERROR_CANCELLED);
+    }
+    ck_assert_uint_lt(wires[0].bytes, wires[1].bytes / 2);
+}
+
+TEST_EACH(a_cancelled_import_leaves_no_file, 2) {
+    char folder[] = "/tmp/hprof-test-XXXXXX";
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+    save_random_heap(11, "heap");
+    struct error err = {0};
+    atomic_bool cancelled = true;
+    ck_assert(!workspace_open(
+        "heap", &(struct import_options){.is_quick = _i, .cancelled = &cancelled}, &err));
+    ck_assert_int_eq(err.kind, ERROR_CANCELLED);
+    ck_assert(unlink("heap") == 0 && rmdir(folder) == 0);
 }

@@ -13,6 +13,7 @@ struct export_request {
     const char *kept_fields; /* with `redacts`: patterns parted by |, or NULL */
     const char *out_path;    /* set if `out` is a new, empty file, which may be written by name */
     const char *temp_dir;    /* for export_sqlite */
+    const atomic_bool *cancelled; /* as in a request */
 };
 
 /* For workspace_export. Each streams to `out`, which may be a pipe, and stops early once

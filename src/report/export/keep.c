@@ -143,10 +143,12 @@ static bool keep_in_thread_records(struct kept_names *names, const char *pattern
 }
 
 /* By the built-in rules alone, so that no rule can widen what a redacted dump keeps. */
-bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err) {
+bool keep_choose(sqlite3 *db, const char *patterns, const atomic_bool *cancelled, struct kept *kept,
+                 struct error *err) {
     AUTO_OBJECTS struct objects *objects = objects_open(db, NULL, err);
     if (!objects)
         return false;
+    objects->cancelled = cancelled;
     struct chooser to = {objects, kept, &objects->error};
     keep_matching(&to, layout_fields);
     keep_layout_property(&to);

@@ -6,4 +6,5 @@
 #include "objects/values.h"
 
 /* `patterns` are parted by |, and may be NULL. Fails if one of them matches no field. */
-bool keep_choose(sqlite3 *db, const char *patterns, struct kept *kept, struct error *err);
+bool keep_choose(sqlite3 *db, const char *patterns, const atomic_bool *cancelled, struct kept *kept,
+                 struct error *err);

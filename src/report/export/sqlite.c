@@ -78,32 +78,37 @@ static bool fill(sqlite3 *from, sqlite3 *to, struct error *err) {
     return !error_is_set(err) && sql_exec(to, last, err);
 }
 
-static bool build(sqlite3 *from, const char *path, struct error *err) {
+static bool build(sqlite3 *from, const char *path, const atomic_bool *cancelled,
+                  struct error *err) {
     AUTO_DB sqlite3 *to = database_connect(path, SQLITE_OPEN_READWRITE, err);
+    if (to)
+        sql_watch(to, cancelled);
     return to && fill(from, to, err);
 }
 
-static bool send_file(int fd, FILE *out, struct error *err) {
+static bool send_file(int fd, const atomic_bool *cancelled, FILE *out, struct error *err) {
     uint8_t buffer[COPY_BYTES];
     ssize_t count;
-    while ((count = read(fd, buffer, sizeof buffer)) > 0)
+    while ((count = read(fd, buffer, sizeof buffer)) > 0 && not_cancelled(cancelled, err))
         if (fwrite(buffer, (size_t)count, 1, out) != 1)
             return error_errno(err, "cannot write the database");
     return count == 0 || error_errno(err, "cannot read a temporary file");
 }
 
 /* SQLite cannot write to a pipe. The file loses its name first, as the reader may end us. */
-static bool build_and_send(sqlite3 *from, const char *temp_dir, FILE *out, struct error *err) {
+static bool build_and_send(sqlite3 *from, const struct export_request *request, FILE *out,
+                           struct error *err) {
     CLEANUP(draft_discard) struct draft draft = {.fd = -1};
-    AUTO_FREE char *name = allocate_text(err, "%s/hprof-export", temp_dir);
-    if (!name || !draft_create(&draft, name, err) || !build(from, draft.path, err))
+    AUTO_FREE char *name = allocate_text(err, "%s/hprof-export", request->temp_dir);
+    if (!name || !draft_create(&draft, name, err) ||
+        !build(from, draft.path, request->cancelled, err))
         return false;
     unlink(draft.path);
-    return send_file(draft.fd, out, err);
+    return send_file(draft.fd, request->cancelled, out, err);
 }
 
 bool export_sqlite(sqlite3 *db, const struct export_request *request, FILE *out,
                    struct error *err) {
-    return request->out_path ? build(db, request->out_path, err)
-                             : build_and_send(db, request->temp_dir, out, err);
+    return request->out_path ? build(db, request->out_path, request->cancelled, err)
+                             : build_and_send(db, request, out, err);
 }

@@ -6,9 +6,11 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/big.h"
 #include "base/units.h"
 #include "store/database.h"
 #include "store/labels.h"
+#include "store/versions.h"
 
 bool is_stream(const char *dump) {
     struct stat status;
@@ -209,8 +211,37 @@ static bool import_to_file(const char *dump, const struct import_options *option
             (!replace && import_is_current(dump, options, path)) || error_forward(err, &cause));
 }
 
-/* The labels are stored after an import too, since another process may have made the database
- * first. */
+/* A database that stores no digest, as version 1, is left alone unless rules were given. */
+static bool follows_other_rules(sqlite3 *db, const struct import_options *options,
+                                struct error *err) {
+    AUTO_KNOWLEDGE struct knowledge *built_in = options->knowledge ? NULL : knowledge_new(err);
+    const struct version *version = error_is_set(err) ? NULL : version_of(db, err);
+    int64_t has_heap = 0, digest = 0;
+    return version && options->add_results &&
+           sql_read_int(db, "SELECT 1 FROM heap", &has_heap, err) && has_heap &&
+           sql_read_int(db, version->rules_sql, &digest, err) && (digest || !built_in) &&
+           (uint64_t)digest != knowledge_digest(built_in ? built_in : options->knowledge);
+}
+
+/* Replaces `db`, which is at `path`, and keeps its labels. */
+static bool import_again(const char *dump, const struct import_options *given, sqlite3 *db,
+                         const char *path, struct error *err) {
+    struct import_options options = *given;
+    VEC(char *) labels = {0};
+    AUTO_STMT sqlite3_stmt *rows = sql_prepare(db, "SELECT key || '=' || value FROM label", err);
+    while (rows && VEC_PUSH(labels, err, NULL) && sql_next(rows, err))
+        labels.items[labels.count - 1] = sql_valid_text(rows, 0, err);
+    options.labels = given->labels ? given->labels : (const char *const *)labels.items;
+    if (!error_is_set(err) && import_to_file(dump, &options, path, true, err))
+        tell(options.listener, "%s had the results of other rules, so it was imported again", path);
+    while (labels.count)
+        free(labels.items[--labels.count]);
+    VEC_FREE(labels);
+    return !error_is_set(err);
+}
+
+/* The labels and rules are checked after an import too, since another process may have made the
+ * database first. */
 char *import_to_name(const char *dump, const struct import_options *options, const char *given,
                      bool force, struct error *err) {
     AUTO_FREE char *usual = given ? NULL : name_in(".", dump, 1, err);
@@ -220,7 +251,10 @@ char *import_to_name(const char *dump, const struct import_options *options, con
     if (path && !is_reused && check_target(dump, path, !given, force || is_new, err))
         import_to_file(dump, options, path, force, err);
     AUTO_DB sqlite3 *db = path && !error_is_set(err) ? open_or_import(path, options, err) : NULL;
-    if (!db || (options->labels && !labels_store(path, options->labels, &is_relabelled, err)))
+    if (db && follows_other_rules(db, options, err))
+        import_again(dump, options, db, path, err);
+    if (error_is_set(err) ||
+        (options->labels && !labels_store(path, options->labels, &is_relabelled, err)))
         return NULL;
     if (is_relabelled)
         tell(options->listener, "%s was imported already; its labels are now the ones given", path);

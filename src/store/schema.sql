@@ -113,7 +113,7 @@ CREATE TABLE dominator ( -- the largest rows of the dominator tree, grouped and 
     held_by TEXT                   -- the same as JSON
 );
 
-CREATE TABLE suspect ( -- a place where memory piles up; no two overlap
+CREATE TABLE suspect ( -- a place where memory piles up; no two overlap. Stored by the import's rules
     id INTEGER NOT NULL,           -- the object, or the one that retains most in a group
     class TEXT NOT NULL,           -- its class; 'class NAME' for a class object
     objects INTEGER NOT NULL,      -- in the group, or 1
@@ -131,7 +131,7 @@ CREATE TABLE suspect ( -- a place where memory piles up; no two overlap
     _next TEXT                     -- the flags of the report to run next
 );
 
-CREATE TABLE problem ( -- what is wrong, as --problems tells it
+CREATE TABLE problem ( -- what is wrong, as --problems tells it. Stored by the import's rules
     rank INTEGER PRIMARY KEY,      -- the likeliest cause is 1
     kind TEXT NOT NULL,            -- heap, off-heap, class-loaders, threads, backlog or deadlock
     summary TEXT,                  -- what piles up, and how much

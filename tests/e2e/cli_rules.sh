@@ -31,6 +31,28 @@ test_results_follow_the_rules_of_each_run() {
     cmp shop.db "$TESTDATA/version-1/shop.db"
 }
 
+# expect_stored LINE: in shop.db, for every reader that does not work the results out.
+expect_stored() {
+    expect_equal "$(sqlite3 shop.db ".load '$BUILD/lib/libhprof_sqlite'" 'SELECT allocated_at FROM suspect')" "$1"
+    run 0 hprof-query --json --app com.none shop.db 'SELECT allocated_at FROM main.suspect'
+    expect_json '.query.rows[0].allocated_at' "\"$1\""
+    expect_equal "$(sqlite3 shop.db 'SELECT * FROM label')" 'host|web1'
+}
+
+test_an_import_stores_the_results_of_its_rules() {
+    local before
+    cp "$TESTDATA/version-1/shop.hprof.gz" .
+    hprof-import --label host=web1 -o shop.db shop.hprof.gz
+    run 0 hprof-import --app com.shop.Shop -o shop.db shop.hprof.gz
+    expect_message 'had the results of other rules'
+    expect_stored 'com.shop.Shop.main(Shop.java:9)'
+    before=$(stat -c %i shop.db)
+    run 0 hprof-import --app com.shop.Shop -o shop.db shop.hprof.gz
+    expect_equal "$(stat -c %i shop.db)" "$before"
+    run 0 hprof-import -o shop.db shop.hprof.gz
+    expect_stored 'com.shop.Cart.fill(Cart.java:12)'
+}
+
 test_bad_rules_are_refused_before_any_import() {
     write_rules
     printf '[\n  {"class": "a.B", "is": "plumbing"},\n  {"class": "a.C", "is": "list"}\n]\n' >bad.json

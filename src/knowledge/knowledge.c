@@ -45,13 +45,15 @@ struct knowledge {
     uint64_t digest;
 };
 
-static bool add_rule(struct knowledge *knowledge, json_t *json, bool is_built_in,
+static bool add_rule(struct knowledge *knowledge, json_t *json, const char *file, int line,
                      struct error *err) {
     struct rule rule = {0};
     if (json_is_object(json) && json_object_size(json) == (json_object_get(json, "note") != NULL))
         return true; /* only a comment */
-    if (!rule_read(json, is_built_in, &rule, err))
+    if (!rule_read(json, !file, &rule, err))
         return false;
+    rule.file = file;
+    rule.line = line;
     pattern_vec *patterns =
         rule.role == ROLE_PLUMBING ? &knowledge->plumbing : &knowledge->patterns;
     for (size_t i = 0; !i || word_at(rule.classes, i); i++) {
@@ -64,16 +66,22 @@ static bool add_rule(struct knowledge *knowledge, json_t *json, bool is_built_in
     return VEC_PUSH(knowledge->rules, err, rule);
 }
 
-/* Jansson keeps no positions, so this parses the items before it once more. */
-static int line_of_item(const char *list, size_t index) {
-    const char *at = list + strspn(list, " \t\r\n");
-    at += *at == '[';
-    for (json_error_t end; at += strspn(at, " \t\r\n,"), index--; at += end.position)
-        json_decref(json_loads(at, JSON_DISABLE_EOF_CHECK, &end));
-    int line = 1;
-    for (; list < at; list++)
-        line += *list == '\n';
-    return line;
+/* Jansson keeps no positions, so this finds the items of a list by parsing each once more. */
+struct item_finder {
+    const char *at; /* where an item starts */
+    int line;
+};
+
+/* Moves on by `length`, and past any of the characters in `between`. */
+static void skip(struct item_finder *finder, size_t length, const char *between) {
+    for (length += strspn(finder->at + length, between); length; length--)
+        finder->line += *finder->at++ == '\n';
+}
+
+static void skip_item(struct item_finder *finder) {
+    json_error_t end;
+    json_decref(json_loads(finder->at, JSON_DISABLE_EOF_CHECK, &end));
+    skip(finder, (size_t)end.position, " \t\r\n,");
 }
 
 /* The text is a list of rules, or just one. */
@@ -84,16 +92,20 @@ static bool add_text(struct knowledge *knowledge, const char *name, const char *
     if (!document)
         return error_set(err, ERROR_INPUT, "%s:%d:%d: rules must be JSON in UTF-8: %s", name,
                          fault.line, fault.column, fault.text);
-    if (json_array_append_new(knowledge->documents, document) != 0)
+    json_t *file = json_string_nocheck(name);
+    if (json_array_append_new(knowledge->documents, json_pack("[oo]", document, file)) != 0)
         return error_no_memory(err);
     knowledge->digest = hash_add(knowledge->digest, hash_bytes(text, size));
     bool is_list = json_is_array(document);
-    for (size_t i = 0; i < (is_list ? json_array_size(document) : 1); i++) {
+    struct item_finder finder = {text, 1};
+    skip(&finder, 0, " \t\r\n");
+    skip(&finder, is_list, " \t\r\n");
+    for (size_t i = 0; i < (is_list ? json_array_size(document) : 1); i++, skip_item(&finder)) {
         struct error cause = {0};
-        if (!add_rule(knowledge, is_list ? json_array_get(document, i) : document, is_built_in,
-                      &cause))
-            return error_set(err, cause.kind, "%s:%d: rule %zu: %s", name, line_of_item(text, i),
-                             i + 1, cause.message);
+        if (!add_rule(knowledge, is_list ? json_array_get(document, i) : document,
+                      is_built_in ? NULL : json_string_value(file), finder.line, &cause))
+            return error_set(err, cause.kind, "%s:%d: rule %zu: %s", name, finder.line, i + 1,
+                             cause.message);
     }
     return true;
 }
@@ -174,6 +186,14 @@ const struct rule *knowledge_next_with(const struct knowledge *knowledge, enum r
             return rule;
     }
     return NULL;
+}
+
+const struct rule *knowledge_user_rules(const struct knowledge *knowledge, size_t *count) {
+    const struct rule *end = knowledge->rules.items + knowledge->rules.count, *first = end;
+    while (first[-1].file) /* the built-in ones come before */
+        first--;
+    *count = (size_t)(end - first);
+    return first;
 }
 
 const struct rule *knowledge_method_rule(const struct knowledge *knowledge, enum role role,

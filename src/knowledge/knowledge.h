@@ -29,6 +29,8 @@ const struct rule *knowledge_next_rule(const struct knowledge *knowledge, const 
 /* The same for all the rules with a role. */
 const struct rule *knowledge_next_with(const struct knowledge *knowledge, enum role role,
                                        size_t *place);
+/* Those of knowledge_add_file, in order. */
+const struct rule *knowledge_user_rules(const struct knowledge *knowledge, size_t *count);
 
 static inline const struct rule *knowledge_rule_with(const struct knowledge *knowledge,
                                                      enum role role) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "format/names.h"
+#include "format/tags.h"
 #include "format/writer.h"
 
 /* What a rule can say that a class `is`. Lists are words with spaces between them. A meaning with
@@ -92,6 +94,7 @@ static const struct kind {
 #define AS_TEXT(name) #name,
 static const char *const meaning_names[] = {EACH_MEANING(AS_TEXT)};
 
+#define DIGITS "0123456789"
 #define REFUSE(...) error_set(err, ERROR_INPUT, __VA_ARGS__)
 
 bool has_word(const json_t *words, const char *word) {
@@ -127,13 +130,47 @@ static bool check_words(const json_t *words, const char *key, struct error *err)
            REFUSE("\"%s\" takes a name or a list of names", key);
 }
 
+/* A name, and then any of .name and [3]. */
+static bool is_path(const char *path) {
+    size_t length = strcspn(path, ".[]");
+    while (length && path[length]) {
+        path += length;
+        size_t inner = *path == '.' ? strcspn(path + 1, ".[]") : strspn(path + 1, DIGITS);
+        length = !inner                                   ? 0
+                 : *path == '.'                           ? inner + 1
+                 : *path == '[' && path[inner + 1] == ']' ? inner + 2
+                                                          : 0;
+    }
+    return length != 0;
+}
+
+static bool check_paths(const json_t *paths, const char *key, struct error *err) {
+    for (size_t i = 0; word_at(paths, i); i++)
+        if (!is_path(word_at(paths, i)))
+            return REFUSE("\"%s\" takes a field or a path, such as table[0].next, not \"%s\"", key,
+                          word_at(paths, i));
+    return true;
+}
+
+/* Only a hidden class has a slash, before its number: Shop$$Lambda/0x7f00. */
+static bool check_class_names(const json_t *names, struct error *err) {
+    const char *name;
+    for (size_t i = 0; (name = word_at(names, i)); i++) {
+        const char *slash = strchr(name, '/');
+        if (slash && !strspn(slash + 1, strchr(name, '$') ? DIGITS "*?" : DIGITS))
+            return REFUSE("a class's name has dots, as in java.util.List, not \"%s\"", name);
+    }
+    return true;
+}
+
 /* An error lists what could have been said. */
-static const struct kind *find_kind(const json_t *json, struct error *err) {
+static const struct kind *find_kind(const json_t *json, bool is_built_in, struct error *err) {
     const char *is = json_string_value(json_object_get(json, "is")),
                *decoder = json_string_value(json_object_get(json, "decoder"));
     CLEANUP(writer_free) struct writer roles = {0}, decoders = {0};
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        if (kind == kinds || strcmp(kind[-1].is, kind->is) != 0)
+        if ((is_built_in || !kind->is_of_jvm) &&
+            (kind == kinds || strcmp(kind[-1].is, kind->is) != 0))
             writer_printf(&roles, ", %s", kind->is);
         if (!is || strcmp(kind->is, is) != 0)
             continue;
@@ -156,6 +193,18 @@ static bool check_required(const char *list, const struct rule *rule, struct err
     return true;
 }
 
+static bool refuse_meaning(const char *name, const struct kind *kind, struct error *err) {
+    CLEANUP(writer_free) struct writer taken = {0};
+    for (int i = 0; i < 2; i++)
+        for (const char *list = i ? kind->others : kind->own; list && *list;
+             list += strspn(list, "* ")) {
+            writer_printf(&taken, ", %.*s", (int)strcspn(list, "* "), list);
+            list += strcspn(list, "* ");
+        }
+    return REFUSE("\"fields\" has no use for \"%s\" here; it takes%s", name,
+                  taken.bytes.count ? (const char *)taken.bytes.items + 1 : " nothing");
+}
+
 static bool read_fields(json_t *fields, const struct kind *kind, struct rule *rule,
                         struct error *err) {
     if (fields && !json_is_object(fields))
@@ -164,9 +213,8 @@ static bool read_fields(json_t *fields, const struct kind *kind, struct rule *ru
     json_t *paths;
     json_object_foreach (fields, name, paths) {
         if (!is_listed(kind->own, name) && !is_listed(kind->others, name))
-            return REFUSE("\"fields\" has no use for \"%s\" here; it takes: %s %s", name,
-                          kind->own ? kind->own : "nothing", kind->others ? kind->others : "");
-        if (!check_words(paths, name, err))
+            return refuse_meaning(name, kind, err);
+        if (!check_words(paths, name, err) || !check_paths(paths, name, err))
             return false;
         rule->fields[meaning_named(name, strlen(name))] = paths;
         rule->must_exist[meaning_named(name, strlen(name))] = is_listed(kind->own, name);
@@ -183,7 +231,7 @@ static bool read_key(const char *key, const json_t *value, const struct kind *ki
     if (strcmp(key, "extends") == 0 && kind->role != ROLE_PLUMBING)
         return (rule->extends = json_string_value(value)) || REFUSE("\"extends\" takes one name");
     if (!is_listed(kind->key, key))
-        return REFUSE("a rule for a %s has no key \"%s\"", kind->is, key);
+        return REFUSE("a rule with \"is\": \"%s\" has no key \"%s\"", kind->is, key);
     if (is_listed("summary advice", key))
         return (*(key[0] == 's' ? &rule->summary : &rule->advice) = json_string_value(value)) ||
                REFUSE("\"%s\" takes a text", key);
@@ -193,15 +241,30 @@ static bool read_key(const char *key, const json_t *value, const struct kind *ki
     return json_is_boolean(value) || REFUSE("\"%s\" takes true or false", key);
 }
 
+/* What the table of kinds cannot say. */
+static bool check_whole(const json_t *json, const struct rule *rule, struct error *err) {
+    if (rule->role == ROLE_EXECUTOR && !rule->fields[FIELD_QUEUE] && !rule->fields[FIELD_QUEUES])
+        return REFUSE("\"fields\" lacks \"queue\" or \"queues\"");
+    if (rule->role == ROLE_MARKER && !rule->names)
+        return REFUSE("a marker needs \"static_of\"");
+    if (rule->role == ROLE_BOX && rule->names &&
+        (word_at(rule->names, 1) || type_named(word_at(rule->names, 0)) <= TYPE_OBJECT))
+        return REFUSE(
+            "\"of\" must be one of: boolean, char, float, double, byte, short, int, long");
+    return check_class_names(rule->classes, err) &&
+           check_class_names(json_object_get(json, "extends"), err) &&
+           check_class_names(json_object_get(json, "static_of"), err);
+}
+
 bool rule_read(json_t *json, bool is_built_in, struct rule *rule, struct error *err) {
     if (!json_is_object(json))
         return REFUSE(
             "a rule is an object, such as {\"class\": \"org.lib.*\", \"is\": \"plumbing\"}");
-    const struct kind *kind = find_kind(json, err);
+    const struct kind *kind = find_kind(json, is_built_in, err);
     if (!kind)
         return false;
     if (kind->is_of_jvm && !is_built_in)
-        return REFUSE("only a built-in rule can say what is a %s", kind->is);
+        return REFUSE("only a built-in rule can have \"is\": \"%s\"", kind->is);
     *rule = (struct rule){kind->role, kind->decoder, strcmp(kind->is, "map") == 0,
                           .is_firm = !is_built_in};
     if (kind->role == ROLE_PLUMBING)
@@ -215,5 +278,6 @@ bool rule_read(json_t *json, bool is_built_in, struct rule *rule, struct error *
             return false;
     rule->has_series = rule->summary && strstr(rule->summary, "{tag}");
     return (rule->classes || rule->extends || REFUSE("it needs a \"class\"")) &&
-           read_fields(json_object_get(json, "fields"), kind, rule, err);
+           read_fields(json_object_get(json, "fields"), kind, rule, err) &&
+           check_whole(json, rule, err);
 }

@@ -115,6 +115,8 @@ struct rule {
         *fields[MEANING_LIMIT];     /* paths of fields, of which the first that exists counts */
     bool must_exist[MEANING_LIMIT]; /* or else the rule does not fit the class */
     const json_t *names; /* a loader's stopped states; a marker's holders; a box's type */
+    const char *file;    /* that a user gave; NULL for a built-in rule */
+    int line;
 };
 
 /* NULL after the last. Accepts NULL. */

@@ -11,7 +11,7 @@ struct field_list fields_for_rule(struct objects *objects, struct object_class *
                                 : fields;
 }
 
-static bool has_any_field(struct field_list fields, const json_t *paths) {
+bool has_any_field(struct field_list fields, const json_t *paths) {
     const char *path;
     for (size_t i = 0; (path = word_at(paths, i)); i++)
         if (field_named(fields, path, strcspn(path, ".[")))

@@ -33,6 +33,8 @@ static inline bool class_is(struct objects *objects, struct object_class *cls, e
         if (class_is(objects, node##_class, role))                                                 \
             FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, node##_class->index)
 
+/* Whether one of the paths starts with one of the fields. */
+bool has_any_field(struct field_list fields, const json_t *paths);
 /* Whether a rule that names the class, or its ancestor `named`, finds its fields there. */
 bool rule_fits(struct objects *objects, struct object_class *cls, const struct object_class *named,
                const struct rule *rule);

@@ -4,6 +4,7 @@
 #include "report/functions.h"
 #include "report/query.h"
 #include "report/results.h"
+#include "report/rule_warnings.h"
 #include "report/run.h"
 #include "sql/virtual.h"
 #include "store/database.h"
@@ -127,5 +128,6 @@ bool workspace_tell(struct workspace *workspace, struct listener listener, struc
     else if (sql_column_text(source, 5))
         tell(listener, "%s: found %s; hprof-report --findings explains", file,
              sql_column_text(source, 5));
+    warn_of_rules(workspace->objects, listener, err);
     return damage != NULL;
 }

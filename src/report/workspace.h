@@ -39,5 +39,6 @@ json_t *workspace_rows(struct workspace *workspace, const struct request *reques
 bool workspace_export(struct workspace *workspace, exporter *write,
                       const struct export_request *request, FILE *out, struct error *err);
 
-/* Tells of anything amiss with the file that was imported. True if the results are partial. */
+/* Tells of anything amiss with the imported file, or with the rules for it. True if the results are
+ * partial. */
 bool workspace_tell(struct workspace *workspace, struct listener listener, struct error *err);

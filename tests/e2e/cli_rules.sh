@@ -62,6 +62,27 @@ test_bad_rules_are_refused_before_any_import() {
     expect_files bad.json rules.json shop.db shop.hprof.gz
 }
 
+# rule CLASS ITEM: prints a rule whose class has one item, in that field.
+rule() {
+    echo "{\"class\": \"$1\", \"is\": \"collection\", \"decoder\": \"fields\", \"fields\": {\"item\": \"$2\"}}"
+}
+
+test_a_rule_that_misses_a_field_is_told_of() {
+    write_rules
+    echo "[$(rule com.none.Bag aa),"$'\n\n'"$(rule 'com.shop.Car?' aa.b)]" >miss.json
+    run 0 hprof-report --summary --rules miss.json shop.db
+    expect_message 'miss.json:3: com.shop.Cart has no field aa$'
+    run 0 hprof-report --histogram --quick --rules miss.json shop.hprof.gz
+    expect_message 'miss.json:3: com.shop.Cart has no field aa$'
+    echo '{"class": "com.shop.Cart", "is": "collection", "decoder": "chain",
+           "fields": {"first": "cents", "item": "cents", "next": "nxt"}}' >entry.json
+    run 0 hprof-query --rules entry.json shop.db 'SELECT 1'
+    expect_message 'entry.json:1: this dump has no field nxt$'
+    echo "[$(rule com.shop.Cart cents), $(rule com.shop.Cart aa)]" >versions.json
+    run 0 hprof-report --summary --rules versions.json shop.db
+    expect_empty "$ERR"
+}
+
 test_offset_gives_the_next_page() {
     local third
     third=$(hprof-report --histogram --json "$TESTDATA/version-1/shop.db" | jq -c '.histogram.rows[2:4]')

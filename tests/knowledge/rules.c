@@ -38,6 +38,23 @@ static const char *const bad_rules[][2] = {
     {"[{'class': 'a', 'is': 'future', 'fields': []}]", "\"fields\" takes an object"},
     {"[{'class': 'a', 'is': 'map', 'decoder': 'empty', 'skips_nulls': 1}]", "true or false"},
     {"[{'class': 'a', 'is': 'thread'}]", "only a built-in rule"},
+    {"{'class': 'a', 'is': 'future', 'fields': {'state': 'a.'}}",
+     ":1: rule 1: \"state\" takes a field or a path"},
+    {"{'class': 'a', 'is': 'future', 'fields': {'state': ['a[0][1].b', 'a[x']}}", "not \"a[x\""},
+    {"{'class': 'a', 'is': 'future', 'fields': {'state': 'a[1]b'}}", "not \"a[1]b\""},
+    {"{'class': 'a', 'is': 'future', 'fields': {'state': '.a'}}", "not \".a\""},
+    {"{'class': 'a', 'is': 'box', 'of': 'banana', 'fields': {'value': 'v'}}",
+     "\"of\" must be one of"},
+    {"{'class': 'a', 'is': 'executor'}", "lacks \"queue\" or \"queues\""},
+    {"{'class': 'a', 'is': 'marker'}", "needs \"static_of\""},
+    {"{'class': ['A$$Lambda/0x1', 'A$$Lambda/*', 'org/lib/*'], 'is': 'part'}", "not \"org/lib/*\""},
+    {"{'extends': 'org/Base', 'is': 'part'}", "has dots"},
+    {"{'class': 'a', 'is': 'application', 'of': 'b'}",
+     "a rule with \"is\": \"application\" has no key"},
+    {"{'class': 'a', 'is': 'fixed-size', 'fields': {'size': 'n'}}", "it takes nothing"},
+    {"{'class': 'a', 'is': 'string-builder', 'fields': {'key': 'n'}}",
+     "it takes array, coder, size"},
+    {"{'class': 'a', 'is': 'list'}", "box, string-builder, thread-local-map"},
 };
 
 TEST_EACH(a_bad_rule_is_refused_with_its_file_and_place, COUNT_OF(bad_rules)) {

@@ -128,7 +128,9 @@ struct knowledge *knowledge_new(struct error *err) {
 
 bool knowledge_add_file(struct knowledge *knowledge, const char *path, struct error *err) {
     AUTO_FREE char *text = allocate(MAX_FILE_BYTES + 1, err);
-    FILE *file = text ? fopen(path, "rbe") : NULL;
+    if (!text)
+        return false;
+    FILE *file = fopen(path, "rbe");
     size_t size = file ? fread(text, 1, MAX_FILE_BYTES, file) : 0;
     if (!file || ferror(file))
         error_record_errno(err, "cannot read the rules %s", path);

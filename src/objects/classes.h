@@ -4,10 +4,12 @@
 #include "objects/objects.h"
 
 /* Loops over the classes that have objects. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `cls` is a name */
 #define FOR_EACH_CLASS(cls, heap)                                                                  \
     for (struct object_class *cls = (heap)->classes;                                               \
          cls && cls < (heap)->classes + (heap)->class_count && objects_ok(heap); cls++)            \
         if (cls->objects)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* These give NULL if there is none. */
 struct object_class *class_with_id(struct objects *objects, uint64_t id);

@@ -13,8 +13,18 @@ import org.ehcache.*;
 import org.ehcache.config.builders.*;
 
 public class SteadyEhcache {
+    record Product(long id, String text) {}
 
-record Product(long id,String text){}
-static Cache<Long,Product> products;
-public static void main(String[] a){CacheManager m=CacheManagerBuilder.newCacheManagerBuilder().withCache("p",CacheConfigurationBuilder.newCacheConfigurationBuilder(Long.class,Product.class,ResourcePoolsBuilder.heap(20000))).build(true);products=m.getCache("p",Long.class,Product.class);for(long i=0;i<100000;i++)products.put(i,new Product(i,Harness.text(i,900)));Harness.dump(m);}
+    static Cache<Long, Product> products;
+
+    public static void main(String[] a) {
+        CacheManager m = CacheManagerBuilder.newCacheManagerBuilder()
+                                 .withCache("p",
+                                         CacheConfigurationBuilder.newCacheConfigurationBuilder(
+                                                 Long.class, Product.class, ResourcePoolsBuilder.heap(20000)))
+                                 .build(true);
+        products = m.getCache("p", Long.class, Product.class);
+        for (long i = 0; i < 100000; i++) products.put(i, new Product(i, Harness.text(i, 900)));
+        Harness.dump(m);
+    }
 }

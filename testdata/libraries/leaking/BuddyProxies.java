@@ -16,8 +16,26 @@ import net.bytebuddy.implementation.*;
 import net.bytebuddy.matcher.*;
 
 public class BuddyProxies {
+    public static class Order {
+        public String owner() {
+            return "";
+        }
+    }
 
-public static class Order{public String owner(){return "";}}
-static final Map<Class<?>,java.lang.reflect.Method[]> ACCESSORS=new ConcurrentHashMap<>();
-public static void main(String[] a)throws Exception{for(int i=0;i<5000;i++){Class<?> c=new ByteBuddy().subclass(Order.class).method(ElementMatchers.named("owner")).intercept(FixedValue.value("u"+i)).make().load(Order.class.getClassLoader()).getLoaded();c.getConstructor().newInstance();ACCESSORS.computeIfAbsent(c,Class::getMethods);}Harness.dump();}
+    static final Map<Class<?>, java.lang.reflect.Method[]> ACCESSORS = new ConcurrentHashMap<>();
+
+    public static void main(String[] a) throws Exception {
+        for (int i = 0; i < 5000; i++) {
+            Class<?> c = new ByteBuddy()
+                                 .subclass(Order.class)
+                                 .method(ElementMatchers.named("owner"))
+                                 .intercept(FixedValue.value("u" + i))
+                                 .make()
+                                 .load(Order.class.getClassLoader())
+                                 .getLoaded();
+            c.getConstructor().newInstance();
+            ACCESSORS.computeIfAbsent(c, Class::getMethods);
+        }
+        Harness.dump();
+    }
 }

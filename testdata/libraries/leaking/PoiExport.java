@@ -14,7 +14,17 @@ import java.util.concurrent.*;
 import org.apache.poi.xssf.usermodel.*;
 
 public class PoiExport {
+    static void export() throws Exception {
+        try (XSSFWorkbook book = new XSSFWorkbook()) {
+            XSSFSheet sheet = book.createSheet();
+            for (int i = 0; i < 1000000; i++) {
+                XSSFRow row = sheet.createRow(i);
+                for (int c = 0; c < 8; c++) row.createCell(c).setCellValue(i * c);
+            }
+        }
+    }
 
-static void export()throws Exception{try(XSSFWorkbook book=new XSSFWorkbook()){XSSFSheet sheet=book.createSheet(); for(int i=0;i<1000000;i++){XSSFRow row=sheet.createRow(i);for(int c=0;c<8;c++)row.createCell(c).setCellValue(i*c);}}}
-public static void main(String[] a)throws Exception{export();}
+    public static void main(String[] a) throws Exception {
+        export();
+    }
 }

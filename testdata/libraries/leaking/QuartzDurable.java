@@ -15,8 +15,26 @@ import org.quartz.*;
 import org.quartz.impl.*;
 
 public class QuartzDurable {
+    public static class Reminder implements Job {
+        public void execute(JobExecutionContext c) {}
+    }
 
-public static class Reminder implements Job{public void execute(JobExecutionContext c){}}
-private final Scheduler scheduler; QuartzDurable()throws Exception{scheduler=StdSchedulerFactory.getDefaultScheduler();scheduler.start();}
-public static void main(String[] a)throws Exception{QuartzDurable s=new QuartzDurable(); for(int i=0;i<12000;i++)s.scheduler.addJob(JobBuilder.newJob(Reminder.class).withIdentity("order-"+i).storeDurably().usingJobData("mail",Harness.text(i,2200)).build(),false); Harness.dump(s);}
+    private final Scheduler scheduler;
+
+    QuartzDurable() throws Exception {
+        scheduler = StdSchedulerFactory.getDefaultScheduler();
+        scheduler.start();
+    }
+
+    public static void main(String[] a) throws Exception {
+        QuartzDurable s = new QuartzDurable();
+        for (int i = 0; i < 12000; i++)
+            s.scheduler.addJob(JobBuilder.newJob(Reminder.class)
+                                       .withIdentity("order-" + i)
+                                       .storeDurably()
+                                       .usingJobData("mail", Harness.text(i, 2200))
+                                       .build(),
+                    false);
+        Harness.dump(s);
+    }
 }

@@ -43,7 +43,8 @@ UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: test-programs all agent help deps demo check check-threads check-corpus check-release check-jvms check-browser check-fleet \
-        check-libraries check-netty fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
+        check-libraries \
+        check-netty check-collections fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -169,6 +170,9 @@ check-fleet: all ## run the recipe of docs/fleet.md; installs PySpark
 
 check-libraries: all ## find the leaks of programs on real libraries, or of CASES; needs Maven
 	set -f && tests/libraries/run $(BUILD) $(CASES)
+
+check-collections: all ## decode the collections of Guava, Scala and others; needs Maven
+	tests/e2e/run $(BUILD) libraries_collections
 
 node_modules: package-lock.json
 	npm ci --silent --ignore-scripts && touch $@

@@ -19,6 +19,8 @@ cp shop.hprof.db other.db
 
 measure hprof-report --top shop.hprof.db
 target "--top" "$seconds / $z" Z '<=' 0.03
+measure hprof-report --problems shop.hprof.db
+target "--problems" "$seconds / $z" Z '<=' 0.05
 customer=$(hprof-query --format ndjson shop.hprof.db \
     "SELECT id FROM instances('ShopHeap\$Customer') LIMIT 1 OFFSET 250000" | jq -r .id)
 measure hprof-report --paths "$customer" shop.hprof.db
@@ -26,7 +28,7 @@ target "--paths of one object" "$seconds / $z" Z '<=' 0.3
 for class in "ShopHeap\$Customer" java.lang.String; do
     within_limits "--paths $class" hprof-report --paths "$class" shop.hprof.db
 done
-for report in leaks loaders thread-locals threads locals queues off-heap waste android; do
+for report in leaks loaders thread-locals threads locals queues locks jars off-heap waste android; do
     within_limits "--$report" hprof-report "--$report" shop.hprof.db
 done
 within_limits hprof-diff hprof-diff other.db shop.hprof.db

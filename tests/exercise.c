@@ -71,7 +71,7 @@ static bool reports_all(sqlite3 *db, struct error *err) {
     for (size_t i = 0; i < file_reports.count; i++) {
         const struct report *report = file_reports.reports[i];
         if (report_is_present(db, report, err) && report != &object_report &&
-            (classes || !report->refusal_sql))
+            report != &entries_report && (classes || !report->refusal_sql))
             request.chosen[request.count++] = (struct chosen_report){report, "*"};
     }
     struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};

@@ -175,6 +175,11 @@ static uint64_t settle_guesses(struct owned *owned, sample_vec *samples) {
     return 0;
 }
 
+static int64_t items_in(struct objects *objects, uint32_t node) {
+    return collection_can_be_listed(objects, node) ? (int64_t)collection_size(objects, node)
+                                                   : collection_count(objects, node);
+}
+
 static void add_suspect(struct analysis *analysis, struct owned *owned, sample_vec *samples,
                         suspect_vec *suspects) {
     struct objects *objects = analysis->objects;
@@ -186,7 +191,7 @@ static void add_suspect(struct analysis *analysis, struct owned *owned, sample_v
                               pile->objects,
                               owned->bytes,
                               guessed,
-                              pile->objects == 1 ? collection_count(objects, pile->node) : -1,
+                              pile->objects == 1 ? items_in(objects, pile->node) : -1,
                               pile->is_diffuse || pile->weight < owned->bytes / 10,
                               owned->path,
                               .through = pile->through,

@@ -14,6 +14,15 @@ void add_offset_flag(struct command *command, struct report_flags *flags) {
                               &flags->offset});
 }
 
+static void add_value_flags(struct command *command, struct report_flags *flags) {
+    command_add(command, (struct flag){"group-by", "FIELD.PATH",
+                                       "with --instances: a row for each value of this field",
+                                       &flags->group_by, .once = true});
+    command_add(command,
+                (struct flag){"values", NULL, "with --locals: show strings and other values",
+                              &flags->values});
+}
+
 void add_report_flags(struct command *command, struct report_flags *flags) {
     bool is_of_one_file = flags->set == &file_reports;
     command_add(command, (struct flag){
@@ -44,6 +53,8 @@ void add_report_flags(struct command *command, struct report_flags *flags) {
     for (size_t i = 0; i < COUNT_OF(table) - (is_of_one_file ? 0 : 3); i++)
         command_add(command, table[i]);
     add_offset_flag(command, flags);
+    if (is_of_one_file)
+        add_value_flags(command, flags);
 }
 
 static bool strip_suffix(char *text, const char *suffix) {
@@ -61,6 +72,8 @@ struct request request_from(struct report_flags *flags) {
         .limit = has_limit ? flag_number("top", flags->top, 0, INT64_MAX) : DEFAULT_ROWS,
         .offset = flags->offset ? flag_number("offset", flags->offset, 0, INT64_MAX) : 0,
         .under = flags->under,
+        .group_by = flags->group_by,
+        .shows_values = flags->values != NULL,
         .is_default_limit = !has_limit,
         .wants_overview = flags->top != NULL,
         .is_quick = flags->quick != NULL};

@@ -9,6 +9,7 @@ struct report_flags {
     const char *reports[MAX_CHOSEN_REPORTS]; /* in the order of the set */
     const char *filters[FILTER_LIMIT];
     const char *top, *offset, *sort, *quick, *under;
+    const char *group_by, *values;
     char sort_column[256];
 };
 

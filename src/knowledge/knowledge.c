@@ -12,6 +12,14 @@ EMBED_TEXT(jdk_json, "knowledge/rules/jdk.json");
 EMBED_TEXT(jdk_collections_json, "knowledge/rules/jdk-collections.json");
 EMBED_TEXT(concurrency_json, "knowledge/rules/concurrency.json");
 EMBED_TEXT(off_heap_json, "knowledge/rules/off-heap.json");
+EMBED_TEXT(jdk_printable_json, "knowledge/rules/jdk-printable.json");
+EMBED_TEXT(guava_collections_json, "knowledge/rules/guava-collections.json");
+EMBED_TEXT(caffeine_collections_json, "knowledge/rules/caffeine-collections.json");
+EMBED_TEXT(fastutil_collections_json, "knowledge/rules/fastutil-collections.json");
+EMBED_TEXT(eclipse_collections_json, "knowledge/rules/eclipse-collections.json");
+EMBED_TEXT(jctools_collections_json, "knowledge/rules/jctools-collections.json");
+EMBED_TEXT(scala_collections_json, "knowledge/rules/scala-collections.json");
+EMBED_TEXT(kotlin_collections_json, "knowledge/rules/kotlin-collections.json");
 EMBED_TEXT(android_json, "knowledge/rules/android.json");
 EMBED_TEXT(servers_json, "knowledge/rules/servers.json");
 
@@ -22,6 +30,14 @@ static const struct {
                 {"jdk-collections.json", jdk_collections_json},
                 {"concurrency.json", concurrency_json},
                 {"off-heap.json", off_heap_json},
+                {"jdk-printable.json", jdk_printable_json},
+                {"guava-collections.json", guava_collections_json},
+                {"caffeine-collections.json", caffeine_collections_json},
+                {"fastutil-collections.json", fastutil_collections_json},
+                {"eclipse-collections.json", eclipse_collections_json},
+                {"jctools-collections.json", jctools_collections_json},
+                {"scala-collections.json", scala_collections_json},
+                {"kotlin-collections.json", kotlin_collections_json},
                 {"android.json", android_json},
                 {"servers.json", servers_json}};
 

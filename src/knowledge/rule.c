@@ -19,24 +19,45 @@ static const struct kind {
     bool is_of_jvm; /* the import stores what follows from it, so only we may say it */
 } kinds[] = {
 // clang-format off
-#define WALKED(is, name, id, own, others) {is, ROLE_COLLECTION, own, others, "skips_nulls", name, DECODER_##id}
-    WALKED("collection", "array", ARRAY, "array* size start", ""),
+#define WALKED(is, name, id, own, others) {is, ROLE_COLLECTION, own, others, "skips_nulls counts_by_two", name, DECODER_##id}
+    WALKED("collection", "array", ARRAY, "array* size start end added", "gap has_gaps"),
     WALKED("collection", "chain", CHAIN, "first* size", "item* next* previous header is_item"),
     WALKED("collection", "fields", FIELDS, "item* second_item", ""),
     WALKED("collection", "enum-set", ENUM_SET, "universe* bits*", ""),
-    WALKED("collection", "wrapper", WRAPPER, "inner*", ""),
+    WALKED("collection", "own-chain", OWN_CHAIN, "item* next*", ""),
+    WALKED("collection", "table", TABLE, "array* size", "item* next"),
+    WALKED("collection", "tree", TREE, "root* size", "item* left* right* thread_bits"),
+    WALKED("collection", "slots", SLOTS, "array* size bits", "uses_last first links"),
+    WALKED("collection", "listed", LISTED, "item* size", "branches null_item"),
+    WALKED("collection", "trie", TRIE, "root* size", "content* bits*"),
+    WALKED("collection", "chunks", CHUNKS, "array* start* added*", "overflow* segment_array"),
+    WALKED("collection", "wrapper", WRAPPER, "inner* size", ""),
     WALKED("collection", "empty", EMPTY, "", ""),
     WALKED("map", "table", TABLE, "array* size", "key* value* next null_entry bucket_list moved_to "
                                                  "segment_array base_count count_cells cell_count"),
     WALKED("map", "chain", CHAIN, "first* size", "key* value* next* previous header array"),
-    WALKED("map", "tree", TREE, "root* size", "key* value* left* right*"),
+    WALKED("map", "tree", TREE, "root* size", "key* value* left* right* thread_bits"),
     WALKED("map", "pairs", PAIRS, "array* keys size", ""),
     WALKED("map", "fields", FIELDS, "key* value*", ""),
-    WALKED("map", "wrapper", WRAPPER, "inner*", ""),
+    WALKED("map", "own-chain", OWN_CHAIN, "key* value* next*", ""),
+    WALKED("map", "slots", SLOTS, "array* keys size", "uses_last first links marks end has_zero "
+                                  "zero_value has_one one_value gap null_item overflow"),
+    WALKED("map", "listed", LISTED, "key* value*", ""),
+    WALKED("map", "trie", TRIE, "root* size", "content* bits* key* value*"),
+    WALKED("map", "groups", GROUPS, "inner* size", ""),
+    WALKED("map", "wrapper", WRAPPER, "inner* size", "key value"),
     WALKED("map", "empty", EMPTY, "", ""),
     // clang-format on
     {"part", ROLE_PART, "", "item key value"},
+    {"container", ROLE_CONTAINER},
     {"fixed-size", ROLE_FIXED_SIZE},
+// clang-format off
+#define PRINTED(name, id) {"printable", ROLE_PRINTABLE, "pieces*", "", NULL, name, DECODER_##id}
+    PRINTED("value", VALUE), PRINTED("flag", FLAG), PRINTED("sum", SUM), PRINTED("millis", MILLIS),
+    PRINTED("instant", INSTANT), PRINTED("duration", DURATION), PRINTED("date", DATE),
+    PRINTED("time", TIME), PRINTED("date-time", DATE_TIME), PRINTED("decimal", DECIMAL),
+    PRINTED("uuid", UUID),
+    // clang-format on
     {"marker", ROLE_MARKER, .key = "static_of"},
     {"plumbing", ROLE_PLUMBING, .key = "firm"},
     {"library", ROLE_PLUMBING, .key = "firm"},
@@ -130,14 +151,13 @@ static bool check_words(const json_t *words, const char *key, struct error *err)
            REFUSE("\"%s\" takes a name or a list of names", key);
 }
 
-/* A name, and then any of .name and [3]. */
+/* A name, and then any of .name, [3] and []. */
 static bool is_path(const char *path) {
     size_t length = strcspn(path, ".[]");
     while (length && path[length]) {
         path += length;
         size_t inner = *path == '.' ? strcspn(path + 1, ".[]") : strspn(path + 1, DIGITS);
-        length = !inner                                   ? 0
-                 : *path == '.'                           ? inner + 1
+        length = *path == '.' && inner                    ? inner + 1
                  : *path == '[' && path[inner + 1] == ']' ? inner + 2
                                                           : 0;
     }
@@ -235,9 +255,11 @@ static bool read_key(const char *key, const json_t *value, const struct kind *ki
     if (is_listed("summary advice", key))
         return (*(key[0] == 's' ? &rule->summary : &rule->advice) = json_string_value(value)) ||
                REFUSE("\"%s\" takes a text", key);
-    if (!is_listed("skips_nulls firm", key))
+    if (!is_listed("skips_nulls counts_by_two firm", key))
         return check_words(rule->names = value, key, err);
-    *(key[0] == 's' ? &rule->skips_nulls : &rule->is_firm) = json_is_true(value);
+    *(key[0] == 's'   ? &rule->skips_nulls
+      : key[0] == 'f' ? &rule->is_firm
+                      : &rule->counts_by_two) = json_is_true(value);
     return json_is_boolean(value) || REFUSE("\"%s\" takes true or false", key);
 }
 

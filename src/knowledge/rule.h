@@ -10,6 +10,8 @@ enum role {
     /* Subclasses inherit these. */
     ROLE_COLLECTION,
     ROLE_FIXED_SIZE,
+    ROLE_CONTAINER,
+    ROLE_PRINTABLE,
     ROLE_THREAD,
     ROLE_VIRTUAL_THREAD,
     ROLE_LOADER,
@@ -80,6 +82,26 @@ enum decoder {
     DECODER_PAIRS,
     DECODER_FIELDS,
     DECODER_ENUM_SET,
+    DECODER_OWN_CHAIN,
+    DECODER_SLOTS,
+    DECODER_LISTED,
+    DECODER_TRIE,
+    DECODER_CHUNKS,
+    DECODER_GROUPS,
+
+    /* The ways to print an object. report/value_text.c has these. */
+    DECODER_VALUE,
+    DECODER_FLAG,
+    DECODER_SUM,
+    DECODER_MILLIS,
+    DECODER_INSTANT,
+    DECODER_DURATION,
+    DECODER_DATE,
+    DECODER_TIME,
+    DECODER_DATE_TIME,
+    DECODER_DECIMAL,
+    DECODER_UUID,
+    DECODER_LIMIT,
 };
 
 /* What a field can mean. A rule spells these in lower case. */
@@ -87,6 +109,8 @@ enum decoder {
 #define EACH_MEANING(X) \
     X(LOCATION) X(BLOCKER) X(PILE) X(MESSAGE) X(BACKTRACE) X(FULL) \
     X(ARRAY) X(SIZE) X(START) X(INNER) X(ITEM) X(SECOND_ITEM) X(KEY) X(VALUE) X(KEYS) X(FIRST) \
+    X(END) X(ADDED) X(GAP) X(HAS_GAPS) X(NULL_ITEM) X(OVERFLOW) X(USES_LAST) X(LINKS) X(MARKS) \
+    X(HAS_ZERO) X(ZERO_VALUE) X(HAS_ONE) X(ONE_VALUE) X(BRANCHES) X(CONTENT) X(THREAD_BITS) X(PIECES) \
     X(NEXT) X(PREVIOUS) X(HEADER) X(IS_ITEM) X(NULL_ENTRY) X(BUCKET_LIST) X(MOVED_TO) \
     X(SEGMENT_ARRAY) X(BASE_COUNT) X(COUNT_CELLS) X(CELL_COUNT) X(ROOT) X(LEFT) X(RIGHT) \
     X(UNIVERSE) X(BITS) X(CODER) X(NAME) X(GROUP) X(PARENT_GROUP) X(DAEMON) X(STATE) X(QUEUE) \
@@ -104,7 +128,7 @@ enum meaning { EACH_MEANING(AS_ENUM) MEANING_LIMIT };
 struct rule {
     enum role role;
     enum decoder decoder;
-    bool is_map, skips_nulls;
+    bool is_map, skips_nulls, counts_by_two;
     enum tier tier;
     bool is_firm;                 /* the tier holds wherever the class came from */
     bool has_series;              /* its summary names a {tag} */

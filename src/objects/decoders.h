@@ -3,5 +3,7 @@
 
 #include "objects/collections.h"
 
-/* Appends to `entries` until that has `limit`. The node is a collection, and no wrapper. */
-void decode_collection(struct objects *objects, uint32_t node, size_t limit, entry_vec *entries);
+/* The node is a collection, and wraps no other. */
+void decode_collection(struct objects *objects, uint32_t node, entry_fn *visit, void *context);
+/* The size that the collection's own fields give, or -1. It walks no entries. */
+int64_t decode_count(struct objects *objects, uint32_t node);

@@ -34,6 +34,7 @@ struct object_class {
     struct object_class *super;
     uint32_t index;
     bool is_array, is_listed;
+    bool was_warned_of;     /* the listener has heard that it cannot be decoded */
     uint32_t referent_slot; /* in which an instance holds less than strongly, or NO_SLOT */
     uint8_t referent_strength;
 
@@ -50,6 +51,7 @@ struct objects {
     struct store *store;
     const struct knowledge *knowledge;
     struct error error;
+    struct listener listener;     /* hears of questions that get no full answer */
     const atomic_bool *cancelled; /* once it is true, everything fails; may be NULL */
 
     struct object_class *classes; /* by index; those that are not listed have no objects */

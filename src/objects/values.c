@@ -109,6 +109,17 @@ struct value role_value(struct objects *objects, uint32_t node, enum role role,
                : (struct value){0};
 }
 
+struct value role_value_at(struct objects *objects, uint32_t node, enum role role,
+                           const char *path) {
+    struct object_class *cls = class_of(objects, node);
+    struct fit fit = fit_of(objects, cls, role);
+    if (!fit.rule || !path)
+        return (struct value){0};
+    struct value first =
+        step_to_field(objects, node, fields_for_rule(objects, cls, fit.named), &path);
+    return follow_rest(objects, first, path);
+}
+
 struct value value_meaning(struct objects *objects, uint32_t node, const struct rule *rule,
                            enum meaning meaning) {
     return rule && rule->fields[meaning]
@@ -127,6 +138,15 @@ int64_t value_as_integer(struct value value) {
     default:
         return (int64_t)value.bits;
     }
+}
+
+struct value value_of_real(uint8_t type, double real) {
+    float single = (float)real;
+    uint32_t low;
+    uint64_t wide;
+    memcpy(&low, &single, sizeof low);
+    memcpy(&wide, &real, sizeof wide);
+    return (struct value){type, type == TYPE_FLOAT ? low : wide};
 }
 
 struct sql_value primitive_for_sql(struct value value) {

@@ -25,7 +25,10 @@ static inline uint32_t node_at(struct objects *objects, uint32_t node, const cha
 /* The field that has this meaning by the object's rule for a role. */
 struct value role_value(struct objects *objects, uint32_t node, enum role role,
                         enum meaning meaning);
-/* The same by another object's rule, as for the entries inside a map. */
+/* One path, which starts at a field that the rule for the role can mean. Accepts NULL. */
+struct value role_value_at(struct objects *objects, uint32_t node, enum role role,
+                           const char *path);
+/* A meaning by another object's rule, as for the entries inside a map. */
 struct value value_meaning(struct objects *objects, uint32_t node, const struct rule *rule,
                            enum meaning meaning);
 
@@ -40,6 +43,9 @@ int64_t value_as_integer(struct value value);
 static inline int64_t integer_or(struct value value, int64_t absent) {
     return value.type > TYPE_OBJECT ? value_as_integer(value) : absent;
 }
+
+/* `type` is TYPE_FLOAT or TYPE_DOUBLE. */
+struct value value_of_real(uint8_t type, double real);
 
 /* As SQL shows it: a reference is an id. */
 struct sql_value primitive_for_sql(struct value value);

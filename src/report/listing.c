@@ -3,19 +3,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SORTED_AT_ONCE = 4096 };
-
 static void append(struct listing *listing, json_t *row) {
     if (json_array_append_new(listing->rows, row) != 0)
         error_no_memory(&listing->objects->error);
 }
 
-/* Rows that sort after the page are dropped now and then, so that millions need no memory. */
+/* Now and then it drops the rows that can no longer reach the page. */
 void listing_add(struct listing *listing, json_t *row) {
+    if (listing->sort && json_array_size(listing->rows) / 2 > (uint64_t)listing->page_end)
+        listing_sort(listing, 0);
     append(listing, row);
-    if (listing->sort && listing->sorted_end &&
-        (int64_t)json_array_size(listing->rows) / 2 - SORTED_AT_ONCE > listing->sorted_end)
-        listing_sort(listing, listing->sort, listing->ascends, 0, listing->sorted_end);
 }
 
 struct sorted_row {
@@ -35,8 +32,8 @@ static int compare_rows(const void *left, const void *right) {
     return order ? order : compare_u64(a->place, b->place);
 }
 
-void listing_sort(struct listing *listing, const struct column *by, bool ascends, int64_t offset,
-                  int64_t limit) {
+void listing_sort(struct listing *listing, int64_t offset) {
+    const struct column *by = listing->sort;
     json_auto_t *all = listing->rows;
     size_t count = json_array_size(all);
     AUTO_FREE struct sorted_row *rows =
@@ -51,13 +48,12 @@ void listing_sort(struct listing *listing, const struct column *by, bool ascends
                                       text ? (long double)strtoull(text, NULL, 16)
                                            : json_number_value(value) + json_is_true(value),
                                       !value || json_is_null(value) ? 0
-                                      : ascends                     ? 1
+                                      : listing->ascends            ? 1
                                                                     : -1,
                                       i};
     }
     qsort(rows, count, sizeof *rows, compare_rows);
-    for (size_t i = (size_t)offset; i < count && (!limit || i - (size_t)offset < (size_t)limit);
-         i++)
+    for (size_t i = (size_t)offset; i < min_u64(count, (uint64_t)listing->page_end); i++)
         append(listing, json_incref(rows[i].row));
 }
 

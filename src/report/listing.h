@@ -16,12 +16,13 @@ struct listing {
 
     json_t *rows;
     int64_t total;      /* of the rows so far, kept or not */
-    int64_t first, end; /* those to keep */
+    int64_t first, end; /* those to make */
 
-    uint32_t under;            /* the node of --under, or NO_NODE */
-    const struct column *sort; /* that the rows will be sorted by, or NULL */
+    const struct column *sort; /* or NULL. With one, all rows are made, and few are kept */
     bool ascends;
-    int64_t sorted_end;      /* of the page, once they are; 0 for none */
+    int64_t page_end; /* the offset plus the limit */
+
+    uint32_t under;          /* the node of --under, or NO_NODE */
     bool has_uncounted_rows; /* the report sets this if `total` is only what it came across */
     char note[200];          /* and this, to tell people something below the rows */
 };
@@ -40,9 +41,8 @@ static inline bool listing_wants_next(struct listing *listing) {
 
 /* Takes the row. */
 void listing_add(struct listing *listing, json_t *row);
-/* Sorts all the rows, stably and with nulls last, and then keeps one page. */
-void listing_sort(struct listing *listing, const struct column *by, bool ascends, int64_t offset,
-                  int64_t limit);
+/* Sorts the rows, stably and with nulls last, and keeps those from `offset` to the page's end. */
+void listing_sort(struct listing *listing, int64_t offset);
 
 /* JSON_OBJECT({"bytes", json_count(n)}, …) takes the values, and makes NULL null. */
 #define JSON_OBJECT(...) json_with(json_object(), JSON_MEMBERS(__VA_ARGS__))

@@ -47,6 +47,7 @@ struct column {
 enum filter { FILTER_CLASS, FILTER_METHOD, FILTER_THREAD, FILTER_LIMIT };
 extern const char *const filter_names[FILTER_LIMIT];
 
+struct objects;
 struct request;
 struct listing;       /* see listing.h */
 struct figure_source; /* see figures/figures.h */
@@ -66,7 +67,7 @@ struct report {
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
      * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the
-     * output, and :file is the request's. functions.h has the functions. */
+     * output, and :file and :values are the request's. functions.h has the functions. */
     const char *sql;
     const char *order;        /* must leave no ties */
     const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */
@@ -78,6 +79,8 @@ struct report {
     figure_maker *figures; /* for a page; or NULL */
 
     const char *refusal_sql; /* gives a sentence if the argument is wrong; or NULL */
+    /* After that, this may refuse it too, in the objects' error; or NULL. */
+    void (*check)(struct objects *objects, const struct request *request, const char *argument);
     const char *present_sql; /* whether the file has data for it; NULL for always */
     const char *absent;      /* what to say if it has not */
     const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */

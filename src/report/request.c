@@ -73,7 +73,18 @@ static bool check_under(const struct request *request, struct error *err) {
                : error_set(err, ERROR_INPUT, "no report takes both --under and that filter");
 }
 
+static bool check_goes_with(const struct request *request, const char *flag, const char *report,
+                            struct error *err) {
+    for (size_t i = 0; i < request->count; i++)
+        if (strcmp(request->chosen[i].report->name, report) == 0)
+            return true;
+    return error_set(err, ERROR_INPUT, "--%s applies only to --%s", flag, report);
+}
+
 bool request_check(const struct request *request, struct error *err) {
+    if ((request->group_by && !check_goes_with(request, "group-by", "instances", err)) ||
+        (request->shows_values && !check_goes_with(request, "values", "locals", err)))
+        return false;
     for (size_t i = 0; i < request->count; i++)
         if (request->is_quick && !request->chosen[i].report->is_quick)
             return error_set(err, ERROR_INPUT, NOT_QUICK, "", request->chosen[i].report->name);

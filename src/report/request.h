@@ -29,6 +29,8 @@ struct request {
     const char *under;                 /* the id of an object: only what that retains; or NULL */
     const char *sort;                  /* a column, or NULL; reports without it keep their order */
     enum direction direction;
+    const char *group_by;  /* for --instances: a path of fields, or NULL */
+    bool shows_values;     /* for --locals */
     int64_t offset, limit; /* the page of each report; a limit of 0 is none */
     bool is_default_limit; /* so a page or the overview may choose its own */
     bool wants_overview;   /* of the reports that suit the file, only the main ones */

@@ -125,6 +125,8 @@ static void bind(const struct runner *runner, sqlite3_stmt *stmt, int index) {
         sqlite3_bind_int64(stmt, index, request->offset);
     else if (strcmp(name, "people") == 0)
         sqlite3_bind_int(stmt, index, runner->out->format->for_people);
+    else if (strcmp(name, "values") == 0)
+        sqlite3_bind_int(stmt, index, request->shows_values);
     else if (strcmp(name, "brief") == 0)
         sqlite3_bind_int(stmt, index, runner->out->brief);
     else
@@ -209,13 +211,13 @@ static int64_t write_listed_rows(struct runner *runner) {
                               .under = runner->report->takes_under ? runner->under : NO_NODE,
                               .sort = runner->sort,
                               .ascends = runner->sort && ascends(runner),
-                              .sorted_end = end == INT64_MAX ? 0 : end};
+                              .page_end = end};
     if (!runner->report->sql || objects_load(objects))
         runner->report->list(&listing);
     runner->out->has_uncounted_rows = listing.has_uncounted_rows;
     runner->listed_note = listing.note[0] ? report_text(listing.note, runner->err) : NULL;
     if (runner->sort)
-        listing_sort(&listing, runner->sort, ascends(runner), offset, runner->limit);
+        listing_sort(&listing, offset);
     json_auto_t *rows = listing.rows;
     if (!objects_ok(objects))
         return error_forward(runner->err, &objects->error);
@@ -344,6 +346,10 @@ static bool get_ready(struct runner *runner, const struct chosen_report *chosen)
         report->refusal_sql ? prepare(runner, sqlite3_mprintf("%s", report->refusal_sql)) : NULL;
     if (refusal && sql_next(refusal, runner->err))
         error_record(runner->err, ERROR_INPUT, "%s", sql_column_text(refusal, 0));
+    if (report->check && !error_is_set(runner->err)) {
+        report->check(objects, runner->request, runner->argument);
+        error_forward(runner->err, &objects->error);
+    }
     return !error_is_set(runner->err);
 }
 

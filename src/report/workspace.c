@@ -33,6 +33,8 @@ struct workspace *workspace_open(const char *file, const struct import_options *
     plain.add_results = results_store;
     struct workspace *workspace =
         workspace_of(open_or_import(file, &plain, err), options->knowledge, err);
+    if (workspace)
+        workspace->objects->listener = options->listener;
     if (!workspace || !options->labels || labels_override(workspace->db, options->labels, err))
         return workspace;
     workspace_close(workspace);

@@ -213,38 +213,56 @@ static struct sql_value id_or_null(struct objects *objects, uint32_t node) {
     return value_for_sql(objects, (struct value){.node = node});
 }
 
-/* Keeps keys and values in turn, or only the items. */
-static void keep_collection(struct rows *rows, bool as_entries) {
+static struct sql_value number_or_null(struct value value) {
+    return value.type > TYPE_OBJECT ? primitive_for_sql(value) : SQL_NULL;
+}
+
+/* No rows would pass for an empty collection. An error would stop queries over many classes. */
+static void warn_of(struct objects *objects, uint32_t node, bool is_decoded) {
+    struct object_class *cls = class_of(objects, node);
+    if (!cls->is_listed || cls->was_warned_of || !objects_ok(objects))
+        return;
+    cls->was_warned_of = true;
+    tell(objects->listener, "%s %s", cls->name,
+         is_decoded ? "is no map, so entries() gives no rows for it; use items()"
+         : cls->is_array
+             ? "is an array, so items() and entries() give no rows for it; use elements()"
+             : "cannot be decoded as a collection, so what it holds is left out; "
+               "use fields(), or describe it with --rules");
+}
+
+/* Keeps the entries on the first turn, and tells whether they are a map's. */
+static bool keep_collection(struct rows *rows, bool needs_map) {
     struct objects *objects = rows->objects;
     uint32_t node = node_argument(objects, rows->argument);
-    const struct rule *rule = rule_of(objects, node, ROLE_COLLECTION);
-    bool is_map = rule && rule->is_map;
-    entry_vec entries = {0};
-    if (is_map || !as_entries)
-        collection_entries(objects, node, SIZE_MAX, &entries);
-    for (size_t i = 0; i < entries.count && objects_ok(objects); i++) {
-        if (as_entries || !is_map)
-            (void)VEC_PUSH(rows->nodes, &objects->error, entries.items[i].key);
-        if (is_map)
-            (void)VEC_PUSH(rows->nodes, &objects->error, entries.items[i].value);
-    }
-    VEC_FREE(entries);
+    bool is_map = collection_is_map(objects, node);
+    if (rows->place[0])
+        return is_map;
+    if (needs_map && !is_map)
+        warn_of(objects, node, collection_is_readable(objects, node));
+    else
+        warn_of(objects, collection_entries(objects, node, SIZE_MAX, &rows->entries), false);
+    return is_map;
 }
 
 static void fill_items(struct rows *rows) {
-    if (!rows->place[0])
-        keep_collection(rows, false);
-    for (struct span turn = take_turn(rows, rows->nodes.count); turn.next < turn.end; turn.next++)
-        ROW(rows, sql_int(turn.next), id_or_null(rows->objects, rows->nodes.items[turn.next]));
+    bool is_map = keep_collection(rows, false);
+    for (struct span turn = take_turn(rows, rows->entries.count); turn.next < turn.end;
+         turn.next++) {
+        struct value item = (is_map ? entry_value : entry_key)(rows->entries.items[turn.next]);
+        ROW(rows, sql_int(turn.next), id_or_null(rows->objects, item.node), number_or_null(item));
+    }
 }
 
 static void fill_entries(struct rows *rows) {
-    if (!rows->place[0])
-        keep_collection(rows, true);
-    for (struct span turn = take_turn(rows, rows->nodes.count / 2); turn.next < turn.end;
-         turn.next++)
-        ROW(rows, id_or_null(rows->objects, rows->nodes.items[2 * turn.next]),
-            id_or_null(rows->objects, rows->nodes.items[2 * turn.next + 1]));
+    keep_collection(rows, true);
+    for (struct span turn = take_turn(rows, rows->entries.count); turn.next < turn.end;
+         turn.next++) {
+        struct entry entry = rows->entries.items[turn.next];
+        ROW(rows, id_or_null(rows->objects, entry.key), id_or_null(rows->objects, entry.value),
+            number_or_null(entry_key(entry)), number_or_null(entry_value(entry)),
+            id_or_null(rows->objects, entry.column));
+    }
 }
 
 static void fill_path(struct rows *rows) {
@@ -268,8 +286,8 @@ bool register_object_functions(struct objects *objects, struct error *err) {
         {"fields", 4, fill_fields},
         {"statics", 4, fill_statics},
         {"elements", 2, fill_elements},
-        {"items", 2, fill_items},
-        {"entries", 2, fill_entries},
+        {"items", 3, fill_items},
+        {"entries", 5, fill_entries},
         {"path", 4, fill_path},
     };
     static const struct sql_function functions[] = {{"field", 2, sql_field},

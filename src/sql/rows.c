@@ -86,6 +86,7 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     clear_arguments(cursor);
     VEC_FREE(cursor->rows.cells);
     VEC_FREE(cursor->rows.nodes);
+    VEC_FREE(cursor->rows.entries);
     free(cursor);
     return SQLITE_OK;
 }
@@ -120,7 +121,7 @@ static int find(sqlite3_vtab_cursor *base, int number, const char *name UNUSED, 
     if (!(cursor->rows.argument = sqlite3_value_dup(args[0])) ||
         (number == BY_KEY && !(cursor->rows.key = sqlite3_value_dup(args[1]))))
         return SQLITE_NOMEM;
-    cursor->rows.nodes.count = 0;
+    cursor->rows.nodes.count = cursor->rows.entries.count = 0;
     memset(cursor->rows.place, 0, sizeof cursor->rows.place);
     cursor->rows.has_more = true;
     cursor->rowid = 1;

@@ -1,6 +1,7 @@
 /* A table whose rows a C function gives for one argument. virtual.sql declares it. */
 #pragma once
 
+#include "objects/collections.h"
 #include "sql/vtab.h"
 
 enum { ROWS_PER_TURN = 1024 };
@@ -14,6 +15,7 @@ struct rows {
     uint64_t place[2];
     VEC(struct sql_value) cells;
     u32_vec nodes;      /* empty at first, and kept between the turns */
+    entry_vec entries;  /* likewise */
     sqlite3_value *key; /* with `has_key`: the only first column that is wanted, or NULL */
 };
 

@@ -53,12 +53,16 @@ CREATE TABLE elements ( -- elements(id): an array's elements
 CREATE TABLE items ( -- items(id): what a list, set or queue holds; for a map, its values
     position INTEGER,              -- from 0, in its own order if it has one
     id INTEGER,                    -- the item; NULL for null
+    number,                        -- the item if it is a primitive, which has no id
     _id HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
 ) WITHOUT ROWID;
 
 CREATE TABLE entries ( -- entries(id): what a map holds
     key INTEGER,                   -- an id; NULL for null
     value INTEGER,                 -- an id; NULL for null
+    key_number,                    -- the key if it is a primitive, which has no id
+    value_number,                  -- the same for the value
+    column_key INTEGER,            -- in a Guava Table, whose row is the key: the id of the column
     _id HIDDEN, _extra HIDDEN, rowid HIDDEN, PRIMARY KEY (_id, rowid)
 ) WITHOUT ROWID;
 

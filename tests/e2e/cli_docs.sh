@@ -248,7 +248,8 @@ test_named_paths_and_flags_exist() {
 # reports_of TOOL: the flag of each report, with an argument if it takes one.
 reports_of() {
     "$1" --help | sed -nE '/^Reports/,/^$/s/^  (--[a-z-]+( [A-Z|]+)?).*/\1/p' |
-        sed -E "s/ (PATTERN|ID\|CLASS)/ com.shop.Cart/; s/ ID/ $(sqlite3 dump.hprof.db 'SELECT max(id) FROM class')/"
+        sed -E "s/ (PATTERN|ID\|CLASS|CLASS)/ com.shop.Cart/; s/ ID/ $(
+            hprof-report --instances 'byte[]' --json dump.hprof | jq -r '.instances.rows[0].id')/"
 }
 
 # The pages abbreviate families of keys, as in `old_` and `new_`, so part of a key will do.

@@ -54,6 +54,7 @@ report_keys() {
     local report argument
     "$1" --help | sed -nE '/^Reports/,/^$/s/^  --([a-z-]+)( [A-Z])?.*/\1\2/p' | while read -r report argument; do
         [[ $report != object ]] || argument=$(hprof-report --leaks --json "$2" | jq -r '.leaks.rows[0].id')
+        [[ $report != entries ]] || argument=$(hprof-report --instances 'byte[]' --json "$2" | jq -r '.instances.rows[0].id')
         "$1" --csv "--$report" ${argument:+"${argument/#[A-Z]/com.shop.Cart}"} "${@:2}" |
             sed -n '1s/,/\n/gp' | sed -E "/^(label_host|captured_ms)$/d; s/^/$1 --$report key /"
     done

@@ -191,6 +191,18 @@ TEST(views_join_samples_to_methods) {
     ASSERT_ROWS(db, "SELECT count(*) FROM object UNION ALL SELECT count(*) FROM reference", "2;1");
 }
 
+TEST(what_was_deleted_from_a_sparse_array_is_no_item) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_4);
+    uint64_t deleted = dump_instance(dump, dump_class_named(dump, "java/lang/Object", ""), NULL, 0);
+    uint64_t cls =
+        DUMP_CLASS(dump, "android/util/SparseArray", "mValues, int mSize, boolean mGarbage",
+                   .statics = {{"DELETED", TYPE_OBJECT, deleted}});
+    uint64_t values = dump_object_array(dump, VALUES(deleted, dump_string(dump, "a"), 0));
+    uint64_t sparse = dump_instance(dump, cls, VALUES(values, 2, 1));
+    AUTO_DB sqlite3 *db = import(dump);
+    ASSERT_OF(db, sparse, "SELECT string(id), length_of(x) FROM it, items(x)", "a|1");
+}
+
 TEST(object_report_shows_values_holders_and_what_is_retained) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
     uint64_t user = DUMP_CLASS(dump, "User", "name, friend, int age");

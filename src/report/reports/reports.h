@@ -10,6 +10,7 @@ extern const struct report_set diff_reports;
 extern const struct report summary_report, findings_report, problems_report, locks_report,
     jars_report;
 extern const struct report dominators_report, object_report, histogram_report;
+extern const struct report entries_report, instances_report;
 extern const struct report oom_report, leaks_report, paths_report, loaders_report,
     duplicate_classes_report;
 extern const struct report locals_report, thread_locals_report, queues_report;
@@ -18,6 +19,13 @@ extern const struct report threads_report, methods_report, callers_report, calle
     cpu_report, sites_report, times_report, states_report, monitors_report;
 extern const struct report machine_report, system_report, processes_report;
 extern const struct report growth_summary_report, owner_growth_report;
+
+/* For a `refusal_sql`: that the argument names no class, and what may have been meant. */
+// clang-format off
+#define NO_SUCH_CLASS \
+    " 'no class is named ' || :argument || coalesce((SELECT '; try ' || name FROM class" \
+    "   WHERE is_named('*.' || :argument || '|*$' || :argument, name) ORDER BY bytes DESC, name), '; give its name in full') "
+// clang-format on
 
 /* A query for each method's calls and times in the database `db`. `picking` may join and filter
  * `r`, its rows of `timing`. cpu=old has only the time of a call with its callees, so a method's

@@ -8,7 +8,7 @@
 // clang-format off
 /* People see each object once, in the outermost of the application's frames that hold it. */
 static const char locals_sql[] =
-    "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY tier, serial, depth DESC) AS place"
+    "SELECT *, iif(:values, value_text('object', id), NULL) AS value FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY tier, serial, depth DESC) AS place"
     "  FROM (SELECT DISTINCT thread.name AS thread, serial, frame_depth AS depth, text AS frame, object.id,"
     "      class_name(object.id) AS class, object.retained_bytes, dominator_id IS thread.object_id AS owned,"
     "      tier(stack.class_name) AS tier"
@@ -30,6 +30,7 @@ const struct report locals_report = {
                                        {"thread", COL_TEXT, "Thread"},
                                        {"depth", COL_NUMBER},
                                        {"frame", COL_NAME, "Frame"},
+                                       {"value", COL_TEXT, "Value"},
                                        {COL_END}},
     .sql = locals_sql,
     .order = "retained_bytes DESC, id, serial, depth",

@@ -12,12 +12,18 @@ const sqlite3_api_routines *sqlite3_api;
 __attribute__((visibility("default"))) int sqlite3_extension_init(sqlite3 *db, char **message,
                                                                   const sqlite3_api_routines *api);
 
+static void log_warning(void *context UNUSED, const char *message) {
+    sqlite3_log(SQLITE_WARNING, "%s", message);
+}
+
 /* A client does not tell us which tables its SQL names, so every class gets its table now. */
 static bool extend(sqlite3 *db, struct error *err) {
     struct objects *objects = database_check(db, err) ? virtual_register(db, NULL, err) : NULL;
-    if (objects)
-        register_class_tables(objects);
-    return objects && error_forward(err, &objects->error);
+    if (!objects)
+        return false;
+    objects->listener = (struct listener){log_warning};
+    register_class_tables(objects);
+    return error_forward(err, &objects->error);
 }
 
 int sqlite3_extension_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {

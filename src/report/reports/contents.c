@@ -1,0 +1,213 @@
+/* Digging without SQL: what a collection holds, and the instances of a class. */
+#include <string.h>
+
+#include "analysis/groups.h"
+#include "base/pattern.h"
+#include "base/sort.h"
+#include "report/entry_rows.h"
+#include "report/reports/reports.h"
+#include "report/value_text.h"
+#include "sql/vtab.h"
+
+enum { COMPARED_CHARS = 100000000 };
+
+static uint32_t node_in_text(struct objects *objects, const char *text) {
+    uint64_t id;
+    return id_in_text(text, &id) ? node_of(objects, id) : NO_NODE;
+}
+
+static void check_entries(struct objects *objects, const struct request *request UNUSED,
+                          const char *argument) {
+    check_has_entries(objects, node_in_text(objects, argument));
+}
+
+static void list_entries(struct listing *listing) {
+    list_entries_of(listing, node_in_text(listing->objects, listing->argument));
+}
+
+const struct report entries_report = {
+    .name = "entries",
+    .title = "Entries",
+    .help = "the keys and values in a collection or an array, with what each retains",
+    .argument = "ID",
+    .columns = (const struct column[]){{"position", COL_NUMBER, "#"},
+                                       {"key_id", COL_ID},
+                                       {"key_class", COL_TEXT},
+                                       {"key", COL_TEXT, "Key"},
+                                       {"key_retained_bytes", COL_BYTES, "Key retains", OPTIONAL},
+                                       {"id", COL_ID, "Id"},
+                                       {"retained_bytes", COL_BYTES, "Retained"},
+                                       {"class", COL_NAME, "Class"},
+                                       {"value", COL_TEXT, "Value"},
+                                       {COL_END}},
+    .list = list_entries,
+    .check = check_entries,
+    .refusal_sql = "SELECT 'no object has the id ' || :argument"
+                   " WHERE NOT EXISTS (SELECT 1 FROM object WHERE id = :argument)",
+    .note_sql = NO_ROOTS_NOTE,
+    .no_match = "It is empty.",
+    .present_sql = HAS_HEAP,
+    .absent = NO_HEAP,
+    .reads_objects = true,
+};
+
+static bool descends_from(const struct object_class *cls, const char *globs) {
+    while (cls && !any_glob_matches(globs, cls->name))
+        cls = cls->super;
+    return cls != NULL;
+}
+
+#define FOR_EACH_CHOSEN(node, objects, globs)                                                      \
+    FOR_EACH_CLASS (node##_class, objects)                                                         \
+        if (descends_from(node##_class, globs))                                                    \
+            FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, node##_class->index)
+
+static struct value grouped_value(struct objects *objects, uint32_t node, const char *path) {
+    return strcmp(path, "this") == 0 ? value_of_node(node) : value_at(objects, node, path);
+}
+
+/* One group with no value would pass for an answer. */
+static void check_group_by(struct objects *objects, const struct request *request,
+                           const char *globs) {
+    uint32_t example = NO_NODE;
+    if (!request->group_by)
+        return;
+    FOR_EACH_CHOSEN (node, objects, globs) {
+        if (grouped_value(objects, node, request->group_by).type)
+            return;
+        example = node;
+    }
+    json_auto_t *id = json_id_of(objects, example);
+    if (id)
+        error_record(&objects->error, ERROR_INPUT,
+                     "no instance of %s has a value at %s; see the fields of one with --object %s",
+                     globs, request->group_by, json_string_value(id));
+}
+
+/* Objects that are not one value are alike only if they are the same, and so are collections. */
+static json_t *grouped_text(struct objects *objects, struct value value, uint32_t max_chars) {
+    const struct object_class *cls = class_of(objects, value.node);
+    bool holds_items = cls->is_array || rule_of(objects, value.node, ROLE_COLLECTION);
+    json_t *text = holds_items ? NULL : value_text(objects, value, max_chars);
+    json_auto_t *id = text ? NULL : json_id_of(objects, value.node);
+    return id ? json_sprintf("%s@%s", cls->name, json_string_value(id)) : text;
+}
+
+/* A hash of the whole text. A null is not the string "null". */
+static uint64_t key_of_value(struct objects *objects, struct value value) {
+    json_auto_t *text = grouped_text(objects, value, COMPARED_CHARS);
+    return !text ? 0
+           : value.type == TYPE_OBJECT && !value.node
+               ? 1
+               : hash_bytes(json_string_value(text), json_string_length(text));
+}
+
+/* An instance, or a group of them by its largest. */
+struct candidate {
+    uint64_t rank; /* the least comes first */
+    uint64_t objects, retained_bytes;
+    uint32_t node;
+};
+
+/* Text is slow to make, so where the order goes by a number, the best are picked first. */
+struct picker {
+    struct listing *listing;
+    VEC(struct candidate) best;
+    uint64_t worst_rank; /* that can still be on the page */
+    int64_t total;
+};
+
+static json_t *row_of(const struct listing *listing, struct candidate candidate) {
+    struct objects *objects = listing->objects;
+    const char *path = listing->request->group_by;
+    return JSON_OBJECT(
+        {"retained_bytes", objects->has_roots ? json_count(candidate.retained_bytes) : NULL},
+        {"objects", path ? json_count(candidate.objects) : NULL},
+        {"id", json_id_of(objects, candidate.node)},
+        {"class", json_string(class_of(objects, candidate.node)->name)},
+        {"value",
+         path ? grouped_text(objects, grouped_value(objects, candidate.node, path), SHOWN_CHARS)
+              : value_summary(objects, value_of_node(candidate.node))});
+}
+
+static int by_rank(const void *left, const void *right) {
+    const struct candidate *a = left, *b = right;
+    return a->rank != b->rank ? compare_u64(a->rank, b->rank) : compare_u64(a->node, b->node);
+}
+
+static void keep_best(struct picker *picker) {
+    uint64_t wanted = (uint64_t)picker->listing->page_end;
+    VEC_SORT(picker->best, by_rank);
+    if (picker->best.count > wanted) {
+        picker->best.count = wanted;
+        picker->worst_rank = picker->best.items[wanted - 1].rank;
+    }
+}
+
+static void offer(struct picker *picker, struct candidate candidate) {
+    struct listing *listing = picker->listing;
+    const struct column *sort = listing->sort;
+    picker->total++;
+    if (sort && column_is_text(sort)) {
+        listing_add(listing, row_of(listing, candidate));
+        return;
+    }
+    uint64_t number = !sort || sort->type == COL_BYTES ? candidate.retained_bytes
+                      : sort->type == COL_ID           ? id_of(listing->objects, candidate.node)
+                                                       : candidate.objects;
+    candidate.rank = sort && listing->ascends ? number : ~number;
+    if (candidate.rank <= picker->worst_rank && PUSH(listing->objects, picker->best, candidate) &&
+        picker->best.count / 2 > (uint64_t)listing->page_end)
+        keep_best(picker);
+}
+
+static void offer_groups(struct picker *picker, const char *path) {
+    struct objects *objects = picker->listing->objects;
+    CLEANUP(groups_free) struct groups groups = {0};
+    FOR_EACH_CHOSEN (node, objects, picker->listing->argument)
+        groups_add(objects, &groups, node,
+                   key_of_value(objects, grouped_value(objects, node, path)));
+    groups_measure(objects, &groups);
+    for (size_t i = 0; i < groups.all.count && objects_ok(objects); i++) {
+        const struct group *group = &groups.all.items[i];
+        offer(picker, (struct candidate){0, group->objects, group->retained_bytes, group->largest});
+    }
+}
+
+static void list_instances(struct listing *listing) {
+    struct objects *objects = listing->objects;
+    struct picker picker = {listing, .worst_rank = UINT64_MAX};
+    if (listing->request->group_by)
+        offer_groups(&picker, listing->request->group_by);
+    else
+        FOR_EACH_CHOSEN (node, objects, listing->argument)
+            offer(&picker, (struct candidate){0, 1, retained_by(objects, node), node});
+    keep_best(&picker);
+    for (size_t i = 0; i < picker.best.count; i++)
+        if (listing_wants_next(listing))
+            listing_add(listing, row_of(listing, picker.best.items[i]));
+    listing->total = picker.total;
+    VEC_FREE(picker.best);
+}
+
+const struct report instances_report = {
+    .name = "instances",
+    .title = "Instances",
+    .help = "the objects of a class and its subclasses, largest first, with their values",
+    .argument = "CLASS",
+    .columns = (const struct column[]){{"retained_bytes", COL_BYTES, "Retained"},
+                                       {"objects", COL_COUNT, "Objects"},
+                                       {"id", COL_ID, "Id"},
+                                       {"class", COL_NAME, "Class"},
+                                       {"value", COL_TEXT, "Value"},
+                                       {COL_END}},
+    .list = list_instances,
+    .check = check_group_by,
+    .refusal_sql = "SELECT " NO_SUCH_CLASS
+                   " WHERE NOT EXISTS (SELECT 1 FROM class WHERE is_named(:argument, name))",
+    .note_sql = NO_ROOTS_NOTE,
+    .no_match = "It has no instances.",
+    .present_sql = HAS_HEAP,
+    .absent = NO_HEAP,
+    .reads_objects = true,
+};

@@ -73,7 +73,7 @@ static struct traits *traits_of(struct walk *walk, struct object_class *cls) {
     if (UNLIKELY(!traits->is_known) && cls->is_listed) {
         traits->is_known = true;
         for (struct object_class *ancestor = cls; ancestor; ancestor = ancestor->super)
-            traits->may_own |= !cls->is_array && is_application(objects, ancestor);
+            traits->may_own |= !cls->is_array && !is_plumbing(objects, ancestor);
         traits->is_entry = class_is(objects, cls, ROLE_THREAD_LOCAL_ENTRY);
         traits->is_part = !cls->is_array && is_part(objects, cls);
         traits->is_top_by_nature = is_top_by_nature(objects, cls);

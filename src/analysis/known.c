@@ -8,8 +8,13 @@ static const char *name_at(struct analysis *analysis, uint32_t node) {
     return tables_keep(&analysis->tables, string_of(analysis->objects, node, MAX_NAME_CHARS));
 }
 
-/* How many steps from the path's end the node is, or NEAR_STEPS. */
-static size_t distance_on(const struct path *path, uint32_t node) {
+/* How many steps from the path's end the node is, or NEAR_STEPS. What the last object wraps is at
+ * the end too. */
+static size_t distance_on(struct objects *objects, const struct path *path, uint32_t node) {
+    uint32_t inner = path->steps.count ? path->steps.items[path->steps.count - 1].node : NO_NODE;
+    for (size_t depth = 0; inner && depth < NEAR_STEPS; depth++)
+        if ((inner = collection_inside(objects, inner)) == node && node)
+            return 0;
     size_t distance = 0;
     while (distance < min_u64(path->steps.count, NEAR_STEPS) &&
            path->steps.items[path->steps.count - 1 - distance].node != node)
@@ -29,7 +34,7 @@ static void try_rule(struct objects *objects, const struct object_class *cls,
     size_t tried = 0;
     FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, cls->index) {
         size_t distance = distance_on(
-            path,
+            objects, path,
             rule->fields[FIELD_PILE] ? value_meaning(objects, node, rule, FIELD_PILE).node : node);
         if (distance < best->distance)
             *best = (struct match){rule, node, distance};

@@ -182,35 +182,95 @@ static void route_through(struct search *search, uint32_t place, struct route *r
     route->last_slot = edge_between(objects, holder, search->found.items[0].node).slot;
 }
 
-/* In turn: a field of the application, on the stored path or on another; a frame of the
- * application; and a library's field. */
+/* What a context or a library's static keeps will outlive any frame that has it in hand. */
+static enum verdict judge_keeper(struct search *search, struct edge edge, unsigned distance) {
+    struct objects *objects = search->analysis->objects;
+    struct object_class *described = class_described_by(objects, edge.holder);
+    if (rule_of(objects, edge.holder, ROLE_CONTEXT) ||
+        (described && !is_plumbing(objects, described) &&
+         is_static(link_of_edge(search->analysis, edge))))
+        return FOUND;
+    return described || distance >= MAX_DISTANCE || rule_of(objects, edge.node, ROLE_LOADER) ||
+                   rule_of(objects, edge.holder, ROLE_THREAD) ||
+                   rule_of(objects, edge.holder, ROLE_THREAD_LOCAL_ENTRY)
+               ? PASS_OVER
+               : GO_ON;
+}
+
+/* Leads the route through a frame of the application, unless something keeps the node for longer.
+ */
+static void route_by_local(struct search *search, struct route *route) {
+    struct analysis *analysis = search->analysis;
+    struct frame_name frame = {0};
+    uint32_t local = best_local(search, &frame);
+    if (local == MAP_MISSING || frame.tier != TIER_APPLICATION)
+        return;
+    AUTO_SEARCH struct search keepers = search_from(analysis, search->found.items[0].node);
+    uint32_t keeper = search_back(&keepers, judge_keeper);
+    if (keeper) {
+        route_through(&keepers, keeper, route);
+        return;
+    }
+    route_through(search, local, route);
+    start_at_local(analysis->objects, &route->nodes, search->found.items[local].node, frame.thread);
+    route->last_slot = local ? route->last_slot : NO_SLOT;
+}
+
+/* In turn: a field of the application, on the stored path or on another; a library's thread-local;
+ * a frame of the application; and a library's field. */
 static const struct link *find_best(struct analysis *analysis, uint32_t node, struct route *route,
                                     unsigned depth) {
     AUTO_SEARCH struct search search = search_from(analysis, node);
     route_through(&search, 0, route);
     const struct link *owner = near_owner(analysis, route, depth);
-    if (owner && owner->kind != LINK_LOCAL &&
-        (owner->tier == TIER_APPLICATION || owner->kind == LINK_STALE_ENTRY))
+    bool is_lasting = owner && owner->kind != LINK_LOCAL;
+    if (is_lasting && (owner->tier == TIER_APPLICATION || owner->kind == LINK_STALE_ENTRY))
         return owner;
     uint32_t found = search_back(&search, judge_holder);
-    struct frame_name frame = {0};
     if (found)
         route_through(&search, found, route);
-    else if (owner && owner->kind != LINK_LOCAL)
+    else if (is_lasting)
         return owner;
-    else if ((found = best_local(&search, &frame)) != MAP_MISSING &&
-             frame.tier == TIER_APPLICATION &&
-             (owner || !is_static(last_owner(analysis, route, depth)))) {
-        route_through(&search, found, route);
-        start_at_local(analysis->objects, &route->nodes, search.found.items[found].node,
-                       frame.thread);
-        route->last_slot = found ? route->last_slot : NO_SLOT;
-    }
+    else if (owner || !is_static(last_owner(analysis, route, depth)))
+        route_by_local(&search, route);
     owner = near_owner(analysis, route, depth);
     return owner ? owner : library_owner(analysis, route, depth);
 }
 
+static enum verdict judge_lasting(struct search *search, struct edge edge, unsigned distance) {
+    if (distance > MAX_DISTANCE || is_local_edge(search->analysis->objects, edge.holder, edge.node))
+        return PASS_OVER;
+    return is_passing(search->analysis, edge.holder) ? GO_ON : FOUND;
+}
+
+/* Gives the route another beginning, if it starts at a local and the owner's object has a way to a
+ * root that lasts. */
+static void make_lasting(struct analysis *analysis, struct route *route, const struct link *owner) {
+    struct objects *objects = analysis->objects;
+    size_t owned = route->nodes.count;
+    if (!owner || owner->kind != LINK_FIELD || owned < 3 ||
+        !is_local_edge(objects, route->nodes.items[0], route->nodes.items[1]))
+        return;
+    while (--owned > 1 &&
+           !(may_own(objects, route->nodes.items[owned - 1], route->nodes.items[owned]) &&
+             link_of_edge(analysis, edge_of_route(objects, route, owned)) == owner))
+        continue;
+    AUTO_SEARCH struct search search = search_from(analysis, route->nodes.items[owned - 1]);
+    uint32_t found = owned > 1 ? search_back(&search, judge_lasting) : 0;
+    if (!found)
+        return;
+    struct route lasting = {0};
+    route_through(&search, found, &lasting);
+    while (owned < route->nodes.count && PUSH(objects, lasting.nodes, route->nodes.items[owned]))
+        owned++;
+    VEC_FREE(route->nodes);
+    route->nodes = lasting.nodes;
+}
+
 const struct link *best_owner_of(struct analysis *analysis, uint32_t node, struct route *route) {
     AUTO_ROUTE struct route own = {0};
-    return find_best(analysis, node, route ? route : &own, 0);
+    const struct link *owner = find_best(analysis, node, route ? route : &own, 0);
+    if (route)
+        make_lasting(analysis, route, owner);
+    return owner;
 }

@@ -1,5 +1,6 @@
 package com.shop;
 
+import java.time.Instant;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
@@ -16,12 +17,14 @@ public class Quotes {
 
     static AnnotationConfigApplicationContext application;
 
-    public record Quote(String country, String customer, byte[] label) {}
+    public record Request(String country, Instant at) {}
+
+    public record Quote(String customer, byte[] label) {}
 
     public static class Shipping {
         @Cacheable("quotes")
-        public Quote quote(String request, String country) {
-            return new Quote(country, "user7@example.com", new byte[4000]);
+        public Quote quote(Request request) {
+            return new Quote("user7@example.com", new byte[4000]);
         }
     }
 
@@ -38,7 +41,8 @@ public class Quotes {
     public static void main(String[] args) {
         application = new AnnotationConfigApplicationContext(Quotes.class);
         Shipping shipping = application.getBean(Shipping.class);
+        Instant start = Instant.parse("2026-01-05T09:00:00Z");
         for (int i = 0; i < Integer.parseInt(args[0]); i++)
-            shipping.quote("request-" + i, COUNTRIES[i % COUNTRIES.length]);
+            shipping.quote(new Request(COUNTRIES[i % COUNTRIES.length], start.plusSeconds(i)));
     }
 }

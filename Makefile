@@ -43,7 +43,7 @@ UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: test-programs all agent help deps demo check check-threads check-corpus check-release check-jvms check-browser check-fleet \
-        check-libraries \
+        check-libraries check-walkthrough \
         check-netty check-collections fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -173,6 +173,9 @@ check-libraries: all ## find the leaks of programs on real libraries, or of CASE
 
 check-collections: all ## decode the collections of Guava, Scala and others; needs Maven
 	tests/e2e/run $(BUILD) libraries_collections
+
+check-walkthrough: all ## follow the walkthrough; needs Maven
+	tests/e2e/run $(BUILD) libraries_docs
 
 node_modules: package-lock.json
 	npm ci --silent --ignore-scripts && touch $@

@@ -24,7 +24,7 @@ static const struct source_of_rows findings[] = {
         "iif(section = 'activity', 'was destroyed', 'was detached') || ', but is still held by ' || holder")
         ", 'it retains ' || size_text(bytes) AS detail FROM r WHERE section IN ('activity', 'fragment') ORDER BY bytes DESC, id LIMIT 3",
         .when = "SELECT EXISTS (SELECT 1 FROM class WHERE name GLOB 'android*') AND EXISTS (SELECT 1 FROM reachability)"},
-    {"problems", FINDING("'Problem'", "holder", "summary") ", advice AS detail FROM r LIMIT 3"},
+    {"problems", FINDING("'Problem'", "holder", "iif(holder IS NULL, '', '— ') || summary") ", advice AS detail FROM r LIMIT 3"},
     {"oom", FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
     {NULL, FINDING("'Heap'", "NULL", "'No problem stands out'")

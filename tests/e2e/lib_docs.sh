@@ -53,8 +53,11 @@ expected_status() {
 }
 
 # Stand-ins, so that the rest of a line runs. There is no server, and readers_stacks.sh runs inferno.
-ssh() { "${@:2}"; }
-inferno-flamegraph() { grep -E ' [0-9]+$'; }
+# shellcheck disable=SC2317 # the examples call them
+use_stand_ins() {
+    ssh() { "${@:2}"; }
+    inferno-flamegraph() { grep -E ' [0-9]+$'; }
+}
 
 # A command that starts with another program needs a decision above.
 RUNNABLE='^(hprof-[a-z]+|java|javac|jar|jcmd|mvn|sqlite3|ssh|mkdir|cd|export) '
@@ -109,6 +112,7 @@ is_whole_command() {
 # run_block FILE [PROMPT]: a command starts with PROMPT, and the lines up to the next are its output.
 run_block() {
     local prompt=${2:-} lines line command='' shown=()
+    use_stand_ins
     mapfile -t lines <"$1"
     for line in "${lines[@]}"; do
         if [[ $command ]] && ! is_whole_command "$command"; then

@@ -17,7 +17,7 @@ report-paths | rows with sun.util.PreHashedMap.ht | Arrays within arrays were cu
 report-off-heap | rows with jdk.internal.jimage | The module image was taken for foreign memory, and came first
 report-off-heap | rows with jdk.internal.module.SystemModuleFinders$SystemImage | The same
 report-off-heap | rows with sun.net.www.protocol.jrt | The same
-report-object | rows with "section": "entry" | It did not list a collection's entries
+report-object | rows with "section": "entry" | It did not list the entries of a collection
 report-object | omitted | The same
 report-waste | order of ties | They went by the words for a kind and a holder
 report-waste | rows with "underfilled collections" | The map inside a Properties was counted twice

@@ -9,6 +9,7 @@ public class Troubles {
     static final Semaphore PERMITS = new Semaphore(0);
     static final BlockingQueue<Mail> OUTBOX = new LinkedBlockingQueue<>();
     static final List<Object> KEPT = new ArrayList<>();
+    static final List<Mail> HISTORY = new LinkedList<>();
     static final CyclicBarrier BOTH = new CyclicBarrier(2);
     static Recent recent;
 
@@ -97,6 +98,28 @@ public class Troubles {
         case "orphan":
             start("careless", Thread.State.TERMINATED, () -> lock(LEFT));
             start("patient", Thread.State.WAITING, () -> lock(LEFT));
+            break;
+        case "upgrade":
+            ReadWriteLock both = new ReentrantReadWriteLock();
+            start("reader", Thread.State.WAITING, () -> {
+                lock(both.readLock());
+                return lock(both.writeLock());
+            });
+            break;
+        case "history":
+            for (int i = 0; i < 1500; i++) HISTORY.add(new Mail());
+            start("bystander", Thread.State.WAITING, Troubles::acquire);
+            break;
+        case "subscribers":
+            for (int i = 0; i < 8; i++) {
+                Queue<Mail> queue = new LinkedBlockingQueue<>();
+                while (queue.size() < 1200) queue.add(new Mail());
+                KEPT.add(queue);
+            }
+            break;
+        case "indexed":
+            for (int i = 0; i < 6000; i++) HISTORY.add(new Mail());
+            KEPT.addAll(HISTORY);
             break;
         case "crowd":
             for (int i = 0; i < 120; i++) start("request-" + i, Thread.State.WAITING, Troubles::acquire);

@@ -169,8 +169,7 @@ static void keep_real_queues(struct analysis *analysis, const struct waits *wait
         if (!backlog.executor && tried++ < MAX_QUEUES_WITH_DRAINERS &&
             (graph.by_class || graph_read(objects, &graph)))
             find_drainer(analysis, waits, &graph, &backlog);
-        if (backlog.executor || blocks ||
-            (backlog.workers && !is_idle(analysis, backlog.worker.trace)))
+        if (backlog.executor || blocks || backlog.workers)
             backlogs->items[kept++] = backlog;
     }
     backlogs->count = kept;

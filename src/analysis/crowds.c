@@ -26,6 +26,10 @@ static bool is_crowd(struct analysis *analysis, const struct waits *waits, struc
         crowd->kind = CROWD_ORPHANED;
         return true;
     }
+    if (owner && owner->state == STATE_BLOCKED) {
+        crowd->kind = CROWD_BEHIND_MONITOR;
+        return true;
+    }
     if (crowd->kind == CROWD_AT_MONITOR)
         return crowd->threads >= AT_ONE_MONITOR ||
                (crowd->places > 1 &&
@@ -35,7 +39,9 @@ static bool is_crowd(struct analysis *analysis, const struct waits *waits, struc
     if ((crowd->known = known_wait(analysis, trace)))
         return true;
     if (!is_idle(analysis, trace))
-        return crowd->threads >= (crowd->lock ? AT_ONE_LOCK : AT_ONE_PLACE);
+        return crowd->threads >= (owner         ? AT_ONE_MONITOR
+                                  : crowd->lock ? AT_ONE_LOCK
+                                                : AT_ONE_PLACE);
     crowd->kind = CROWD_IDLE;
     return crowd->threads >= (crowd->lock ? IDLE_IN_ONE_POOL : AT_ONE_PLACE);
 }
@@ -50,7 +56,7 @@ static void add_thread(struct objects *objects, const struct waits *waits,
     struct crowd crowd = {CROWD_AT_PLACE, .typical = waiter};
     if (lock && !lock->class_name)
         crowd.kind = CROWD_AT_MONITOR;
-    else if (lock && (lock->waiters >= AT_ONE_LOCK || (owner && owner->state == STATE_TERMINATED)))
+    else if (lock && (lock->waiters >= AT_ONE_LOCK || owner))
         crowd = (struct crowd){CROWD_AT_LOCK, .typical = waiter, lock};
     uint64_t key = hash_add(crowd.kind == CROWD_AT_MONITOR ? 0
                             : crowd.lock                   ? waiter->lock

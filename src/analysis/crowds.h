@@ -1,15 +1,16 @@
 /* Threads that are in trouble together: many at one place, or any behind a lock whose owner has
- * ended. */
+ * ended or is blocked. */
 #pragma once
 
 #include "analysis/waits.h"
 
 enum crowd_kind {
-    CROWD_AT_LOCK,    /* they wait for one lock, semaphore, future or pool */
-    CROWD_ORPHANED,   /* the same, and its owner has ended */
-    CROWD_AT_MONITOR, /* they are blocked on `synchronized` */
-    CROWD_AT_PLACE,   /* they only have their stack in common */
-    CROWD_IDLE,       /* the same, and they wait for work */
+    CROWD_AT_LOCK,        /* they wait for one lock, semaphore, future or pool */
+    CROWD_ORPHANED,       /* the same, and its owner has ended */
+    CROWD_AT_MONITOR,     /* they are blocked on `synchronized` */
+    CROWD_BEHIND_MONITOR, /* at a lock whose owner is blocked on one */
+    CROWD_AT_PLACE,       /* they only have their stack in common */
+    CROWD_IDLE,           /* the same, and they wait for work */
 };
 
 struct crowd {

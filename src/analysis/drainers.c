@@ -25,7 +25,9 @@ static bool is_in_family(const char *name, const char *other) {
     return strncmp(name, other, length) == 0 && (!name[length] || name[length] == '$');
 }
 
-/* 0 for a thread that is putting something into a queue. */
+/* 0 for a thread that is putting something into a queue, or waits for work from another. Any list
+ * can be a queue by its class, so one that cannot block needs a thread that is stuck with an item.
+ */
 static unsigned signs_in_stack(struct analysis *analysis, const struct waiter *waiter,
                                const struct backlog *backlog, unsigned signs) {
     const frame_vec *stack = stack_of(&analysis->tables, waiter->thread.trace);
@@ -37,9 +39,21 @@ static unsigned signs_in_stack(struct analysis *analysis, const struct waiter *w
             return 0;
         signs |= declared_by && is_in_family(frame->class_name, declared_by) ? RUNS_IN_CLASS : 0;
     }
-    return signs & (IS_NEAR | RUNS_IN_CLASS)
+    bool blocks = rule_of(analysis->objects, backlog->queue, ROLE_BLOCKING_QUEUE);
+    return signs & (IS_NEAR | RUNS_IN_CLASS) && (blocks || signs & HOLDS_ITEM) &&
+                   !is_idle(analysis, waiter->thread.trace)
                ? signs | (waiter->state == STATE_RUNNABLE ? 0 : IS_STILL)
                : 0;
+}
+
+/* What a producer has in hand is in the queue too. */
+static bool is_taken_out(struct objects *objects, uint32_t item) {
+    struct span span = referrers_of(objects, item);
+    for (struct edge edge; next_referrer(objects, &span, &edge);)
+        if (is_part(objects, class_of(objects, edge.holder)) &&
+            strength_of(objects, edge.holder) == REACH_STRONG)
+            return false;
+    return true;
 }
 
 static unsigned signs_in_locals(struct objects *objects, const struct graph *graph,
@@ -51,7 +65,8 @@ static unsigned signs_in_locals(struct objects *objects, const struct graph *gra
         uint32_t local = (uint32_t)graph->implied.items[i];
         struct object_class *cls = class_of(objects, local);
         signs |= map_get(&near->seen, local) == MAP_MISSING ? 0 : IS_NEAR;
-        signs |= item_class && strcmp(cls->name, item_class) == 0 && !is_plumbing(objects, cls)
+        signs |= item_class && strcmp(cls->name, item_class) == 0 && !is_plumbing(objects, cls) &&
+                         is_taken_out(objects, local)
                      ? HOLDS_ITEM
                      : 0;
     }

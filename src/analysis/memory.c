@@ -6,10 +6,11 @@ static enum memory memory_in_message(const char *message) {
     static const struct {
         const char *word;
         enum memory memory;
-    } words[] = {{"direct", OUT_OF_DIRECT},       {"native thread", OUT_OF_THREADS},
-                 {"metaspace", OUT_OF_METASPACE}, {"class space", OUT_OF_METASPACE},
-                 {"permgen", OUT_OF_METASPACE},   {"heap space", OUT_OF_HEAP},
-                 {"overhead limit", OUT_OF_HEAP}};
+    } words[] = {{"direct", OUT_OF_DIRECT},
+                 {"native thread", OUT_OF_THREADS},
+                 {"metaspace", OUT_OF_METASPACE},
+                 {"class space", OUT_OF_METASPACE},
+                 {"permgen", OUT_OF_METASPACE}};
     for (size_t i = 0; message && i < COUNT_OF(words); i++)
         if (strcasestr(message, words[i].word))
             return words[i].memory;
@@ -17,7 +18,7 @@ static enum memory memory_in_message(const char *message) {
 }
 
 /* The JVM makes an error of each kind in advance. Only one that was thrown has both a message and a
- * backtrace. */
+ * backtrace. A program may have kept it for long, so one for the heap proves nothing. */
 static enum memory memory_in_errors(struct objects *objects) {
     enum { MAX_MESSAGE_CHARS = 200 };
     enum memory memory = OUT_OF_NOTHING;

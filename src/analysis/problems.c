@@ -7,7 +7,7 @@
 
 /* What a thing costs outside the heap, roughly. These only rank. */
 enum { STACK_BYTES = 256 << 10, CLASS_BYTES = 8 << 10 };
-enum { LONG_BACKLOG = 1000, MANY_MAPPINGS = 10000 };
+enum { LONG_BACKLOG = 1000, STUCK_BACKLOG = 100, MANY_MAPPINGS = 10000 };
 
 void diagnosis_free(struct diagnosis *diagnosis) {
     for (size_t i = 0; i < diagnosis->problems.count; i++)
@@ -80,25 +80,51 @@ static bool is_housekeeping(const struct backlog *backlog) {
            !(backlog->owner && backlog->owner->tier == TIER_APPLICATION);
 }
 
-/* A scheduler has many tasks by design, so only their size makes it a problem. */
+/* A scheduler has many tasks by design, so only their size makes it a problem. A full queue that
+ * nobody waits for or works on is a pool of idle things. */
+static bool is_backed_up(struct objects *objects, const struct diagnosis *diagnosis,
+                         const struct backlog *backlog) {
+    bool is_full = backlog->bound > 0 && (int64_t)backlog->tasks >= backlog->bound;
+    const struct waiter *worker = waiter_at(&diagnosis->waits, backlog->worker.node);
+    if (is_full && !backlog->executor && !backlog->blocked_producers && !backlog->workers)
+        return false;
+    for (size_t i = 0; i < diagnosis->suspects.count; i++)
+        if (diagnosis->suspects.items[i].node == backlog->queue)
+            return true;
+    bool is_stuck = backlog->executor && worker && worker->state != STATE_RUNNABLE &&
+                    backlog->alike_workers == backlog->workers;
+    return !rule_of(objects, backlog->queue, ROLE_SCHEDULED_QUEUE) && !is_housekeeping(backlog) &&
+           (is_full || backlog->tasks >= (is_stuck ? STUCK_BACKLOG : LONG_BACKLOG));
+}
+
+static bool is_one_holder(const struct link *owner, const struct link *other) {
+    return owner && owner == other && owner->kind != LINK_LOCAL;
+}
+
 static void add_backlogs(struct analysis *analysis, struct diagnosis *diagnosis) {
-    enum { MAX_BACKLOGS = 100 };
-    for (size_t i = 0; i < min_u64(diagnosis->backlogs.count, MAX_BACKLOGS); i++) {
+    enum { MAX_PROBLEMS = 100 };
+    for (size_t i = 0; i < diagnosis->backlogs.count; i++) {
         const struct backlog *backlog = &diagnosis->backlogs.items[i];
-        bool is_suspect = false,
-             is_full = backlog->bound > 0 && (int64_t)backlog->tasks >= backlog->bound;
-        for (size_t s = 0; s < diagnosis->suspects.count; s++)
-            is_suspect |= diagnosis->suspects.items[s].node == backlog->queue;
-        if (!is_suspect &&
-            (rule_of(analysis->objects, backlog->queue, ROLE_SCHEDULED_QUEUE) ||
-             (backlog->tasks < LONG_BACKLOG && !is_full) || is_housekeeping(backlog)))
+        if (!is_backed_up(analysis->objects, diagnosis, backlog))
             continue;
+        struct problem *same = diagnosis->problems.items,
+                       *end = same ? same + diagnosis->problems.count : NULL;
+        while (same != end &&
+               !(same->backlog && is_one_holder(same->backlog->owner, backlog->owner)))
+            same++;
         uint32_t node = backlog->executor ? backlog->executor : backlog->queue;
-        add(analysis, diagnosis,
-            (struct problem){PROBLEM_BACKLOG, node, backlog->retained_bytes,
-                             backlog->retained_bytes + backlog->blocked_producers * STACK_BYTES,
-                             .backlog = backlog},
-            node, NULL);
+        uint64_t weight = backlog->retained_bytes + backlog->blocked_producers * STACK_BYTES;
+        if (same != end) {
+            same->more_queues++;
+            same->more_items += backlog->tasks;
+            same->bytes += backlog->retained_bytes;
+            same->weight += weight;
+        } else if (diagnosis->problems.count < MAX_PROBLEMS) {
+            add(analysis, diagnosis,
+                (struct problem){PROBLEM_BACKLOG, node, backlog->retained_bytes, weight,
+                                 .backlog = backlog},
+                node, NULL);
+        }
     }
 }
 
@@ -150,7 +176,9 @@ static bool explains(struct analysis *analysis, const struct diagnosis *diagnosi
                      const struct problem *problem, const struct suspect *suspect) {
     if (problem->backlog)
         return is_on_path(&suspect->path, problem->backlog->queue) ||
-               is_on_path(&suspect->path, problem->backlog->executor);
+               is_on_path(&suspect->path, problem->backlog->executor) ||
+               (problem->more_queues &&
+                is_one_holder(problem->backlog->owner, suspect->path.owner));
     if (problem->loaders)
         return suspect->kind == SUSPECT_LOADERS ||
                (suspect->path.owner && suspect->path.owner == problem->path.owner);
@@ -210,7 +238,8 @@ static int64_t bound_around(struct objects *objects, const struct suspect *suspe
     return bound;
 }
 
-/* What the JVM needs for itself is never the cause. A full cache is one only if it is huge. */
+/* What the JVM needs for itself is never the cause. A full cache is one only if it or its items
+ * are huge. */
 static bool is_by_design(struct objects *objects, const struct diagnosis *diagnosis,
                          const struct suspect *suspect) {
     if (heap_pool_around(objects, &diagnosis->off_heap, suspect->node))
@@ -222,11 +251,11 @@ static bool is_by_design(struct objects *objects, const struct diagnosis *diagno
             return suspect->bytes < 128 * MIB;
     }
     return (rule_of(objects, suspect->inner, ROLE_BASELINE) && suspect->bytes < 128 * MIB) ||
-           (bound_around(objects, suspect) && diagnosis->ran_out != OUT_OF_HEAP &&
-            suspect->bytes < 256 * MIB);
+           (suspect->bytes / (MIB / 8) < (uint64_t)bound_around(objects, suspect) &&
+            diagnosis->ran_out != OUT_OF_HEAP && suspect->bytes < 256 * MIB);
 }
 
-/* In a small heap, something always has a large share. */
+/* In a small heap, something always has a large share. Several may fill a heap together. */
 static bool is_large(const struct diagnosis *diagnosis, const struct suspect *suspect) {
     uint64_t percent = suspect->bytes * 100 / diagnosis->live_bytes;
     if (diagnosis->ran_out == OUT_OF_HEAP &&
@@ -234,7 +263,11 @@ static bool is_large(const struct diagnosis *diagnosis, const struct suspect *su
         return true;
     if (suspect->is_diffuse)
         return suspect->bytes >= 64 * MIB && percent >= 25;
-    return (suspect->bytes >= 8 * MIB && percent >= 15) ||
+    uint64_t together = 0;
+    for (size_t i = 0; i < diagnosis->suspects.count; i++)
+        together += diagnosis->suspects.items[i].bytes;
+    bool fill_heap = together >= 64 * MIB && together / 3 >= diagnosis->live_bytes / 4;
+    return (suspect->bytes >= 8 * MIB && (percent >= 15 || fill_heap)) ||
            (suspect->bytes >= 32 * MIB && percent >= 10);
 }
 

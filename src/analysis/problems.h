@@ -26,7 +26,8 @@ struct problem {
     uint64_t weight; /* for ranking: the bytes, and what they stand for outside the heap */
     struct path path;
     struct known known;
-    int64_t bound; /* of its items, if they have reached one; or 0 */
+    uint64_t more_queues, more_items; /* of the same holder as its backlog */
+    int64_t bound;                    /* of its items, if they have reached one; or 0 */
 
     /* What it was made from. Any kind may have a suspect too. */
     const struct suspect *suspect;

@@ -1,4 +1,5 @@
 #include "analysis/samples.h"
+#include "analysis/search.h"
 #include "analysis/suspect_lines.h"
 #include "base/sort.h"
 
@@ -175,6 +176,46 @@ static uint64_t settle_guesses(struct owned *owned, sample_vec *samples) {
     return 0;
 }
 
+struct rival {
+    struct search search;
+    const struct suspect *suspect;
+    const struct link *found;
+};
+
+static enum verdict judge_rival(struct search *search, struct edge edge, unsigned distance) {
+    enum { MAX_DISTANCE = 3 };
+    struct rival *rival = (struct rival *)search;
+    struct objects *objects = search->analysis->objects;
+    if (edge.holder == rival->suspect->node || distance > MAX_DISTANCE ||
+        rule_of(objects, edge.holder, ROLE_THREAD))
+        return PASS_OVER;
+    bool is_class = class_described_by(objects, edge.holder);
+    if (!is_class && !is_application(objects, class_of(objects, edge.holder)))
+        return GO_ON;
+    rival->found = link_of_edge(search->analysis, edge);
+    return link_owns(rival->found) && rival->found->tier == TIER_APPLICATION &&
+                   rival->found != rival->suspect->path.owner
+               ? FOUND
+               : PASS_OVER;
+}
+
+/* Asks of the heaviest sample that has several holders. */
+static const struct link *other_holder(struct analysis *analysis, const struct suspect *suspect,
+                                       const sample_vec *samples, uint32_t pile) {
+    const struct sample *shared = NULL;
+    for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
+         sample++)
+        if (sample->pile == pile && sample->is_guess &&
+            (!shared || sample->weight > shared->weight))
+            shared = sample;
+    if (!shared || 2 * suspect->estimated_bytes < suspect->bytes)
+        return NULL;
+    struct rival rival = {search_from(analysis, shared->node), suspect};
+    bool is_found = search_back(&rival.search, judge_rival);
+    search_free(&rival.search);
+    return is_found ? rival.found : NULL;
+}
+
 static int64_t items_in(struct objects *objects, uint32_t node) {
     return collection_can_be_listed(objects, node) ? (int64_t)collection_size(objects, node)
                                                    : collection_count(objects, node);
@@ -199,6 +240,7 @@ static void add_suspect(struct analysis *analysis, struct owned *owned, sample_v
     AUTO_TALLY struct tally classes = {0};
     sum_classes(analysis, samples, owned->number, &classes);
     choose_contents(&classes, &suspect);
+    suspect.also_held_by = other_holder(analysis, &suspect, samples, owned->number);
     suspect.kind = suspect.kind ? suspect.kind : kind_by_path(objects, &suspect.path);
     if (PUSH(objects, *suspects, suspect))
         owned->path = (struct path){0};

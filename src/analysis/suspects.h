@@ -19,11 +19,12 @@ struct suspect {
     bool is_diffuse;          /* nothing in it stands out */
     struct path path;
     struct share contents[MAX_CONTENTS]; /* its main classes; `objects` is 0 after the last */
-    struct share main_class;    /* what piles up: the application's class where there is one */
-    const char *allocated_at;   /* the frame that allocated most of it, or NULL */
-    const struct link *through; /* the field of its items that keeps most of it, or NULL */
-    uint32_t kept;              /* something in that field */
-    uint32_t trace;             /* a stack with that frame */
+    struct share main_class;         /* what piles up: the application's class where there is one */
+    const char *allocated_at;        /* the frame that allocated most of it, or NULL */
+    const struct link *through;      /* the field of its items that keeps most of it, or NULL */
+    const struct link *also_held_by; /* another of the application's fields that keeps an item */
+    uint32_t kept;                   /* something in that field */
+    uint32_t trace;                  /* a stack with that frame */
 };
 
 typedef VEC(struct suspect) suspect_vec;

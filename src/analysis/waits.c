@@ -77,6 +77,7 @@ static void add_blocker(struct analysis *analysis, struct waits *waits, uint32_t
     if (number == MAP_MISSING) {
         uint32_t node = outer_lock(objects, blocker),
                  owner = role_node(objects, blocker, ROLE_LOCK, FIELD_OWNER);
+        owner = owner ? owner : role_node(objects, blocker, ROLE_LOCK, FIELD_SECOND);
         number = add_lock(objects, waits, blocker,
                           (struct lock){node, class_of(objects, node)->name,
                                         rule_of(objects, owner, ROLE_THREAD)

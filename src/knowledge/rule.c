@@ -75,7 +75,7 @@ static const struct kind {
     {"class-definer", ROLE_DEFINER, "", "", "methods"},
     {"out-of-memory", ROLE_OUT_OF_MEMORY, "message*", "backtrace"},
     {"series", ROLE_SERIES, "name* array*", "key* value*"},
-    {"lock", ROLE_LOCK, "owner*"},
+    {"lock", ROLE_LOCK, "owner* second"},
     {"queue", ROLE_QUEUE},
     {"blocking-queue", ROLE_BLOCKING_QUEUE, "", "full"},
     {"box", ROLE_BOX, "", "value*", "of"},

@@ -142,6 +142,9 @@ static void say_contents(struct telling *telling) {
     if (suspect->estimated_bytes)
         SAY(telling, "Of that, %s has other references too, and is estimated from a sample.",
             BYTES(suspect->estimated_bytes));
+    json_auto_t *link = link_as_json(suspect->also_held_by), *other = link_in_words(link);
+    if (other)
+        SAY(telling, "One is %s, which must let go too.", json_string_value(other));
     if (suspect->allocated_at)
         SAY(telling, "Most was allocated at %s.", suspect->allocated_at);
 }
@@ -161,7 +164,7 @@ static const char *heap_advice(const struct telling *telling) {
     const struct suspect *suspect = telling->problem->suspect;
     const struct link *owner = suspect->path.owner;
     if (telling->problem->bound)
-        return "It is bounded, but too large for this heap. Lower the bound, or keep less in each item.";
+        return "Its items are bounded in number, but not in size. Keep less in each, or lower the bound.";
     if (suspect->kind == SUSPECT_THREAD_LOCAL)
         return "Call remove() on the ThreadLocal in a finally block: a pool's threads keep their values for good.";
     if (owner && owner->kind == LINK_LOCAL)
@@ -233,6 +236,9 @@ static void tell_backlog(struct telling *telling) {
                   class_of(telling->objects, backlog->queue)->name);
     if (words)
         SAY(telling, "They are %s.", json_string_value(words));
+    if (telling->problem->more_queues)
+        SAY(telling, "The holder has %s more backed up, with %s items.",
+            COUNT(telling->problem->more_queues), COUNT(telling->problem->more_items));
     if (backlog->cancelled_tasks)
         SAY(telling, "%s were cancelled but not removed.", COUNT(backlog->cancelled_tasks));
     if (backlog->blocked_producers)
@@ -252,14 +258,13 @@ static void tell_backlog(struct telling *telling) {
                   backlog->executor && backlog->alike_workers > 1 ? "are" : "is",
                   backlog->worker.trace);
     else
-        SAY(telling, backlog->executor
-                         ? "It has no workers."
-                         : "No thread was found that takes from it: that may have died.");
+        SAY(telling,
+            backlog->executor ? "It has no workers." : "No thread was found that takes from it.");
     say_lock(telling, "It waits", lock_of(waits, waiter_at(waits, backlog->worker.node)));
     telling->advice =
         backlog->cancelled_tasks * 2 > backlog->tasks
             ? "Cancelled tasks stay queued until their time. Call setRemoveOnCancelPolicy(true) on the scheduler."
-            : "Find why the consumer is stuck or slow, and give that call a timeout. Bound the queue, so that producers slow down or fail.";
+            : "Find why the consumer is stuck, slow or gone, and give its calls timeouts. Bound the queue, so that producers slow down or fail.";
     telling->next = backlog->worker.node
                         ? thread_flags(telling, "--threads --locals", backlog->worker)
                         : json_string("--queues");
@@ -296,6 +301,16 @@ static void tell_deadlock(struct telling *telling) {
     telling->next = json_string("--locks");
 }
 
+/* Where all is the JDK's, what the thread runs says more than how it waits. */
+static struct frame_name frame_of_thread(struct tables *tables, uint32_t trace) {
+    struct frame_name frame = frame_to_blame(tables, trace);
+    const frame_vec *stack = stack_of(tables, trace);
+    for (size_t i = stack->count; frame.tier == TIER_PLUMBING && i-- > 0;)
+        if (strcmp(stack->items[i].class_name, "java.lang.Thread") != 0)
+            return stack->items[i];
+    return frame;
+}
+
 static void tell_threads(struct telling *telling) {
     static const char *const advice[] = {
         [CROWD_AT_LOCK] =
@@ -303,13 +318,15 @@ static void tell_threads(struct telling *telling) {
         [CROWD_ORPHANED] = "Unlock in a finally block.",
         [CROWD_AT_MONITOR] =
             "This may be a deadlock. jcmd PID Thread.print on the running JVM names the owners.",
+        [CROWD_BEHIND_MONITOR] =
+            "The owner is blocked on synchronized, so this may be a deadlock. jcmd PID Thread.print on the running JVM tells.",
         [CROWD_AT_PLACE] =
-            "Threads are started and never end. Stop them when their work is done, or use a bounded pool.",
+            "If they are a pool's, find why this call is slow, and give it a timeout. If each was started for one job, stop it when that is done.",
         [CROWD_IDLE] =
-            "Share one bounded executor, and shut down each one that is made for a single job."};
+            "Use one pool of a size that fits the work. Shut down each executor, and cancel each Timer, that is made for a single job."};
     const struct crowd *crowd = telling->problem->crowd;
     struct thread thread = telling->thread = crowd->typical->thread;
-    struct frame_name frame = frame_to_blame(&telling->analysis->tables, thread.trace);
+    struct frame_name frame = frame_of_thread(&telling->analysis->tables, thread.trace);
     uint32_t task = role_node(telling->objects, thread.node, ROLE_VIRTUAL_THREAD, FIELD_TASK);
     writer_printf(&telling->summary, "%s %sthread%s ",
                   COUNT(telling->count = (int64_t)crowd->threads),
@@ -320,7 +337,7 @@ static void tell_threads(struct telling *telling) {
                       crowd->kind == CROWD_IDLE ? "are idle in %s"
                                                 : "are blocked on synchronized, at %s",
                       crowd->lock                 ? "one pool"
-                      : crowd->kind == CROWD_IDLE ? "many pools"
+                      : crowd->kind == CROWD_IDLE ? "many pools or timers"
                       : crowd->places > 1         ? "several places"
                                                   : "one place");
     else if (crowd->lock)
@@ -329,7 +346,10 @@ static void tell_threads(struct telling *telling) {
     else
         writer_printf(&telling->summary, "are all at one place");
     json_auto_t *who = json_sprintf("One of them, \"%s\",", name_of(telling, thread));
-    say_where(telling, json_string_value(who), "is", thread.trace);
+    if (frame.text && frame.tier == TIER_PLUMBING)
+        SAY(telling, "%s runs %s.", json_string_value(who), frame.text);
+    else
+        say_where(telling, json_string_value(who), "is", thread.trace);
     if (!frame.text)
         SAY(telling, "This JDK does not write their stacks%s%s.", task ? "; they run " : "",
             task ? task_name(telling->analysis, task) : "");
@@ -342,7 +362,8 @@ static void tell_threads(struct telling *telling) {
         crowd->kind == CROWD_AT_PLACE && frame.tier == TIER_LIBRARY
             ? "A library starts these, usually one for each client, pool or connection that the program makes. Share one, and close those that are done with."
             : advice[crowd->kind];
-    telling->next = thread.trace && (!crowd->lock || crowd->threads > 1)
+    telling->next = thread.trace && crowd->kind != CROWD_AT_MONITOR &&
+                            (!crowd->lock || crowd->kind == CROWD_IDLE || !crowd->lock->owner)
                         ? json_string("--threads --sort same_stack --top 3")
                         : json_string("--locks");
 }
@@ -486,7 +507,7 @@ static void say_what_ran_out(struct telling *telling) {
         SAY(telling, "%s ran out, in thread \"%s\".", words[diagnosis->ran_out],
             name_of(telling, diagnosis->ran_out_in));
     else if (diagnosis->ran_out)
-        SAY(telling, "%s has run out: the dump has that OutOfMemoryError.",
+        SAY(telling, "%s ran out at some time: the dump has that OutOfMemoryError.",
             words[diagnosis->ran_out]);
 }
 

@@ -60,6 +60,26 @@ test_backlog_names_its_consumer() {
     expect_match "$OUT" 'at Troubles.deliver'
 }
 
+test_reader_that_wants_to_write() {
+    diagnose upgrade
+    expect_json '[.problems.rows[] | [.kind, .thread]]' '[["deadlock", "reader"]]'
+}
+
+test_a_list_is_no_backlog() {
+    diagnose history
+    expect_json .problems.rows '[]'
+}
+
+test_queues_of_one_holder_are_one_problem() {
+    diagnose subscribers
+    expect_json '[.problems.rows[] | [.kind, .holder, (.bytes / 9600 / 1000 | floor)]]' '[["backlog", "Troubles.KEPT", 2]]'
+}
+
+test_second_holder_is_named() {
+    diagnose indexed
+    expect_json '[.problems.rows[] | [.holder, .evidence] | join(" ") | contains("Troubles.KEPT") and contains("Troubles.HISTORY")]' '[true]'
+}
+
 test_direct_memory_ran_out() {
     diagnose direct -XX:MaxDirectMemorySize=8m
     expect_json '[.problems.rows[] | [.kind, .holder, .ran_out, (.items - 127 | fabs <= 1)]]' \

@@ -3,7 +3,8 @@
 # BASELINE, and names the CORPUS. The questions are in lib_release.sh.
 
 # Where the release was wrong, a line for each: REPORT | KEY | WHY. The first two are as a failure
-# prints them, and may be globs. KEY is the last one of its path, such as `bytes`, `rows` or `status`.
+# prints them, and may be globs. KEY is the last one of its path, such as `bytes`, `rows` or `status`,
+# or all of them with dots between. Nothing excuses a key that is missing.
 # Or it is "rows with TEXT", which leaves out the rows that have that text in their JSON, or
 # "order of ties", for rows that have the same first value.
 CORRECTIONS='
@@ -19,6 +20,14 @@ report-off-heap | rows with jdk.internal.module.SystemModuleFinders$SystemImage 
 report-off-heap | rows with sun.net.www.protocol.jrt | The same
 report-object | rows with "section": "entry" | It did not list the entries of a collection
 report-object | omitted | The same
+* | leaks.rows* | Suspects were payloads or fragments, with a library for their holder; `next` named no file
+sql-suspect | rows* | The same
+* | oom.rows.next | It named no file
+report-dominators | holder | It could be a field that was far off
+sql-dominator | holder | The same
+* | threads.rows.state | It was null in a heap dump
+sql-thread | state | The same
+diff-* | sites.rows.method | It could be a constructor, whose caller says more
 report-waste | order of ties | They went by the words for a kind and a holder
 report-waste | rows with "underfilled collections" | The map inside a Properties was counted twice
 report-waste | rows with "empty collections" | The same

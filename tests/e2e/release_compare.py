@@ -33,7 +33,12 @@ class Correction(NamedTuple):
     key: str
 
     def covers(self, report: str, difference: Difference) -> bool:
-        return fnmatchcase(report, self.report) and fnmatchcase(difference.key(), self.key)
+        path = ".".join(step for step in difference.place if isinstance(step, str))
+        return (
+            fnmatchcase(report, self.report)
+            and difference.what != "is missing"
+            and any(fnmatchcase(name, self.key) for name in (difference.key(), path))
+        )
 
     def drops(self, report: str, row: object) -> bool:
         start, _, text = self.key.partition("rows with ")

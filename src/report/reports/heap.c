@@ -50,7 +50,7 @@ static const char dominators_sql[] =
     "  100.0 * d.retained_bytes /"
     "    (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') AS percent,"
     "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) ||"
-    "    coalesce(' \"' || named.name || '\"', '') ||"
+    "    coalesce(iif(:people, ' \"' || named.name || '\"', NULL), '') ||"
     "    iif(folded_objects, format(' (+%,d chained)', folded_objects), '') ||"
     "    coalesce(' (held by ' || holder || ')', '') AS label "
     "FROM dominator AS d JOIN class ON class.id = class_id"

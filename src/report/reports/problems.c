@@ -21,13 +21,18 @@ static void list_problems(struct listing *listing) {
             add_path_lines(story, json_object_get(row, "steps"), "  ");
         }
         json_array_append_new(story, json_sprintf("next: %s", json_string_value(next)));
+        bool is_short = listing->brief &&
+                        json_array_size(listing->rows); /* one screen has room for one story */
+        if (is_short)
+            json_object_del(row, "evidence");
         listing_add(
             listing,
             json_with(row,
                       JSON_MEMBERS(
                           {"next", next}, {"story", story},
                           {"path", add_path_lines(json_array(), json_object_get(row, "steps"), "")},
-                          {"shown_advice", json_sprintf("Fix: %s", text_at(row, "advice"))})));
+                          {"shown_advice",
+                           is_short ? NULL : json_sprintf("Fix: %s", text_at(row, "advice"))})));
     }
 }
 
@@ -155,7 +160,7 @@ const struct report locks_report = {
     .list = list_locks,
     .note_sql =
         "((SELECT 'A heap dump shows that a thread is blocked on synchronized, but not on which object or who owns that,"
-        " so such a deadlock is not marked. jcmd PID Thread.print finds it.' WHERE NOT EXISTS (SELECT 1 FROM thread_monitor)))",
+        " so such a deadlock is not marked. jcmd PID Thread.print finds it. Of a lock''s readers, only the first is known.' WHERE NOT EXISTS (SELECT 1 FROM thread_monitor)))",
     .no_match = "No thread waits for a lock.",
     .present_sql = "SELECT EXISTS (SELECT 1 FROM heap) OR EXISTS (SELECT 1 FROM thread_monitor)",
     .absent = NO_HEAP,

@@ -1,5 +1,5 @@
+#include "analysis/owners.h"
 #include "analysis/samples.h"
-#include "analysis/search.h"
 #include "analysis/suspect_lines.h"
 #include "base/sort.h"
 
@@ -176,27 +176,26 @@ static uint64_t settle_guesses(struct owned *owned, sample_vec *samples) {
     return 0;
 }
 
-struct rival {
-    struct search search;
-    const struct suspect *suspect;
-    const struct link *found;
-};
-
-static enum verdict judge_rival(struct search *search, struct edge edge, unsigned distance) {
-    enum { MAX_DISTANCE = 3 };
-    struct rival *rival = (struct rival *)search;
-    struct objects *objects = search->analysis->objects;
-    if (edge.holder == rival->suspect->node || distance > MAX_DISTANCE ||
-        rule_of(objects, edge.holder, ROLE_THREAD))
-        return PASS_OVER;
-    bool is_class = class_described_by(objects, edge.holder);
-    if (!is_class && !is_application(objects, class_of(objects, edge.holder)))
-        return GO_ON;
-    rival->found = link_of_edge(search->analysis, edge);
-    return link_owns(rival->found) && rival->found->tier == TIER_APPLICATION &&
-                   rival->found != rival->suspect->path.owner
-               ? FOUND
-               : PASS_OVER;
+/* Goes up from the node to the object that is shared, and looks at what refers to that. */
+static const struct link *owner_besides(struct analysis *analysis, uint32_t node,
+                                        const struct link *owner) {
+    enum { MAX_STEPS = 64, MAX_REFERRERS = 8 };
+    struct objects *objects = analysis->objects;
+    for (int i = 0;
+         i < MAX_STEPS && dominator_above(objects, node) == path_parent_of(objects, node); i++)
+        node = path_parent_of(objects, node);
+    struct span span = referrers_of(objects, node);
+    struct edge edge;
+    for (int i = 0; i < MAX_REFERRERS && next_referrer(objects, &span, &edge); i++) {
+        const struct link *other = strength_of(objects, edge.holder) == REACH_STRONG &&
+                                           is_part(objects, class_of(objects, edge.holder)) &&
+                                           !dominates(objects, node, edge.holder)
+                                       ? owner_of(analysis, edge.holder)
+                                       : NULL;
+        if (other && other != owner && other->tier == TIER_APPLICATION && other->kind != LINK_LOCAL)
+            return other;
+    }
+    return NULL;
 }
 
 /* Asks of the heaviest sample that has several holders. */
@@ -208,12 +207,9 @@ static const struct link *other_holder(struct analysis *analysis, const struct s
         if (sample->pile == pile && sample->is_guess &&
             (!shared || sample->weight > shared->weight))
             shared = sample;
-    if (!shared || 2 * suspect->estimated_bytes < suspect->bytes)
-        return NULL;
-    struct rival rival = {search_from(analysis, shared->node), suspect};
-    bool is_found = search_back(&rival.search, judge_rival);
-    search_free(&rival.search);
-    return is_found ? rival.found : NULL;
+    return shared && 2 * suspect->estimated_bytes >= suspect->bytes
+               ? owner_besides(analysis, shared->node, suspect->path.owner)
+               : NULL;
 }
 
 static int64_t items_in(struct objects *objects, uint32_t node) {

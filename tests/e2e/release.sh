@@ -25,8 +25,12 @@ sql-suspect | rows* | The same
 * | oom.rows.next | It named no file
 report-dominators | holder | It could be a field that was far off
 sql-dominator | holder | The same
+collapsed-retained | rows with AndroidHeapDumper$2$1.val$toast) | The same
+collapsed-retained | rows with LeakyService$MyBinder.service) | The same
+pprof-retained | sha256 | The same; it has the stacks of collapsed-retained
 * | threads.rows.state | It was null in a heap dump
 sql-thread | state | The same
+plain-thread | state | The same
 diff-* | sites.rows.method | It could be a constructor, whose caller says more
 report-waste | order of ties | They went by the words for a kind and a holder
 report-waste | rows with "underfilled collections" | The map inside a Properties was counted twice

@@ -74,6 +74,8 @@ def corrected(value: object, report: str, corrections: list[Correction]) -> obje
     """Without the rows that were corrected, and sorted if their order was."""
     if not isinstance(value, dict):
         return value
+    if isinstance(value.get("lines"), list):
+        return {"lines": [line for line in value["lines"] if not any(each.drops(report, line) for each in corrections)]}
     if "rows" not in value:
         return {key: corrected(item, report, corrections) for key, item in value.items()}
     rows = [row for row in value["rows"] if not any(each.drops(report, row) for each in corrections)]

@@ -6,7 +6,7 @@
 # prints them, and may be globs. KEY is the last one of its path, such as `bytes`, `rows` or `status`,
 # or all of them with dots between. Nothing excuses a key that is missing.
 # Or it is "rows with TEXT", which leaves out the rows that have that text in their JSON, or
-# "order of ties", for rows that have the same first value.
+# "order of ties", for rows that have the same first value, or "holders in lines".
 CORRECTIONS='
 diff-owners | rows with "owner": | Small owners were missed, one structure had two names, and prefixes repeated it
 diff-default | rows with "owner": | The same
@@ -25,8 +25,7 @@ sql-suspect | rows* | The same
 * | oom.rows.next | It named no file
 report-dominators | holder | It could be a field that was far off
 sql-dominator | holder | The same
-collapsed-retained | rows with AndroidHeapDumper$2$1.val$toast) | The same
-collapsed-retained | rows with LeakyService$MyBinder.service) | The same
+collapsed-retained | holders in lines | The same
 pprof-retained | sha256 | The same; it has the stacks of collapsed-retained
 * | threads.rows.state | It was null in a heap dump
 sql-thread | state | The same

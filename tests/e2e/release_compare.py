@@ -9,6 +9,7 @@ See READERS for the kinds, and release.sh for CORRECTIONS.
 
 import hashlib
 import json
+import re
 import sys
 from fnmatch import fnmatchcase
 from itertools import islice
@@ -74,8 +75,8 @@ def corrected(value: object, report: str, corrections: list[Correction]) -> obje
     """Without the rows that were corrected, and sorted if their order was."""
     if not isinstance(value, dict):
         return value
-    if isinstance(value.get("lines"), list):
-        return {"lines": [line for line in value["lines"] if not any(each.drops(report, line) for each in corrections)]}
+    if "lines" in value and Correction(report, "holders in lines") in corrections:
+        return {"lines": [re.sub(r" \(held by [^;]*\)", "", line) for line in value["lines"]]}
     if "rows" not in value:
         return {key: corrected(item, report, corrections) for key, item in value.items()}
     rows = [row for row in value["rows"] if not any(each.drops(report, row) for each in corrections)]

@@ -100,3 +100,47 @@ void find_loader_groups(struct analysis *analysis, loader_group_vec *groups) {
             add_group(analysis, &loaders, share, groups);
     }
 }
+
+static struct share kind_of_loader(struct analysis *analysis, const struct loader *loader) {
+    struct objects *objects = analysis->objects;
+    uint32_t strength = strength_of(objects, loader->node);
+    return (struct share){2 * strength + loader->is_stopped,
+                          strength == REACH_STRONG
+                              ? owner_of(analysis, loader_entrance(objects, loader->node))
+                              : NULL,
+                          loader->node ? class_of(objects, loader->node)->name : NULL};
+}
+
+static void fold_into(struct loader *sum, const struct loader *loader) {
+    sum->folded++;
+    sum->classes += loader->classes;
+    sum->duplicate_classes += loader->duplicate_classes;
+    sum->objects += loader->objects;
+    sum->bytes += loader->bytes;
+    sum->retained_bytes += loader->retained_bytes;
+    sum->pinned_bytes += loader->pinned_bytes;
+    sum->pin_references += loader->pin_references;
+    free(loader->state);
+}
+
+void fold_loaders(struct loaders *loaders) {
+    enum { MANY = 10, MORE_PLACE = 0 }; /* a share's bytes are its loaders */
+    struct analysis *analysis = loaders->pins.shapes.analysis;
+    AUTO_TALLY struct tally kinds = {0};
+    struct loader *all = loaders->all.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < loaders->all.count; i++)
+        tally_add(analysis->objects, &kinds, kind_of_loader(analysis, &all[i]), 1);
+    for (size_t i = 0; i < loaders->all.count; i++) {
+        struct share *kind =
+            tally_add(analysis->objects, &kinds, kind_of_loader(analysis, &all[i]), 0);
+        if (kind->bytes >= MANY && kind->more[MORE_PLACE] && all[i].node) {
+            fold_into(&all[kind->more[MORE_PLACE] - 1], &all[i]);
+        } else {
+            all[kept++] = all[i];
+            kind->more[MORE_PLACE] = kept;
+        }
+    }
+    loaders->all.count = kept;
+    sort_loaders(loaders);
+}

@@ -26,6 +26,7 @@ struct loaders {
 
 /* Walks the whole graph if any looks left over. */
 void find_loaders(struct loaders *loaders);
+void sort_loaders(struct loaders *loaders);
 /* Makes one of many loaders that have the same class and holder. */
 void fold_loaders(struct loaders *loaders);
 void loaders_free(struct loaders *loaders);

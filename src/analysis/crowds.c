@@ -65,6 +65,8 @@ static void add_thread(struct objects *objects, const struct waits *waits,
     if (map_get(places, key) == MAP_MISSING &&
         !(map_put(places, key, all->count, &objects->error) && PUSH(objects, *all, crowd)))
         return;
+    if (map_get(places, key) >= all->count)
+        return;
     struct crowd *known = &all->items[map_get(places, key)];
     known->threads++;
     known->retained_bytes += retained_by(objects, waiter->thread.node);

@@ -187,9 +187,11 @@ static void add_alike(struct finder *finder, struct group group, uint32_t stop) 
     sort_at(finder, group, stop_at(finder, stop)->depth);
     while (group.count) {
         struct group run = next_run(&group, false);
-        if (run.members->shape == stop_at(finder, stop)->shape)
-            add_pile(finder, run, heaviest_run(run, true).members->stop, objects_at(finder, run),
-                     false);
+        if (run.members->shape != stop_at(finder, stop)->shape)
+            continue;
+        struct group heaviest = heaviest_run(run, true);
+        if (heaviest.count)
+            add_pile(finder, run, heaviest.members->stop, objects_at(finder, run), false);
     }
 }
 

@@ -101,20 +101,25 @@ static bool is_one_holder(const struct link *owner, const struct link *other) {
     return owner && owner == other && owner->kind != LINK_LOCAL;
 }
 
+static struct problem *backlog_held_by(struct diagnosis *diagnosis, const struct link *owner) {
+    for (size_t i = 0; i < diagnosis->problems.count; i++) {
+        struct problem *problem = &diagnosis->problems.items[i];
+        if (problem->backlog && is_one_holder(problem->backlog->owner, owner))
+            return problem;
+    }
+    return NULL;
+}
+
 static void add_backlogs(struct analysis *analysis, struct diagnosis *diagnosis) {
     enum { MAX_PROBLEMS = 100 };
     for (size_t i = 0; i < diagnosis->backlogs.count; i++) {
         const struct backlog *backlog = &diagnosis->backlogs.items[i];
         if (!is_backed_up(analysis->objects, diagnosis, backlog))
             continue;
-        struct problem *same = diagnosis->problems.items,
-                       *end = same ? same + diagnosis->problems.count : NULL;
-        while (same != end &&
-               !(same->backlog && is_one_holder(same->backlog->owner, backlog->owner)))
-            same++;
+        struct problem *same = backlog_held_by(diagnosis, backlog->owner);
         uint32_t node = backlog->executor ? backlog->executor : backlog->queue;
         uint64_t weight = backlog->retained_bytes + backlog->blocked_producers * STACK_BYTES;
-        if (same != end) {
+        if (same) {
             same->more_queues++;
             same->more_items += backlog->tasks;
             same->bytes += backlog->retained_bytes;

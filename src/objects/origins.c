@@ -112,7 +112,7 @@ static void find_application_roots(struct objects *objects, struct origins *orig
     struct object_class *main = find_main_class(objects);
     CLEANUP(map_free) struct map with_main = {0};
     origins->of_main = main ? origins->by_class[main->index] : NULL;
-    for (uint32_t i = 0; i < objects->class_count && objects_ok(objects); i++) {
+    for (uint32_t i = 0; objects->classes && i < objects->class_count && objects_ok(objects); i++) {
         const struct object_class *cls = &objects->classes[i];
         const struct origin *origin = origins->by_class[i];
         if (origin && (cls == main || origin->is_web_or_boot ||

@@ -25,10 +25,9 @@ struct sorted_row {
 
 static int compare_rows(const void *left, const void *right) {
     const struct sorted_row *a = left, *b = right;
-    int order = !a->sign || !b->sign ? !a->sign - !b->sign
-                : a->text && b->text
-                    ? a->sign * strcmp(a->text, b->text)
-                    : a->sign * ((a->number > b->number) - (a->number < b->number));
+    int order = a->text && b->text ? strcmp(a->text, b->text)
+                                   : (a->number > b->number) - (a->number < b->number);
+    order = !a->sign || !b->sign ? !a->sign - !b->sign : a->sign * order;
     return order ? order : compare_u64(a->place, b->place);
 }
 

@@ -4,7 +4,10 @@ import { box, column, pageTest } from "./page.mjs";
 const numbers = (texts) => texts.map((text) => Number(text.replaceAll(",", "")));
 
 pageTest("findings come first", "heap.html", async (page) => {
-  assert.match(await page.locator(".verdict li").first().innerText(), /SESSIONS — .* has 20,000 items/);
+  assert.match(
+    await page.locator(".verdict li").first().innerText(),
+    /SESSIONS — .* has 20,000 items/,
+  );
   assert.match(await page.locator(".verdict small").first().innerText(), /hprof-diff/);
   assert.match(await page.locator("#summary .legend").innerText(), /^strong/);
   const sections = await page.locator("section").evaluateAll((all) => all.map(({ id }) => id));

@@ -64,7 +64,7 @@ TEST_EACH(pages_add_up_to_the_whole, COUNT_OF(requests)) {
     AUTO_WORKSPACE struct workspace *workspace = open_random_heap(1);
     struct request request = requests[_i];
     json_auto_t *whole = table_of(workspace, request), *pages = json_array();
-    int64_t count = json_array_size(json_object_get(whole, "rows"));
+    int64_t count = (int64_t)json_array_size(json_object_get(whole, "rows"));
     ck_assert_int_gt(count, 2);
     request.limit = count / 3 + 1;
     for (; request.offset < count + request.limit; request.offset += request.limit) {

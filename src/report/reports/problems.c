@@ -75,12 +75,11 @@ const struct report problems_report = {
 };
 
 static int by_trouble(const void *left, const void *right) {
-    const struct lock *a = *(const struct lock *const *)left,
-                      *b = *(const struct lock *const *)right;
+    const struct lock *a = left, *b = right;
     int order = compare_u64(a->deadlock - 1, b->deadlock - 1);
     order = order ? order : compare_u64(!a->owner && a->class_name, !b->owner && b->class_name);
     order = order ? order : compare_u64(b->waiters, a->waiters);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : compare_u64(a->first_waiter, b->first_waiter);
 }
 
 static json_t *names_of_waiters(struct tables *tables, const struct waits *waits,
@@ -129,14 +128,14 @@ static json_t *lock_as_json(struct listing *listing, const struct waits *waits,
 
 static void list_locks(struct listing *listing) {
     CLEANUP(waits_free) struct waits waits = {0};
-    VEC(const struct lock *) locks = {0};
+    VEC(struct lock) locks = {0};
     find_waits(listing->analysis, &waits);
     for (size_t i = 0; i < waits.locks.count; i++)
-        (void)PUSH(listing->objects, locks, &waits.locks.items[i]);
+        (void)PUSH(listing->objects, locks, waits.locks.items[i]);
     VEC_SORT(locks, by_trouble);
     for (size_t i = 0; i < locks.count; i++)
         if (listing_wants_next(listing))
-            listing_add(listing, lock_as_json(listing, &waits, locks.items[i]));
+            listing_add(listing, lock_as_json(listing, &waits, &locks.items[i]));
     VEC_FREE(locks);
 }
 

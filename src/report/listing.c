@@ -10,6 +10,10 @@ static void append(struct listing *listing, json_t *row) {
 
 /* Now and then it drops the rows that can no longer reach the page. */
 void listing_add(struct listing *listing, json_t *row) {
+    if (listing->leaders) {
+        leaders_add(listing->leaders, row, &listing->objects->error);
+        return;
+    }
     if (listing->sort && json_array_size(listing->rows) / 2 > (uint64_t)listing->page_end)
         listing_sort(listing, 0);
     append(listing, row);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/links.h"
+#include "report/leaders.h"
 #include "report/request.h"
 
 /* What a report's `list` is given. Failures go in the objects' error. */
@@ -20,7 +21,8 @@ struct listing {
 
     const struct column *sort; /* or NULL. With one, all rows are made, and few are kept */
     bool ascends;
-    int64_t page_end; /* the offset plus the limit */
+    int64_t page_end;        /* the offset plus the limit */
+    struct leaders *leaders; /* or NULL. With them, all rows are made, and go there */
 
     uint32_t under;          /* the node of --under, or NO_NODE */
     bool has_uncounted_rows; /* the report sets this if `total` is only what it came across */

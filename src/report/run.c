@@ -22,6 +22,7 @@ struct runner {
     const char *argument;
     const struct column *sort;
     int64_t limit;
+    struct leaders *leaders; /* that choose its rows in place of the limit, or NULL */
     uint32_t under;
     json_t *listed_note; /* what its listing had to say, or NULL */
 };
@@ -161,14 +162,27 @@ static char *page_sql(const struct runner *runner) {
         sqlite3_str_appendf(
             sql, column->type == COL_PERCENT ? "%sround(\"%w\", 3) AS \"%w\"" : "%s\"%w\"",
             column == report->columns ? "SELECT " : ", ", column->name, column->name);
-    sqlite3_str_appendf(sql,
-                        " FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %lld OFFSET %lld) ORDER BY %s",
-                        report->sql, sqlite3_str_value(order),
-                        runner->limit && !report->limits_itself ? (long long)runner->limit : -1,
-                        report->limits_itself ? 0 : (long long)offset_of(runner),
-                        runner->out->is_tree ? report->tree_order : sqlite3_str_value(order));
+    sqlite3_str_appendf(
+        sql, " FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %lld OFFSET %lld) ORDER BY %s",
+        report->sql, sqlite3_str_value(order),
+        runner->limit && !report->limits_itself && !runner->leaders ? (long long)runner->limit : -1,
+        report->limits_itself ? 0 : (long long)offset_of(runner),
+        runner->out->is_tree ? report->tree_order : sqlite3_str_value(order));
     sqlite3_free(sqlite3_str_finish(order));
     return sqlite3_str_finish(sql);
+}
+
+/* Returns how many rows were dropped. The page learns what those held from a figure. */
+static int64_t write_leaders(struct runner *runner) {
+    struct leaders *leaders = runner->leaders;
+    leaders_finish(leaders, runner->err);
+    for (size_t i = 0; i < json_array_size(leaders->rows) && !output_has_failed(runner->out); i++)
+        write_row(runner, json_array_get(leaders->rows, i));
+    if (leaders->dropped)
+        json_array_append_new(runner->out->figures, json_pack("{ss sI sO}", "kind", "cut", "first",
+                                                              (json_int_t)leaders->first_rows,
+                                                              "ranges", leaders->ranges));
+    return leaders->dropped;
 }
 
 /* These two write one page, and return how many rows there are besides. */
@@ -181,10 +195,15 @@ static int64_t write_queried_rows(struct runner *runner) {
     while (!output_has_failed(runner->out) && !error_is_set(runner->err) &&
            sql_next(rows, runner->err)) {
         json_auto_t *row = row_of_query(rows, report->columns, runner->err);
-        write_row(runner, row);
+        if (runner->leaders)
+            leaders_add(runner->leaders, json_incref(row), runner->err);
+        else
+            write_row(runner, row);
     }
     int64_t written = (int64_t)runner->out->rows_written, omitted = 0;
-    if (!report->limits_itself && (offset_of(runner) || (written && written == runner->limit)))
+    if (runner->leaders)
+        omitted = write_leaders(runner);
+    else if (!report->limits_itself && (offset_of(runner) || (written && written == runner->limit)))
         omitted =
             read_count(runner, sqlite3_mprintf("SELECT count(*) FROM (%s)", report->sql)) - written;
     return omitted + (report->unlisted_sql
@@ -195,7 +214,7 @@ static int64_t write_queried_rows(struct runner *runner) {
 static int64_t write_listed_rows(struct runner *runner) {
     struct objects *objects = runner->workspace->objects;
     int64_t offset = offset_of(runner), end = INT64_MAX;
-    if (runner->limit && runner->limit < INT64_MAX - offset)
+    if (runner->limit && !runner->leaders && runner->limit < INT64_MAX - offset)
         end = offset + runner->limit;
     AUTO_ANALYSIS(analysis, objects);
     struct listing listing = {objects,
@@ -211,7 +230,8 @@ static int64_t write_listed_rows(struct runner *runner) {
                               .under = runner->report->takes_under ? runner->under : NO_NODE,
                               .sort = runner->sort,
                               .ascends = runner->sort && ascends(runner),
-                              .page_end = end};
+                              .page_end = end,
+                              .leaders = runner->leaders};
     if (!runner->report->sql || objects_load(objects))
         runner->report->list(&listing);
     runner->out->has_uncounted_rows = listing.has_uncounted_rows;
@@ -224,7 +244,19 @@ static int64_t write_listed_rows(struct runner *runner) {
     output_begin_table(runner->out, runner->report);
     for (size_t i = 0; i < json_array_size(rows) && !output_has_failed(runner->out); i++)
         write_row(runner, json_array_get(rows, i));
-    return listing.total - (int64_t)json_array_size(rows);
+    if (runner->leaders)
+        write_leaders(runner);
+    return listing.total - (int64_t)runner->out->rows_written;
+}
+
+/* A page's reader sorts it, so it gets the rows that lead in any column. That takes making them
+ * all, which is too slow for the reports that may have a row for each object. */
+static bool wants_leaders(const struct runner *runner) {
+    const struct request *request = runner->request;
+    const struct report *report = runner->report;
+    return runner->out->format->is_page && request->is_default_limit && !runner->sort &&
+           !request->offset && !report->tree_order && !report->limits_itself &&
+           (!report->reads_objects || report->in_page || request->old);
 }
 
 static int64_t write_rows(struct runner *runner) {
@@ -233,7 +265,12 @@ static int64_t write_rows(struct runner *runner) {
                      (report->needs_list &&
                       report->needs_list(runner->workspace->db, runner->request, runner->err));
     runner->out->has_uncounted_rows = false;
-    return (is_listed ? write_listed_rows : write_queried_rows)(runner);
+    CLEANUP(leaders_free)
+    struct leaders leaders = leaders_new(report->columns, (size_t)runner->limit);
+    runner->leaders = wants_leaders(runner) ? &leaders : NULL;
+    int64_t omitted = (is_listed ? write_listed_rows : write_queried_rows)(runner);
+    runner->leaders = NULL;
+    return omitted;
 }
 
 /* Each sentence is said once, however many reports have it. NULL if there is nothing to say. */
@@ -262,7 +299,7 @@ static json_t *figures_of(const struct runner *runner) {
     const struct request *request = runner->request;
     if (!runner->report->figures || !runner->out->format->is_page ||
         (runner->report->takes_under && runner->under)) /* they draw the whole heap */
-        return NULL;
+        return json_array();
     json_t *figures = json_array();
     runner->report->figures(&(struct figure_source){runner->workspace->db,
                                                     request->old ? request->old->db : NULL,

@@ -2,7 +2,8 @@
  *     verdict, tiles, bar   `rows` of text, which the HTML writer lays out
  *     flame, treemap        a tree: see tree.h
  *     chart                 `times` in milliseconds, and `series` of `values`
- * Each maker appends to `figures` those that the file has data for. */
+ *     cut                   how many `first` rows were kept, and the `ranges` of those dropped: see
+ * leaders.h Each maker appends to `figures` those that the file has data for. */
 #pragma once
 
 #include "report/workspace.h"

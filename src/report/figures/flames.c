@@ -61,7 +61,8 @@ static bool add_stack(void *context, const struct weighted_stack *stack, struct 
         node = tree_child(tree, node, name_of(builder, NODE_CLASS, stack->class_name, err), err);
     if (node == MAP_MISSING)
         return false;
-    add_weight(&tree->nodes.items[node].self, builder->side == NEW ? stack->weight : 0);
+    struct tree_node *leaf = &tree->nodes.items[node];
+    add_weight(builder->side == NEW ? &leaf->self : &leaf->old_self, stack->weight);
     for (; node != TREE_ROOT; node = tree->nodes.items[node].parent)
         add_weight(&tree->nodes.items[node].total[builder->side], stack->weight);
     add_weight(&tree->nodes.items[TREE_ROOT].total[builder->side], stack->weight);
@@ -81,6 +82,19 @@ static bool add_figure(const struct builder *builder, json_t *about, json_t *fig
     return tree && json_object_update(figure, tree) == 0 && json_array_append(figures, figure) == 0;
 }
 
+/* What shares are of. As in the table below the figure, filters do not change that, except that
+ * method times are shares of the chosen threads' time. */
+static double whole_of(sqlite3 *db, int which, const struct request *request, struct error *err) {
+    const char *thread = which == PROFILE_TIMES ? request->filters[FILTER_THREAD] : NULL;
+    AUTO_FREE char *sql = allocate_text(
+        err,
+        "SELECT total(weight) FROM (%s) AS r LEFT JOIN trace ON trace.serial = r.trace_serial"
+        " LEFT JOIN thread ON thread.serial = thread_serial WHERE weight > 0 AND matches(?, thread.name)",
+        profile_kinds[which].sql);
+    AUTO_STMT sqlite3_stmt *sum = db && sql ? sql_prepare(db, sql, err) : NULL;
+    return sum && SQL_FIND(sum, err, sql_text(thread)) ? sqlite3_column_double(sum, 0) : 0;
+}
+
 static bool add_flame(const struct figure_source *source, int which, json_t *figures,
                       struct error *err) {
     const struct profile_kind *kind = &profile_kinds[which];
@@ -98,9 +112,11 @@ static bool add_flame(const struct figure_source *source, int which, json_t *fig
         return false;
     /* Two runs seldom take equally long, so samples and times are compared as shares. */
     return add_figure(&builder,
-                      json_pack("{ss ss ss ss ss sb}", "kind", "flame", "name", kind->name, "title",
-                                kind->title, "type", figure_type(kind->type), "unit", kind->unit,
-                                "byShare", kind->type != COL_BYTES),
+                      json_pack("{ss ss ss ss ss sb sf sf}", "kind", "flame", "name", kind->name,
+                                "title", kind->title, "type", figure_type(kind->type), "unit",
+                                kind->unit, "byShare", kind->type != COL_BYTES, "whole",
+                                whole_of(source->db, which, source->request, err), "oldWhole",
+                                whole_of(source->old, which, source->request, err)),
                       figures, err);
 }
 
@@ -127,7 +143,8 @@ bool monitor_figures(const struct figure_source *source, json_t *figures, struct
 static const char dominators_sql[] =
     "SELECT rank, coalesce(parent_rank, 0), d.retained_bytes, d.bytes, coalesce(own.name, class.name),"
     "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) ||"
-    "    coalesce(' (held by ' || iif(?, NULL, holder) || ')', '') "
+    "    coalesce(' (held by ' || iif(?, NULL,"
+    "      coalesce(holder, (SELECT suspect.holder FROM suspect WHERE suspect.id = d.id))) || ')', '') "
     "FROM dominator AS d JOIN class ON class.id = class_id"
     "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1 ORDER BY rank";
 

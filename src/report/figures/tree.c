@@ -84,7 +84,8 @@ json_t *tree_json(const struct tree *tree, struct error *err) {
             name_place[node->name] = (uint32_t)json_array_size(names);
         }
         const int64_t numbers[] = {node_place[node->parent], name_place[node->name] - 1,
-                                   node->total[NEW], node->self, node->total[OLD]};
+                                   node->total[NEW],         node->self,
+                                   node->total[OLD],         node->old_self};
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             json_array_append_new(nodes, json_integer(numbers[i]));
     }

@@ -12,7 +12,7 @@ enum node_kind { NODE_LIBRARY, NODE_APPLICATION, NODE_CLASS, NODE_THREAD };
 
 struct tree_node {
     uint32_t parent, name;
-    int64_t total[SIDES], self;
+    int64_t total[SIDES], self, old_self;
 };
 
 struct tree {
@@ -30,5 +30,6 @@ uint32_t tree_name(struct tree *tree, enum node_kind kind, const char *text, str
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name, struct error *err);
 
 /* The heaviest nodes, as {"names", "kinds", "nodes", "omitted"}. `nodes` lists, parents first, the
- * five numbers of each: its parent's place in that list, name, total, self and old total. */
+ * six numbers of each: its parent's place in that list, name, total, self, old total and old self.
+ */
 json_t *tree_json(const struct tree *tree, struct error *err);

@@ -67,6 +67,10 @@ static const struct source_of_rows parts[] = {{NULL,
     "SELECT name AS label, size_text(bytes) AS value, 100.0 * bytes / sum(bytes) OVER () AS percent"
     " FROM reachability WHERE bytes > 0 ORDER BY name = 'unreachable', rowid"}};
 
+#define CPU_NS(db) " (SELECT value FROM " db ".property WHERE name = 'interval_ns') *" \
+    " iif((SELECT value FROM " db ".property WHERE name = 'cpu') IS 'wall'," \
+    "   (SELECT sum(samples) FROM " db ".sample_state WHERE state = 'running'), (SELECT sum(samples) FROM " db ".sample)) "
+
 static const struct source_of_rows growth_findings[] = {
     {"summary", FINDING("'Heap'", "NULL", "'The live heap shrank by ' || size_text(-growth_bytes)")
         "FROM r WHERE growth_bytes <= -65536"},
@@ -76,9 +80,17 @@ static const struct source_of_rows growth_findings[] = {
     {"classes", FINDING("'Class'", "class",
         "'grew by ' || size_text(growth_bytes)")
         ", format('from %,d to %,d objects', old_objects, new_objects) AS detail FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
+    /* Shares alone would hide a program that got slower throughout. */
+    {NULL, FINDING("'CPU'", "NULL", "format('The sampled CPU time went from %s to %s', duration_text(old_ns), duration_text(new_ns))")
+        ", 'methods' AS report, 'This counts each recording whole, however long it ran.' AS detail"
+        " FROM (SELECT" CPU_NS("old") "AS old_ns," CPU_NS("main") "AS new_ns) WHERE abs(new_ns - old_ns) >= old_ns / 10"},
     {"methods", FINDING("'CPU'", "method",
         "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
         "FROM r WHERE self_growth_points >= 1 AND method NOT LIKE '<%' ORDER BY self_growth_points DESC, method LIMIT 1"},
+    {"methods", FINDING("'CPU'", "method",
+        "format('went from %.0f%% to %.0f%% of the samples, with what it calls', old_total_percent, new_total_percent)")
+        "FROM r WHERE total_growth_points >= max(5, 2 * (SELECT max(self_growth_points) FROM r))"
+        " AND method NOT LIKE '<%' ORDER BY total_growth_points DESC, new_total_percent, method LIMIT 1"},
     {"times", FINDING("'Time'", "method",
         "format('went from %s to %s itself', duration_text(old_self_ns), duration_text(new_self_ns))")
         ", format('from %,d to %,d calls', old_calls, new_calls) AS detail"

@@ -76,7 +76,7 @@ void html_figures(const struct output *out) {
         const json_t *rows = json_object_get(figure, "rows");
         if (rows)
             put_rows(out, figure, rows);
-        else
+        else if (!json_object_get(figure, "ranges")) /* those go in the table's headings */
             put_drawing(out, figure);
     }
     fputs("</div>\n", out->file);

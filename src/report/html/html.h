@@ -1,6 +1,7 @@
 /* The parts of the HTML writer. All text from a file goes through markup.c. */
 #pragma once
 
+#include "report/figures/tree.h"
 #include "report/output/output.h"
 
 /* --- markup.c --- */
@@ -19,6 +20,13 @@ void html_rows(struct output *out);
 void html_end_rows(const struct output *out);
 /* The one held row, as headings and values. */
 void html_list(const struct output *out);
+
+/* --- stacks.c --- */
+
+/* Adds the stack to `stacks`, which start zeroed. With NULL, it is all written as text. */
+void html_stack(const struct output *out, const json_t *frames, struct tree *stacks);
+/* {"names", "nodes"}: a node is two numbers, how far back its caller is and its name. */
+void html_stack_data(const struct output *out, const struct tree *stacks);
 
 /* --- figure.c --- */
 

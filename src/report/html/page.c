@@ -7,8 +7,11 @@
 
 EMBED_TEXT(page_css, "report/html/page.css");
 EMBED_TEXT(common_js, "report/html/script/common.js");
+EMBED_TEXT(address_js, "report/html/script/address.js");
+EMBED_TEXT(stacks_js, "report/html/script/stacks.js");
 EMBED_TEXT(table_js, "report/html/script/table.js");
 EMBED_TEXT(tree_js, "report/html/script/tree.js");
+EMBED_TEXT(callers_js, "report/html/script/callers.js");
 EMBED_TEXT(layouts_js, "report/html/script/layouts.js");
 EMBED_TEXT(explorer_js, "report/html/script/explorer.js");
 EMBED_TEXT(chart_js, "report/html/script/chart.js");
@@ -105,8 +108,8 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
 
 static void end(struct output *out) {
     fputs("<footer>hprof toolkit " TOOLKIT_VERSION "</footer>\n</main>\n", out->file);
-    const char *const scripts[] = {common_js,   table_js, tree_js, layouts_js,
-                                   explorer_js, chart_js, page_js};
+    const char *const scripts[] = {common_js,  address_js, stacks_js,   table_js, tree_js,
+                                   callers_js, layouts_js, explorer_js, chart_js, page_js};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         fprintf(out->file, "<script>\n%s</script>\n", scripts[i]);
     fputs("</html>\n", out->file);

@@ -11,6 +11,7 @@ struct layout {
     bool shown[MAX_COLUMNS];
     size_t name; /* the column that takes the details */
     double bar;  /* the largest value in the first column, or 0 if that gets no bars */
+    struct tree *stacks;
 };
 
 static const char *class_of(const struct column *column) {
@@ -21,29 +22,11 @@ static const char *class_of(const struct column *column) {
                                       : "number";
 }
 
-static void put_frames(const struct output *out, const json_t *frames) {
-    size_t count = json_array_size(frames);
-    const char *first = json_string_value(json_array_get(frames, 0));
-    if (count < 2) {
-        html_element(out, "<div class=\"stack\">", first, "</div>");
-        return;
-    }
-    html_element(out, "<details class=\"stack\"><summary>", first, "</summary><div>");
-    for (size_t i = 1; i < count; i++) {
-        const json_t *frame = json_array_get(frames, i);
-        if (json_is_integer(frame))
-            fprintf(out->file, "<span class=\"omitted\">Frames omitted: %lld</span>\n",
-                    json_integer_value(frame));
-        else
-            html_element(out, "", json_string_value(frame), "\n");
-    }
-    fputs("</div></details>", out->file);
-}
-
-static void put_detail(const struct output *out, const struct column *column, const json_t *row) {
+static void put_detail(const struct output *out, const struct column *column, const json_t *row,
+                       struct tree *stacks) {
     const json_t *value = json_object_get(row, column->name);
     if (column->type == COL_FRAMES)
-        put_frames(out, value);
+        html_stack(out, value, stacks);
     else if (column->type == COL_PROSE)
         html_element(out, "<p>", json_string_value(value), "</p>");
     else
@@ -86,24 +69,44 @@ static void put_row(const struct output *out, const struct layout *layout, const
         put_value(out, &columns[c], row, c == 0 ? layout->bar : 0);
         for (size_t d = 0; c == layout->name && columns[d].type; d++)
             if (layout->shown[d] && column_is_detail(&columns[d]))
-                put_detail(out, &columns[d], row);
+                put_detail(out, &columns[d], row, layout->stacks);
         fputs("</td>", out->file);
     }
     fputs("</tr>\n", out->file);
 }
 
+/* The figure that tells how the rows were chosen, or NULL. */
+static const json_t *cut_of(const struct output *out) {
+    const json_t *last = json_array_get(out->figures, json_array_size(out->figures) - 1);
+    return json_object_get(last, "ranges") ? last : NULL;
+}
+
+/* What the omitted rows have in a column tells the script how far a sorted table is right. */
+static void put_omitted_range(const struct output *out, const struct column *column) {
+    const json_t *range = json_object_get(json_object_get(cut_of(out), "ranges"), column->name);
+    if (range)
+        fprintf(out->file, " data-least=\"%.17g\" data-most=\"%.17g\"",
+                json_number_value(json_array_get(range, 0)),
+                json_number_value(json_array_get(range, 1)));
+}
+
 static void put_headings(const struct output *out, const struct layout *layout) {
     const struct column *columns = out->report->columns;
-    fprintf(out->file, "<div class=\"rows\"><table%s>\n<thead><tr>",
-            out->is_tree ? " class=\"tree\"" : "");
+    fprintf(out->file, "<div class=\"rows\"><table class=\"%s%s\"",
+            columns[layout->name].type == COL_NAME ? "named" : "", out->is_tree ? " tree" : "");
+    if (cut_of(out))
+        fprintf(out->file, " data-first=\"%lld\"",
+                json_integer_value(json_object_get(cut_of(out), "first")));
+    fputs(">\n<thead><tr>", out->file);
     for (size_t c = 0; columns[c].type; c++) {
         if (!layout->shown[c] || column_is_detail(&columns[c]))
             continue;
         const json_t *first = json_object_get(json_array_get(out->held_rows, 0), columns[c].name);
-        fprintf(out->file, "<th scope=\"col\" class=\"%s%s\">",
+        fprintf(out->file, "<th scope=\"col\" class=\"%s%s\"",
                 json_is_number(first) ? "number" : class_of(&columns[c]),
                 columns[c].flags & OPTIONAL ? " optional" : "");
-        html_element(out, "", columns[c].heading, "</th>");
+        put_omitted_range(out, &columns[c]);
+        html_element(out, ">", columns[c].heading, "</th>");
     }
     fputs("</tr></thead>\n<tbody>\n", out->file);
 }
@@ -123,7 +126,8 @@ static double largest_first_value(const struct output *out) {
 
 void html_rows(struct output *out) {
     const struct column *columns = out->report->columns;
-    struct layout layout = {.bar = largest_first_value(out)};
+    CLEANUP(tree_free) struct tree stacks = {0};
+    struct layout layout = {.bar = largest_first_value(out), .stacks = &stacks};
     bool has_name = false;
     for (size_t c = 0; columns[c].type; c++) {
         layout.shown[c] = output_shows(out, &columns[c]);
@@ -136,6 +140,7 @@ void html_rows(struct output *out) {
         put_headings(out, &layout);
     for (size_t i = 0; i < json_array_size(out->held_rows); i++)
         put_row(out, &layout, json_array_get(out->held_rows, i));
+    html_stack_data(out, &stacks);
     output_release_rows(out);
 }
 
@@ -152,7 +157,7 @@ void html_list(const struct output *out) {
             continue;
         html_element(out, "<dt>", column->heading, "</dt><dd>");
         if (column_is_detail(column))
-            put_detail(out, column, row);
+            put_detail(out, column, row, NULL);
         else
             html_text(out, output_cell(column, row, &buffer));
         if (column[1].type == COL_NOTE) {

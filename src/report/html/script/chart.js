@@ -83,13 +83,16 @@ class Chart {
   }
 
   listen() {
-    this.plot.addEventListener("pointermove", (event) => {
+    /** @param {PointerEvent} event */
+    const point = (event) => {
       const { left, width } = this.plot.getBoundingClientRect();
       const distances = this.places.map((place) =>
         Math.abs(place - (100 * (event.clientX - left)) / width),
       );
       this.show(distances.indexOf(Math.min(...distances)));
-    });
+    };
+    this.plot.addEventListener("pointermove", point);
+    this.plot.addEventListener("pointerdown", point);
     this.plot.addEventListener("keydown", (event) => {
       const at = this.at + Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft");
       if (at in this.places) this.show(at);

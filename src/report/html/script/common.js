@@ -1,8 +1,10 @@
 // What the page's scripts share. Text from a dump only ever becomes a text node or an attribute.
-/* exported element, button, searchBox, spell, percentOf, matcher */
+/* exported element, button, searchBox, spell, percentOf, matcher, inert, fieldName */
 "use strict";
 
 /** @typedef {"count" | "bytes" | "duration" | "percent"} NumberType */
+
+const grouped = new Intl.NumberFormat("en-US");
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -56,6 +58,28 @@ function matcher(search) {
 }
 
 /**
+ * Controls would be invisible, or turn the text around.
+ * @param {string} name
+ */
+function inert(name) {
+  return name.replace(
+    /[\p{Cc}\u2028-\u202E\u2066-\u2069]/gu,
+    (control) => `\\u${control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`,
+  );
+}
+
+/**
+ * A field of the dominator tree as a suspect names it: "Shop.ORDERS", from the labels "class Shop"
+ * and "ORDERS java.util.HashMap".
+ * @param {string} owner
+ * @param {string} label
+ */
+function fieldName(owner, label) {
+  const words = owner.split(/ [("]/)[0].split(" ");
+  return `${words.at(-1)}.${label.split(" ")[0]}`;
+}
+
+/**
  * As C prints it, which rounds a tie to the even digit.
  * @param {number} value
  */
@@ -82,7 +106,7 @@ function scaled(value, step, units) {
 function spell(value, type) {
   if (type === "bytes") return scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
   if (type === "duration") return value ? scaled(value, 1000, ["ns", "µs", "ms", "s"]) : "0";
-  return type === "percent" ? `${tenths(value)}%` : Math.round(value).toLocaleString("en-US");
+  return type === "percent" ? `${tenths(value)}%` : grouped.format(Math.round(value));
 }
 
 /**

@@ -1,10 +1,13 @@
 // Draws a tree as a flame graph or a treemap, to zoom and search by mouse or keyboard.
 /* global element, button, searchBox, spell, percentOf, matcher, flameLayout, treemapLayout,
-   readTree, pathTo, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
+   readTree, pathTo, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight, fieldName,
+   routeTo, follow, wholeOf, invertedTree, callersTree, Setting */
 /* exported Explorer */
 "use strict";
 
 const KEYS_HELP = "Arrow keys move, Enter zooms, Backspace goes back, Escape shows all.";
+/** Boxes are made only this near the view, in pixels: a deep graph may have tens of thousands. */
+const NEAR = 600;
 
 class Explorer {
   /**
@@ -13,12 +16,19 @@ class Explorer {
    */
   constructor(frame, figure) {
     this.figure = figure;
-    this.root = readTree(figure);
+    this.tree = readTree(figure);
+    this.whole = wholeOf(figure, this.tree);
+    this.hasStacks = figure.name !== "retained";
+    this.setting = new Setting(frame.id, () => this.restore());
+    /** Of what is drawn: the tree, or the tree turned around. */
+    this.root = this.tree;
     this.zoomed = this.root;
     this.chosen = this.root;
     this.showsOld = false;
-    /** @type {((text: string) => boolean) | null} */
+    /** @type {((node: TreeNode) => boolean) | null} */
     this.search = null;
+    /** @type {Map<TreeNode, Box>} */
+    this.boxes = new Map();
     /** @type {Map<TreeNode, HTMLElement>} */
     this.drawn = new Map();
     /** @type {WeakMap<EventTarget, TreeNode>} */
@@ -34,9 +44,20 @@ class Explorer {
       role: "application",
       ariaLabel: `${figure.title}. ${KEYS_HELP}`,
     });
+    const { setting } = this;
+    this.searchBox = searchBox("Search", `Search: ${figure.title}`, (search) =>
+      setting.set({ search }, true),
+    );
+    this.side = button("side", "", () => setting.set({ widths: this.showsOld ? "" : "before" }));
+    this.invert = button("side", "Inverted", () =>
+      setting.set({ inverted: setting.get("inverted") ? "" : "yes", callers: "", zoom: "" }),
+    );
+    this.callers = button("side", "Callers", () =>
+      setting.set({ callers: setting.get("callers") ? "" : this.zoomed.name, zoom: "" }),
+    );
     frame.append(this.tools(), this.trail, this.view, this.status, this.legend());
     this.listen();
-    this.draw();
+    this.restore();
     new ResizeObserver(() => {
       if (this.canvas.clientWidth !== this.width) requestAnimationFrame(() => this.draw());
     }).observe(this.canvas);
@@ -46,17 +67,39 @@ class Explorer {
   weight = (node) => (this.showsOld ? node.old : node.total);
 
   tools() {
-    const search = searchBox("Search", `Search: ${this.figure.title}`, (text) => {
-      this.search = text ? matcher(text) : null;
-      this.draw();
-      this.scrollToFound();
-    });
-    const side = button("side", "Widths: after", () => {
-      this.showsOld = !this.showsOld;
-      side.textContent = `Widths: ${this.showsOld ? "before" : "after"}`;
-      this.zoom(this.weight(this.zoomed) ? this.zoomed : this.root);
-    });
-    return element("div", "tools", search, ...(this.figure.compares ? [side] : []), this.found);
+    const sides = this.figure.compares ? [this.side] : [];
+    const turns = this.hasStacks ? [this.invert, this.callers] : [];
+    return element("div", "tools", this.searchBox, ...sides, ...turns, this.found);
+  }
+
+  /** Shows what the address says. */
+  restore() {
+    const { setting, tree } = this;
+    const method = this.hasStacks ? setting.get("callers") : "";
+    const isInverted = this.hasStacks && Boolean(setting.get("inverted"));
+    this.root = method ? callersTree(tree, method) : isInverted ? invertedTree(tree) : tree;
+    this.showsOld = this.figure.compares && Boolean(setting.get("widths"));
+    const zoomed = follow(this.root, setting.get("zoom"));
+    this.zoomed = this.chosen = this.weight(zoomed) ? zoomed : this.root;
+    this.side.textContent = `Widths: ${this.showsOld ? "before" : "after"}`;
+    this.invert.ariaPressed = String(isInverted && !method);
+    this.callers.ariaPressed = String(Boolean(method));
+    this.callers.disabled = !method && this.zoomed.kind === "thread";
+    this.callers.title = this.callers.disabled ? "Zoom to a method first" : "";
+    this.searchFor(setting.get("search"));
+    this.view.scrollTop = 0;
+    this.draw();
+    this.scrollToFound();
+  }
+
+  /** @param {string} text */
+  searchFor(text) {
+    if (this.searchBox.value.trim() !== text) this.searchBox.value = text;
+    const matches = matcher(text);
+    /** @param {TreeNode} node */
+    const isFound = ({ name, parent }) =>
+      matches(this.hasStacks || !parent ? name : `${name} ${fieldName(parent.name, name)}`);
+    this.search = text ? isFound : null;
   }
 
   legend() {
@@ -85,6 +128,7 @@ class Explorer {
     });
     this.canvas.addEventListener("mousemove", (event) => this.choose(nodeAt(event) || this.zoomed));
     this.canvas.addEventListener("mouseleave", () => this.choose(this.zoomed));
+    this.view.addEventListener("scroll", () => this.drawNear(), { passive: true });
     this.view.addEventListener("keydown", (event) => {
       if (event.altKey || event.ctrlKey || event.metaKey || !this.press(event.key)) return;
       event.preventDefault();
@@ -99,7 +143,7 @@ class Explorer {
   press(key) {
     const { chosen } = this;
     /** @param {TreeNode} node */
-    const isDrawn = (node) => this.drawn.has(node);
+    const isDrawn = (node) => this.boxes.has(node);
     const siblings = chosen.parent?.children.filter(isDrawn) ?? [];
     const place = siblings.indexOf(chosen);
     if (key === "Enter" || key === " ") this.zoom(chosen);
@@ -115,32 +159,37 @@ class Explorer {
 
   /** @param {TreeNode | null | undefined} node */
   choose(node) {
-    if (!node || !this.drawn.has(node)) return;
+    const box = node && this.boxes.get(node);
+    if (!box) return;
+    if (!this.drawn.has(node)) this.canvas.append(this.drawBox(box));
     this.drawn.get(this.chosen)?.classList.remove("chosen");
     this.drawn.get(node)?.classList.add("chosen");
     this.chosen = node;
-    this.status.replaceChildren(
-      element("code", "", node.name),
-      " ",
-      describeNode(this.figure, this.root, node),
-    );
+    this.status.replaceChildren(element("code", "", node.name), " ", this.describe(node));
   }
 
   /** @param {TreeNode} node */
   zoom(node) {
-    this.zoomed = this.chosen = node;
-    this.view.scrollTop = 0;
-    this.draw();
+    this.setting.set({ zoom: routeTo(node) });
+  }
+
+  /**
+   * Turned around, a node is a sum of parts, and the omitted ones might have added to it.
+   * @param {TreeNode} node
+   */
+  describe(node) {
+    const mayLack = this.figure.omitted && this.root !== this.tree && node.name !== this.tree.name;
+    return (mayLack ? "at least " : "") + describeNode(this.figure, this.whole, node);
   }
 
   /** @param {Box} box */
   drawBox({ node, depth, x, y, width, height }) {
     const { figure } = this;
     const size = figure.kind === "treemap" ? `  ${spell(node.total, figure.type)}` : "";
-    const isMethod = figure.name !== "retained" && node.kind !== "thread";
+    const isMethod = this.hasStacks && node.kind !== "thread";
     const hasRoom = width >= 28 && height >= 14;
     const label = hasRoom ? labelOf(node, (width - 4) / 7 - size.length, isMethod) + size : "";
-    const change = figure.compares ? changeOf(figure, this.root, node) : 0;
+    const change = figure.compares ? changeOf(figure, this.whole, node) : 0;
     const made = element(
       "div",
       figure.compares ? (change > 0 ? "more" : "less") : node.kind,
@@ -149,8 +198,8 @@ class Explorer {
     const shade = figure.kind === "flame" ? shadeOf(node) : [0.75, 0.5][depth % 2];
     const strength = figure.compares ? Math.abs(change) : shade;
     made.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px;--strength:${strength}`;
-    made.title = `${node.name}\n${describeNode(figure, this.root, node)}`;
-    made.classList.toggle("found", node !== this.root && Boolean(this.search?.(node.name)));
+    made.title = `${node.name}\n${this.describe(node)}`;
+    made.classList.toggle("found", node !== this.root && Boolean(this.search?.(node)));
     this.nodeOf.set(made, node);
     this.drawn.set(node, made);
     return made;
@@ -170,19 +219,34 @@ class Explorer {
 
   /** In deep stacks, the widest match may lie far below the view. */
   scrollToFound() {
-    const found = [...this.drawn].filter(([, made]) => made.classList.contains("found"));
-    found.sort(([a], [b]) => this.weight(b) - this.weight(a));
-    const top = found[0]?.[1].offsetTop ?? 0;
+    const found = [...this.boxes.values()].filter(({ node }) => node.parent && this.search?.(node));
+    const top = found.sort((a, b) => b.width - a.width)[0]?.y ?? 0;
     const height = this.view.clientHeight;
     this.view.scrollTop = top < 0.9 * height ? 0 : top - height / 2;
+    this.drawNear();
   }
 
   drawFound() {
-    const { search, root, figure } = this;
-    const sum = search ? foundWeight(root, (node) => search(node.name), this.weight) : 0;
-    const share = `${spell(sum, figure.type)} (${percentOf(sum, this.weight(root))})`;
-    this.found.value = !search ? "" : sum ? `Found in ${share}` : "Not found";
+    const { search, tree, figure } = this;
+    const sum = search ? foundWeight(tree, search, this.weight) : 0;
+    const whole = this.showsOld ? this.whole.old : this.whole.total;
+    const share = `${spell(sum, figure.type)} (${percentOf(sum, whole)})`;
+    const unseen = figure.omitted
+      ? `. The ${spell(figure.omitted, "count")} omitted parts were not searched`
+      : "";
+    this.found.value = search ? (sum ? `Found in ${share}` : "Not found") + unseen : "";
     this.canvas.classList.toggle("searching", search !== null);
+  }
+
+  drawNear() {
+    const { scrollTop, clientHeight } = this.view;
+    const made = document.createDocumentFragment();
+    for (const box of this.boxes.values()) {
+      const isNear =
+        box.y > scrollTop - NEAR && box.y < scrollTop + Math.max(clientHeight + NEAR / 4, NEAR);
+      if (isNear && !this.drawn.has(box.node)) made.append(this.drawBox(box));
+    }
+    this.canvas.append(made);
   }
 
   draw() {
@@ -190,10 +254,12 @@ class Explorer {
     const layout = this.figure.kind === "treemap" ? treemapLayout : flameLayout;
     const boxes = layout(this.zoomed, this.width, this.weight);
     this.drawn.clear();
-    this.canvas.replaceChildren(...boxes.map((box) => this.drawBox(box)));
-    this.canvas.style.height = `${Math.max(...boxes.map((box) => box.y + box.height))}px`;
+    this.boxes = new Map(boxes.map((box) => [box.node, box]));
+    this.canvas.replaceChildren();
+    this.canvas.style.height = `${boxes.reduce((most, box) => Math.max(most, box.y + box.height), 0)}px`;
+    this.drawNear();
     this.drawTrail();
     this.drawFound();
-    this.choose(this.drawn.has(this.chosen) ? this.chosen : this.zoomed);
+    this.choose(this.boxes.has(this.chosen) ? this.chosen : this.zoomed);
   }
 }

@@ -1,5 +1,5 @@
 // Brings the page to life. Without it, the tables and the verdict still read.
-/* global element, button, TableView, Explorer, Chart */
+/* global element, button, TableView, Explorer, Chart, goToSection, sectionInAddress */
 "use strict";
 
 /** @param {HTMLElement} section */
@@ -14,6 +14,11 @@ function titleOf(section) {
 function linkTo(id, text) {
   const link = element("a", "", text);
   link.href = `#${id}`;
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    goToSection(id);
+  });
   return link;
 }
 
@@ -57,14 +62,23 @@ function drawFigure(frame) {
   return figure.kind === "chart" ? new Chart(frame, figure) : new Explorer(frame, figure);
 }
 
+/** The names of the leak suspects by their ids, so that the dominator tree finds them by name. */
+function suspectNames() {
+  const rows = [...document.querySelectorAll("#leaks tbody tr")];
+  /** @param {Element} row @param {string} cell */
+  const textOf = (row, cell) => row.querySelector(cell)?.firstChild?.textContent ?? "";
+  return new Map(rows.map((row) => [textOf(row, ".id"), textOf(row, ".name")]));
+}
+
 function start() {
+  const suspects = suspectNames();
   const sections = [...document.querySelectorAll("section")];
   if (sections.length > 2) addContents(sections);
   addThemeButton();
   linkFindings();
   for (const section of sections)
     for (const table of section.querySelectorAll("table"))
-      new TableView(table, titleOf(section), sections.length === 1);
+      new TableView(table, section, sections.length === 1, suspects);
   document.querySelectorAll("figure").forEach(drawFigure);
 }
 
@@ -73,3 +87,4 @@ try {
 } finally {
   document.documentElement.classList.remove("loading");
 }
+document.getElementById(sectionInAddress())?.scrollIntoView();

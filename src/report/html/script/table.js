@@ -1,11 +1,13 @@
 // Sorts, filters and folds a table. A flat table is a tree whose rows are all at the top.
-/* global element, button, searchBox, spell, matcher */
+/* global element, button, searchBox, spell, matcher, fieldName, Setting, Stacks */
 /* exported TableView */
 "use strict";
 
 /**
  * @typedef {object} Row
  * @property {HTMLTableRowElement} line
+ * @property {string} text that a filter searches, but for its stack
+ * @property {number} place in the report's own order
  * @property {Row[]} children
  * @property {number} shown how many of its children
  * @property {HTMLButtonElement} [toggle]
@@ -45,45 +47,79 @@ function depthOf(line) {
   return Number(line.style.getPropertyValue("--depth"));
 }
 
+/** @param {HTMLTableRowElement} line */
+function nameOf(line) {
+  return line.querySelector(".name")?.textContent ?? "";
+}
+
 class TableView {
   /**
    * @param {HTMLTableElement} table
-   * @param {string} title
+   * @param {HTMLElement} section
    * @param {boolean} isAlone on its page, so that it may be long
+   * @param {Map<string, string>} otherNames of objects, by their ids
    */
-  constructor(table, title, isAlone) {
+  constructor(table, section, isAlone, otherNames) {
+    this.stacks = new Stacks(table);
+    this.omitted = section.querySelector("p.omitted")?.textContent?.split(": ")[1];
+    this.setting = new Setting(section.id, () => this.restore());
+    /** @type {{column: number, direction: number} | null} */
+    this.order = null;
     this.table = table;
     this.lines = [...table.tBodies[0].rows];
     this.headings = [...table.rows[0].cells];
     this.isTree = table.classList.contains("tree");
     /** @type {Row} */
-    this.top = { line: table.rows[0], children: [], shown: isAlone ? MORE_ROWS : FIRST_ROWS };
+    this.top = {
+      line: table.rows[0],
+      text: "",
+      place: 0,
+      children: [],
+      shown: isAlone ? MORE_ROWS : FIRST_ROWS,
+    };
     /** @type {((text: string) => boolean) | null} */
     this.filter = null;
     this.found = 0;
     this.foundShown = MORE_ROWS;
     this.count = element("output");
-    this.readRows();
+    this.caution = element("output", "caution");
+    this.readRows(otherNames);
     this.headings.forEach((heading, column) =>
       heading.replaceChildren(button("sort", heading.textContent ?? "", () => this.sortBy(column))),
     );
-    const search = searchBox("Filter rows", `Filter: ${title}`, (text) => {
-      this.filter = text ? matcher(text) : null;
-      this.foundShown = MORE_ROWS;
-      this.draw();
-    });
+    const label = `Filter: ${section.querySelector("h2")?.textContent}`;
+    this.search = searchBox("Filter rows", label, (filter) => this.setting.set({ filter }, true));
     if (this.lines.length > 1)
-      table.parentElement?.before(element("div", "tools", search, this.count));
+      table.parentElement?.before(element("div", "tools", this.search, this.count), this.caution);
+    this.restore();
+  }
+
+  /** Shows what the address says. A sort is a column's number from 1, negative to descend. */
+  restore() {
+    const text = this.setting.get("filter");
+    if (this.search.value.trim() !== text) this.search.value = text;
+    this.filter = text ? matcher(text) : null;
+    this.foundShown = MORE_ROWS;
+    const sort = Number(this.setting.get("sort"));
+    const column = Math.abs(sort) - 1;
+    this.order = column in this.headings ? { column, direction: Math.sign(sort) } : null;
+    this.sort();
     this.draw();
   }
 
-  readRows() {
+  /** @param {Map<string, string>} otherNames */
+  readRows(otherNames) {
     const above = [this.top];
-    for (const line of this.lines) {
-      /** @type {Row} */
-      const row = { line, children: [], shown: 0 };
+    for (const [place, line] of this.lines.entries()) {
       above.length = Math.min(above.length, depthOf(line) + 1);
-      above[above.length - 1].children.push(row);
+      const parent = above[above.length - 1];
+      const texts = [...line.cells].map((cell) => cell.textContent);
+      if (this.isTree)
+        texts.push(otherNames.get(line.querySelector(".id")?.textContent ?? "") ?? "");
+      if (parent !== this.top) texts.push(fieldName(nameOf(parent.line), nameOf(line)));
+      /** @type {Row} */
+      const row = { line, text: texts.join("\n"), place, children: [], shown: 0 };
+      parent.children.push(row);
       above.push(row);
     }
     if (!this.isTree) return;
@@ -123,18 +159,59 @@ class TableView {
     const ascends = heading.ariaSort
       ? heading.ariaSort === "descending"
       : !heading.classList.contains("number");
-    for (const other of this.headings) other.removeAttribute("aria-sort");
-    heading.ariaSort = ascends ? "ascending" : "descending";
-    const keys = new Map(this.lines.map((line) => [line, sortKey(line.cells[column])]));
+    this.setting.set({ sort: String((ascends ? 1 : -1) * (column + 1)) });
+  }
+
+  sort() {
+    const { column, direction } = this.order ?? { column: -1, direction: 1 };
+    for (const heading of this.headings) heading.removeAttribute("aria-sort");
+    if (this.order) this.headings[column].ariaSort = direction > 0 ? "ascending" : "descending";
+    const keys = new Map(
+      this.lines.map((line) => [line, this.order && sortKey(line.cells[column])]),
+    );
     /** @param {Row} row */
     const sort = (row) => {
-      row.children.sort((a, b) =>
-        compareKeys(keys.get(a.line) ?? null, keys.get(b.line) ?? null, ascends ? 1 : -1),
+      row.children.sort(
+        (a, b) =>
+          compareKeys(keys.get(a.line) ?? null, keys.get(b.line) ?? null, direction) ||
+          a.place - b.place,
       );
       row.children.forEach(sort);
     };
     sort(this.top);
-    this.draw();
+  }
+
+  /** How many rows, from the top, no omitted row would come before. */
+  sureRows() {
+    const rows = this.top.children;
+    if (!this.omitted) return Infinity;
+    if (!this.order) return Number(this.table.dataset.first ?? Infinity);
+    const { column, direction } = this.order;
+    const { least, most } = this.headings[column].dataset;
+    const bound = Number(direction > 0 ? least : most);
+    return rows.filter(
+      ({ line }) => direction * (bound - Number(line.cells[column].dataset.value)) >= 0,
+    ).length;
+  }
+
+  /** What a sort or a filter did not see. */
+  cautionText() {
+    if (!this.omitted || !(this.filter || (this.order && !this.sureRows()))) return "";
+    const done = this.filter ? "searched" : "sorted";
+    return `Only the rows on this page were ${done}, and not the ${this.omitted} omitted. A page made with --top 0 has all.`;
+  }
+
+  /**
+   * Marks the place from which omitted rows would lie between those shown.
+   * @param {HTMLTableRowElement[]} lines
+   */
+  markGap(lines) {
+    const sure = this.filter ? 0 : this.sureRows();
+    const place = sure ? lines.indexOf(this.top.children[sure]?.line) : -1;
+    if (place < 0) return;
+    const cell = element("td", "caution", "Complete down to here. Below, some rows are omitted.");
+    cell.colSpan = this.headings.length;
+    lines.splice(place, 0, element("tr", "gap", cell));
   }
 
   /**
@@ -163,7 +240,9 @@ class TableView {
   addFound(parent, lines) {
     for (const row of parent.children) {
       const place = lines.push(row.line);
-      const matches = this.filter?.([...row.line.cells].map((cell) => cell.textContent).join("\n"));
+      const matches = this.filter?.(
+        `${row.text}\n${this.stacks.callersOf(row.line.querySelector("details"))}`,
+      );
       this.found += Number(matches);
       this.addFound(row, lines);
       if (row.toggle) row.toggle.ariaExpanded = String(lines.length > place);
@@ -201,6 +280,8 @@ class TableView {
     const hidden = this.filter ? lines.splice(this.foundShown) : [];
     if (hidden.length)
       lines.push(this.moreLine(hidden[0], hidden.length, () => (this.foundShown += MORE_ROWS)));
+    this.markGap(lines);
+    this.caution.value = this.cautionText();
     const body = element("tbody");
     for (const line of lines) body.append(line);
     this.table.tBodies[0].replaceWith(body);

@@ -1,6 +1,6 @@
 // The tree behind a flame graph or a treemap: see figures/tree.h.
-/* global spell, percentOf */
-/* exported readTree, pathTo, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
+/* global spell, percentOf, inert */
+/* exported readTree, pathTo, routeTo, follow, wholeOf, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
 "use strict";
 
 /**
@@ -16,6 +16,8 @@
  * @property {number[]} kinds
  * @property {number[]} nodes
  * @property {number} omitted
+ * @property {number} [whole] what shares are of, if that is not the root
+ * @property {number} [oldWhole]
  */
 
 /**
@@ -25,33 +27,25 @@
  * @property {number} total
  * @property {number} self
  * @property {number} old
+ * @property {number} oldSelf
  * @property {TreeNode | null} parent
  * @property {TreeNode[]} children the heaviest first
  */
 
-const NODE_KINDS = ["library", "application", "class", "thread"];
+/** @typedef {{total: number, old: number}} Weights */
 
-/**
- * Controls would be invisible, or turn the text around.
- * @param {string} name
- */
-function inert(name) {
-  return name.replace(
-    /[\p{Cc}\u2028-\u202E\u2066-\u2069]/gu,
-    (control) => `\\u${control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`,
-  );
-}
+const NODE_KINDS = ["library", "application", "class", "thread"];
 
 /** @param {TreeFigure} figure */
 function readTree(figure) {
   const names = figure.names.map(inert);
   /** @type {TreeNode[]} */
   const nodes = [];
-  for (let at = 0; at < figure.nodes.length; at += 5) {
-    const [place, name, total, self, old] = figure.nodes.slice(at, at + 5);
+  for (let at = 0; at < figure.nodes.length; at += 6) {
+    const [place, name, total, self, old, oldSelf] = figure.nodes.slice(at, at + 6);
     const parent = nodes[place] ?? null;
     const kind = NODE_KINDS[figure.kinds[name]];
-    const node = { name: names[name], kind, total, self, old, parent, children: [] };
+    const node = { name: names[name], kind, total, self, old, oldSelf, parent, children: [] };
     parent?.children.push(node);
     nodes.push(node);
   }
@@ -66,6 +60,33 @@ function pathTo(node) {
   const path = [node];
   for (let above = node.parent; above; above = above.parent) path.push(above);
   return path.reverse();
+}
+
+/**
+ * Which child to take at each step, as "0.2.1".
+ * @param {TreeNode} node
+ */
+function routeTo(node) {
+  return pathTo(node)
+    .flatMap((step) => step.parent?.children.indexOf(step) ?? [])
+    .join(".");
+}
+
+/**
+ * @param {TreeNode} root
+ * @param {string} route
+ */
+function follow(root, route) {
+  const steps = route.match(/\d+/g) ?? [];
+  return [...steps].reduce((node, step) => node.children[Number(step)] ?? node, root);
+}
+
+/**
+ * @param {TreeFigure} figure
+ * @param {TreeNode} root of the figure's own tree
+ */
+function wholeOf(figure, root) {
+  return { total: figure.whole ?? root.total, old: figure.oldWhole ?? root.old };
 }
 
 /**
@@ -102,25 +123,25 @@ function shadeOf(node) {
 /**
  * From -1 for what is gone to 1 for what is new.
  * @param {TreeFigure} figure
- * @param {TreeNode} root
+ * @param {Weights} whole
  * @param {TreeNode} node
  */
-function changeOf(figure, root, node) {
-  const old = figure.byShare ? (node.old * root.total) / root.old : node.old;
+function changeOf(figure, whole, node) {
+  const old = figure.byShare ? (node.old * whole.total) / whole.old : node.old;
   return (node.total - old) / (Math.max(node.total, old) || 1);
 }
 
 /**
  * @param {TreeFigure} figure
- * @param {TreeNode} root
+ * @param {Weights} whole
  * @param {TreeNode} node
  */
-function describeNode(figure, root, node) {
+function describeNode(figure, whole, node) {
   /** @param {number} value */
   const amount = (value) =>
     spell(value, figure.type) + (figure.type === "count" ? ` ${figure.unit}` : "");
-  const now = `${amount(node.total)} (${percentOf(node.total, root.total)})`;
-  if (figure.compares) return `${amount(node.old)} (${percentOf(node.old, root.old)}) → ${now}`;
+  const now = `${amount(node.total)} (${percentOf(node.total, whole.total)})`;
+  if (figure.compares) return `${amount(node.old)} (${percentOf(node.old, whole.old)}) → ${now}`;
   return node.self && node.self < node.total ? `${now}, itself ${amount(node.self)}` : now;
 }
 

@@ -91,6 +91,7 @@ test_dump_at_every_kind_of_exit() {
             run "${how#*:}" run_java "$(agent heap=dump)" $(collector "$name") Leak 1000 "${how%:*}"
             load java.hprof
             expect_rows "SELECT objects FROM class WHERE name = 'Leak\$Entry'" 1000
+            expect_rows "SELECT count(*) FROM thread WHERE name = 'main'" 1
             expect_files java.hprof
         done
     done

@@ -141,15 +141,22 @@ struct attempt {
     u32_vec threads; /* in the profile; the first markers are theirs */
 };
 
+static void mark_thread(JNIEnv *env, struct attempt *attempt, jweak thread, uint32_t recorded) {
+    if (thread && recorded != NOT_RECORDED &&
+        VEC_RESERVE(attempt->threads, 1, &(struct error){0}) &&
+        mark_object(env, &attempt->markers, thread, 0))
+        attempt->threads.items[attempt->threads.count++] = recorded;
+}
+
 static void mark_objects(JNIEnv *env, struct attempt *attempt) {
     if (!agent_enter())
         return;
     const thread_vec *alive = threads_alive();
     for (size_t i = 0; i < alive->count; i++)
-        if (alive->items[i]->recorded != NOT_RECORDED &&
-            VEC_RESERVE(attempt->threads, 1, &(struct error){0}) &&
-            mark_object(env, &attempt->markers, alive->items[i]->ref, 0))
-            attempt->threads.items[attempt->threads.count++] = alive->items[i]->recorded;
+        mark_thread(env, attempt, alive->items[i]->ref, alive->items[i]->recorded);
+    uint32_t recorded;
+    jweak exiting = threads_exiting(&recorded);
+    mark_thread(env, attempt, exiting, recorded);
     survivors_mark(env, &attempt->markers);
     agent_leave();
 }

@@ -47,7 +47,8 @@ static void JNICALL on_init(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread 
         sites_use_up_buffer(env);
 }
 
-static void JNICALL on_death(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED) {
+static void JNICALL on_death(jvmtiEnv *jvmti UNUSED, JNIEnv *env) {
+    threads_on_exit(env);
     control_exit();
 }
 

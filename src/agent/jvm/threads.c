@@ -23,7 +23,15 @@ static struct {
     size_t virtual_count, new_count;
     bool follows_virtual;
     bool has_picked;
+    jweak exiting;
+    uint32_t exiting_recorded;
 } threads;
+
+/* The Java thread that ended last on this system thread. */
+static _Thread_local struct {
+    uint64_t java_id;
+    uint32_t recorded;
+} last_ended;
 
 static struct live_thread *free_threads;
 static jfieldID java_id_field;
@@ -172,9 +180,28 @@ void JNICALL threads_on_end(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread)
     struct live_thread *live = find(threads_java_id(env, thread));
     if (live) {
         profile_rename_thread(&agent.profile, live->recorded, or_empty(names.name));
+        last_ended.java_id = live->java_id;
+        last_ended.recorded = live->recorded;
         end(env, live);
     }
     agent_leave();
+}
+
+void threads_on_exit(JNIEnv *env) {
+    jthread thread = NULL;
+    if (!last_ended.java_id || !JVMTI(GetCurrentThread, &thread) || !thread ||
+        threads_java_id(env, thread) != last_ended.java_id || !agent_enter())
+        return;
+    if (last_ended.recorded < agent.profile.threads.count) {
+        threads.exiting = JNI(NewWeakGlobalRef, thread);
+        threads.exiting_recorded = last_ended.recorded;
+    }
+    agent_leave();
+}
+
+jweak threads_exiting(uint32_t *recorded) {
+    *recorded = threads.exiting_recorded;
+    return threads.exiting;
 }
 
 static void follow_virtual_threads(bool on) {
@@ -316,6 +343,8 @@ void threads_stop(JNIEnv *env) {
         drop(env, threads.alive.items[0]);
     for (size_t i = 0; i < threads.rules.count; i++)
         free(threads.rules.items[i].globs);
+    if (threads.exiting)
+        JNI(DeleteWeakGlobalRef, threads.exiting);
     VEC_FREE(threads.rules);
     VEC_FREE(threads.alive);
     map_free(&threads.by_java_id);

@@ -35,6 +35,8 @@ bool threads_start(JNIEnv *env, struct error *err);
 void JNICALL threads_on_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
 void JNICALL threads_on_virtual_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
 void JNICALL threads_on_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
+/* Call this in the thread that ends the JVM. */
+void threads_on_exit(JNIEnv *env);
 /* Reads the names again, of the new threads only or of all, since threads get renamed. */
 void threads_refresh(JNIEnv *env, bool all);
 /* A later rule overrides an earlier one. Returns how many live threads match. */
@@ -46,6 +48,8 @@ bool threads_differ(void);
 /* The rest need the lock. */
 void threads_stop(JNIEnv *env);
 const thread_vec *threads_alive(void);
+/* The JVM reports the end of the thread that exits, but a dump still has it. NULL until then. */
+jweak threads_exiting(uint32_t *recorded);
 /* For an event in `thread`: whether it is sampled, and its number in the profile. */
 bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded);
 bool threads_id_is_picked(uint64_t java_id, uint32_t *recorded);

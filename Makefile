@@ -180,7 +180,7 @@ check-walkthrough: all ## follow the walkthrough; needs Maven
 node_modules: package-lock.json
 	npm ci --silent --ignore-scripts && touch $@
 
-check-browser: all node_modules ## try the HTML report in Chromium
+check-browser: all node_modules ## try the HTML report in Chromium and Firefox
 	tests/e2e/run $(BUILD) browser
 
 FUZZ_TARGETS ?= binary text mapping classfile

@@ -8,7 +8,7 @@
 #include "report/query.h"
 #include "store/database.h"
 
-enum { TEXT_FRAMES = 12 };
+enum { TEXT_FRAMES = 12, PAGE_FRAMES = 0 };
 
 void add_output_flags(struct command *command, struct output_flags *flags, bool with_frames) {
     const struct flag table[] = {
@@ -39,7 +39,7 @@ struct output output_from(const struct output_flags *flags) {
     struct output out = {.format = output_format_named(name ? name : "text", &err)};
     if (!out.format)
         cli_fail(NULL, &err);
-    out.frames = out.format->is_page ? 0 : TEXT_FRAMES;
+    out.frames = out.format->is_page ? PAGE_FRAMES : TEXT_FRAMES;
     if (flags->frames)
         out.frames = (size_t)flag_number("frames", flags->frames, 0, INT32_MAX);
     return out;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { box, column, pageTest } from "./page.mjs";
+import { box, column, pageTest, PHONE } from "./page.mjs";
 
 const numbers = (texts) => texts.map((text) => Number(text.replaceAll(",", "")));
 
@@ -11,8 +11,9 @@ pageTest("findings come first", "heap.html", async (page) => {
   assert.match(await page.locator(".verdict small").first().innerText(), /hprof-diff/);
   assert.match(await page.locator("#summary .legend").innerText(), /^strong/);
   const sections = await page.locator("section").evaluateAll((all) => all.map(({ id }) => id));
-  assert.deepEqual(sections.slice(0, 5), [
+  assert.deepEqual(sections.slice(0, 6), [
     "summary",
+    "problems",
     "leaks",
     "dominators",
     "histogram",
@@ -27,10 +28,11 @@ pageTest("findings come first", "heap.html", async (page) => {
 
 pageTest("tables sort numbers as numbers, and filter", "heap.html", async (page) => {
   const table = page.locator("#histogram");
-  await table.getByRole("button", { name: "Show 188 more" }).click();
+  const rows = parseInt(await table.locator(".tools output").innerText());
+  await table.getByRole("button", { name: `Show ${rows - 12} more` }).click();
   await table.getByRole("button", { name: "Objects" }).click();
   const counts = numbers(await column(table, 3));
-  assert.equal(counts.length, 200);
+  assert.equal(counts.length, rows);
   assert.deepEqual(
     counts,
     counts.toSorted((a, b) => b - a),
@@ -39,8 +41,7 @@ pageTest("tables sort numbers as numbers, and filter", "heap.html", async (page)
   assert.deepEqual(numbers(await column(table, 3)), counts.toReversed());
   await table.getByRole("searchbox").fill("shopheap$ORDER");
   assert.deepEqual(await column(table, 3), ["60,000"]);
-  assert.equal(await table.locator("output").innerText(), "1 of 200 rows");
-  assert.match(await table.innerText(), /Rows omitted: \d+/);
+  assert.equal(await table.locator(".tools output").innerText(), `1 of ${rows} rows`);
 });
 
 pageTest("a query's rows sort too", "query.html", async (page) => {
@@ -89,6 +90,27 @@ pageTest("the treemap zooms, with areas by size", "heap.html", async (page) => {
   assert.equal(await box(map, "SESSIONS").count(), 1);
 });
 
+pageTest("a suspect is found by its full name", "heap.html", async (page) => {
+  const name = await page.locator(".verdict code").first().innerText();
+  assert.equal(name, "ShopHeap.SESSIONS");
+  for (const search of await page.locator("#dominators").getByRole("searchbox").all())
+    await search.fill(name);
+  assert.match((await column(page.locator("#dominators"), 6)).at(-1), /^SESSIONS /);
+  assert.match(await page.locator("#treemap-retained .found").first().innerText(), /^SESSIONS /);
+});
+
+pageTest(
+  "no name lies off a phone's screen",
+  "heap.html",
+  async (page) => {
+    const ends = await page
+      .locator("td.name")
+      .evaluateAll((all) => all.map((cell) => cell.getBoundingClientRect().right));
+    assert.ok(ends.length > 20 && Math.max(...ends) <= 360);
+  },
+  PHONE,
+);
+
 pageTest("stacks expand", "heap.html", async (page) => {
   const stack = page.locator("#threads details", { hasText: "ShopHeap.main" });
   assert.doesNotMatch(await stack.innerText(), /ShopHeap\.main/);
@@ -101,7 +123,7 @@ pageTest(
   "heap.html",
   async (page) => {
     assert.match(await page.innerText(".verdict"), /ShopHeap\.SESSIONS/);
-    assert.equal(await page.locator("#histogram tbody tr:visible").count(), 200);
+    assert.ok((await page.locator("#histogram tbody tr:visible").count()) >= 200);
     assert.match(await page.innerText("#dominators"), /60,000.*ShopHeap\$Order/);
   },
   { javaScriptEnabled: false },

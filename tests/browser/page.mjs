@@ -27,9 +27,11 @@ export function pageTest(name, file, check, options = {}) {
   });
 }
 
+export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true };
+
 // The text of a column, counted from 1, in the rows that are shown.
 export function column(section, number) {
-  return section.locator(`tbody tr:not(.unfold) td:nth-child(${number})`).allTextContents();
+  return section.locator(`tbody tr:not(.unfold, .gap) td:nth-child(${number})`).allTextContents();
 }
 
 export function box(figure, name) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { box, column, pageTest, widthOf } from "./page.mjs";
+import { box, column, pageTest, PHONE, widthOf } from "./page.mjs";
 
 pageTest("wall time has the waiting threads, and CPU has not", "wall.html", async (page) => {
   assert.ok((await widthOf(page.locator("#flame-wall"), "Bias.main")) < 50);
@@ -17,6 +17,17 @@ pageTest("the charts show the table's readings", "wall.html", async (page) => {
   assert.equal(await chart.locator("b").innerText(), resident[0]);
   assert.equal(await page.locator("#chart-gc polyline, #chart-load polyline").count(), 5);
 });
+
+pageTest(
+  "a chart takes a tap",
+  "wall.html",
+  async (page) => {
+    const chart = page.locator("#chart-resident");
+    await chart.locator(".plot").tap({ position: { x: 1, y: 20 } });
+    assert.equal(await chart.locator(".cursor").getAttribute("d"), "M0 0V100");
+  },
+  PHONE,
+);
 
 pageTest("method times have a flame graph", "times.html", async (page) => {
   assert.match(

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes HTML reports, and has tests/browser try them in Chromium.
+# Makes HTML reports, and has tests/browser try them in Chromium and Firefox.
 # Needs `scripts/install-deps browser`.
 
 in_browser() {
@@ -38,6 +38,53 @@ test_profile() {
         SELECT serial, n, (SELECT frame_id FROM trace_frame WHERE trace_serial = 1 ORDER BY depth DESC) FROM r, trace"
     hprof-report --html -o deep.html deep.db
     in_browser profile
+}
+
+# Adds 9,000 stacks to the small profile. Stack n is Leaf<n>.run, called by Caller<n / 30>.call, and
+# has n samples. Its site has n live bytes, and the first allocated most. No caller is ever on top.
+write_wide_profile() {
+    copy_profile profile.hprof
+    hprof-import profile.hprof
+    cp profile.hprof.db wide.db
+    sqlite3 wide.db "CREATE TEMP TABLE r AS WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 9000) SELECT n FROM r;
+        INSERT INTO method (id, class_name, name, signature, source_file, full_name)
+            SELECT 10000 + n, 'Leaf' || n, 'run', '()V', '', 'Leaf' || n || '.run' FROM r UNION ALL
+            SELECT DISTINCT 20000 + n / 30, 'Caller' || (n / 30), 'call', '()V', '', 'Caller' || (n / 30) || '.call' FROM r;
+        INSERT INTO frame (id, method_id, is_native) SELECT id, id, 0 FROM method WHERE id >= 10000;
+        INSERT INTO trace (serial, thread_serial) SELECT 10000 + n, 1 FROM r;
+        INSERT INTO trace_frame (trace_serial, depth, frame_id)
+            SELECT 10000 + n, 0, 10000 + n FROM r UNION ALL SELECT 10000 + n, 1, 20000 + n / 30 FROM r;
+        INSERT INTO sample (trace_serial, samples) SELECT 10000 + n, n FROM r;
+        INSERT INTO site (class_name, trace_serial, live_bytes, live_objects, allocated_bytes, allocated_objects)
+            SELECT 'Made' || n, 10000 + n, n, 1, iif(n = 1, 1 << 30, n), 1 FROM r;
+        INSERT INTO property VALUES ('interval_ns', 1000)"
+}
+
+test_long_tables() {
+    write_wide_profile
+    hprof-report --html -o wide.html wide.db
+    hprof-report --html --top 50 --methods -o fifty.html wide.db
+    cp wide.db twice.db
+    sqlite3 twice.db 'UPDATE sample SET samples = 2 * samples'
+    hprof-diff --html -o twice.html wide.db twice.db
+    cp wide.db moved.db
+    sqlite3 moved.db 'UPDATE sample SET samples = iif(trace_serial < 10030, samples + 100000, samples) WHERE trace_serial > 10000'
+    hprof-diff --html -o moved.html wide.db moved.db
+    cp wide.db tall.db
+    sqlite3 tall.db "WITH RECURSIVE r(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM r WHERE n < 149)
+        INSERT INTO trace_frame (trace_serial, depth, frame_id)
+            SELECT serial, n, 20000 + n + serial % 100 FROM r, trace WHERE serial > 18900;
+        DELETE FROM sample WHERE trace_serial <= 18900"
+    hprof-report --html --methods --cpu -o tall.html tall.db
+    in_browser long_tables
+}
+
+test_firefox() {
+    copy_shop_dump shop.hprof 20000
+    copy_profile profile.hprof
+    hprof-report --html -o heap.html shop.hprof
+    hprof-report --html -o profile.html profile.hprof
+    in_browser firefox
 }
 
 test_recording() {

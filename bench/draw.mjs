@@ -1,0 +1,19 @@
+// Opens a page five times, and prints the seconds until it was painted with its drawings.
+import { execFileSync } from "node:child_process";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+const browser = await chromium.launch({ executablePath });
+const page = await browser.newPage();
+for (let run = 0; run < 5; run++) {
+  await page.goto("about:blank");
+  await page.goto(pathToFileURL(process.argv[2]).href);
+  const painted = await page.evaluate(async () => {
+    if (!document.querySelector(".canvas div")) throw new Error("nothing was drawn");
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now();
+  });
+  console.log(painted / 1000);
+}
+await browser.close();

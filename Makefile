@@ -192,7 +192,7 @@ fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
 
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch] packaging/*/*.[ch])
 
-JS_FILES = $(wildcard src/report/html/script/*.js tests/browser/*.mjs bench/*.mjs *.mjs)
+JS_FILES = $(wildcard src/report/html/script/*.js tests/browser/*.mjs *.mjs)
 
 lint: lint-c lint-js ## run all the linters
 

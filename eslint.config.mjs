@@ -19,7 +19,7 @@ export default [
     },
   },
   {
-    files: ["tests/**/*.mjs", "bench/*.mjs"],
+    files: ["tests/**/*.mjs"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

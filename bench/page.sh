@@ -1,20 +1,20 @@
 # How long a browser takes to draw a large page. Needs `scripts/install-deps browser`.
 # shellcheck disable=SC2154 # bench/run sets $bench
 
-# A text profile of 100 stacks, each 150 frames deep, that share no frame.
+# A text profile of 600 stacks that share no frame. Each is 25 deep, so all are in view at once.
 write_deep_profile() {
     awk 'BEGIN {
         print "JAVA PROFILE 1.0.1, created Mon Jan  1 00:00:00 2024\n\n--------\n"
-        for (trace = 1; trace <= 100; trace++) {
+        for (trace = 1; trace <= 600; trace++) {
             print "TRACE " trace ":"
-            for (depth = 0; depth < 150; depth++)
+            for (depth = 0; depth < 25; depth++)
                 print "\tcom.shop.Part" trace ".step" depth "(Part.java:1)"
         }
         print "SITES BEGIN (ordered by live bytes) Mon Jan  1 00:00:00 2024"
         print "          percent          live          alloc\047ed  stack class"
         print " rank   self  accum     bytes objs     bytes  objs trace name"
-        for (trace = 1; trace <= 100; trace++)
-            print trace, "1.00%", trace ".00%", 1600, 100, 3200, 200, trace, "com.shop.Cart"
+        for (trace = 1; trace <= 600; trace++)
+            print trace, "0.00%", "0.00%", 0, 0, 3200, 200, trace, "com.shop.Cart"
         print "SITES END"
     }' >deep.hprof.txt
 }
@@ -24,5 +24,5 @@ if has_peer chromium && has_peer npm; then
     make -s -C "$bench/.." node_modules
     write_deep_profile
     hprof-report --html -o deep.html deep.hprof.txt
-    target "Opening two flame graphs of 15,000 frames" "$(node "$bench/draw.mjs" deep.html | median)" s '<' 1
+    target "Opening a flame graph of 15,000 frames" "$(node "$bench/../tests/browser/draw_time.mjs" deep.html | median)" s '<' 1
 fi

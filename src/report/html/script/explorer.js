@@ -8,6 +8,8 @@
 const KEYS_HELP = "Arrow keys move, Enter zooms, Backspace goes back, Escape shows all.";
 /** Boxes are made only this near the view, in pixels: a deep graph may have tens of thousands. */
 const NEAR = 600;
+/** A narrower box gets a plain colour and no edges, which is much quicker to draw. */
+const THIN = 4;
 
 class Explorer {
   /**
@@ -195,9 +197,14 @@ class Explorer {
       figure.compares ? (change > 0 ? "more" : "less") : node.kind,
       label,
     );
-    const shade = figure.kind === "flame" ? shadeOf(node) : [0.75, 0.5][depth % 2];
-    const strength = figure.compares ? Math.abs(change) : shade;
-    made.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px;--strength:${strength}`;
+    const place = `left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
+    if (width < THIN && !figure.compares) {
+      made.classList.add("thin");
+      made.style.cssText = place;
+    } else {
+      const shade = figure.kind === "flame" ? shadeOf(node) : [0.75, 0.5][depth % 2];
+      made.style.cssText = `${place};--strength:${figure.compares ? Math.abs(change) : shade}`;
+    }
     made.title = `${node.name}\n${this.describe(node)}`;
     made.classList.toggle("found", node !== this.root && Boolean(this.search?.(node)));
     this.nodeOf.set(made, node);

@@ -1,4 +1,4 @@
-// Opens a page five times, and prints the seconds until it was painted with its drawings.
+// For bench/page.sh: opens a page five times, and prints the seconds until it was painted with its drawings.
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";

@@ -9,6 +9,9 @@ pack() {
     gzip-members) split --bytes 700001 --filter 'gzip -1' "$2" ;;
     zstd) zstd -1 <"$2" ;;
     zstd-frames) split --bytes 700001 --filter 'zstd -1' "$2" ;;
+    zstd-long) zstd -1 --long=31 --stdout < <(cat "$2") ;; # a pipe, or it would fit the window to the file
+    gzip-and-text) gzip -1 <"$2" && echo 'command terminated with exit code 0' ;;
+    zstd-and-text) zstd -1 <"$2" && echo 'Connection closed.' ;;
     xz) xz -0 <"$2" ;;
     zip) zip -q -1 packed.zip notes.txt "$2" && cat packed.zip && rm packed.zip ;;
     zip-stored) zip -q -0 packed.zip notes.txt "$2" && cat packed.zip && rm packed.zip ;;
@@ -40,6 +43,9 @@ test_gzip() { expect_unpacked dump.hprof gzip; }
 test_gzip_with_many_members() { expect_unpacked dump.zip gzip-members; }
 test_zstd() { expect_unpacked dump.gz zstd; }
 test_zstd_with_many_frames() { expect_unpacked dump.db zstd-frames; }
+test_zstd_with_a_long_window() { expect_unpacked dump.zst zstd-long; }
+test_text_after_gzip() { expect_unpacked dump.gz gzip-and-text; }
+test_text_after_zstd() { expect_unpacked dump.zst zstd-and-text; }
 test_xz() { expect_unpacked dump.zst xz; }
 test_zip() { expect_unpacked dump.hprof zip; }
 test_zip_without_compression() { expect_unpacked dump.tar zip-stored; }
@@ -139,4 +145,32 @@ test_corrupt_containers_are_never_taken_for_whole() {
         run 3 hprof-import -o "$kind.db" packed
         expect_match "$ERR" 'offset.*partial'
     done
+}
+
+test_member_with_a_damaged_start_is_not_taken_for_text() {
+    copy_profile dump.hprof
+    gzip <dump.hprof >first.gz
+    echo more | gzip | cat first.gz - >whole.gz
+    flip_byte whole.gz "$(size_of first.gz)"
+    run 3 hprof-import whole.gz
+    expect_message 'gzip data is corrupt'
+}
+
+test_what_cannot_be_read_is_named() {
+    copy_profile dump.hprof
+    zip -q -P secret locked.zip dump.hprof
+    refused 'zip archive is encrypted' hprof-import locked.zip
+    zip -q wide.zip dump.hprof
+    printf '\011' | dd of=wide.zip bs=1 seek=8 conv=notrunc status=none # the member's method
+    refused 'zip archive uses Deflate64' hprof-import wide.zip
+    local encoding
+    for encoding in UTF-16 UTF-16LE UTF-16BE; do
+        echo 'com.shop.Cart -> a.b:' | iconv -t "$encoding" >mapping.txt
+        refused 'mapping.txt: it is UTF-16.*iconv' hprof-import --mapping mapping.txt dump.hprof
+    done
+    printf 'TRACE 1:\n\ta.B.c%02000000d(B.java:1)\n\ta.B.main(B.java:2)\n' 0 >long.txt
+    printf 'CPU SAMPLES BEGIN (total = 1)\n1 100.00%% 100.00%% 1 1 a.B.c\nCPU SAMPLES END\n' >>long.txt
+    run 3 hprof-report --json long.txt
+    expect_message 'line 2 is longer than 1 MiB'
+    expect_json summary.samples 1
 }

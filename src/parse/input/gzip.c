@@ -1,8 +1,8 @@
-#include "parse/input/gzip.h"
-
 #include <inttypes.h>
 #define ZLIB_CONST
 #include <zlib.h>
+
+#include "parse/input/codec.h"
 
 enum { GZIP_WINDOW_BITS = 15 + 16 }; /* the 16 asks for the gzip wrapper and its checks */
 
@@ -13,11 +13,11 @@ struct gzip {
     bool between_members;
 };
 
-bool gzip_is_next(struct reader *reader) {
+static bool gzip_is_next(struct reader *reader) {
     return reader_need(reader, 2) && reader->pos[0] == 0x1F && reader->pos[1] == 0x8B;
 }
 
-struct gzip *gzip_open(struct reader *compressed, struct error *err) {
+static void *gzip_open(struct reader *compressed, struct error *err) {
     struct gzip *gzip = allocate(sizeof *gzip, err);
     if (!gzip)
         return NULL;
@@ -29,12 +29,10 @@ struct gzip *gzip_open(struct reader *compressed, struct error *err) {
     return NULL;
 }
 
-/* False at the end of the file. Zeros between members are padding, as tapes and dd leave it. */
+/* False at the end of the file. */
 static bool start_member(struct gzip *gzip) {
     struct reader *compressed = gzip->compressed;
-    while (reader_need(compressed, 1) && compressed->pos[0] == 0)
-        compressed->pos++;
-    if (!reader_need(compressed, 1))
+    if (!codec_find_part(&gzip_codec, compressed))
         return false;
     gzip->between_members = false;
     gzip->member_offset = reader_offset(compressed);
@@ -64,7 +62,7 @@ static bool inflate_some(struct gzip *gzip, struct error *err) {
                      stream->msg ? stream->msg : zError(status));
 }
 
-size_t gzip_read(void *source, uint8_t *into, size_t room, struct error *err) {
+static size_t gzip_read(void *source, uint8_t *into, size_t room, struct error *err) {
     struct gzip *gzip = source;
     gzip->stream.next_out = into;
     gzip->stream.avail_out = (uInt)room;
@@ -74,8 +72,11 @@ size_t gzip_read(void *source, uint8_t *into, size_t room, struct error *err) {
     return room - gzip->stream.avail_out;
 }
 
-void gzip_close(struct gzip *gzip) {
+static void gzip_close(void *state) {
+    struct gzip *gzip = state;
     if (gzip)
         inflateEnd(&gzip->stream);
     free(gzip);
 }
+
+const struct codec gzip_codec = {gzip_is_next, gzip_open, gzip_read, gzip_close};

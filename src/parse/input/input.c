@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "parse/input/gzip.h"
+#include "parse/input/codec.h"
 #include "parse/input/sniff.h"
 #include "parse/input/unpack.h"
 
@@ -17,7 +17,7 @@ enum { MAX_LAYERS = 9, MAX_MEMBERS = 1000000 };
 /* Layer 0 is the file; each further one unpacks the layer below. */
 struct layer {
     struct reader reader;
-    struct gzip *gzip;
+    const struct codec *codec; /* its state is the reader's source */
     struct unpacker *unpacker;
     bool examined;
     bool holds_dump; /* damage elsewhere, say in a log beside the dump, is not our concern */
@@ -29,6 +29,7 @@ struct input {
     struct progress *progress;
     const char *wanted_member;
     bool (*is_sought)(struct reader *reader);
+    const char *(*describe)(struct reader *reader);
     const char *description; /* of the innermost thing that was something else */
     struct layer layers[MAX_LAYERS];
     int depth; /* layers in use */
@@ -91,7 +92,8 @@ static void note_failures(struct input *input) {
 
 static void pop_layer(struct input *input) {
     struct layer *layer = top(input);
-    gzip_close(layer->gzip);
+    if (layer->codec)
+        layer->codec->close(layer->reader.source);
     unpack_close(layer->unpacker);
     reader_free(&layer->reader);
     *layer = (struct layer){0};
@@ -101,13 +103,16 @@ static void pop_layer(struct input *input) {
 static void push_layer(struct input *input) {
     struct reader *packed = &top(input)->reader;
     struct layer *layer = &input->layers[input->depth++];
-    if (gzip_is_next(packed)) {
-        reader_start(&layer->reader, gzip_read, NULL);
-        layer->reader.source = layer->gzip = gzip_open(packed, &layer->reader.failure);
+    layer->codec = gzip_codec.is_next(packed)   ? &gzip_codec
+                   : zstd_codec.is_next(packed) ? &zstd_codec
+                                                : NULL;
+    if (layer->codec) {
+        reader_start(&layer->reader, layer->codec->read, NULL);
+        layer->reader.source = layer->codec->open(packed, &layer->reader.failure);
     } else {
         layer->unpacker = unpack_open(packed, &layer->reader.failure);
     }
-    layer->examined = !layer->gzip; /* an archive is not at a member yet */
+    layer->examined = !layer->reader.source; /* an archive is not at a member yet */
 }
 
 /* Leaves the top layer's stream for its next member, or else for the layer below. */
@@ -140,7 +145,7 @@ static bool find_dump(struct input *input) {
                 return true;
             continue;
         }
-        const char *description = sniff_other(&layer->reader);
+        const char *description = input->describe(&layer->reader);
         input->description = description ? description : input->description;
         if (input->depth == MAX_LAYERS) {
             error_record(&input->trouble, ERROR_INPUT, "it is packed more than %d deep",
@@ -176,7 +181,10 @@ static bool open_dump(struct input *input, struct error *err) {
     if (input->trouble.kind == ERROR_RESOURCES)
         return error_forward(err, &input->trouble);
     if (input->is_sought != sniff_is_dump)
-        return error_set(err, ERROR_INPUT, "it has no line like \"com.shop.Cart -> a.b:\"");
+        return error_set(err, ERROR_INPUT, "%s",
+                         error_is_set(&input->trouble) ? input->trouble.message
+                         : input->description          ? input->description
+                                              : "it has no line like \"com.shop.Cart -> a.b:\"");
     if (error_is_set(&input->trouble))
         return error_set(err, ERROR_INPUT, "no hprof data found: %s", input->trouble.message);
     if (input->wanted_member)
@@ -194,6 +202,7 @@ static struct input *open_for(bool (*is_sought)(struct reader *), const char *pa
     if (!input)
         return NULL;
     input->is_sought = is_sought;
+    input->describe = is_sought == sniff_is_dump ? sniff_other : sniff_other_than_mapping;
     input->wanted_member = member;
     input->progress = progress;
     if (open_file(input, path, err) && open_dump(input, err))
@@ -217,6 +226,7 @@ struct input *input_open_source(read_fn *read, void *source, struct error *err) 
         return NULL;
     input->fd = -1;
     input->is_sought = sniff_is_dump;
+    input->describe = sniff_other;
     input->depth = 1;
     reader_start(&top(input)->reader, read, source);
     if (open_dump(input, err))

@@ -112,8 +112,25 @@ static bool is_markup(struct reader *reader) {
 
 #define MAGIC(text) text, sizeof(text) - 1
 #define BASE64 "it is in base64; base64 -d decodes it"
-#define UTF16                                                                                      \
-    "it is UTF-16 text, as PowerShell's > makes; copy the file itself, or convert a text profile with iconv -f UTF-16"
+
+/* With a byte order mark, or else with a zero beside each of its first letters. */
+static bool is_utf16(struct reader *reader) {
+    enum { BYTES = 16 };
+    if (starts_with(reader, MAGIC("\xFF\xFE")) || starts_with(reader, MAGIC("\xFE\xFF")))
+        return true;
+    if (!reader_need(reader, BYTES))
+        return false;
+    size_t letter = reader->pos[0] == 0, at = 0;
+    while (at < BYTES && isprint(reader->pos[at + letter]) && !reader->pos[at + 1 - letter])
+        at += 2;
+    return at == BYTES;
+}
+
+const char *sniff_other_than_mapping(struct reader *reader) {
+    return is_utf16(reader)
+               ? "it is UTF-16 text, as PowerShell's > makes; convert it with iconv -f UTF-16 -t UTF-8"
+               : NULL;
+}
 
 const char *sniff_other(struct reader *reader) {
     static const struct {
@@ -128,8 +145,6 @@ const char *sniff_other(struct reader *reader) {
         {MAGIC("SQLite format 3"), "it is an SQLite database"},
         {MAGIC("version https://git-lfs"),
          "it is a Git LFS pointer; git lfs pull fetches the file"},
-        {MAGIC("\xFF\xFE"), UTF16},
-        {MAGIC("\xFE\xFF"), UTF16},
         {MAGIC("SkFWQSBQUk9GSUxF"), BASE64},
         {MAGIC("H4sI"), BASE64},
         {MAGIC("\0\0\0\0\0\0\0\0"), "it starts with zeros, so if it was one, its header is lost"},
@@ -144,6 +159,8 @@ const char *sniff_other(struct reader *reader) {
     if (starts_with(reader, MAGIC("\177ELF")) && reader_need(reader, ELF_TYPE + 2) &&
         (reader->pos[ELF_TYPE] | reader->pos[ELF_TYPE + 1]) == ELF_CORE)
         return "it is a core dump; jhsdb jmap --binaryheap --exe JAVA --core FILE makes an hprof file of it";
+    if (is_utf16(reader))
+        return "it is UTF-16 text, as PowerShell's > makes; copy the file itself, or convert a text profile with iconv -f UTF-16";
     if (is_markup(reader))
         return "it looks like HTML or XML, such as a download's error page";
     if (find_line(reader, has_header_further_on) != SIZE_MAX)

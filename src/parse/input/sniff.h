@@ -17,3 +17,5 @@ bool sniff_is_dump(struct reader *reader);
 bool sniff_is_mapping(struct reader *reader);
 /* "it is a JFR recording, …" and so on; NULL for what nobody would take for hprof. */
 const char *sniff_other(struct reader *reader);
+/* The same for what was given as a mapping. */
+const char *sniff_other_than_mapping(struct reader *reader);

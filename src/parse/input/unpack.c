@@ -26,7 +26,7 @@ static bool archive_failed(const struct unpacker *unpacker, struct error *err) {
     const char *reason = archive_error_string(unpacker->archive);
     if (!reason)
         reason = "cut short";
-    /* libarchive passes on zstd's lack of memory in words only. */
+    /* libarchive passes on a lack of memory for zstd inside a zip in words only. */
     if (archive_errno(unpacker->archive) == ENOMEM || strstr(reason, "not enough memory"))
         return error_no_memory(err);
     return error_set(err, ERROR_DAMAGED, "unpacking fails at or before offset %" PRIu64 " (%.*s)",
@@ -40,7 +40,6 @@ struct unpacker *unpack_open(struct reader *packed, struct error *err) {
     unpacker->packed = packed;
     struct archive *archive = unpacker->archive = archive_read_new();
     if (archive) {
-        archive_read_support_filter_zstd(archive);
         archive_read_support_filter_xz(archive);
         archive_read_support_filter_bzip2(archive);
         archive_read_support_filter_lz4(archive);
@@ -95,7 +94,16 @@ size_t unpack_read(void *source, uint8_t *into, size_t room, struct error *err) 
     la_ssize_t count = archive_read_data(unpacker->archive, into, min_u64(room, 16 << 10));
     if (count >= 0)
         return (size_t)count;
-    archive_failed(unpacker, err);
+    const char *format = archive_format_name(unpacker->archive);
+    if (archive_entry_is_encrypted(unpacker->entry))
+        error_record(err, ERROR_INPUT,
+                     "the zip archive is encrypted; unpack it with its password first");
+    else if (format && strstr(format, "deflation-64"))
+        error_record(
+            err, ERROR_INPUT,
+            "the zip archive uses Deflate64, as Windows does for large files; unpack it first, with unzip or 7z");
+    else
+        archive_failed(unpacker, err);
     return 0;
 }
 

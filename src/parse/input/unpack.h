@@ -1,4 +1,4 @@
-/* The containers that libarchive reads for us: zstd, xz, bzip2, lz4, zip and tar. A compressed file
+/* The containers that libarchive reads for us: xz, bzip2, lz4, zip and tar. A compressed file
  * counts as an archive with one nameless member. */
 #pragma once
 

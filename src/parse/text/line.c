@@ -54,13 +54,20 @@ char *lines_next(struct lines *lines, struct error *err) {
         for (char *nul = lines->text.items;
              (nul = memchr(nul, 0, length - (size_t)(nul - lines->text.items)));)
             *nul++ = '?'; /* what a lost write leaves must not pass for a blank line */
-        reader->pos += length + lines->is_whole;
+        lines->is_too_long = false;
+        size_t rest = length;
+        while (!lines->is_whole && rest >= MAX_LINE_BYTES) {
+            reader->pos += rest;
+            rest = line_length(reader, &lines->is_whole);
+            lines->is_too_long |= rest > 0;
+        }
+        reader->pos += rest + lines->is_whole;
         if (lines->is_whole && reader->pos[-1] == '\r' && reader_need(reader, 1) &&
             reader->pos[0] == '\n')
             reader->pos++;
         lines->number++;
         char *line = line_trim(lines->text.items, length);
-        if (line[0])
+        if (line[0] || lines->is_too_long)
             return line;
     }
     return NULL;

@@ -8,12 +8,14 @@
 #include "parse/input/reader.h"
 
 #define OLD_PROFILE_HEADING "count callee caller time"
+#define LINE_TOO_LONG "is longer than 1 MiB, which is the limit"
 
 /* Starts zeroed but for `reader`. */
 struct lines {
     struct reader *reader;
-    uint64_t number; /* of the last line, from 1 */
-    bool is_whole;   /* a line break ended it */
+    uint64_t number;  /* of the last line, from 1 */
+    bool is_whole;    /* a line break ended it */
+    bool is_too_long; /* so only its start was kept */
     VEC(char) text;
 };
 

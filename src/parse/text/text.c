@@ -147,6 +147,16 @@ static bool looks_cut(const struct text_parser *text, const char *line) {
     return text->section != IN_NONE;
 }
 
+/* It may also be from a log, between sections. */
+static void note_too_long(struct text_parser *text, const char *line) {
+    if (!looks_cut(text, line)) {
+        FIND(text, STRAY_LINE, "A line " LINE_TOO_LONG);
+        return;
+    }
+    FIND(text, BAD_LINE, "A line " LINE_TOO_LONG);
+    parser_damage(text->parser, "line %" PRIu64 " " LINE_TOO_LONG, text->lines.number);
+}
+
 /* Traces are written just before the tables that use them. */
 static void check_ending(struct text_parser *text, bool last_line_is_cut) {
     if (awaits_end(text->section) || (text->section == IN_TRACE && !text->catalog->is_ours))
@@ -162,6 +172,10 @@ static void read_lines(struct text_parser *text) {
     for (char *line; !error_is_set(text->err) && (line = lines_next(&text->lines, text->err));) {
         const char *rest = line;
         text->catalog->position = text->lines.number;
+        if (text->lines.is_too_long) {
+            note_too_long(text, line);
+            continue;
+        }
         if (!text->lines.is_whole && awaits_end(text->section) && !is_end(line))
             continue; /* any number in it may be cut */
         if (read_section_line(text, line) || read_anywhere(text, line) ||

@@ -8,6 +8,7 @@
 #include "format/names.h"
 #include "heap/census.h"
 #include "import/analyse.h"
+#include "import/copied.h"
 #include "import/tables.h"
 #include "parse/mapping/mapping.h"
 #include "store/database.h"
@@ -65,9 +66,13 @@ bool import_is_current(const char *dump, const struct import_options *options, c
     AUTO_DB sqlite3 *db = identity && database_is_ours(path) ? database_open(path, &err) : NULL;
     if (!db)
         return false;
-    AUTO_STMT sqlite3_stmt *match =
-        sql_prepare(db, "SELECT 1 FROM source WHERE _identity = ? AND options = ?", &err);
-    return SQL_FIND(match, &err, sql_blob(identity, strlen(identity)), sql_text(flags));
+    /* A mapping's bytes are not stored, so it must be the very same file. */
+    AUTO_FREE char *mapping = options->mapping ? file_identity(options->mapping, &err) : NULL;
+    AUTO_STMT sqlite3_stmt *match = sql_prepare(
+        db, "SELECT _identity = ? FROM source WHERE options = ? AND instr(_identity, ?)", &err);
+    return SQL_FIND(match, &err, sql_blob(identity, strlen(identity)), sql_text(flags),
+                    sql_blob(mapping ? mapping : " ", mapping ? strlen(mapping) : 1)) &&
+           (sqlite3_column_int(match, 0) || is_copy_of_imported(dump, options, db, path));
 }
 
 /* The findings come last, since every stage adds to them. */
@@ -171,6 +176,20 @@ static bool write_tables(sqlite3 *db, const struct import *import, const struct 
            write_graph_tables(db, heap, outline, err);
 }
 
+/* A local names its frame by depth, and a mapping adds and removes frames. */
+static bool move_locals(const struct mapping *mapping, struct heap *heap, struct error *err) {
+    CLEANUP(map_free) struct map trace_by_thread = {0};
+    struct root_record *roots = heap->roots.items;
+    for (size_t i = 0; i < heap->roots.count; i++)
+        if (roots[i].trace && !map_put(&trace_by_thread, roots[i].thread, roots[i].trace, err))
+            return false;
+    for (size_t i = 0; i < heap->roots.count; i++)
+        if (roots[i].frame >= 0)
+            roots[i].frame = (int32_t)mapping_depth(
+                mapping, map_get(&trace_by_thread, roots[i].thread), (uint32_t)roots[i].frame);
+    return true;
+}
+
 static bool fill_with(sqlite3 *db, struct import *import, struct pool *pool,
                       struct chunk_writer *writer, struct error *err) {
     CLEANUP(outline_free) struct outline outline = {0};
@@ -181,7 +200,8 @@ static bool fill_with(sqlite3 *db, struct import *import, struct pool *pool,
                         .pool = pool,
                         .progress = import->options->progress};
     import->writer = writer;
-    if (!scan(import, &heap_visitor, &heap, &heap.classes, err))
+    if (!scan(import, &heap_visitor, &heap, &heap.classes, err) ||
+        (import->mapping && !move_locals(import->mapping, &heap, err)))
         return false;
     chunk_writer_close(writer, COLUMN_INPUT);
     return (!import->scan.snapshot ||

@@ -26,7 +26,24 @@ test_database_needs_no_dump() {
     expect_json summary.samples 100
 }
 
-# Reuse needs the same path, size, time and options.
+test_dump_copied_with_its_database_is_reused() {
+    mkdir first
+    copy_shop_dump first/dump.hprof
+    gzip -1 --keep first/dump.hprof
+    local name
+    for name in dump.hprof dump.hprof.gz; do
+        run 0 env -C first hprof-import "$name"
+        cp "first/$name" "first/$name.db" .
+        run 0 hprof-import "$name"
+        run 0 hprof-report --summary "$name"
+        expect_same "$name.db" "first/$name.db"
+    done
+    expect_files dump.hprof dump.hprof.db dump.hprof.gz dump.hprof.gz.db first
+    flip_byte dump.hprof $(($(size_of dump.hprof) - 20))
+    refused 'exists.*--force' hprof-import dump.hprof
+}
+
+# Reuse needs the same name, bytes and options.
 test_different_database_is_kept() {
     copy_profile dump.hprof
     touch -d 2020-01-01 dump.hprof
@@ -36,7 +53,7 @@ test_different_database_is_kept() {
     refused 'exists.*--force' hprof-import - -o dump.hprof.db <dump.hprof
     cp -p dump.hprof elsewhere.hprof
     refused 'exists.*--force' hprof-import -o dump.hprof.db elsewhere.hprof
-    touch -d 2020-01-02 dump.hprof
+    flip_byte dump.hprof 30
     refused 'exists.*--force' hprof-import dump.hprof
     echo >>dump.hprof
     touch -d 2020-01-01 dump.hprof

@@ -8,12 +8,22 @@
 
 enum { MAX_INLINED = 64, MAX_CHOICES = 8 };
 
+/* What one frame of the dump stands for. */
+struct retraced {
+    struct frame original;
+    const struct mapped_member *method; /* the outermost at its line, or NULL */
+    size_t first;                       /* in `frame_ids`, innermost first */
+    uint32_t count;
+    bool ends_synthesized, is_outline;
+};
+
 struct renamer {
     struct mapping *mapping;
     struct catalog *catalog;
-    struct map class_by_serial; /* gives the mapping's class */
-    struct map inlined_by_id;   /* gives where in `callers` a frame's run starts */
-    u64_vec callers;            /* runs of a count and then frame ids */
+    struct map class_by_serial;    /* gives the mapping's class */
+    VEC(struct retraced) retraced; /* by the frame's index, and then those at call sites */
+    struct map call_sites;         /* a frame's index << 32 | a line, to its place in `retraced` */
+    u64_vec frame_ids;
     struct error *err;
 };
 
@@ -126,23 +136,47 @@ static uint64_t renamed_descriptor(const struct renamer *renamer, uint64_t id) {
                            : 0;
 }
 
-/* Where the mapping names no source file, the outermost class's name is the best guess. */
+/* Whether the method had the frame's descriptor once R8 was done with it. */
+static bool has_descriptor(const struct renamer *renamer, const struct mapped_member *method,
+                           const struct frame *frame) {
+    uint32_t residual = notes_of(renamer->mapping, method).residual;
+    return residual == NO_NAME
+               ? descriptor_of(renamer, method) == renamed_descriptor(renamer, frame->signature_id)
+               : catalog_string_is(renamer->catalog, frame->signature_id,
+                                   mapped_name(renamer->mapping, residual));
+}
+
+static uint32_t stated_source(const struct mapping *mapping, const char *name, size_t length) {
+    uint32_t cls = class_named(mapping, &mapping->class_by_name, name, length);
+    return cls == MAP_MISSING ? NO_NAME : mapping->classes.items[cls].source;
+}
+
+/* Where the mapping names no source file, the outermost class's file or name is the best guess. */
 static uint64_t source_of(const struct renamer *renamer, uint32_t class_name) {
     const struct mapping *mapping = renamer->mapping;
-    uint32_t cls = map_get(&mapping->class_by_name, class_name);
-    if (cls != MAP_MISSING && mapping->classes.items[cls].source != NO_NAME)
-        return intern(renamer, mapped_name(mapping, mapping->classes.items[cls].source));
     const char *name = mapped_name(mapping, class_name);
-    name = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
-    AUTO_FREE char *guess = allocate_text(renamer->err, "%.*s.java", (int)strcspn(name, "$"), name);
+    const char *simple = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    size_t outermost = strcspn(simple, "$");
+    uint32_t source = stated_source(mapping, name, strlen(name));
+    if (source == NO_NAME)
+        source = stated_source(mapping, name, (size_t)(simple - name) + outermost);
+    if (source != NO_NAME)
+        return intern(renamer, mapped_name(mapping, source));
+    AUTO_FREE char *guess = allocate_text(renamer->err, "%.*s.java", (int)outermost, simple);
     return intern(renamer, guess);
+}
+
+/* R8 gives a method with one position the range 0:65535, which needs no line to match. */
+static bool covers(const struct mapped_member *method, int32_t line) {
+    return line > 0 ? (uint32_t)line >= method->first_line && (uint32_t)line <= method->last_line
+                    : line != LINE_NATIVE && !method->first_line && method->last_line == UINT16_MAX;
 }
 
 static struct frame retrace(const struct renamer *renamer, struct frame frame, uint32_t cls,
                             const struct mapped_member *method) {
     const struct mapping *mapping = renamer->mapping;
     const char *own_class = method->cls == NO_NAME ? NULL : mapped_name(mapping, method->cls);
-    uint32_t line = (uint32_t)frame.line;
+    uint32_t line = frame.line > 0 ? (uint32_t)frame.line : 0;
     if (own_class)
         frame.class_serial =
             catalog_class_named(renamer->catalog, own_class, strlen(own_class), renamer->err);
@@ -150,8 +184,7 @@ static struct frame retrace(const struct renamer *renamer, struct frame frame, u
     frame.signature_id = descriptor_of(renamer, method);
     frame.source_id =
         source_of(renamer, own_class ? method->cls : mapping->classes.items[cls].name);
-    if (frame.line > 0 && method->last_line && line >= method->first_line &&
-        line <= method->last_line)
+    if (covers(method, frame.line))
         frame.line = (int32_t)(method->first_source_line +
                                (method->last_source_line > method->first_source_line
                                     ? line - method->first_line
@@ -168,52 +201,61 @@ static const struct mapped_member *caller_of(const struct mapping *mapping,
                : NULL;
 }
 
-static void add_callers(struct renamer *renamer, struct frame frame, uint32_t cls,
-                        const struct mapped_member *method) {
-    struct catalog *catalog = renamer->catalog;
-    size_t start = renamer->callers.count;
-    if (!map_put(&renamer->inlined_by_id, frame.id, start, renamer->err) ||
-        !VEC_PUSH(renamer->callers, renamer->err, 0))
-        return;
-    for (int depth = 0; depth < MAX_INLINED && (method = caller_of(renamer->mapping, method));
-         depth++) {
-        struct frame caller = retrace(renamer, frame, cls, method);
-        for (caller.id = (uint64_t)1 << 62 | catalog->frames.count;
-             map_get(&catalog->frame_by_id, caller.id) != MAP_MISSING;)
-            caller.id++;
-        if (catalog_add_frame(catalog, caller, renamer->err) &&
-            VEC_PUSH(renamer->callers, renamer->err, caller.id))
-            renamer->callers.items[start]++;
-    }
+/* In a class that the compiler made up, only methods that it moved there are the program's. */
+static bool is_synthesized(const struct mapping *mapping, uint32_t cls,
+                           const struct mapped_member *method) {
+    return (method && notes_of(mapping, method).is_synthesized) ||
+           (mapping->classes.items[cls].is_synthesized && (!method || method->cls == NO_NAME));
 }
 
-/* Without a line, the descriptor may tell overloads apart. The rest show as "add|remove". */
-static struct frame retrace_without_line(const struct renamer *renamer, struct frame frame,
-                                         uint32_t cls, const struct mapped_member *first) {
+/* The methods that a frame without a line may be. Its descriptor may tell overloads apart. */
+static size_t find_choices(const struct renamer *renamer, const struct frame *frame,
+                           const struct mapped_member *first,
+                           const struct mapped_member *choices[static MAX_CHOICES]) {
     const struct mapping *mapping = renamer->mapping;
-    const struct mapped_member *choices[MAX_CHOICES];
-    uint64_t descriptor = renamed_descriptor(renamer, frame.signature_id);
     size_t count = 0;
-    for (int strict = descriptor != 0; strict >= 0 && !count; strict--) {
+    for (int strict = frame->signature_id != 0; strict >= 0 && !count; strict--) {
         for (const struct mapped_member *method = first; method && count < MAX_CHOICES;
              method = member_at(mapping, method->next)) {
             size_t same = 0;
             while (same < count && choices[same]->name != method->name)
                 same++;
-            if (same == count && method->arguments != NO_NAME && !caller_of(mapping, method) &&
-                (!strict || descriptor_of(renamer, method) == descriptor))
+            if (method->arguments == NO_NAME || caller_of(mapping, method) ||
+                (strict && !has_descriptor(renamer, method, frame)))
+                continue;
+            if (same == count)
                 choices[count++] = method;
+            else if (notes_of(mapping, choices[same]).is_synthesized)
+                choices[same] = method; /* a bridge must not hide the method of its name */
         }
     }
-    if (!count)
+    return count;
+}
+
+/* Several choices show as "add|remove". Such a frame is made up only if all of them are. */
+static struct frame retrace_without_line(const struct renamer *renamer, struct retraced *result,
+                                         uint32_t cls, const struct mapped_member *first) {
+    const struct mapping *mapping = renamer->mapping;
+    const struct mapped_member *choices[MAX_CHOICES];
+    struct frame frame = result->original;
+    size_t count = find_choices(renamer, &frame, first, choices);
+    result->ends_synthesized = count || is_synthesized(mapping, cls, NULL);
+    if (!count) {
+        frame.source_id = source_of(renamer, mapping->classes.items[cls].name);
         return frame;
+    }
     CLEANUP(writer_free) struct writer names = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         writer_printf(&names, "%s%s", i ? "|" : "", mapped_name(mapping, choices[i]->name));
+        result->ends_synthesized &= is_synthesized(mapping, cls, choices[i]);
+    }
+    result->method = count == 1 ? choices[0] : NULL;
+    bool is_certain = count == 1 && has_descriptor(renamer, choices[0], &frame);
     frame = retrace(renamer, frame, cls, choices[0]);
     frame.name_id = catalog_intern(renamer->catalog, (char *)names.bytes.items, names.bytes.count,
                                    renamer->err);
-    frame.signature_id = descriptor;
+    if (!is_certain)
+        frame.signature_id = renamed_descriptor(renamer, result->original.signature_id);
     return frame;
 }
 
@@ -223,55 +265,118 @@ static const struct mapped_member *method_at_line(const struct renamer *renamer,
                                                   const struct mapped_member *method) {
     const struct mapping *mapping = renamer->mapping;
     const struct mapped_member *found = NULL;
-    for (; method && frame->line > 0; method = member_at(mapping, method->next)) {
-        if (method->arguments == NO_NAME || (uint32_t)frame->line < method->first_line ||
-            (uint32_t)frame->line > method->last_line)
+    for (; method; method = member_at(mapping, method->next)) {
+        if (method->arguments == NO_NAME || !covers(method, frame->line))
             continue;
         const struct mapped_member *innermost = method;
         while (caller_of(mapping, method))
             method = caller_of(mapping, method);
-        if (!found ||
-            descriptor_of(renamer, method) == renamed_descriptor(renamer, frame->signature_id))
+        if (!found || has_descriptor(renamer, method, frame))
             found = innermost;
     }
     return found;
 }
 
-static void rename_frame(struct renamer *renamer, size_t index) {
-    struct frame frame = renamer->catalog->frames.items[index];
+/* The innermost frame takes the place of the one at `index`, unless that is MAP_MISSING. */
+static void add_frame(struct renamer *renamer, struct retraced *result, uint32_t index,
+                      struct frame frame) {
+    struct catalog *catalog = renamer->catalog;
+    if (index != MAP_MISSING && !result->count) {
+        catalog->frames.items[index] = frame;
+    } else {
+        for (frame.id = (uint64_t)1 << 62 | catalog->frames.count;
+             map_get(&catalog->frame_by_id, frame.id) != MAP_MISSING;)
+            frame.id++;
+        catalog_add_frame(catalog, frame, renamer->err);
+    }
+    result->count += VEC_PUSH(renamer->frame_ids, renamer->err, frame.id);
+}
+
+/* Appends to `retraced`. */
+static bool retrace_frame(struct renamer *renamer, struct frame frame, uint32_t index) {
+    const struct mapping *mapping = renamer->mapping;
+    struct retraced result = {frame, .first = renamer->frame_ids.count};
     uint32_t cls = map_get(&renamer->class_by_serial, frame.class_serial);
     AUTO_FREE char *name =
         cls == MAP_MISSING ? NULL : catalog_text(renamer->catalog, frame.name_id, renamer->err);
-    const struct mapped_member *first = first_member(renamer->mapping, cls, name);
+    const struct mapped_member *first = first_member(mapping, cls, name);
     const struct mapped_member *method = method_at_line(renamer, &frame, first);
-    if (!name)
-        return;
-    if (method && caller_of(renamer->mapping, method))
-        add_callers(renamer, frame, cls, method);
-    frame.source_id = source_of(renamer, renamer->mapping->classes.items[cls].name);
-    frame = method ? retrace(renamer, frame, cls, method)
-                   : retrace_without_line(renamer, frame, cls, first);
-    renamer->catalog->frames.items[index] = frame;
+    if (!method)
+        add_frame(renamer, &result, index,
+                  name ? retrace_without_line(renamer, &result, cls, first) : frame);
+    for (int depth = 0; method && depth <= MAX_INLINED;
+         depth++, method = caller_of(mapping, method)) {
+        add_frame(renamer, &result, index, retrace(renamer, frame, cls, method));
+        result.method = method;
+        result.ends_synthesized = is_synthesized(mapping, cls, method);
+    }
+    result.is_outline = result.method && notes_of(mapping, result.method).is_outline;
+    return VEC_PUSH(renamer->retraced, renamer->err, result);
 }
 
-static void expand_traces(const struct renamer *renamer) {
+/* The frame that called an outline has a line that stands for the whole call. Its true line depends
+ * on the line in the outline. */
+static struct retraced at_call_site(struct renamer *renamer, uint32_t index, int32_t outline_line) {
+    const struct mapping *mapping = renamer->mapping;
+    struct retraced caller = renamer->retraced.items[index];
+    if (!caller.method || outline_line <= 0)
+        return caller;
+    uint64_t member = (uint64_t)(caller.method - mapping->members.items);
+    uint32_t line = map_get(&mapping->call_site_lines, member << 32 | (uint32_t)outline_line);
+    if (line == MAP_MISSING)
+        return caller;
+    uint64_t key = (uint64_t)index << 32 | line;
+    caller.original.line = (int32_t)line;
+    if (map_get(&renamer->call_sites, key) == MAP_MISSING &&
+        !(retrace_frame(renamer, caller.original, MAP_MISSING) &&
+          map_put(&renamer->call_sites, key, renamer->retraced.count - 1, renamer->err)))
+        return caller;
+    return renamer->retraced.items[map_get(&renamer->call_sites, key)];
+}
+
+/* Appends the trace's true frames. A made-up one stays only where nothing else would. */
+static void rewrite_trace(struct renamer *renamer, struct trace *trace, size_t frame_count,
+                          u64_vec *frames) {
     struct catalog *catalog = renamer->catalog;
-    u64_vec frames = {0};
-    for (size_t i = 0; i < catalog->traces.count; i++) {
-        struct trace *trace = &catalog->traces.items[i];
-        size_t start = frames.count;
-        for (uint32_t d = 0; d < trace->depth; d++) {
-            uint64_t id = catalog->trace_frames.items[trace->first_frame + d];
-            uint32_t run = map_get(&renamer->inlined_by_id, id);
-            (void)VEC_PUSH(frames, renamer->err, id);
-            for (uint64_t c = 1; run != MAP_MISSING && c <= renamer->callers.items[run]; c++)
-                (void)VEC_PUSH(frames, renamer->err, renamer->callers.items[run + c]);
+    size_t start = frames->count;
+    int32_t outline_line = 0;
+    for (uint32_t d = 0; d < trace->depth && !error_is_set(renamer->err); d++) {
+        uint64_t id = catalog->trace_frames.items[trace->first_frame + d];
+        uint32_t index = map_get(&catalog->frame_by_id, id);
+        if (frames->count - start != d && trace->thread)
+            map_put(&renamer->mapping->moved_depths, (uint64_t)trace->serial << 32 | d,
+                    frames->count - start, renamer->err);
+        if (index >= frame_count) {
+            outline_line = 0;
+            (void)VEC_PUSH(*frames, renamer->err, id);
+            continue;
         }
-        trace->first_frame = start;
-        trace->depth = (uint32_t)(frames.count - start);
+        struct retraced found = at_call_site(renamer, index, outline_line);
+        outline_line = found.is_outline ? found.original.line : 0;
+        bool is_alone = d + 1 == trace->depth && frames->count == start && found.count == 1;
+        uint32_t hidden = (found.ends_synthesized || found.is_outline) && !is_alone;
+        for (uint32_t i = 0; i + hidden < found.count; i++)
+            (void)VEC_PUSH(*frames, renamer->err, renamer->frame_ids.items[found.first + i]);
     }
+    trace->first_frame = start;
+    trace->depth = (uint32_t)(frames->count - start);
+}
+
+static void retrace_stacks(struct renamer *renamer) {
+    struct catalog *catalog = renamer->catalog;
+    size_t frame_count = catalog->frames.count;
+    for (uint32_t i = 0; i < frame_count && !error_is_set(renamer->err); i++)
+        retrace_frame(renamer, catalog->frames.items[i], i);
+    u64_vec frames = {0};
+    for (size_t i = 0; i < catalog->traces.count; i++)
+        rewrite_trace(renamer, &catalog->traces.items[i], frame_count, &frames);
     VEC_FREE(catalog->trace_frames);
     catalog->trace_frames = frames;
+}
+
+uint32_t mapping_depth(const struct mapping *mapping, uint32_t trace, uint32_t depth) {
+    uint32_t moved = map_get(&mapping->moved_depths, (uint64_t)trace << 32 | depth);
+    return moved == MAP_MISSING ? depth : moved;
 }
 
 size_t mapping_apply(struct mapping *mapping, struct catalog *catalog, struct error *err) {
@@ -281,18 +386,24 @@ size_t mapping_apply(struct mapping *mapping, struct catalog *catalog, struct er
     for (size_t i = 0; i < catalog->classes.count && !error_is_set(err); i++)
         known += rename_class(&renamer, i);
     map_free(&catalog->class_by_name); /* those were the short names */
-    for (size_t i = 0, count = catalog->frames.count; i < count && !error_is_set(err); i++)
-        rename_frame(&renamer, i);
-    if (renamer.callers.count && !error_is_set(err))
-        expand_traces(&renamer);
+    retrace_stacks(&renamer);
     map_free(&renamer.class_by_serial);
-    map_free(&renamer.inlined_by_id);
-    VEC_FREE(renamer.callers);
+    map_free(&renamer.call_sites);
+    VEC_FREE(renamer.retraced);
+    VEC_FREE(renamer.frame_ids);
     return known;
 }
 
 static bool has_type(const struct mapping *mapping, const struct mapped_member *field,
                      uint8_t type) {
+    static const char letters[TYPE_LIMIT] = {
+        [TYPE_BOOLEAN] = 'Z', 'C', 'F', 'D', 'B', 'S', 'I', 'J'};
+    uint32_t residual = notes_of(mapping, field).residual;
+    if (residual != NO_NAME) { /* an enum may have become an int */
+        char letter = mapped_name(mapping, residual)[0];
+        return type == TYPE_OBJECT ? letter == 'L' || letter == '['
+                                   : type < TYPE_LIMIT && letter == letters[type];
+    }
     uint8_t own = type_named(mapped_name(mapping, field->type));
     return type == (own ? own : TYPE_OBJECT);
 }

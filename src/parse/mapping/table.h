@@ -8,9 +8,18 @@
 
 struct mapped_class {
     uint32_t name, source; /* the source file may be NO_NAME */
+    bool is_synthesized;   /* the compiler made it up */
+};
+
+/* What R8 says of a field or method. It says it once, though a method has many lines. */
+struct member_notes {
+    uint32_t residual; /* its descriptor in the dump, where renaming alone does not give that */
+    bool is_synthesized;
+    bool is_outline; /* code that several methods had in common, moved to a method of its own */
 };
 
 struct mapped_member {
+    uint64_t identity; /* the same on all the lines of one method */
     uint32_t name, type;
     uint32_t cls;                   /* where an inlined method came from, or NO_NAME */
     uint32_t arguments;             /* "int,java.lang.String"; NO_NAME for a field */
@@ -27,7 +36,17 @@ struct mapping {
     VEC(struct mapped_member) members;
     struct map class_by_short_name, class_by_name, class_by_id;
     struct map member_by_key; /* class << 32 | short name */
+    VEC(struct member_notes) notes;
+    struct map notes_by_identity;
+    struct map call_site_lines; /* member << 32 | a line in an outline, to the caller's own line */
+    struct map moved_depths;    /* trace serial << 32 | a frame's old depth, to its new one */
 };
+
+static inline struct member_notes notes_of(const struct mapping *mapping,
+                                           const struct mapped_member *member) {
+    uint32_t index = map_get(&mapping->notes_by_identity, member->identity);
+    return index == MAP_MISSING ? (struct member_notes){NO_NAME} : mapping->notes.items[index];
+}
 
 static inline const char *mapped_name(const struct mapping *mapping, uint32_t name) {
     return interner_key(&mapping->names, name);

@@ -162,8 +162,8 @@ static const char *after_type(const char *at) {
 }
 
 bool descriptor_is_valid(const char *descriptor) {
-    if (descriptor[0] != '(')
-        return is_bracketed(descriptor);
+    if (descriptor[0] != '(') /* GraalVM writes an empty one for every method */
+        return !descriptor[0] || is_bracketed(descriptor);
     const char *at = descriptor + 1;
     while (at && *at != ')')
         at = after_type(at);

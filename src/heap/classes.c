@@ -45,7 +45,7 @@ bool classes_start(struct classes *classes, const struct catalog *catalog, unsig
         if (add_class(classes, 0, err) == NO_CLASS)
             return false;
         classes->all.items[i].element_type = (uint8_t)(TYPE_BOOLEAN + i % PRIMITIVE_TYPES);
-        classes->all.items[i].in_string = i >= PRIMITIVE_TYPES;
+        classes->all.items[i].is_invented = i >= PRIMITIVE_TYPES;
     }
     return VEC_RESERVE(classes->members, 1, err); /* so that a class without any has a place */
 }
@@ -172,6 +172,20 @@ static uint32_t find_array_class(struct classes *classes, uint32_t named,
     return classes->all.items[named].array_class = index;
 }
 
+/* ART lists what a class loader or a dex cache holds from native memory in an array that does not
+ * exist. Its id lies inside its owner. */
+static uint32_t internal_array_class(struct classes *classes, uint32_t real, struct error *err) {
+    if (classes->internal_arrays)
+        return classes->internal_arrays;
+    uint32_t index = add_class(classes, 0, err);
+    if (index == NO_CLASS)
+        return NO_CLASS;
+    classes->all.items[index].element_type = TYPE_OBJECT;
+    classes->all.items[index].is_invented = true;
+    classes->all.items[index].shown_as = real;
+    return classes->internal_arrays = index;
+}
+
 uint32_t classes_classify(struct classes *classes, const struct object_record *record,
                           struct error *err) {
     classes->states_sizes |= record->stated_words != 0;
@@ -186,8 +200,12 @@ uint32_t classes_classify(struct classes *classes, const struct object_record *r
         cls->is_used = true;
         cls->first_use = record->offset;
     }
-    if (record->element_type)
-        return cls->array_class ? cls->array_class : find_array_class(classes, index, record, err);
+    if (record->element_type) {
+        index = cls->array_class ? cls->array_class : find_array_class(classes, index, record, err);
+        return UNLIKELY(classes->android) && record->id % 8 == 4 && index != NO_CLASS
+                   ? internal_array_class(classes, index, err)
+                   : index;
+    }
     if (!cls->decodable && !record->stated_words &&
         !try_decodable(classes, index, record->length, err))
         return NO_CLASS;

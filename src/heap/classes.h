@@ -56,7 +56,7 @@ struct heap_class {
     struct class_record record; /* all zero but for the id, unless `dumped` */
     size_t first_member;        /* in `members` */
     bool dumped;
-    bool in_string;         /* a stand-in for arrays that the writer invented */
+    bool is_invented;       /* a stand-in for arrays that the writer invented */
     uint32_t tried_at;      /* `dump_count` when it last proved undecodable, plus one */
     uint32_t value_bytes;   /* of an instance whose class was never dumped */
     uint32_t element_class; /* of an array class that the file names only by that; else NO_CLASS */
@@ -76,6 +76,7 @@ struct classes {
     bool android;
     bool states_sizes;        /* a text file: see object_record */
     bool arrays_name_element; /* JVMPI's way, which shows at the first array of a plain class */
+    uint32_t internal_arrays; /* the stand-in for ART's runtimeInternalObjects, or 0 */
     uint32_t dump_count;
     uint64_t last_string_id;
     uint32_t class_class; /* java.lang.Class, once finished */

@@ -22,6 +22,10 @@ const struct layout known_layouts[] = {
     LAYOUT("dalvik", MODEL_DALVIK, 8, 4, 16),
     LAYOUT("art", MODEL_RECORDED, 8, 4, 12),
     LAYOUT("graalvm", MODEL_RECORDED, 8, 8, 16),
+    LAYOUT("graalvm", MODEL_RECORDED, 8, 8, 12),
+    LAYOUT("graalvm", MODEL_RECORDED, 8, 4, 16),
+    LAYOUT("graalvm", MODEL_RECORDED, 8, 4, 12),
+    LAYOUT("graalvm", MODEL_RECORDED, 4, 4, 8),
 };
 const size_t known_layout_count = COUNT_OF(known_layouts);
 
@@ -33,6 +37,8 @@ static bool parse_setting(const char *setting, struct layout *layout) {
         return false;
     if (strncmp(setting, "array=", 6) == 0 && bytes % 4 == 0)
         layout->array_base = (unsigned)bytes;
+    else if (strncmp(setting, "reference=", 10) == 0 && (bytes == 4 || bytes == 8))
+        layout->reference = (unsigned)bytes;
     else if (strncmp(setting, "align=", 6) == 0 && bytes >= 8 && (bytes & (bytes - 1)) == 0)
         layout->alignment = (unsigned)bytes;
     else
@@ -48,7 +54,7 @@ static bool unknown_layout(const char *text, struct error *err) {
                                      known_layouts[i].name);
     return error_set(err, ERROR_INPUT,
                      "unknown layout '%s'; choose from %s, and add ,array=BYTES or ,align=BYTES "
-                     "if needed",
+                     "or ,reference=BYTES if needed",
                      text, names);
 }
 
@@ -120,6 +126,8 @@ static uint64_t fields_end(const struct layout *layout, const struct classes *cl
                            const struct heap_class *cls) {
     if (!cls)
         return layout->header;
+    if (layout->model == MODEL_RECORDED && !cls->record.super_id && cls->record.field_count)
+        return all_bytes(own_fields(layout, classes, cls)); /* ART's header is Object's fields */
     return append(layout, fields_end(layout, classes, class_super(classes, cls)),
                   own_fields(layout, classes, cls));
 }
@@ -179,8 +187,10 @@ struct size_rule layout_size_rule(const struct layout *layout, const struct clas
     } else if (mat) {
         bool holds_references = cls->element_type == TYPE_OBJECT;
         rule.base = round_up(layout->array_base, holds_references ? 1 : layout->reference);
-    } else if (!cls->in_string) {
+    } else if (!cls->is_invented) {
         rule.base = round_up(layout->array_base, rule.element);
+    } else if (cls->element_type == TYPE_OBJECT) {
+        rule.element = 0; /* it stands for native memory */
     }
     return rule;
 }
@@ -204,7 +214,9 @@ uint64_t layout_class_object_bytes(const struct layout *layout, const struct cla
     }
     if (mat)
         return round_up(all_bytes(statics), layout->alignment);
-    if (statics.longs) /* references come first, and the gap after them stays empty */
+    if (statics.longs &&
+        layout->model !=
+            MODEL_RECORDED) /* references come first, and the gap after them stays empty */
         statics.references = round_up(statics.references, 8);
     return round_up(empty_bytes + all_bytes(statics), layout->alignment);
 }

@@ -23,6 +23,11 @@ static const struct layout *layout_named(const char *name) {
     return layout;
 }
 
+static bool has_32_bits(const struct layout *layout) {
+    return layout == layout_named("32-bit") || layout == layout_named("dalvik") ||
+           layout == layout_named("art");
+}
+
 /* HotSpot gives Object the size 0. The VMs that record true sizes give it that of a header. */
 static const struct layout *by_dialect(const struct classes *classes) {
     const struct heap_class *object = find(classes, "java.lang.Object");
@@ -80,7 +85,7 @@ static const struct layout *by_vote(struct classes *classes, const struct size_e
     const struct layout *winner = NULL;
     size_t most = evidence->samples.count / 4; /* fewer matches than this are chance */
     for (const struct layout *known = known_layouts; known->model == MODEL_HOTSPOT; known++) {
-        if ((classes->id_size == 4) != (known == layout_named("32-bit")))
+        if (has_32_bits(known) != (classes->id_size == 4))
             continue;
         struct layout layout = completed(known, classes, evidence);
         apply_formulas(&layout, classes);
@@ -93,11 +98,57 @@ static const struct layout *by_vote(struct classes *classes, const struct size_e
     return winner;
 }
 
+/* Dumpers put ids of their own inside strings and class objects, and off the alignment. */
+static bool is_true_gap(const struct classes *classes, struct gap_sample sample) {
+    const struct heap_class *cls = &classes->all.items[sample.cls];
+    return sample.gap % 8 == 0 && !cls->is_invented && !cls->is_string &&
+           sample.cls != classes->class_class && sample.cls != REPEATS_CLASS;
+}
+
+/* Whether objects would reach into the next, and more often than damage explains. */
+static bool overlaps(const struct layout *known, struct classes *classes,
+                     const struct size_evidence *evidence) {
+    struct layout layout = completed(known, classes, evidence);
+    apply_formulas(&layout, classes);
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->samples.count; i++) {
+        struct gap_sample sample = evidence->samples.items[i];
+        count += is_true_gap(classes, sample) &&
+                 size_by_rule(classes->all.items[sample.cls].rule, sample.length, 8) > sample.gap;
+    }
+    return count * 1000 > evidence->samples.count;
+}
+
+/* A dialect does not settle the layout: early ART writes what Dalvik does, and GraalVM does not say
+ * how wide its references are. This is the tightest layout without overlaps, or NULL. In a tie,
+ * recorded sizes are better than a formula. */
+static const struct layout *tightest_fit(struct classes *classes,
+                                         const struct size_evidence *evidence) {
+    const struct layout *winner = NULL;
+    size_t best = 0;
+    for (const struct layout *known = known_layouts; known < known_layouts + known_layout_count;
+         known++) {
+        if (has_32_bits(known) != (classes->id_size == 4) || overlaps(known, classes, evidence))
+            continue;
+        size_t score = 2 * count_adjacent(classes, evidence, 8) + (known->model != MODEL_HOTSPOT);
+        if (score > best) {
+            best = score;
+            winner = known;
+        }
+    }
+    return winner;
+}
+
 static struct sizing detect(struct classes *classes, const struct size_evidence *evidence) {
     bool addresses = (evidence->differing_bits | evidence->first_id) % 8 == 0;
     bool is_64_bit = classes->id_size == 8;
     const char *basis = "dialect";
     const struct layout *known = by_dialect(classes);
+    if (known && overlaps(known, classes, evidence)) {
+        const struct layout *fitting = tightest_fit(classes, evidence);
+        basis = fitting ? "addresses" : "assumed";
+        known = fitting ? fitting : known;
+    }
     if (!known) {
         basis = "constants";
         known = by_constants(classes, "jdk.internal.misc.Unsafe", is_64_bit);

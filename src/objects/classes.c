@@ -160,8 +160,8 @@ static void read_fields(struct objects *objects, struct object_class *cls) {
             free(field.name);
     }
     /* In a text file a class lists the inherited fields as its own. link_supers bounds the depth.
-     */
-    struct field_list inherited = cls->super && objects->id_size
+     * On ART Object has fields, but an array's record does not. */
+    struct field_list inherited = cls->super && !cls->is_array && objects->id_size
                                       ? class_fields_of(objects, cls->super)
                                       : (struct field_list){0};
     for (uint32_t i = 0; i < inherited.count && lists[0].count < MAX_FIELDS &&

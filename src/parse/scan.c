@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/units.h"
+#include "format/tags.h"
 #include "parse/binary/dalvik.h"
 #include "parse/parser.h"
 
@@ -31,6 +32,29 @@ static void sum_up_damage(struct scan *scan) {
                      "The container fails: %s", container->message);
 }
 
+/* hprof-conv hides the version, but leaves the dots in names, which no other dumper writes. */
+static bool is_from_android(const struct scan *scan) {
+    const struct catalog *catalog = &scan->catalog;
+    bool found = scan_is_android(scan);
+    for (size_t i = 0; scan->id_size == 4 && !catalog->has_settings && i < catalog->classes.count;
+         i++)
+        found |= catalog_string_is(catalog, catalog->classes.items[i].name_id, "java.lang.Object");
+    return found;
+}
+
+/* In hprof the line -2 means compiled code. ART means a native method by it, as Java does, and so
+ * does Dalvik's profiler, which gives every class the id 0. */
+static void mark_native_frames(struct scan *scan) {
+    bool is_android = is_from_android(scan);
+    for (size_t i = 0; i < scan->catalog.frames.count; i++) {
+        struct frame *frame = &scan->catalog.frames.items[i];
+        const struct loaded_class *loaded =
+            frame->line == -2 ? catalog_class_by_serial(&scan->catalog, frame->class_serial) : NULL;
+        if (loaded && (is_android || !loaded->id))
+            frame->line = LINE_NATIVE;
+    }
+}
+
 static bool parse(struct parser *parser) {
     struct scan *scan = parser->scan;
     size_t start;
@@ -44,7 +68,9 @@ static bool parse(struct parser *parser) {
     if (scan->kind == FILE_TEXT)
         return parse_text(parser, start);
     parser->reader->pos += start;
-    return parse_binary(parser);
+    bool ok = parse_binary(parser);
+    mark_native_frames(scan);
+    return ok;
 }
 
 bool scan_input(struct input *input, const struct scan_request *request, struct scan *scan,

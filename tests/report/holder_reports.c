@@ -54,6 +54,21 @@ TEST_EACH(only_a_fragment_that_has_lost_its_manager_is_a_leak, COUNT_OF(fragment
                      "fragment|app.Page|app.Detached.KEPT");
 }
 
+TEST(a_screens_own_fields_are_not_taken_for_androids) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_4);
+    uint64_t activity = DUMP_CLASS(dump, "android/app/Activity", "boolean mDestroyed");
+    uint64_t fragment = DUMP_CLASS(dump, fragments[1], "mFragmentManager, boolean mCalled");
+    uint64_t screen = DUMP_CLASS(dump, "app/Screen", "boolean mDestroyed", .super = activity);
+    uint64_t page = DUMP_CLASS(dump, "app/Page", "mFragmentManager", .super = fragment);
+    uint64_t manager = dump_byte_array(dump, 1);
+    KEEP(dump, "app/Shown", dump_instance(dump, screen, VALUES(true, false)));
+    KEEP(dump, "app/Destroyed", dump_instance(dump, screen, VALUES(false, true)));
+    KEEP(dump, "app/Attached", dump_instance(dump, page, VALUES(0, manager, true)));
+    KEEP(dump, "app/Detached", dump_instance(dump, page, VALUES(manager, 0, true)));
+    AUTO_DB sqlite3 *db = dump_import(dump);
+    ck_assert_str_eq(REPORT_ROWS(db, "holder", "android"), "app.Destroyed.KEPT;app.Detached.KEPT");
+}
+
 TEST(native_sizes_add_up_by_class_without_their_flag) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_4);
     uint64_t cleaner = DUMP_CLASS(dump, "sun/misc/Cleaner", "thunk, referent");

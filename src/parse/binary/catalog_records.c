@@ -44,11 +44,6 @@ static bool decode_frame(struct cursor *body, struct catalog *catalog, struct er
     frame.source_id = cursor_id(body);
     frame.class_serial = cursor_u32(body);
     frame.line = (int32_t)cursor_u32(body);
-    /* Dalvik's profiler, which gives every class the id 0, has Java's number for native. */
-    const struct loaded_class *loaded =
-        frame.line == -2 ? catalog_class_by_serial(catalog, frame.class_serial) : NULL;
-    if (loaded && !loaded->id)
-        frame.line = LINE_NATIVE;
     return body->overrun || catalog->omits_stacks || catalog_add_frame(catalog, frame, err);
 }
 

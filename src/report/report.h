@@ -67,7 +67,7 @@ struct report {
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
      * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the
-     * output, and :file and :values are the request's. functions.h has the functions. */
+     * output, and :values is the request's. functions.h has the functions. */
     const char *sql;
     const char *order;        /* must leave no ties */
     const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */

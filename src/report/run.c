@@ -131,8 +131,7 @@ static void bind(const struct runner *runner, sqlite3_stmt *stmt, int index) {
     else if (strcmp(name, "brief") == 0)
         sqlite3_bind_int(stmt, index, runner->out->brief);
     else
-        sqlite3_bind_text(stmt, index, strcmp(name, "file") == 0 ? request->file : text, -1,
-                          SQLITE_STATIC);
+        sqlite3_bind_text(stmt, index, text, -1, SQLITE_STATIC);
 }
 
 /* Takes `sql`, which is SQLite's to free. */

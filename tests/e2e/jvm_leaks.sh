@@ -120,6 +120,11 @@ test_out_of_memory() {
     expect_json '[.leaks.rows[].holder]' '["Culprits.LISTENERS"]'
     run_on_terminal 0 40 hprof-report --oom dump.hprof
     expect_match "$OUT" 'importer dump.hprof$'
+    cp dump.hprof.db ./-db
+    run 0 hprof-report --oom --leaks --json -- -db
+    expect_json '[.oom, .leaks | .rows[0].next | endswith(" -- -db")]' '[true, true]'
+    run 0 sh -c "$(jq -r '.oom.rows[0].next' "$OUT")"
+    expect_match "$OUT" Culprits.runOut
     run 0 hprof-report --top dump.hprof
     expect_equal "$(grep -F '(--' "$OUT" | head -n 2)" $'Problems (--problems)\nOut of memory (--oom)'
     expect_match "$OUT" 'The heap ran out, in thread "importer"'

@@ -10,11 +10,10 @@
     "   WHERE stack.trace_serial = thread.trace_serial AND depth = 0 AND method = 'java.lang.OutOfMemoryError.<init>')"
 
 static const char oom_sql[] =
-    "SELECT *, next || iif(:file IS NULL, '', ' ' || shell_word(:file)) AS shown_next FROM ("
     "SELECT name AS thread, serial, object_id AS id, retained_bytes, trace_serial AS frames,"
     "  (SELECT text FROM stack WHERE stack.trace_serial = thread.trace_serial"
     "   ORDER BY tier(class_name), depth) AS thrown_at,"
-    "  'hprof-report --threads --locals --thread ' || shell_word(name) AS next" OOM_THREADS ")";
+    "  '--threads --locals --thread ' || shell_word(name) AS next" OOM_THREADS " ORDER BY serial";
 
 static const char suspects_sql[] =
     "SELECT id, class, objects, retained_bytes, holder, held_by, contents, content_classes, steps, allocated_at,"
@@ -24,6 +23,16 @@ static const char suspects_sql[] =
     "FROM suspect WHERE matches(?, class) ORDER BY retained_bytes DESC, id";
 // clang-format on
 
+static void list_oom_threads(struct listing *listing) {
+    FOR_EACH_ROW (stmt, listing->objects, oom_sql, SQL_NULL) {
+        if (!listing_wants_next(listing))
+            continue;
+        json_t *row = row_of_query(stmt, listing->report->columns, &listing->objects->error);
+        json_object_set_new(row, "next", next_command(listing->request, text_at(row, "next")));
+        listing_add(listing, row);
+    }
+}
+
 const struct report oom_report = {
     .name = "oom",
     .title = "Out of memory",
@@ -31,13 +40,11 @@ const struct report oom_report = {
     .columns = (const struct column[]){{"thread", COL_TEXT, "Thread", BRIEF},
                                        {"thrown_at", COL_TEXT, "Thrown at", BRIEF},
                                        {"retained_bytes", COL_BYTES, "Retained", BRIEF},
-                                       {"shown_next", COL_TEXT, "Next", BRIEF | FOR_PEOPLE},
-                                       {"next", COL_TEXT},
+                                       {"next", COL_TEXT, "Next", BRIEF},
                                        {"id", COL_ID},
                                        {"frames", COL_FRAMES},
                                        {COL_END}},
-    .sql = oom_sql,
-    .order = "serial",
+    .list = list_oom_threads,
     .present_sql = "SELECT count(*)" OOM_THREADS,
     .absent = "This file shows no OutOfMemoryError.",
     .is_list = true,

@@ -9,7 +9,8 @@ struct target {
     int pid, own_pid; /* as we see it, and as it sees itself in a container */
     int temp_folder;  /* its /tmp */
     bool shares_files;
-    char loaded_agent[PATH_MAX]; /* our library, if the JVM has it already */
+    char counters[NAME_MAX + 16]; /* its hsperfdata file, from its /tmp; or empty */
+    char loaded_agent[PATH_MAX];  /* our library, if the JVM has it already */
 };
 
 /* Checks that the process is a JVM, and as root takes on its user. Sends it nothing. */
@@ -21,6 +22,7 @@ int target_make_file(const struct target *target, const char *suffix, char *path
                      struct error *err);
 void target_remove_file(const struct target *target, const char *path);
 
-/* Has the JVM load the library and call it. `accepted` is the agent's answer. */
+/* Has the JVM load the library and call it. `accepted` is the agent's answer. It gives up on a JVM
+ * that is stopped, and soon after a signal that the caller has blocked. */
 bool target_load_agent(const struct target *target, const char *library, const char *options,
                        bool *accepted, struct error *err);

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,13 +10,14 @@
 #include <unistd.h>
 
 #include "cli/attach.h"
+#include "cli/attach_allowed.h"
 
-enum { MAX_ARGUMENT_BYTES = 1024, PATIENCE_MS = 10000, POLL_MS = 10 };
+enum { MAX_ARGUMENT_BYTES = 1024, PATIENCE_MS = 10000, GRACE_MS = 1000, POLL_MS = 10 };
 
 struct process {
     unsigned uid, gid;
     int group_leader, own_pid;
-    bool catches_quit, is_zombie;
+    bool catches_quit, is_zombie, is_stopped;
 };
 
 static FILE *open_proc(int pid, const char *name) {
@@ -33,6 +35,7 @@ static bool read_status(int pid, struct process *process) {
         sscanf(line, "Gid: %*u %u", &process->gid);
         sscanf(line, "Tgid: %d", &process->group_leader);
         process->is_zombie |= strncmp(line, "State:\tZ", 8) == 0;
+        process->is_stopped |= strncasecmp(line, "State:\tT", 8) == 0;
         if (last && strncmp(line, "NSpid:", 6) == 0)
             process->own_pid = (int)strtol(last, NULL, 10);
         if (last && strncmp(line, "SigCgt:", 7) == 0)
@@ -46,6 +49,14 @@ bool target_is_alive(const struct target *target) {
     return read_status(target->pid, &process);
 }
 
+/* A JVM that watches others maps their counters too. */
+static void note_counters(struct target *target, const char *line) {
+    const char *folder = strstr(line, "/hsperfdata_"), *name = strrchr(line, '/');
+    if (folder && strtol(name + 1, NULL, 10) == target->own_pid)
+        snprintf(target->counters, sizeof target->counters, "%.*s", (int)strcspn(folder + 1, "\n"),
+                 folder + 1);
+}
+
 /* JDK 8 has a libhprof.so of its own, beside its other libraries. */
 static bool read_libraries(struct target *target, struct error *err) {
     FILE *file = open_proc(target->pid, "maps");
@@ -56,6 +67,7 @@ static bool read_libraries(struct target *target, struct error *err) {
     for (char line[PATH_MAX + 128]; fgets(line, sizeof line, file);) {
         const char *path = strchr(line, '/'), *name = strrchr(line, '/');
         const char *end = name ? strstr(name, ".so") : NULL;
+        note_counters(target, line);
         is_jvm |= end && strncmp(name, "/libjvm.so", 10) == 0;
         if (end && strncmp(name, "/libhprof", 9) == 0 && strncmp(name, "/libhprof_", 10) != 0 &&
             !strstr(path, "/lib/amd64/") && !strstr(path, "/lib/aarch64/"))
@@ -114,7 +126,7 @@ static int try_connect(const struct target *target) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/.java_pid%d",
              target->temp_folder, target->own_pid);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     struct ucred peer;
     socklen_t size = sizeof peer;
     if (fd < 0 ||
@@ -125,18 +137,29 @@ static int try_connect(const struct target *target) {
     return -1;
 }
 
-static bool has_attach_disabled(int pid) {
-    static const char *const files[] = {"cmdline", "environ"};
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        FILE *file = open_proc(pid, files[i]);
-        AUTO_FREE char *word = NULL;
-        for (size_t size = 0; file && getdelim(&word, &size, '\0', file) > 0;)
-            found |= strstr(word, "-XX:+DisableAttachMechanism") != NULL;
-        if (file)
-            fclose(file);
+static bool is_stopped(const struct target *target) {
+    struct process process;
+    return read_status(target->pid, &process) && process.is_stopped;
+}
+
+static bool is_interrupted(void) {
+    sigset_t pending;
+    return sigpending(&pending) == 0 &&
+           (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+            sigismember(&pending, SIGHUP));
+}
+
+/* A tracer stops its process again and again, but only for a moment. */
+static bool check_running(const struct target *target, struct error *err) {
+    for (int ms = 0; is_stopped(target); ms += POLL_MS) {
+        if (ms >= GRACE_MS)
+            return error_set(
+                err, ERROR_INPUT,
+                "process %d is stopped; resume it with kill -CONT %d, or leave its debugger",
+                target->pid, target->pid);
+        usleep(POLL_MS * 1000);
     }
-    return found;
+    return true;
 }
 
 /* SIGQUIT makes a JVM listen if it finds the flag file. It would kill one that does not catch it
@@ -152,7 +175,8 @@ static int wake_and_connect(const struct target *target, struct error *err) {
     bool signalled = false;
     struct process process;
     fd = -1;
-    for (int ms = 0; fd < 0 && ms < PATIENCE_MS && read_status(target->pid, &process);
+    for (int ms = 0;
+         fd < 0 && ms < PATIENCE_MS && !is_interrupted() && read_status(target->pid, &process);
          ms += POLL_MS) {
         if (!signalled && process.catches_quit)
             signalled = kill(target->pid, SIGQUIT) == 0;
@@ -162,30 +186,55 @@ static int wake_and_connect(const struct target *target, struct error *err) {
     unlinkat(target->temp_folder, flag, 0);
     if (fd < 0)
         error_record(err, ERROR_INPUT,
-                     "process %d does not answer; it may be stopped, stuck, or have "
+                     "process %d does not answer; it may be frozen, stuck, or have "
                      "lost its socket in /tmp",
                      target->pid);
     return fd;
 }
 
 static int connect_to_jvm(const struct target *target, struct error *err) {
+    if (!check_running(target, err))
+        return -1;
+    errno = 0;
     int fd = try_connect(target);
     if (fd >= 0)
         return fd;
-    if (!has_attach_disabled(target->pid))
+    if (errno == EAGAIN)
+        error_record(err, ERROR_INPUT, "process %d has yet to answer earlier requests",
+                     target->pid);
+    else if (!attach_is_allowed(target))
+        error_record(err, ERROR_INPUT, "process %d runs with -XX:+DisableAttachMechanism",
+                     target->pid);
+    else
         return wake_and_connect(target, err);
-    error_record(err, ERROR_INPUT, "process %d runs with -XX:+DisableAttachMechanism", target->pid);
     return -1;
 }
 
+/* A heap dump may take minutes, so there is no limit. After an interrupt the JVM gets a moment
+ * more, since a recording that is known to have started can be stopped in order. */
+static bool await_answer(const struct target *target, int fd, struct error *err) {
+    enum { STEP_MS = 100 };
+    for (int ms = 0; poll(&(struct pollfd){fd, POLLIN, 0}, 1, STEP_MS) <= 0;) {
+        ms += is_interrupted() ? STEP_MS : 0;
+        if (ms > GRACE_MS)
+            return error_set(err, ERROR_INPUT,
+                             "interrupted before process %d answered; it may still obey later",
+                             target->pid);
+        if (!check_running(target, err))
+            return false;
+    }
+    return true;
+}
+
 /* The JVM's own status, and then the agent's: bare on JDK 8, later after "return code: ". */
-static bool read_answer(int fd, bool *accepted, struct error *err) {
+static bool read_answer(const struct target *target, int fd, bool *accepted, struct error *err) {
     char text[2048];
     size_t used = 0;
-    for (ssize_t part; (part = read(fd, text + used, sizeof text - 1 - used)) != 0;
-         used += part > 0 ? (size_t)part : 0)
-        if (part < 0 && errno != EINTR)
-            break;
+    for (ssize_t part = 1; part > 0; used += part > 0 ? (size_t)part : 0) {
+        if (!await_answer(target, fd, err))
+            return false;
+        part = read(fd, text + used, sizeof text - 1 - used);
+    }
     while (used && text[used - 1] == '\n')
         used--;
     text[used] = '\0';
@@ -215,7 +264,7 @@ bool target_load_agent(const struct target *target, const char *library, const c
         1;
     bool ok = (send(fd, request, (size_t)length, MSG_NOSIGNAL) == length ||
                error_errno(err, "cannot reach the JVM")) &&
-              read_answer(fd, accepted, err);
+              read_answer(target, fd, accepted, err);
     close(fd);
     return ok;
 }

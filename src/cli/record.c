@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/os.h"
@@ -100,9 +101,20 @@ void record_command(const struct record_request *request, char **words) {
     run(words);
 }
 
+static bool is_on_noexec_mount(int fd) {
+    struct statvfs mount;
+    return fstatvfs(fd, &mount) == 0 && (mount.f_flag & ST_NOEXEC);
+}
+
 /* For a JVM that cannot read ours: in a container, or as another user. */
 static void copy_agent(struct target *target, int agent) {
     struct error err = {0};
+    if (is_on_noexec_mount(target->temp_folder))
+        cli_usage_error(
+            "the /tmp of process %d is mounted noexec, so it cannot load the agent from there; %s",
+            target->pid,
+            target->shares_files ? "set HPROF_AGENT to a copy that its user can read and run"
+                                 : "remount it with exec, or start the JVM with -agentpath");
     int copy =
         target_make_file(target, ".so", target->loaded_agent, sizeof target->loaded_agent, &err);
     char bytes[1 << 16];
@@ -196,8 +208,8 @@ static bool send_first_command(const struct record_request *request, int pid, st
         !request->verb || strcmp(request->verb, "start") == 0 || strcmp(request->verb, "dump") == 0;
     if (is_new && !begins)
         cli_usage_error("nothing is being recorded");
-    bool is_copy =
-        is_new && !(target->shares_files && faccessat(AT_FDCWD, agent, R_OK, AT_EACCESS) == 0);
+    bool is_copy = is_new && !(target->shares_files && !is_on_noexec_mount(agent_fd) &&
+                               faccessat(AT_FDCWD, agent, R_OK, AT_EACCESS) == 0);
     if (is_copy)
         copy_agent(target, agent_fd);
     else if (is_new)

@@ -106,6 +106,81 @@ test_jvm_that_refuses_is_unharmed() {
     end_remote
 }
 
+test_refusal_is_known_wherever_the_flag_came_from() {
+    local counters
+    echo +DisableAttachMechanism >flags
+    start_remote -XX:Flags=flags
+    rm flags # so only the JVM's counters can tell
+    refused DisableAttachMechanism hprof-record -p "$JAVA_PID" start
+    end_remote
+    expect_empty said
+    echo +DisableAttachMechanism >flags
+    start_remote -XX:-UsePerfData -XX:Flags=flags
+    refused DisableAttachMechanism hprof-record -p "$JAVA_PID" start
+    end_remote
+    expect_empty said
+    for counters in -XX:+UsePerfData -XX:-UsePerfData; do
+        start_remote "$counters" -XX:+DisableAttachMechanism -XX:-DisableAttachMechanism
+        attach -d 0.01
+        end_remote
+    done
+}
+
+test_argument_file_that_disables_attaching_since_11() {
+    local counters
+    printf '# no tools\n-Xss1m "-XX:+DisableAttachMechanism"\n' >arguments
+    for counters in -XX:+UsePerfData -XX:-UsePerfData; do
+        start_remote "$counters" @arguments
+        refused DisableAttachMechanism hprof-record -p "$JAVA_PID" start
+        end_remote
+        expect_empty said
+    done
+}
+
+test_stopped_jvm_is_left_alone() {
+    local round
+    start_remote
+    for round in 'before it listens' 'once it listens'; do
+        kill -STOP "$JAVA_PID"
+        refused "is stopped.*kill -CONT $JAVA_PID" hprof-record -p "$JAVA_PID"
+        kill -CONT "$JAVA_PID"
+        attach -d 0.01 -o "$round"
+    done
+    end_remote
+    expect_empty said
+}
+
+# The JVM has one listener, which here waits to read from a pipe.
+test_interrupt_ends_the_wait_for_a_busy_jvm_since_11() {
+    local recorder blocker pipe status=0
+    start_remote
+    mkfifo pipe.so
+    "$JDK/bin/jcmd" "$JAVA_PID" JVMTI.agent_load "$PWD/pipe.so" >/dev/null 2>&1 &
+    blocker=$!
+    exec {pipe}>pipe.so # returns once the JVM has opened it
+    rm pipe.so
+    env --default-signal=INT hprof-record -p "$JAVA_PID" 2>recorder &
+    recorder=$!
+    sleep 0.5
+    kill -INT "$recorder"
+    wait "$recorder" || status=$?
+    exec {pipe}>&-
+    wait "$blocker" || true
+    expect_equal "$status" 2
+    expect_match recorder 'interrupted before'
+}
+
+test_container_with_a_noexec_tmp() {
+    unshare --mount true || skip 'we may not make namespaces'
+    [[ $JDK != /tmp/* ]] || skip "the container's own /tmp would hide this JDK"
+    cp "$(java_classes)"/Remote*.class .
+    start_remote_by unshare --mount sh -c 'mount -t tmpfs -o noexec tmpfs /tmp && cp ./*.class /tmp &&
+        cd /tmp && exec "$0" Remote' "$JDK/bin/java"
+    refused 'mounted noexec.*-agentpath' hprof-record -p "$JAVA_PID" start
+    end_remote
+    expect_empty said
+}
+
 test_jvm_without_dynamic_agents_since_21() {
     start_remote -XX:-EnableDynamicAgentLoading
     refused EnableDynamicAgentLoading hprof-record -p "$JAVA_PID" start

@@ -37,8 +37,6 @@ report-waste | rows with "empty collections" | The same
 report-waste | rows with "holder": null | A static or a local that holds a class was no owner
 report-waste | rows with sun.launcher.LauncherHelper.appClass | The same
 report-waste | rows with a local of sun.instrument | The same
-report-oom | next | The command did not name its file
-default | next | The same
 '
 
 # shellcheck source=tests/e2e/lib_release.sh

@@ -5,6 +5,7 @@
 #include "analysis/search.h"
 
 enum { MAX_KEY_DEPTH = 2, MAX_DISTANCE = 10, MOST_FIELDS_OF_A_WRAPPER = 3 };
+enum { SKETCHED_NODES = 64, LONG_STRETCH = 16 };
 
 struct edge edge_of_route(struct objects *objects, const struct route *route, size_t index) {
     uint32_t holder = index ? route->nodes.items[index - 1] : NO_NODE,
@@ -17,6 +18,8 @@ struct edge edge_of_route(struct objects *objects, const struct route *route, si
  * objects of one class only continues a chain. */
 static bool may_own(struct objects *objects, uint32_t holder, uint32_t node) {
     struct object_class *cls = class_of(objects, holder);
+    if (!holder || !node)
+        return false;
     return class_described_by(objects, holder) ||
            (cls != class_of(objects, node) &&
             (!is_plumbing(objects, cls) || class_is(objects, cls, ROLE_THREAD) ||
@@ -33,7 +36,7 @@ static const struct link *owner_of_key(struct analysis *analysis, uint32_t key, 
     uint64_t place = (uint64_t)depth << 32 | key;
     uint32_t number = map_get(&analysis->owner_by_key, place);
     if (number == MAP_MISSING) {
-        AUTO_ROUTE struct route route = {0};
+        AUTO_ROUTE struct route route = {.is_sketch = true};
         number = number_of_link(find_best(analysis, key, &route, depth + 1));
         map_put(&analysis->owner_by_key, place, number, &analysis->objects->error);
     }
@@ -118,7 +121,7 @@ static const struct link *near_owner(struct analysis *analysis, const struct rou
             return link;
         if (ends_blame(objects, nodes[i - 1]) || is_static(link))
             break;
-        distance += counts_as_distance(objects, nodes[i - 1], nodes[i]);
+        distance += nodes[i - 1] && nodes[i] && counts_as_distance(objects, nodes[i - 1], nodes[i]);
     }
     return NULL;
 }
@@ -168,13 +171,55 @@ static enum verdict judge_holder(struct search *search, struct edge edge, unsign
                : GO_ON;
 }
 
+/* Whether the edge to a node on its stored path can neither be an owner nor end the blame. */
+static bool is_quiet(struct objects *objects, uint32_t node) {
+    uint32_t holder = path_parent_of(objects, node);
+    return holder && !may_own(objects, holder, node) && !ends_blame(objects, holder);
+}
+
+/* The first node, from this one up, whose edge is not quiet. It remembers every few on the way. */
+static uint32_t top_of_stretch(struct analysis *analysis, uint32_t node) {
+    struct objects *objects = analysis->objects;
+    u32_vec trail = {0};
+    uint32_t top = MAP_MISSING;
+    for (uint64_t steps = 0; top == MAP_MISSING; steps++, node = path_parent_of(objects, node)) {
+        top = map_get(&analysis->top_of_stretch, node);
+        if (top == MAP_MISSING && (steps >= objects->nodes || !is_quiet(objects, node)))
+            top = node;
+        if (top == MAP_MISSING && steps % LONG_STRETCH == LONG_STRETCH - 1)
+            (void)PUSH(objects, trail, node);
+    }
+    for (size_t i = 0; i < trail.count; i++)
+        map_put(&analysis->top_of_stretch, trail.items[i], top, &objects->error);
+    VEC_FREE(trail);
+    return top;
+}
+
+/* The end of the stored path, with NO_NODE for the rest of each long stretch of quiet edges. That
+ * is enough to name an owner, and takes the same time at any depth. */
+static void sketch_route(struct analysis *analysis, uint32_t node, u32_vec *nodes) {
+    struct objects *objects = analysis->objects;
+    for (unsigned quiet = 0;
+         node && nodes->count < SKETCHED_NODES && PUSH(objects, *nodes, node);) {
+        quiet = is_quiet(objects, node) ? quiet + 1 : 0;
+        if (quiet >= LONG_STRETCH && PUSH(objects, *nodes, NO_NODE))
+            node = top_of_stretch(analysis, node);
+        else
+            node = path_parent_of(objects, node);
+    }
+    reverse_route(nodes, 0);
+}
+
 static void route_through(struct search *search, uint32_t place, struct route *route) {
     struct objects *objects = search->analysis->objects;
     u32_vec *nodes = &route->nodes;
     nodes->count = 0;
     if (!objects_ok(objects))
         return;
-    append_route(objects, search->found.items[place].node, nodes);
+    if (route->is_sketch)
+        sketch_route(search->analysis, search->found.items[place].node, nodes);
+    else
+        append_route(objects, search->found.items[place].node, nodes);
     while (place &&
            PUSH(objects, *nodes, search->found.items[search->found.items[place].towards].node))
         place = search->found.items[place].towards;
@@ -268,7 +313,7 @@ static void make_lasting(struct analysis *analysis, struct route *route, const s
 }
 
 const struct link *best_owner_of(struct analysis *analysis, uint32_t node, struct route *route) {
-    AUTO_ROUTE struct route own = {0};
+    AUTO_ROUTE struct route own = {.is_sketch = true};
     const struct link *owner = find_best(analysis, node, route ? route : &own, 0);
     if (route)
         make_lasting(analysis, route, owner);

@@ -8,6 +8,7 @@
 struct route {
     u32_vec nodes;
     uint32_t last_slot; /* since the last holder may have several references to the object */
+    bool is_sketch;     /* only an owner is wanted of it, so it may have gaps and no root */
 };
 
 static inline void route_free(struct route *route) {

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/terminal.h"
+#include "cli/busy.h"
 #include "store/draft.h"
 
 enum { MAX_LINKS = 40 };
@@ -54,6 +55,7 @@ const char *cli_tool(void) {
 static void say(const char *format, va_list args) {
     char message[4096];
     vsnprintf(message, sizeof message, format, args);
+    busy_wipe();
     fprintf(stderr, "%s: ", tool_name);
     terminal_print(stderr, message);
     fputc('\n', stderr);
@@ -73,6 +75,7 @@ static void hear(void *context UNUSED, const char *message) {
 const struct listener cli_listener = {hear};
 
 void cli_fail(const char *subject, const struct error *err) {
+    busy_stop();
     cli_say("%s%s%s", subject ? subject : "", subject ? ": " : "", err->message);
     exit(err->kind == ERROR_RESOURCES ? STATUS_RESOURCES
          : err->kind == ERROR_DAMAGED ? STATUS_CHECK_FAILED
@@ -174,6 +177,7 @@ void cli_close_output(FILE *file, const char *name) {
     else if (output_draft.path)
         draft_publish(&output_draft, output_path, true, &err);
     discard_output();
+    busy_stop();
     if (error_is_set(&err))
         cli_fail(NULL, &err);
 }

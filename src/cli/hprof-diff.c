@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "cli/busy.h"
 #include "cli/choose.h"
 #include "cli/open.h"
 #include "cli/print.h"
@@ -53,6 +54,7 @@ int main(int argc, char **argv) {
     AUTO_WORKSPACE struct workspace *old = request.old = open_input(argv[0], &options);
     AUTO_WORKSPACE struct workspace *workspace = open_input(argv[1], &options);
     struct error err = {0};
+    busy_start();
     bool failed = limit && gate_on_growth(workspace, old, most, cli_listener, &err);
     if (error_is_set(&err))
         cli_fail(NULL, &err);

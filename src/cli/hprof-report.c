@@ -1,6 +1,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/busy.h"
 #include "cli/choose.h"
 #include "cli/open.h"
 #include "cli/print.h"
@@ -60,6 +61,7 @@ int main(int argc, char **argv) {
     request.file = is_stream(file) ? NULL : file;
     request.file_flags = flags_for_same_answers(&import_flags);
     struct error err = {0};
+    busy_start();
     bool failed = banned && gate_on_class(workspace, banned, cli_listener, &err);
     if (error_is_set(&err))
         cli_fail(file, &err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/os.h"
+#include "cli/busy.h"
 #include "cli/open.h"
 #include "parse/input/input.h"
 #include "report/query.h"
@@ -65,6 +66,8 @@ void print_reports(struct workspace *workspace, const struct request *request, s
     out->file = open_output(path, input);
     /* A value that SQL asked for is shown whole. */
     out->width = request->sql ? 0 : os_terminal_columns(fileno(out->file));
+    busy_start();
+    out->file = busy_stream(out->file);
     struct error err = {0};
     if (workspace ? !workspace_run(workspace, request, out, &err)
                   : !query_schema(request, out, &err))

@@ -40,6 +40,7 @@ struct objects *objects_new(sqlite3 *db, const struct knowledge *knowledge, stru
                                              .has_roles = true};
     objects->knowledge = knowledge ? knowledge : (objects->own_knowledge = knowledge_new(err));
     objects->store = objects->knowledge ? store_open(db, err) : NULL;
+    objects_limit(objects, objects->cache_bytes, objects->cache_sharers);
     if (objects->store && read_settings(objects, err))
         return objects;
     objects_close(objects);
@@ -72,4 +73,11 @@ void objects_close(struct objects *objects) {
     store_close(objects->store);
     knowledge_free(objects->own_knowledge);
     free(objects);
+}
+
+void objects_limit(struct objects *objects, uint64_t bytes, unsigned sharers) {
+    objects->cache_bytes = bytes;
+    objects->cache_sharers = sharers;
+    if (objects->store && sharers)
+        store_limit(objects->store, bytes, sharers);
 }

@@ -53,6 +53,8 @@ struct objects {
     struct error error;
     struct listener listener;     /* hears of questions that get no full answer */
     const atomic_bool *cancelled; /* once it is true, everything fails; may be NULL */
+    uint64_t cache_bytes;         /* these two are for objects_limit */
+    unsigned cache_sharers;
 
     struct object_class *classes; /* by index; those that are not listed have no objects */
     uint32_t class_count;
@@ -87,6 +89,8 @@ bool objects_load(struct objects *objects);
 /* Both of those. */
 struct objects *objects_open(sqlite3 *db, const struct knowledge *knowledge, struct error *err);
 void objects_close(struct objects *objects); /* accepts NULL */
+/* So many heaps share `bytes` for the values that they keep unpacked. Works before loading too. */
+void objects_limit(struct objects *objects, uint64_t bytes, unsigned sharers);
 
 static inline void objects_cleanup(struct objects **objects) {
     objects_close(*objects);

@@ -1,5 +1,7 @@
 #include "report/workspace.h"
 
+#include <unistd.h>
+
 #include "import/place.h"
 #include "report/functions.h"
 #include "report/query.h"
@@ -25,6 +27,28 @@ struct workspace *workspace_of(sqlite3 *db, const struct knowledge *knowledge, s
     return workspace;
 }
 
+/* What a request may take of the limit, less what the process needs for small things. Half is for
+ * unpacked values, and half for large arrays. */
+static uint64_t half_of_memory(const struct workspace *workspace) {
+    enum { SMALL_THINGS_BYTES = 28 << 20 };
+    return (workspace->memory_limit - min_u64(workspace->memory_limit, SMALL_THINGS_BYTES)) / 2;
+}
+
+/* A database may be in a folder that we cannot write to. */
+static bool take_limit(struct workspace *workspace, const struct import_options *options,
+                       struct error *err) {
+    const char *path = sqlite3_db_filename(workspace->db, "main");
+    char *folder = import_temp_folder(options, path && path[0] ? path : NULL, err);
+    if (folder && access(folder, W_OK) != 0) {
+        free(folder);
+        folder = import_temp_folder(options, NULL, err);
+    }
+    workspace->temp_folder = folder;
+    workspace->memory_limit = import_memory_limit(options);
+    objects_limit(workspace->objects, half_of_memory(workspace), 1);
+    return folder != NULL;
+}
+
 struct workspace *workspace_open(const char *file, const struct import_options *options,
                                  struct error *err) {
     struct import_options plain = *options;
@@ -33,17 +57,21 @@ struct workspace *workspace_open(const char *file, const struct import_options *
     plain.add_results = results_store;
     struct workspace *workspace =
         workspace_of(open_or_import(file, &plain, err), options->knowledge, err);
-    if (workspace)
-        workspace->objects->listener = options->listener;
-    if (!workspace || !options->labels || labels_override(workspace->db, options->labels, err))
+    if (!workspace)
+        return NULL;
+    workspace->objects->listener = options->listener;
+    if (take_limit(workspace, options, err) &&
+        (!options->labels || labels_override(workspace->db, options->labels, err)))
         return workspace;
     workspace_close(workspace);
     return NULL;
 }
 
 void workspace_close(struct workspace *workspace) {
-    if (workspace)
-        sqlite3_close(workspace->db);
+    if (!workspace)
+        return;
+    sqlite3_close(workspace->db);
+    free(workspace->temp_folder);
     free(workspace);
 }
 
@@ -64,7 +92,17 @@ static bool attach_old(struct workspace *workspace, struct workspace *old, struc
     return SQL_RUN(attach, err, sql_text(path));
 }
 
+static void begin_limit(struct workspace *workspace, struct workspace *old) {
+    uint64_t half = half_of_memory(workspace);
+    big_begin_limit(half, workspace->temp_folder);
+    objects_limit(workspace->objects, half, old ? 2 : 1);
+    if (old)
+        objects_limit(old->objects, half, 2);
+}
+
 static bool begin(struct workspace *workspace, const struct request *request, struct error *err) {
+    if (workspace->memory_limit)
+        begin_limit(workspace, request->old);
     watch(workspace, request->cancelled);
     watch(request->old, request->cancelled);
     return (objects_ok(workspace->objects) || error_cancelled(err)) &&
@@ -73,6 +111,8 @@ static bool begin(struct workspace *workspace, const struct request *request, st
 
 /* Leaves the workspace as it was before the request. */
 static bool end(struct workspace *workspace, const struct request *request, struct error *err) {
+    if (workspace->memory_limit)
+        big_end_limit();
     watch(workspace, NULL);
     watch(request->old, NULL);
     if (request->old)

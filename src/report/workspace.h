@@ -12,11 +12,14 @@
 struct workspace {
     sqlite3 *db;
     struct objects *objects;
-    bool has_results; /* the tables that depend on the rules follow ours: see results.h */
+    bool has_results;      /* the tables that depend on the rules follow ours: see results.h */
+    uint64_t memory_limit; /* of a request; 0 for none */
+    char *temp_folder;
 };
 
 /* `file` is a database or a dump, which is imported first unless that has been done. Labels and
- * rules in `options` hold for this workspace only; the rules must outlive it. A database opens in
+ * rules in `options` hold for this workspace only; the rules must outlive it. Its limit on memory
+ * holds for each request too. A database opens in
  * the same time whatever it holds, and `options` can cancel an import. NULL on failure. */
 struct workspace *workspace_open(const char *file, const struct import_options *options,
                                  struct error *err);

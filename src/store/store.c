@@ -6,6 +6,7 @@
 
 #include "heap/model.h"
 
+enum { SLAB_BYTES = 15 << 20 }; /* each is larger by this, so that there are few files */
 enum { FIRST_ROOM_BYTES = 12 << 20, MIN_CHUNK_BYTES = 16 /* in the file */ };
 
 static struct chunk *damaged(uint64_t key, struct error *err) {
@@ -88,24 +89,50 @@ static void make_room(struct store *store) {
     }
 }
 
+/* Unpacking the same chunks over and over would take hours. So where the limit on memory is in the
+ * way, they move to large arrays, which go to temporary files, and stay there. Takes the chunk. */
+static struct chunk *spill(struct store *store, struct chunk *given, struct error *err) {
+    AUTO_FREE struct chunk *chunk = given;
+    size_t size = round_up(chunk->size, _Alignof(struct chunk));
+    if (store->slab_room < size) {
+        size_t bytes = SLAB_BYTES * (store->slabs.count + 1);
+        uint8_t *slab = VEC_RESERVE(store->slabs, 1, err) ? big_new(bytes, 1, err) : NULL;
+        if (!slab)
+            return NULL;
+        store->slabs.items[store->slabs.count++] = slab;
+        store->slab_room = bytes;
+    }
+    store->slab_room -= size;
+    return memcpy(store->slabs.items[store->slabs.count - 1] + store->slab_room, chunk,
+                  chunk->size);
+}
+
+static bool load_chunk(struct store *store, enum column_id column, uint64_t number,
+                       struct error *err) {
+    struct chunk_place *place = &store->columns[column].places[number];
+    make_room(store);
+    if (!VEC_RESERVE(store->loaded, 1, err) ||
+        !(place->chunk = unpack(store, column, chunk_key(column, number), err)))
+        return false;
+    place->first = column == COLUMN_INPUT ? 0 : chunk_value(place->chunk, 0);
+    if (place->was_loaded && store->is_cramped && store->room_bytes == store->most_bytes)
+        return (place->chunk = spill(store, place->chunk, err)) != NULL;
+    store->loaded.items[store->loaded.count++] = place;
+    store->held_bytes += place->chunk->size;
+    if (place->was_loaded)
+        store->room_bytes = min_u64(store->room_bytes + place->chunk->size, store->most_bytes);
+    place->was_loaded = true;
+    return true;
+}
+
 struct chunk *store_load(struct store *store, enum column_id column, uint64_t number, size_t needed,
                          struct error *err) {
     uint64_t key = chunk_key(column, number);
     if (error_is_set(err) || number >= store->columns[column].count)
         return damaged(key, err);
     struct chunk_place *place = &store->columns[column].places[number];
-    if (!place->chunk) {
-        make_room(store);
-        if (!VEC_RESERVE(store->loaded, 1, err) ||
-            !(place->chunk = unpack(store, column, key, err)))
-            return NULL;
-        store->loaded.items[store->loaded.count++] = place;
-        store->held_bytes += place->chunk->size;
-        if (place->was_loaded)
-            store->room_bytes = min_u64(store->room_bytes + place->chunk->size, store->most_bytes);
-        place->first = column == COLUMN_INPUT ? 0 : chunk_value(place->chunk, 0);
-        place->was_loaded = true;
-    }
+    if (!place->chunk && !load_chunk(store, column, number, err))
+        return NULL;
     place->chunk->was_used = true;
     return place->chunk->count >= needed ? place->chunk : damaged(key, err);
 }
@@ -181,7 +208,17 @@ static bool read_extents(struct store *store, struct error *err) {
     return true;
 }
 
-/* At most it takes less than the import did. */
+/* At most they take less than the import did. */
+void store_limit(struct store *store, uint64_t bytes, unsigned stores) {
+    uint64_t enough = max_u64(store->dump_bytes / 2, 256 << 20);
+    if (stores > 1) /* each then has arrays of its own as well */
+        enough = max_u64(store->dump_bytes * 2 / 5, stores * (uint64_t)(192 << 20));
+    store->is_cramped = bytes < enough;
+    store->most_bytes = max_u64(FIRST_ROOM_BYTES, min_u64(bytes, enough) / stores);
+    store->room_bytes = min_u64(store->room_bytes, store->most_bytes);
+    make_room(store);
+}
+
 struct store *store_open(sqlite3 *db, struct error *err) {
     struct store *store = allocate(sizeof *store, err);
     if (!store)
@@ -190,8 +227,7 @@ struct store *store_open(sqlite3 *db, struct error *err) {
     store->decompressor = ZSTD_createDCtx();
     if ((store->decompressor || error_no_memory(err)) && read_extents(store, err)) {
         store->room_bytes = FIRST_ROOM_BYTES;
-        store->most_bytes = max_u64(
-            FIRST_ROOM_BYTES, min_u64(max_u64(store->dump_bytes / 2, 256 << 20), big_room() / 2));
+        store_limit(store, big_room() / 2, 1);
         return store;
     }
     store_close(store);
@@ -205,6 +241,9 @@ void store_close(struct store *store) {
         free(store->loaded.items[i]->chunk);
     for (size_t i = 0; i < COLUMN_LIMIT; i++)
         big_free(store->columns[i].places);
+    for (size_t i = 0; i < store->slabs.count; i++)
+        big_free(store->slabs.items[i]);
+    VEC_FREE(store->slabs);
     VEC_FREE(store->loaded);
     ZSTD_freeDCtx(store->decompressor);
     free(store);

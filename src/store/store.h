@@ -32,12 +32,17 @@ struct store {
     uint64_t id_count, dump_bytes;
     VEC(struct chunk_place *) loaded;
     size_t hand, held_bytes, room_bytes, most_bytes;
+    bool is_cramped;      /* a limit on memory has lowered `most_bytes` */
+    VEC(uint8_t *) slabs; /* of the chunks that found no room; each fills from its end */
+    size_t slab_room;
     uint8_t varints[INT_STREAM_BATCH * MAX_VARINT_BYTES];
     uint64_t values[INT_STREAM_BATCH];
 };
 
 struct store *store_open(sqlite3 *db, struct error *err);
 void store_close(struct store *store); /* accepts NULL */
+/* It is one of so many stores, whose unpacked chunks may take `bytes` in all. */
+void store_limit(struct store *store, uint64_t bytes, unsigned stores);
 
 static inline void store_cleanup(struct store **store) {
     store_close(*store);

@@ -67,7 +67,9 @@ void path_of_holding(struct holders *holders, const struct holding *holding, str
     AUTO_ROUTE struct route route = {.last_slot = holding->example.slot};
     for (uint32_t node = holding->strength ? holding->example.node : NO_NODE;
          node && route.nodes.count <= objects->nodes && PUSH(objects, route.nodes, node);)
-        node = route.nodes.count == 1 ? holding->example.holder : parent_of(holders, node);
+        node = route.nodes.count == 1                 ? holding->example.holder
+               : has_waypoint(&holders->shapes, node) ? NO_NODE
+                                                      : parent_of(holders, node);
     reverse_route(&route.nodes, 0);
     path_along(&holders->shapes, &route, path);
 }

@@ -41,6 +41,10 @@ struct analysis {
     struct map owner_by_key;   /* the same for the ThreadLocal objects */
     struct map top_of_stretch; /* by node: where the long chain that it is in begins */
     u32_vec trail;
+
+    uint64_t referrers_seen,
+        referrers_seen_for_keys; /* by all searches; by those of ThreadLocals */
+    bool is_hasty;               /* a search looks at only a few */
 };
 
 void analysis_free(struct analysis *analysis);

@@ -30,14 +30,30 @@ static bool may_own(struct objects *objects, uint32_t holder, uint32_t node) {
 static const struct link *find_best(struct analysis *analysis, uint32_t node, struct route *route,
                                     unsigned depth);
 
+/* There may be millions of ThreadLocals. Once their searches have cost much, the rest are short. */
+static const struct link *search_for_key(struct analysis *analysis, uint32_t key, unsigned depth) {
+    enum { THOROUGH_REFERRERS = 500000 };
+    AUTO_ROUTE struct route route = {.is_sketch = true};
+    uint64_t before = analysis->referrers_seen, spent = analysis->referrers_seen_for_keys;
+    bool was_hasty = analysis->is_hasty;
+    analysis->is_hasty = spent > THOROUGH_REFERRERS;
+    const struct link *owner = find_best(analysis, key, &route, depth);
+    analysis->is_hasty = was_hasty;
+    analysis->referrers_seen_for_keys = spent + analysis->referrers_seen - before;
+    return owner;
+}
+
+const struct link *owner_of_thread_local(struct analysis *analysis, uint32_t key) {
+    return search_for_key(analysis, key, 0);
+}
+
 static const struct link *owner_of_key(struct analysis *analysis, uint32_t key, unsigned depth) {
     if (strength_of(analysis->objects, key) != REACH_STRONG)
         return link_like(analysis, (struct link){LINK_STALE_ENTRY});
     uint64_t place = (uint64_t)depth << 32 | key;
     uint32_t number = map_get(&analysis->owner_by_key, place);
     if (number == MAP_MISSING) {
-        AUTO_ROUTE struct route route = {.is_sketch = true};
-        number = number_of_link(find_best(analysis, key, &route, depth + 1));
+        number = number_of_link(search_for_key(analysis, key, depth + 1));
         map_put(&analysis->owner_by_key, place, number, &analysis->objects->error);
     }
     return link_numbered(analysis, number);

@@ -26,3 +26,5 @@ const struct link *owner_of(struct analysis *analysis, uint32_t node);
  * the application's link to a library's, and a field to a local. Fills `route` with that path,
  * unless it is NULL. */
 const struct link *best_owner_of(struct analysis *analysis, uint32_t node, struct route *route);
+/* The same for a ThreadLocal, of which there may be many: after a while it looks only nearby. */
+const struct link *owner_of_thread_local(struct analysis *analysis, uint32_t key);

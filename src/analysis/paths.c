@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_PERIOD = 8, LONG_ENOUGH_FOR_A_CHAIN = 3 };
+enum { MAX_PERIOD = 8, LONG_ENOUGH_FOR_A_CHAIN = 3, WAYPOINT_EVERY = 128 };
 
 /* The last step of a shape. It has no padding, since it is compared as bytes. */
 struct key {
@@ -15,6 +15,9 @@ void shapes_free(struct shapes *shapes) {
     interner_free(&shapes->keys);
     VEC_FREE(shapes->is_chain);
     BIG_FREE(shapes->name_by_class);
+    VEC_FREE(shapes->waypoints);
+    VEC_FREE(shapes->saved_steps);
+    map_free(&shapes->waypoint_by_node);
 }
 
 static struct key key_of(const struct shapes *shapes, uint32_t shape) {
@@ -127,27 +130,62 @@ uint32_t shape_pass(struct shapes *shapes, uint32_t shape, uint32_t holder, uint
     return shape;
 }
 
+/* `stretch` is the route from the waypoint before. A path of very many steps is not worth a copy.
+ */
+static void leave_waypoint(struct shapes *shapes, struct waypoint *at, struct route stretch,
+                           const struct path *path) {
+    struct objects *objects = shapes->analysis->objects;
+    const uint32_t *last = &stretch.nodes.items[stretch.nodes.count - 1];
+    stretch.last_slot = edge_between(objects, last[-1], *last).slot;
+    const struct link *owner = owner_on_route(shapes->analysis, &stretch);
+    at->owner = owner ? owner : at->owner;
+    at->first_step = shapes->saved_steps.count;
+    if (at->known > WAYPOINT_EVERY)
+        return;
+    for (uint32_t i = 0; i < at->known; i++)
+        (void)PUSH(objects, shapes->saved_steps, path->steps.items[i]);
+    if (objects_ok(objects) && PUSH(objects, shapes->waypoints, *at))
+        map_put(&shapes->waypoint_by_node, *last, shapes->waypoints.count - 1, &objects->error);
+}
+
+/* Gives the path the steps that it had at the node's waypoint; none if there is none. */
+static struct waypoint resume(struct shapes *shapes, uint32_t node, struct path *path) {
+    uint32_t index = map_get(&shapes->waypoint_by_node, node);
+    struct waypoint at =
+        index == MAP_MISSING ? (struct waypoint){0} : shapes->waypoints.items[index];
+    path->steps.count = 0;
+    for (uint32_t i = 0; i < at.known; i++)
+        (void)PUSH(shapes->analysis->objects, path->steps,
+                   shapes->saved_steps.items[at.first_step + i]);
+    return at;
+}
+
 /* A step keeps the first object that reached it, but the last step has the route's own end. Going
  * round a chain shortens the path, and the steps beyond its end are used again. */
 void path_along(struct shapes *shapes, const struct route *route, struct path *path) {
     struct analysis *analysis = shapes->analysis;
     struct objects *objects = analysis->objects;
-    const uint32_t *nodes = route->nodes.items;
-    uint32_t shape = 0, known = 0;
-    unsigned alike = 0;
-    path->steps.count = 0;
-    for (uint32_t i = 0; i < route->nodes.count && objects_ok(objects); i++) {
+    uint32_t *nodes = route->nodes.items;
+    struct waypoint at = resume(shapes, route->nodes.count > 1 ? nodes[0] : NO_NODE, path);
+    uint32_t start = at.place;
+    for (uint32_t i = start != 0; i < route->nodes.count && objects_ok(objects); i++) {
         bool is_last = i + 1 == route->nodes.count;
-        shape = is_last ? shape_extend(shapes, shape, edge_of_route(objects, route, i), true)
-                        : shape_pass(shapes, shape, i ? nodes[i - 1] : NO_NODE, nodes[i], &alike);
-        struct key key = key_of(shapes, shape);
-        if (!shape || !VEC_RESERVE(path->steps, 1, &objects->error))
+        at.place = start + i;
+        at.shape =
+            is_last ? shape_extend(shapes, at.shape, edge_of_route(objects, route, i), true)
+                    : shape_pass(shapes, at.shape, i ? nodes[i - 1] : NO_NODE, nodes[i], &at.alike);
+        struct key key = key_of(shapes, at.shape);
+        if (!at.shape || !VEC_RESERVE(path->steps, 1, &objects->error))
             return;
         struct step *step = &path->steps.items[(path->steps.count = key.length) - 1];
-        if (is_last || key.length > known || step->shape != shape) {
-            *step = (struct step){link_numbered(analysis, key.link), nodes[i], .shape = shape, i};
-            known = key.length;
+        if (is_last || key.length > at.known || step->shape != at.shape) {
+            *step = (struct step){link_numbered(analysis, key.link), nodes[i], .shape = at.shape,
+                                  at.place};
+            at.known = key.length;
         }
+        if (i && i % WAYPOINT_EVERY == 0 && !is_last)
+            leave_waypoint(shapes, &at,
+                           (struct route){{nodes + i - WAYPOINT_EVERY, WAYPOINT_EVERY + 1}}, path);
     }
     for (struct step *step = path->steps.items;
          step && step < path->steps.items + path->steps.count; step++) {
@@ -156,6 +194,7 @@ void path_along(struct shapes *shapes, const struct route *route, struct path *p
     }
     path->steps.count = objects_ok(objects) ? path->steps.count : 0;
     path->owner = owner_on_route(analysis, route);
+    path->owner = path->owner ? path->owner : at.owner;
 }
 
 void path_to(struct analysis *analysis, uint32_t node, struct path *path) {

@@ -24,12 +24,26 @@ static inline void path_free(struct path *path) {
 }
 #define AUTO_PATH CLEANUP(path_free)
 
+/* How far a path has come at some node of its route. */
+struct waypoint {
+    uint32_t shape, place;
+    uint32_t known; /* steps, with those beyond its end that going round a chain may use again */
+    unsigned alike; /* for shape_pass */
+    const struct link *owner;
+    size_t first_step; /* in `saved_steps` */
+};
+
 /* It starts zeroed but for `analysis`. */
 struct shapes {
     struct analysis *analysis;
     struct interner keys;
     byte_vec is_chain;       /* for each shape */
     uint64_t *name_by_class; /* a hash, once it has been needed */
+
+    /* Left along long routes, so that the many which share a beginning need not go over it. */
+    VEC(struct waypoint) waypoints;
+    VEC(struct step) saved_steps;
+    struct map waypoint_by_node;
 };
 
 void shapes_free(struct shapes *shapes);
@@ -44,6 +58,11 @@ uint32_t shape_pass(struct shapes *shapes, uint32_t shape, uint32_t holder, uint
 
 /* The last step of a shape, with the number of its steps as `place`, and with no object. */
 struct step step_of_shape(const struct shapes *shapes, uint32_t shape);
+
+/* Whether an earlier route of path_along came through the node, and a later one may start there. */
+static inline bool has_waypoint(const struct shapes *shapes, uint32_t node) {
+    return map_get(&shapes->waypoint_by_node, node) != MAP_MISSING;
+}
 
 /* Each takes time in proportion to the route's length. */
 void path_along(struct shapes *shapes, const struct route *route, struct path *path);

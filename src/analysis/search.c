@@ -6,6 +6,7 @@ enum {
     MAX_SEARCHED = 4000,
     MAX_FOLLOWED = 500, /* of a crowd of referrers; the rest are only looked at */
     MAX_REFERRERS = 1000000,
+    HASTY_REFERRERS = 12,
     MAX_CLIMB = 64,
     FEW_REFERRERS = 8,
 };
@@ -45,14 +46,14 @@ static bool is_downstream(struct search *search, uint32_t holder, uint32_t place
 
 uint32_t search_back(struct search *search, judge_fn *judge) {
     struct objects *objects = search->analysis->objects;
-    uint64_t budget = MAX_REFERRERS;
+    uint64_t budget = search->analysis->is_hasty ? HASTY_REFERRERS : MAX_REFERRERS;
     for (uint32_t at = 0; at < search->found.count && search->found.count < MAX_SEARCHED; at++) {
         struct searched from = search->found.items[at];
         struct edge edge = {.node = from.node};
         struct span span = referrers_of(objects, from.node);
         bool is_crowd = span.end - span.next > FEW_REFERRERS;
         for (unsigned count = 0; budget && next_referrer(objects, &span, &edge);
-             count++, budget--) {
+             count++, budget--, search->analysis->referrers_seen++) {
             if (map_get(&search->seen, edge.holder) != MAP_MISSING ||
                 strength_of(objects, edge.holder) != REACH_STRONG ||
                 edge_strength(objects, edge) != REACH_STRONG)

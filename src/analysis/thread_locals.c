@@ -17,7 +17,7 @@ static bool is_new(struct objects *objects, struct map *seen, uint64_t high, uin
 static const struct link *owner_of_key(struct survey *survey, uint32_t key) {
     uint32_t number = map_get(&survey->owner_by_key, key);
     if (number == MAP_MISSING) {
-        number = number_of_link(best_owner_of(survey->analysis, key, NULL));
+        number = number_of_link(owner_of_thread_local(survey->analysis, key));
         map_put(&survey->owner_by_key, key, number, &survey->analysis->objects->error);
     }
     return link_numbered(survey->analysis, number);

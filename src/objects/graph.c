@@ -101,13 +101,26 @@ void append_route(struct objects *objects, uint32_t node, u32_vec *route) {
     reverse_route(route, start);
 }
 
+/* A long climb leaves its answer at every few nodes, for as long as the questions are about the
+ * same `above`. So asking about each node of a chain takes little time. */
 bool dominates(struct objects *objects, uint32_t above, uint32_t node) {
     uint64_t most = retained_by(objects, above);
-    for (uint64_t steps = 0;
-         node && node != above && retained_by(objects, node) <= most && steps < objects->nodes;
-         steps++)
-        node = dominator_above(objects, node);
-    return node == above;
+    uint32_t answer = MAP_MISSING;
+    u32_vec trail = {0};
+    if (objects->asked_above != above)
+        map_free(&objects->is_below);
+    objects->asked_above = above;
+    for (uint64_t steps = 1;
+         node && node != above && retained_by(objects, node) <= most && steps <= objects->nodes &&
+         (answer = map_get(&objects->is_below, node)) == MAP_MISSING;
+         steps++, node = dominator_above(objects, node))
+        if (steps % FEW == 0)
+            (void)PUSH(objects, trail, node);
+    bool is_below = answer == MAP_MISSING ? node == above : answer;
+    for (size_t i = 0; i < trail.count && objects_ok(objects); i++)
+        map_put(&objects->is_below, trail.items[i], is_below, &objects->error);
+    VEC_FREE(trail);
+    return is_below;
 }
 
 static uint32_t node_in_column(struct objects *objects, sqlite3_stmt *row, int column, bool is_id) {

@@ -70,6 +70,7 @@ void objects_close(struct objects *objects) {
         free(objects->kept.items[--objects->kept.count]);
     VEC_FREE(objects->kept);
     map_free(&objects->application_roots);
+    map_free(&objects->is_below);
     store_close(objects->store);
     knowledge_free(objects->own_knowledge);
     free(objects);

@@ -73,6 +73,10 @@ struct objects {
     const struct origins *origins;
     VEC(void *) kept;
 
+    /* For `dominates`: what it knows of the nodes below the one that it was last asked about. */
+    uint32_t asked_above;
+    struct map is_below;
+
     struct knowledge *own_knowledge;
     struct {
         uint64_t id;

@@ -19,6 +19,8 @@ void tables_free(struct tables *tables) {
     sqlite3_finalize(tables->find_stack);
     sqlite3_finalize(tables->find_lines);
     VEC_FREE(tables->stack);
+    VEC_FREE(tables->shared_locals);
+    map_free(&tables->shared_local_by_node);
     VEC_FREE(tables->monitors);
 }
 
@@ -160,17 +162,26 @@ const char *root_kind_of(struct tables *tables, uint32_t node) {
                : NULL;
 }
 
+/* The answer is kept for an object that many frames share, since each of them may ask. */
 struct frame_name frame_holding(struct tables *tables, uint32_t node) {
+    enum { MANY_FRAMES = 4 };
+    uint32_t known = map_get(&tables->shared_local_by_node, node), frames = 0;
+    if (known != MAP_MISSING)
+        return tables->shared_locals.items[known];
     struct frame_name best = {.tier = TIER_PLUMBING};
     for (bool more = find_locals(tables, node); more;
          more = sql_next(tables->find_locals, &tables->objects->error)) {
         struct frame_name frame = frame_in(tables, tables->find_locals);
+        frames++;
         if (frame.text &&
             (!best.text || (frame.tier <= best.tier && frame.tier != TIER_PLUMBING))) {
             best = frame;
             best.thread = node_of(tables->objects, sql_column_u64(tables->find_locals, 4));
         }
     }
+    if (frames >= MANY_FRAMES && PUSH(tables->objects, tables->shared_locals, best))
+        map_put(&tables->shared_local_by_node, node, tables->shared_locals.count - 1,
+                &tables->objects->error);
     return best;
 }
 

@@ -57,7 +57,8 @@ struct tables {
     struct interner numbers; /* of the texts */
     VEC(char *) texts;
     sqlite3_stmt *find_root, *find_locals, *find_stack, *find_lines;
-    frame_vec stack;
+    frame_vec stack, shared_locals;
+    struct map shared_local_by_node;
 };
 
 void tables_free(struct tables *tables);

@@ -7,7 +7,7 @@ import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.util.*;
 import java.util.concurrent.*;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.*;
 
 /** Builds a heap with very many of one thing, and dumps it. Usage: Shapes SHAPE COUNT FILE */
 public class Shapes {
@@ -161,6 +161,37 @@ public class Shapes {
                 break;
             case "tlocals": repeat(count, true, (i, before) -> i % 2 == 0 ? localWith(new int[2]) : localWith(new int[2]).get()); break;
             case "tlchain": repeat(count, false, (i, before) -> new Link((Link) before, localWith(new int[2]))); break;
+            case "tlqueue": repeat(count, false, (i, before) -> concurrent.add(localWith(new int[2]))); break;
+            case "tlvalues":
+                repeat(count, false, (i, before) -> {
+                    Link link = new Link((Link) before, null);
+                    ALL.add(localWith(link));
+                    return link;
+                });
+                break;
+            case "ring":
+                Link head = new Link(null, "shared");
+                repeat(count, false, (i, before) -> {
+                    Link link = new Link((Link) before, "shared");
+                    link.other = head;
+                    return head.next = link;
+                });
+                last = head;
+                break;
+            case "locks":
+                repeat(count, false, (i, before) -> {
+                    Lock own = new ReentrantLock();
+                    CountDownLatch taken = new CountDownLatch(1);
+                    new Thread(null, () -> {
+                        own.lock();
+                        taken.countDown();
+                        if (before != null) ((Lock) before).lock();
+                        parkForever(own);
+                    }, "worker-" + i, 1 << 17).start();
+                    taken.await();
+                    return own;
+                });
+                break;
             case "direct": repeat(count, true, (i, before) -> i % 5 == 4 ? ((ByteBuffer) before).slice() : ByteBuffer.allocateDirect(16)); break;
             case "directq": repeat(count, false, (i, before) -> concurrent.add(ByteBuffer.allocateDirect(16))); break;
             case "queue":

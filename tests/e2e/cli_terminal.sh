@@ -91,3 +91,19 @@ test_names_are_whole_in_a_pipe() {
     expect_match "$OUT" ' java.util.concurrent.ConcurrentHashMap[$]Node\[\]$'
     expect_no_match "$OUT" …
 }
+
+# The query never ends, so it is stopped once the line has been drawn.
+stop_when_busy() {
+    until grep -qs 'so far' "$OUT"; do sleep 0.1; done
+    kill "$(<pid)"
+}
+
+test_long_request_shows_progress() {
+    copy_shop_dump dump.hprof
+    hprof-import dump.hprof
+    echo 'WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n FROM endless) SELECT count(*) FROM endless' >endless.sql
+    stop_when_busy &
+    # shellcheck disable=SC2016 # for the inner shell
+    run_on_terminal 143 80 sh -c 'echo $$ >pid && exec hprof-query dump.hprof.db <endless.sql'
+    expect_match "$OUT" $'\rWorking, [1-9][0-9]* s so far'
+}

@@ -1,5 +1,6 @@
 # Every report on heaps with very many of one thing, at two sizes. SHAPES names those to run.
 # Times are CPU seconds of one run.
+# shellcheck disable=SC2154 # bench/run sets the folders
 
 # The shapes of testdata/Shapes.java, each with its n and a class that it has many of, or many paths to.
 shapes=(

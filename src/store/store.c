@@ -7,6 +7,7 @@
 #include "heap/model.h"
 
 enum { SLAB_BYTES = 15 << 20 }; /* each is larger by this, so that there are few files */
+enum { MOST_LOADS = 16 };       /* of one chunk, before it is kept whatever the room */
 enum { FIRST_ROOM_BYTES = 12 << 20, MIN_CHUNK_BYTES = 16 /* in the file */ };
 
 static struct chunk *damaged(uint64_t key, struct error *err) {
@@ -29,16 +30,22 @@ static struct chunk *chunk_of_values(const uint64_t *values, size_t count, struc
         least = min_u64(least, values[i]);
         most = max_u64(most, values[i]);
     }
-    bool is_wide = most - least > UINT32_MAX;
-    struct chunk *chunk = new_chunk(count, is_wide ? 8 : 4, err);
+    uint64_t range = most - least;
+    uint8_t width = range <= UINT8_MAX ? 1 : range <= UINT16_MAX ? 2 : range <= UINT32_MAX ? 4 : 8;
+    struct chunk *chunk = new_chunk(count, width, err);
     if (!chunk)
         return NULL;
-    chunk->is_wide = is_wide;
+    chunk->width = width;
     chunk->base = least;
-    if (is_wide)
-        memcpy(chunk->data, values, count * sizeof *values);
-    for (size_t i = 0; !is_wide && i < count; i++)
-        ((uint32_t *)(void *)chunk->data)[i] = (uint32_t)(values[i] - least);
+    void *data = chunk->data;
+    for (size_t i = 0; width == 1 && i < count; i++)
+        ((uint8_t *)data)[i] = (uint8_t)(values[i] - least);
+    for (size_t i = 0; width == 2 && i < count; i++)
+        ((uint16_t *)data)[i] = (uint16_t)(values[i] - least);
+    for (size_t i = 0; width == 4 && i < count; i++)
+        ((uint32_t *)data)[i] = (uint32_t)(values[i] - least);
+    for (size_t i = 0; width == 8 && i < count; i++)
+        ((uint64_t *)data)[i] = values[i] - least;
     return chunk;
 }
 
@@ -89,8 +96,8 @@ static void make_room(struct store *store) {
     }
 }
 
-/* Unpacking the same chunks over and over would take hours. So where the limit on memory is in the
- * way, they move to large arrays, which go to temporary files, and stay there. Takes the chunk. */
+/* Unpacking the same chunks over and over would take hours. So they move to large arrays for good,
+ * which beyond the limit on memory are temporary files. Takes the chunk. */
 static struct chunk *spill(struct store *store, struct chunk *given, struct error *err) {
     AUTO_FREE struct chunk *chunk = given;
     size_t size = round_up(chunk->size, _Alignof(struct chunk));
@@ -115,13 +122,13 @@ static bool load_chunk(struct store *store, enum column_id column, uint64_t numb
         !(place->chunk = unpack(store, column, chunk_key(column, number), err)))
         return false;
     place->first = column == COLUMN_INPUT ? 0 : chunk_value(place->chunk, 0);
-    if (place->was_loaded && store->is_cramped && store->room_bytes == store->most_bytes)
+    if (place->loads >= (store->is_cramped ? 1 : MOST_LOADS) &&
+        store->room_bytes == store->most_bytes)
         return (place->chunk = spill(store, place->chunk, err)) != NULL;
     store->loaded.items[store->loaded.count++] = place;
     store->held_bytes += place->chunk->size;
-    if (place->was_loaded)
+    if (place->loads++)
         store->room_bytes = min_u64(store->room_bytes + place->chunk->size, store->most_bytes);
-    place->was_loaded = true;
     return true;
 }
 
@@ -144,7 +151,7 @@ uint64_t store_count_up_to(struct store *store, enum column_id column, uint64_t 
              high = min_u64((count + INT_STREAM_BATCH - 1) / INT_STREAM_BATCH, stored->count);
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
-        if (!stored->places[middle].was_loaded && !store_load(store, column, middle, 1, err))
+        if (!stored->places[middle].loads && !store_load(store, column, middle, 1, err))
             return 0;
         if (stored->places[middle].first <= value)
             low = middle + 1;
@@ -212,7 +219,7 @@ static bool read_extents(struct store *store, struct error *err) {
 void store_limit(struct store *store, uint64_t bytes, unsigned stores) {
     uint64_t enough = max_u64(store->dump_bytes / 2, 256 << 20);
     if (stores > 1) /* each then has arrays of its own as well */
-        enough = max_u64(store->dump_bytes * 2 / 5, stores * (uint64_t)(192 << 20));
+        enough = max_u64(store->dump_bytes * 3 / 7, stores * (uint64_t)(192 << 20));
     store->is_cramped = bytes < enough;
     store->most_bytes = max_u64(FIRST_ROOM_BYTES, min_u64(bytes, enough) / stores);
     store->room_bytes = min_u64(store->room_bytes, store->most_bytes);

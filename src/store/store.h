@@ -10,16 +10,17 @@
 #include "store/sql.h"
 
 struct chunk {
-    uint64_t base; /* added to each value of 4 bytes */
+    uint64_t base; /* added to each value */
     uint32_t count, size;
-    bool is_wide, was_used;
-    _Alignas(8) uint8_t data[]; /* bytes, or values of 4 or 8 bytes */
+    uint8_t width; /* of a value: 1, 2, 4 or 8 bytes */
+    bool was_used;
+    _Alignas(8) uint8_t data[]; /* bytes, or values */
 };
 
 struct chunk_place {
     struct chunk *chunk;
-    uint64_t first; /* its first value, once `was_loaded` */
-    bool was_loaded;
+    uint64_t first; /* its first value, once it has been loaded */
+    uint32_t loads;
 };
 
 struct store {
@@ -54,8 +55,11 @@ struct chunk *store_load(struct store *store, enum column_id column, uint64_t nu
                          struct error *err);
 
 static inline uint64_t chunk_value(const struct chunk *chunk, size_t at) {
-    return chunk->is_wide ? ((const uint64_t *)(const void *)chunk->data)[at]
-                          : chunk->base + ((const uint32_t *)(const void *)chunk->data)[at];
+    const void *data = chunk->data;
+    return chunk->base + (chunk->width == 4   ? ((const uint32_t *)data)[at]
+                          : chunk->width == 2 ? ((const uint16_t *)data)[at]
+                          : chunk->width == 1 ? ((const uint8_t *)data)[at]
+                                              : ((const uint64_t *)data)[at]);
 }
 
 static inline uint64_t store_value(struct store *store, enum column_id column, uint64_t index,

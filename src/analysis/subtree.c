@@ -68,8 +68,10 @@ static struct edge holding_edge(struct objects *objects, uint32_t holder, uint32
 /* A slot names a field only if it is the same one for all that the parent row stands for. */
 static uint16_t via_of(struct subtree *tree, const struct outline_row *parent, uint32_t holder,
                        uint32_t node) {
-    static const uint16_t implied[] = {
-        [EDGE_LOCAL] = VIA_LOCAL, [EDGE_CLASS] = VIA_CLASS, [EDGE_DEFINED] = VIA_DEFINED};
+    static const uint16_t implied[] = {[EDGE_LOCAL] = VIA_LOCAL,
+                                       [EDGE_CLASS] = VIA_CLASS,
+                                       [EDGE_DEFINED] = VIA_DEFINED,
+                                       [EDGE_VALUES] = VIA_VALUES};
     struct objects *objects = tree->objects;
     bool is_of_arrays = objects->classes[parent->cls].is_array;
     if (path_parent_of(objects, node) != holder)

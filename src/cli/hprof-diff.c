@@ -55,10 +55,12 @@ int main(int argc, char **argv) {
     AUTO_WORKSPACE struct workspace *workspace = open_input(argv[1], &options);
     struct error err = {0};
     busy_start();
-    bool failed = limit && gate_on_growth(workspace, old, most, cli_listener, &err);
+    enum gate gate = limit ? gate_on_growth(workspace, old, most, cli_listener, &err) : GATE_PASSED;
     if (error_is_set(&err))
         cli_fail(NULL, &err);
     print_reports(workspace, &request, &out, output_flags.path, argv[1]);
     enum exit_status old_status = tell_about_source(old), status = tell_about_source(workspace);
-    return (int)(failed ? STATUS_CHECK_FAILED : status ? status : old_status);
+    return (int)(gate == GATE_FAILED            ? STATUS_CHECK_FAILED
+                 : gate || status || old_status ? STATUS_PARTIAL
+                                                : STATUS_DONE);
 }

@@ -62,12 +62,13 @@ int main(int argc, char **argv) {
     request.file_flags = flags_for_same_answers(&import_flags);
     struct error err = {0};
     busy_start();
-    bool failed = banned && gate_on_class(workspace, banned, cli_listener, &err);
+    enum gate gate = banned ? gate_on_class(workspace, banned, cli_listener, &err) : GATE_PASSED;
+    bool failed = gate == GATE_FAILED;
     if (error_is_set(&err))
         cli_fail(file, &err);
     if (banned && !request.count && !report_flags.top)
         request_choose(&request, failed ? &paths_report : &summary_report, banned);
     print_reports(workspace, &request, &out, output_flags.path, file);
     enum exit_status status = tell_about_source(workspace);
-    return (int)(failed ? STATUS_CHECK_FAILED : status);
+    return (int)(failed ? STATUS_CHECK_FAILED : gate == GATE_UNDECIDED ? STATUS_PARTIAL : status);
 }

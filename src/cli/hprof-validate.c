@@ -27,7 +27,8 @@ int main(int argc, char **argv) {
         .usage = "[FLAG...] FILE",
         .about =
             "Checks an hprof file, and says what each finding means for the results. FILE may\n"
-            "be compressed or archived; - is stdin. A database shows its import's findings.",
+            "be compressed or archived; - is stdin. A database is checked for damage, and\n"
+            "shows its import's findings.",
         .examples = "  hprof-validate dump.hprof\n"
                     "  hprof-validate --json dump.hprof.gz | jq -r '.findings.rows[].code'\n"
                     "  hprof-validate --repair whole.hprof cut.hprof\n",
@@ -55,6 +56,8 @@ int main(int argc, char **argv) {
 
     struct error err = {0};
     bool is_database = !repair && !is_stream(file) && database_is_ours(file);
+    if (is_database && !database_verify(file, &err))
+        cli_fail(file, &err);
     AUTO_WORKSPACE struct workspace *workspace =
         is_database
             ? open_input(file, &options)

@@ -69,9 +69,11 @@ void heap_free(struct heap *heap) {
     classes_free(&heap->classes);
     evidence_free(&heap->evidence);
     id_index_free(&heap->index);
+    map_free(&heap->missing_blocks);
     void *arrays[] = {heap->roots.items,
                       heap->android_heaps.items,
                       heap->implied.items,
+                      heap->restored.items,
                       heap->waiting.items,
                       heap->described_class.items,
                       heap->ids.items,

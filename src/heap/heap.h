@@ -22,12 +22,20 @@ enum via {
     VIA_SEVERAL, /* a dominator that has no reference of its own to the object */
     VIA_NESTED,  /* in the outline: held by a folded object of another class than its row */
     VIA_LINK,    /* in the outline: a part of the chain that its parent row folds */
+    VIA_VALUES,  /* a class holds its ClassValue entries */
 };
 
 /* An edge that is no reference in the file. The roots are the edges from NO_NODE. */
 struct implied_edge {
     uint32_t from, to;
     uint16_t via;
+};
+
+/* An object whose holder the JVM does not write: see restore.h. */
+struct restored {
+    uint32_t holder, node; /* NO_NODE holds a root */
+    uint64_t bytes;        /* that it makes reachable */
+    const char *kind;
 };
 
 struct android_heap {
@@ -54,11 +62,14 @@ struct heap {
     VEC(struct root_record) roots;
     VEC(struct android_heap) android_heaps;
     VEC(struct implied_edge) implied; /* sorted */
-    byte_vec waiting;                 /* instances that came before their class */
-    u32_vec described_class;          /* for each class object, from `first_class_node` on */
-    size_t nodes;                     /* node 0 included */
+    VEC(struct restored) restored;
+    byte_vec waiting;        /* instances that came before their class */
+    u32_vec described_class; /* for each class object, from `first_class_node` on */
+    size_t nodes;            /* node 0 included */
     uint32_t first_class_node;
     uint64_t reference_count, dangling_count;
+    struct map missing_blocks; /* of addresses, during heap_link */
+    uint64_t missing_bytes;    /* an estimate, for a damaged file */
 
     u64_vec ids; /* until heap_index */
     struct id_index index;
@@ -92,6 +103,11 @@ bool heap_size(struct heap *heap, struct error *err);
 /* Turns ids into nodes, and works out the roots and the implied edges. The last user of `index`. */
 bool heap_link(struct heap *heap, struct error *err);
 bool heap_reach(struct heap *heap, struct error *err);
+
+/* Steps of those two. The first takes a range of references that have just got their targets. */
+bool heap_note_dangling(struct heap *heap, size_t first, size_t end, struct error *err);
+bool heap_estimate_missing(struct heap *heap, struct error *err);
+bool heap_link_restored(struct heap *heap, struct error *err);
 
 /* Dominators take two steps, so that the caller can free the edges in between. */
 struct spanning_tree;

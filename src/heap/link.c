@@ -129,7 +129,7 @@ static int compare_implied(const void *left, const void *right) {
 }
 
 /* In steps, so that the targets take the place of their ids in memory. */
-static void resolve_all(struct heap *heap) {
+static bool resolve_all(struct heap *heap, struct error *err) {
     struct resolving resolving = {.heap = heap};
     uint64_t first_dangling_id = 0;
     for (size_t end; resolving.first < heap->reference_count; resolving.first = end) {
@@ -139,19 +139,33 @@ static void resolve_all(struct heap *heap) {
             if (heap->targets[i] == NO_NODE)
                 first_dangling_id = heap->target_ids.items[i];
         heap->dangling_count = resolving.dangling;
+        if (error_is_set(&heap->scan->damage) &&
+            !heap_note_dangling(heap, resolving.first, end, err))
+            return false;
         big_drop(heap->target_ids.items, 0, end, sizeof(uint64_t));
     }
     if (heap->dangling_count)
         report_dangling(heap->classes.catalog->findings, heap->dangling_count,
                         heap->reference_count,
                         (struct open_reference){first_dangling_id, NO_POSITION});
+    return heap_estimate_missing(heap, err);
+}
+
+bool heap_link_restored(struct heap *heap, struct error *err) {
+    for (size_t i = 0; i < heap->restored.count; i++) {
+        struct restored edge = heap->restored.items[i];
+        if (!imply(heap, edge.holder, edge.node, edge.holder ? VIA_VALUES : VIA_ROOT, err))
+            return false;
+    }
+    if (heap->restored.count)
+        VEC_SORT(heap->implied, compare_implied);
+    return true;
 }
 
 bool heap_link(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Linking references", PROGRESS_OBJECTS, 0);
-    if (!BIG_NEW(heap->targets, heap->reference_count, err))
+    if (!BIG_NEW(heap->targets, heap->reference_count, err) || !resolve_all(heap, err))
         return false;
-    resolve_all(heap);
     VEC_FREE(heap->target_ids);
     if (heap->options.like_mat)
         link_missing_loaders(heap);

@@ -13,6 +13,12 @@ enum { NO_NODE = 0 };
 
 enum { SIZE_UNIT = 8 }; /* every size is a multiple, so 32 bits reach past the largest array */
 
+/* For telling garbage from what the JVM holds unseen: see restore.h. Nearly any code leaves some of
+ * the short-lived behind, so a dump with none that are unreachable came after a collection. */
+#define SHORT_LIVED_CLASSES "java.lang.StringBuilder|java.util.*Iterator|java.util.*$Itr"
+#define CLASS_VALUE_MAP "java.lang.ClassValue$ClassValueMap"
+#define STACK_CHUNK "jdk.internal.vm.StackChunk"
+
 /* The weakest link on an object's best path from a root. */
 enum reachability {
     REACH_UNREACHABLE,

@@ -203,6 +203,8 @@ const char *outline_fixed_name(uint16_t via, bool in_class_object) {
         return "<local>";
     case VIA_DEFINED:
         return "<defined>";
+    case VIA_VALUES:
+        return "<class values>";
     case VIA_CLASS:
         return "<class>";
     case VIA_ELEMENT:

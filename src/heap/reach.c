@@ -1,5 +1,6 @@
 /* Reachability and shortest paths: a breadth-first search for each strength, strongest first. */
 #include "heap/edges.h"
+#include "heap/restore.h"
 
 enum { LOOK_AHEAD = 16 };
 
@@ -63,27 +64,25 @@ static bool search_at_strength(struct search *search) {
     return true;
 }
 
-/* The collector fills gaps in the heap with these, and a dump does not tell them from real ones. */
-static bool count_filler(struct heap *heap, struct error *err) {
-    AUTO_BIG uint8_t *is_held = NULL;
-    if (!BIG_NEW(is_held, heap->nodes / 8 + 1, err))
-        return false;
+static void mark_held_by_garbage(const struct heap *heap, uint8_t *is_held) {
     for (size_t node = 1; node < heap->nodes; node++)
         if (heap->reachability[node] == REACH_UNREACHABLE)
             for (uint64_t i = edges_start(heap, node); i < edges_start(heap, node + 1); i++)
-                is_held[heap->targets[i] / 8] |= (uint8_t)(1 << heap->targets[i] % 8);
+                set_bit(is_held, heap->targets[i]);
+}
+
+/* The collector fills gaps in the heap with these, and a dump does not tell them from real ones. */
+static void count_filler(struct heap *heap, const uint8_t *is_held) {
     for (size_t node = 1; node < heap->first_class_node; node++) {
         if (heap->reachability[node] == REACH_UNREACHABLE &&
-            node_class(heap, node)->element_type == TYPE_INT &&
-            !(is_held[node / 8] >> node % 8 & 1)) {
+            node_class(heap, node)->element_type == TYPE_INT && !bit_at(is_held, node)) {
             heap->filler.objects++;
             heap->filler.bytes += node_bytes(heap, node);
         }
     }
-    return true;
 }
 
-bool heap_reach(struct heap *heap, struct error *err) {
+static bool search_all(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
     struct search search = {.heap = heap, .tail = 1, .err = err}; /* node 0 is queued */
     bool ok = BIG_NEW(heap->reachability, heap->nodes, err) &&
@@ -96,5 +95,21 @@ bool heap_reach(struct heap *heap, struct error *err) {
         VEC_FREE(search.referents[search.strength]);
     }
     big_free(search.queue);
-    return ok && count_filler(heap, err);
+    return ok;
+}
+
+bool heap_reach(struct heap *heap, struct error *err) {
+    AUTO_BIG uint8_t *is_held = NULL;
+    if (!search_all(heap, err) || !BIG_NEW(is_held, heap->nodes / 8 + 1, err))
+        return false;
+    mark_held_by_garbage(heap, is_held);
+    count_filler(heap, is_held);
+    if (!heap_restore(heap, is_held, err))
+        return false;
+    if (!heap->restored.count)
+        return true;
+    BIG_FREE(heap->reachability);
+    BIG_FREE(heap->path_parent);
+    BIG_FREE(heap->via);
+    return search_all(heap, err);
 }

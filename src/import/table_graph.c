@@ -6,7 +6,8 @@ static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outl
     AUTO_STMT sqlite3_stmt *update = sql_prepare(
         db,
         "UPDATE heap SET reference_count = ?, dangling_references = ?,"
-        " _nodes = ?, _id_count = ?, _dominator_rows = ?, filler_objects = ?, filler_bytes = ?",
+        " _nodes = ?, _id_count = ?, _dominator_rows = ?, filler_objects = ?, filler_bytes = ?,"
+        " _missing_bytes = ?",
         err);
     AUTO_STMT sqlite3_stmt *insert =
         sql_prepare(db, "INSERT INTO reachability VALUES (?,?,?)", err);
@@ -19,7 +20,7 @@ static bool write_counts(sqlite3 *db, const struct heap *heap, const struct outl
     return SQL_RUN(update, err, sql_int(heap->reference_count), sql_int(heap->dangling_count),
                    sql_int(heap->nodes), sql_int(heap->index.count),
                    sql_int(outline->rows.count - 1), sql_int_if(is_known, heap->filler.objects),
-                   sql_int_if(is_known, heap->filler.bytes));
+                   sql_int_if(is_known, heap->filler.bytes), sql_int(heap->missing_bytes));
 }
 
 static bool write_roots(sqlite3 *db, const struct heap *heap, struct error *err) {
@@ -64,13 +65,24 @@ static bool write_edges(sqlite3 *db, const struct heap *heap, struct error *err)
     return !error_is_set(err);
 }
 
+static bool write_restored(struct objects *objects, const struct heap *heap, struct error *err) {
+    AUTO_STMT sqlite3_stmt *insert =
+        sql_prepare(objects->db, "INSERT OR IGNORE INTO _restored VALUES (?,?,?)", err);
+    for (size_t i = 0; i < heap->restored.count; i++) {
+        const struct restored *restored = &heap->restored.items[i];
+        SQL_FIND(insert, err, sql_int(id_of(objects, restored->node)), sql_text(restored->kind),
+                 sql_int(restored->bytes));
+    }
+    return !error_is_set(err);
+}
+
 bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outline *outline,
                         struct error *err) {
     if (!write_counts(db, heap, outline, err) || !write_roots(db, heap, err) ||
         !write_edges(db, heap, err) || !write_android_heaps(db, heap, err))
         return false;
     AUTO_OBJECTS struct objects *objects = objects_open(db, NULL, err);
-    return objects && write_heap_threads(db, objects, heap, err) &&
-           error_forward(err, &objects->error) && merge_agent_threads(db, err) &&
-           write_dominators(db, objects->store, heap, outline, err);
+    return objects && write_restored(objects, heap, err) &&
+           write_heap_threads(db, objects, heap, err) && error_forward(err, &objects->error) &&
+           merge_agent_threads(db, err) && write_dominators(db, objects->store, heap, outline, err);
 }

@@ -13,6 +13,8 @@ enum edge_kind edge_kind_of(struct objects *objects, struct edge edge) {
     const struct object_class *described = class_described_by(objects, edge.node);
     if (described && described == class_of(objects, edge.holder))
         return EDGE_CLASS;
+    if (!described && class_described_by(objects, edge.holder))
+        return EDGE_VALUES;
     return described && described->loader_id == id_of(objects, edge.holder) ? EDGE_DEFINED
                                                                             : EDGE_LOCAL;
 }
@@ -26,8 +28,10 @@ const struct object_field *edge_field(struct objects *objects, struct edge edge)
 }
 
 const char *edge_name(struct objects *objects, struct edge edge, char buffer[static 16]) {
-    static const char *const names[] = {
-        [EDGE_LOCAL] = "<local>", [EDGE_CLASS] = "<class>", [EDGE_DEFINED] = "<defined>"};
+    static const char *const names[] = {[EDGE_LOCAL] = "<local>",
+                                        [EDGE_CLASS] = "<class>",
+                                        [EDGE_DEFINED] = "<defined>",
+                                        [EDGE_VALUES] = "<class values>"};
     const struct object_field *field = edge_field(objects, edge);
     if (field || edge.slot == NO_SLOT)
         return field ? field->name : names[edge_kind_of(objects, edge)];

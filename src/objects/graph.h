@@ -1,6 +1,7 @@
 /* The edges of a stored heap: those that the import followed, as heap/edges.h defines them. They
  * are the references in the file, each object's edge to its class, and the implied edges that the
- * import stored: to the roots, from a thread to its locals, and from a loader to its classes. */
+ * import stored: to the roots, from a thread to its locals, from a loader to its classes, and
+ * from a class to its ClassValue entries. */
 #pragma once
 
 #include "objects/classes.h"
@@ -11,7 +12,7 @@ struct edge {
     uint32_t slot; /* NO_SLOT if it is no reference */
 };
 
-enum edge_kind { EDGE_ROOT, EDGE_REFERENCE, EDGE_LOCAL, EDGE_CLASS, EDGE_DEFINED };
+enum edge_kind { EDGE_ROOT, EDGE_REFERENCE, EDGE_LOCAL, EDGE_CLASS, EDGE_DEFINED, EDGE_VALUES };
 
 enum edge_kind edge_kind_of(struct objects *objects, struct edge edge);
 /* NULL unless it is a field or a static. */

@@ -1,5 +1,7 @@
 #include "objects/tables.h"
 
+#include "store/versions.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -155,8 +157,9 @@ static struct frame_name frame_in(struct tables *tables, sqlite3_stmt *row) {
 }
 
 const char *root_kind_of(struct tables *tables, uint32_t node) {
-    return find(tables, &tables->find_root,
-                "SELECT kind FROM main.root WHERE object_id = ? ORDER BY frame_depth LIMIT 1",
+    const struct version *version = /* needed only to prepare the query */
+        tables->find_root ? NULL : version_of(tables->objects->db, &tables->objects->error);
+    return find(tables, &tables->find_root, version ? version->root_kind_sql : "",
                 id_of(tables->objects, node))
                ? text_in(tables, tables->find_root, 0)
                : NULL;

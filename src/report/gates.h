@@ -1,12 +1,14 @@
-/* The checks for CI. Each is true if the check failed, and then tells why. One that cannot be made
- * sets `err`. */
+/* The checks for CI. Each tells why, unless it passes. One that does not apply to the file sets
+ * `err`. */
 #pragma once
 
 #include "report/workspace.h"
 
-/* Whether an instance of the classes, which are globs, or of a subclass is strongly reachable. */
-bool gate_on_class(struct workspace *workspace, const char *classes, struct listener listener,
-                   struct error *err);
+enum gate { GATE_PASSED, GATE_FAILED, GATE_UNDECIDED };
+
+/* Fails if an instance of the classes, which are globs, or of a subclass is strongly reachable. */
+enum gate gate_on_class(struct workspace *workspace, const char *classes, struct listener listener,
+                        struct error *err);
 
 struct growth_limit {
     const char *text; /* as the user gave it */
@@ -14,5 +16,5 @@ struct growth_limit {
     double most;
 };
 
-bool gate_on_growth(struct workspace *workspace, struct workspace *old, struct growth_limit limit,
-                    struct listener listener, struct error *err);
+enum gate gate_on_growth(struct workspace *workspace, struct workspace *old,
+                         struct growth_limit limit, struct listener listener, struct error *err);

@@ -233,7 +233,7 @@ static bool add_what_it_needs(struct workspace *workspace, const char *sql, stru
 
 bool query_run(struct workspace *workspace, const struct request *request, struct output *out,
                struct error *err) {
-    json_auto_t *source UNUSED = out->source = report_source(workspace->db, err);
+    json_auto_t *source UNUSED = out->source = report_source(workspace, err);
     bool ok = source && add_what_it_needs(workspace, request->sql, err) &&
               run(workspace->db, request->sql, request, out, err);
     sqlite3_set_authorizer(workspace->db, NULL, NULL);

@@ -67,7 +67,7 @@ struct report {
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
      * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the
-     * output, and :values is the request's. functions.h has the functions. */
+     * output, and :values and :withheld are the request's. functions.h has the functions. */
     const char *sql;
     const char *order;        /* must leave no ties */
     const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */
@@ -92,9 +92,10 @@ struct report {
     bool streams;           /* its rows may be countless, so no format holds them all */
     bool
         limits_itself; /* its query applies :rows and :offset, and `unlisted_sql` counts the rest */
-    bool reads_objects; /* so it takes longer, and is shown only if it is named */
-    bool reads_results; /* those of results.h */
-    bool is_quick;      /* works without the graph */
+    bool reads_objects;  /* so it takes longer, and is shown only if it is named */
+    bool reads_results;  /* those of results.h */
+    bool rests_on_paths; /* it says nothing true of a heap whose paths are lost */
+    bool is_quick;       /* works without the graph */
 };
 
 /* A value of the property table, for a query. */

@@ -104,7 +104,8 @@ static void choose_suitable(struct request *request, sqlite3 *db, struct output 
     for (size_t i = 0; i < request->set->count; i++) {
         const struct report *report = request->set->reports[i];
         bool is_extra = report->in_page && is_page;
-        bool suits = !(report->yields_to_problems && out->brief) && !report->argument &&
+        bool suits = !(report->rests_on_paths && request->withholds_paths) &&
+                     !(report->yields_to_problems && out->brief) && !report->argument &&
                      (!report->reads_objects || is_extra || request->old) &&
                      (report->in_overview || !overview) &&
                      (report->is_quick || !request->is_quick) && takes_filters(request, report);

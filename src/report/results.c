@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "analysis/ownership.h"
+#include "analysis/unreachable.h"
+#include "base/units.h"
 #include "report/problem_words.h"
 #include "store/database.h"
 #include "store/versions.h"
@@ -69,6 +71,34 @@ static void write_holders(struct analysis *analysis) {
     }
 }
 
+/* It ranks first if it is larger than every other problem, and otherwise last. */
+static void write_unexplained(struct objects *objects, const struct caveats *caveats) {
+    head_group_vec heads = {0};
+    find_unreachable(objects, &heads);
+    const struct head_group *head = heads.items;
+    if (heads.count)
+        write_row(
+            objects,
+            "INSERT INTO problem (rank, kind, summary, bytes, id, class, items, estimated_bytes, evidence, advice, steps, content_classes, _next)"
+            " VALUES (iif(EXISTS (SELECT 1 FROM problem WHERE bytes >= :bytes OR kind = 'deadlock'), NULL, 0), 'unexplained', :summary, :bytes, :id, :class, :items, 0, :evidence,"
+            " 'Dump only the live objects, on the latest JDK. If these are still there, see what code makes the objects that head them.', '[]', '[]', '--unreachable')",
+            JSON_OBJECT({"summary",
+                         json_sprintf("No root leads to %s, of which %s is under %s %s",
+                                      units_bytes((int64_t)caveats->unexplained_bytes).text,
+                                      units_bytes((int64_t)head->bytes).text,
+                                      units_count((int64_t)head->objects).text, head->cls->name)},
+                        {"bytes", json_count(caveats->unexplained_bytes)},
+                        {"id", json_count(id_of(objects, head->largest))},
+                        {"class", json_string(head->cls->name)},
+                        {"items", json_count(head->objects)},
+                        {"evidence", json_string(caveat_message(caveats, "unexplained-objects"))}));
+    VEC_FREE(heads);
+    sql_exec(objects->db, /* in two steps, since ranks are unique */
+             "UPDATE problem SET rank = -1 - rank WHERE (SELECT min(rank) FROM problem) = 0;"
+             "UPDATE problem SET rank = -rank WHERE rank < 0",
+             &objects->error);
+}
+
 static bool write_results(struct objects *objects, struct error *err) {
     int64_t has_tree = 0;
     if (!sql_read_int(objects->db, "SELECT 1 FROM main.dominator", &has_tree, err) || !has_tree)
@@ -85,6 +115,10 @@ static bool write_results(struct objects *objects, struct error *err) {
             "INSERT INTO problem VALUES (NULL, :kind, :summary, :holder, :bytes, :id, :evidence, :advice, :class, :items,"
             " :estimated_bytes, :ran_out, :thread, :trace_serial, :held_by, :steps, :content_classes, :_next)",
             problem_as_json(&analysis, &diagnosis, &diagnosis.problems.items[i]));
+    CLEANUP(caveats_free) struct caveats caveats = {0};
+    if (objects_ok(objects) && caveats_read(objects, &caveats, &objects->error) &&
+        caveats.unexplained_bytes)
+        write_unexplained(objects, &caveats);
     write_holders(&analysis);
     return error_forward(err, &objects->error);
 }

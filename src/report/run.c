@@ -128,6 +128,8 @@ static void bind(const struct runner *runner, sqlite3_stmt *stmt, int index) {
         sqlite3_bind_int(stmt, index, runner->out->format->for_people);
     else if (strcmp(name, "values") == 0)
         sqlite3_bind_int(stmt, index, request->shows_values);
+    else if (strcmp(name, "withheld") == 0)
+        sqlite3_bind_int(stmt, index, request->withholds_paths);
     else if (strcmp(name, "brief") == 0)
         sqlite3_bind_int(stmt, index, runner->out->brief);
     else
@@ -297,6 +299,7 @@ static json_t *note_of(struct runner *runner) {
 static json_t *figures_of(const struct runner *runner) {
     const struct request *request = runner->request;
     if (!runner->report->figures || !runner->out->format->is_page ||
+        (runner->report->rests_on_paths && request->withholds_paths) ||
         (runner->report->takes_under && runner->under)) /* they draw the whole heap */
         return json_array();
     json_t *figures = json_array();
@@ -314,7 +317,15 @@ static const char *remark_on(const struct runner *runner, int64_t omitted) {
         return "No rows from that offset on.";
     if (!report_is_present(runner->workspace->db, report, runner->err))
         return report->absent;
-    return report->no_match ? report->no_match : "No rows.";
+    if (!report->no_match)
+        return "No rows.";
+    for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
+        if (runner->request->filters[filter] && report_takes_filter(report, filter))
+            return "No rows match the filter, which says nothing of the rest.";
+    if ((report->rests_on_paths || runner->request->old) &&
+        trust_in(runner->workspace, runner->request) != TRUST_ALL)
+        return "Nothing was found, but that proves nothing: see the warning above.";
+    return report->no_match;
 }
 
 static bool run_report(struct runner *runner, const struct chosen_report *chosen) {
@@ -334,19 +345,20 @@ static bool run_report(struct runner *runner, const struct chosen_report *chosen
     return !error_is_set(runner->err);
 }
 
-json_t *report_source(sqlite3 *db, struct error *err) {
+json_t *report_source(const struct workspace *workspace, struct error *err) {
     static const struct column columns[] = {
         {"file", COL_TEXT},        {"partial", COL_BOOL},     {"damage", COL_TEXT},
         {"member", COL_TEXT},      {"format", COL_TEXT},      {"version", COL_TEXT},
         {"file_bytes", COL_BYTES}, {"dump_bytes", COL_BYTES}, {"captured_ms", COL_NUMBER},
         {"options", COL_TEXT},     {"labels", COL_JSON},      {COL_END}};
     AUTO_STMT sqlite3_stmt *stmt = sql_prepare(
-        db,
+        workspace->db,
         "SELECT file, partial, damage, member, format, version, file_bytes, dump_bytes, captured_ms, options,"
         " (SELECT json_group_object(key, value) FROM (SELECT * FROM label ORDER BY key)) AS labels FROM source",
         err);
     if (stmt && sql_next(stmt, err))
-        return row_of_query(stmt, columns, err);
+        return json_with(row_of_query(stmt, columns, err),
+                         JSON_MEMBERS({"caveats", json_deep_copy(workspace->caveats.list)}));
     error_record(err, ERROR_INPUT, "the database is damaged: it names no source");
     return NULL;
 }
@@ -393,9 +405,13 @@ bool reports_run(struct workspace *workspace, const struct request *request, str
                  struct error *err) {
     CLEANUP(runner_free)
     struct runner runner = {workspace, request, out, err, .said = json_object()};
-    json_auto_t *source UNUSED = out->source = report_source(workspace->db, err);
+    json_auto_t *source UNUSED = out->source = report_source(workspace, err);
     json_auto_t *old_source UNUSED = out->old_source =
-        request->old ? report_source(request->old->db, err) : NULL;
+        request->old ? report_source(request->old, err) : NULL;
+    if (request->old)
+        json_object_set_new(source, "caveats",
+                            caveats_of_both(&request->old->caveats, &workspace->caveats));
+    out->shows_caveats = true;
     json_auto_t *held_rows UNUSED = out->held_rows = json_array();
     for (size_t i = 0; i < request->count && !error_is_set(err); i++)
         get_ready(&runner, &request->chosen[i]);

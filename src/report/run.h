@@ -9,4 +9,11 @@ bool reports_run(struct workspace *workspace, const struct request *request, str
 json_t *report_rows_of(struct workspace *workspace, const struct request *request, bool for_people,
                        struct error *err);
 /* The file, for `output.source`. NULL on failure. */
-json_t *report_source(sqlite3 *db, struct error *err);
+json_t *report_source(const struct workspace *workspace, struct error *err);
+
+/* In a comparison, the lesser of the two files'. */
+static inline enum trust trust_in(const struct workspace *workspace,
+                                  const struct request *request) {
+    enum trust old = request->old ? request->old->caveats.trust : TRUST_ALL;
+    return old > workspace->caveats.trust ? old : workspace->caveats.trust;
+}

@@ -70,6 +70,7 @@ struct workspace *workspace_open(const char *file, const struct import_options *
 void workspace_close(struct workspace *workspace) {
     if (!workspace)
         return;
+    caveats_free(&workspace->caveats);
     sqlite3_close(workspace->db);
     free(workspace->temp_folder);
     free(workspace);
@@ -106,7 +107,9 @@ static bool begin(struct workspace *workspace, const struct request *request, st
     watch(workspace, request->cancelled);
     watch(request->old, request->cancelled);
     return (objects_ok(workspace->objects) || error_cancelled(err)) &&
-           (!request->old || attach_old(workspace, request->old, err));
+           caveats_read(workspace->objects, &workspace->caveats, err) &&
+           (!request->old || (caveats_read(request->old->objects, &request->old->caveats, err) &&
+                              attach_old(workspace, request->old, err)));
 }
 
 /* Leaves the workspace as it was before the request. */
@@ -126,7 +129,10 @@ static bool end(struct workspace *workspace, const struct request *request, stru
 bool workspace_run(struct workspace *workspace, const struct request *given, struct output *out,
                    struct error *err) {
     struct request request = *given;
-    if (begin(workspace, &request, err) && request.sql)
+    bool is_ready = begin(workspace, &request, err);
+    request.withholds_paths =
+        out->format->for_people && trust_in(workspace, &request) == TRUST_NO_PATHS;
+    if (is_ready && request.sql)
         query_run(workspace, &request, out, err);
     else if (!error_is_set(err) && request_complete(&request, workspace->db, out, err))
         reports_run(workspace, &request, out, err);
@@ -170,6 +176,11 @@ bool workspace_tell(struct workspace *workspace, struct listener listener, struc
     else if (sql_column_text(source, 5))
         tell(listener, "%s: found %s; hprof-report --findings explains", file,
              sql_column_text(source, 5));
+    static const char *const grave[] = {"references-erased", "unexplained-objects"};
+    for (size_t i = 0; i < COUNT_OF(grave); i++)
+        if (caveat_message(&workspace->caveats, grave[i]))
+            tell(listener, "%s: %s, so what is live is in doubt; hprof-report --summary explains",
+                 file, grave[i]);
     warn_of_rules(workspace->objects, listener, err);
     return damage != NULL;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "import/import.h"
+#include "report/caveats.h"
 #include "report/export/export.h"
 #include "report/output/output.h"
 #include "report/request.h"
@@ -12,6 +13,7 @@
 struct workspace {
     sqlite3 *db;
     struct objects *objects;
+    struct caveats caveats; /* read by the first request */
     bool has_results;      /* the tables that depend on the rules follow ours: see results.h */
     uint64_t memory_limit; /* of a request; 0 for none */
     char *temp_folder;

@@ -7,19 +7,19 @@
 #include "base/embed.h"
 #include "base/os.h"
 #include "store/draft.h"
+#include "store/pages.h"
 #include "store/versions.h"
 
 EMBED_TEXT(schema_sql, "store/schema.sql");
 
 enum { APPLICATION_ID_OFFSET = 68 };
 
-/* A database never changes once it has its name, so no locks are needed; they would only fail on
- * some network file systems. "./" keeps SQLite from reading ":memory:" or "file:" into a path. */
+/* "./" keeps SQLite from reading ":memory:" or "file:" into a path. */
 sqlite3 *database_connect(const char *path, int flags, struct error *err) {
     AUTO_FREE char *name =
         allocate_text(err, "%s%s", path && path[0] != '/' ? "./" : "", path ? path : "");
     sqlite3 *db = NULL;
-    if (!name || sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, "unix-none") == SQLITE_OK)
+    if (!name || sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, pages_vfs()) == SQLITE_OK)
         return db;
     sql_failed(db, err);
     sqlite3_close(db);
@@ -33,9 +33,12 @@ static bool set_pragma(sqlite3 *db, const char *name, int value, struct error *e
 
 sqlite3 *database_create(const char *path, struct error *err) {
     sqlite3 *db = database_connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
-    if (db &&
+    bool ok = db && sql_exec(db, "PRAGMA page_size = 16384", err);
+    if (ok && path)
+        pages_add_sums(db);
+    if (ok &&
         sql_exec(db,
-                 "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                  "PRAGMA secure_delete = OFF; BEGIN",
                  err) &&
         sql_exec(db, schema_sql, err) && set_pragma(db, "user_version", DATABASE_VERSION, err))
@@ -84,6 +87,19 @@ sqlite3 *database_open(const char *path, struct error *err) {
         return db;
     sqlite3_close(db);
     return NULL;
+}
+
+bool database_verify(const char *path, struct error *err) {
+    AUTO_DB sqlite3 *db = database_open(path, err);
+    if (!db)
+        return false;
+    int64_t is_sound = 0;
+    struct error fault = {0};
+    sql_read_int(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &is_sound, &fault);
+    if (error_is_set(&fault) && fault.kind != ERROR_INPUT)
+        return error_forward(err, &fault);
+    return is_sound ||
+           error_set(err, ERROR_DAMAGED, "the database is damaged; import the dump again");
 }
 
 char *database_find_newest(struct error *err) {

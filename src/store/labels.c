@@ -5,6 +5,7 @@
 #include "format/names.h"
 #include "store/database.h"
 #include "store/draft.h"
+#include "store/pages.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
@@ -52,6 +53,7 @@ static bool copy_with_labels(sqlite3 *from, const char *path, const char *const 
     AUTO_DB sqlite3 *to = database_create(path, err);
     if (!to || !database_complete(to, err))
         return false;
+    pages_match(to, from);
     sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
     if (!backup)
         return sql_failed(to, err);

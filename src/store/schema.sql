@@ -55,7 +55,8 @@ CREATE TABLE heap ( -- one row for the snapshot that was analysed, if there is o
     _nodes INTEGER,                -- see src/heap/model.h
     _id_count INTEGER,             -- distinct ids
     _dominator_rows INTEGER,       -- before all but the largest were left out
-    _rules INTEGER                 -- the digest of the rules that problems, suspects and holders follow
+    _rules INTEGER,                -- the digest of the rules that problems, suspects and holders follow
+    _missing_bytes INTEGER         -- of the heap in a damaged file, going by the dangling references
 );
 
 CREATE TABLE reachability ( -- the heap, by the weakest link on each object's best path
@@ -133,7 +134,7 @@ CREATE TABLE suspect ( -- a place where memory piles up; no two overlap. Stored 
 
 CREATE TABLE problem ( -- what is wrong, as --problems tells it. Stored by the import's rules
     rank INTEGER PRIMARY KEY,      -- the likeliest cause is 1
-    kind TEXT NOT NULL,            -- heap, off-heap, class-loaders, threads, backlog or deadlock
+    kind TEXT NOT NULL,            -- heap, off-heap, class-loaders, threads, backlog, deadlock or unexplained
     summary TEXT,                  -- what piles up, and how much
     holder TEXT,                   -- the field or frame to look at
     bytes INTEGER,                 -- in the heap, or for off-heap outside it
@@ -368,6 +369,12 @@ CREATE TABLE _implied_edge ( -- the edges that are no references, by node; 0 hol
     node INTEGER NOT NULL,
     PRIMARY KEY (holder, node)
 ) WITHOUT ROWID;
+
+CREATE TABLE _restored ( -- the objects whose holder the JVM does not write: see src/heap/restore.h
+    object_id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    bytes INTEGER NOT NULL
+);
 
 CREATE TABLE _chunk ( -- the input's bytes and the values of each object: see src/store/chunks.h
     key INTEGER PRIMARY KEY,

@@ -19,10 +19,17 @@ static const char implied_of_1[] =
     "  LEFT JOIN main.thread ON serial = thread_serial"
     " UNION SELECT loader_id, id FROM main.class WHERE _index NOT NULL";
 
+#define ROOT_KIND "SELECT kind FROM main.root WHERE object_id = ?1 ORDER BY frame_depth LIMIT 1"
+
 static const struct version versions[DATABASE_VERSION] = {
-    {"SELECT NULL", referents_of_1, implied_of_1, .implies_by_id = true},
+    {"SELECT NULL", referents_of_1, implied_of_1, .implies_by_id = true, .root_kind_sql = ROOT_KIND,
+     .restored_bytes_sql = "SELECT 0", .missing_sql = "SELECT 0"},
     {"SELECT _rules FROM main.heap", "SELECT * FROM main._referent",
-     "SELECT * FROM main._implied_edge"},
+     "SELECT * FROM main._implied_edge",
+     .root_kind_sql = "SELECT * FROM (" ROOT_KIND
+                      ") UNION ALL SELECT kind FROM main._restored WHERE object_id = ?1",
+     .restored_bytes_sql = "SELECT sum(bytes) FROM main._restored",
+     .missing_sql = "SELECT _missing_bytes FROM main.heap"},
 };
 
 const struct version *version_of(sqlite3 *db, struct error *err) {

@@ -12,6 +12,9 @@ struct version {
     const char *referents_sql; /* as the table _referent; a strength may be a class's name */
     const char *implied_sql;   /* as the table _implied_edge */
     bool implies_by_id;        /* the last gives ids, not nodes */
+    const char *root_kind_sql; /* of the object whose id is ?1 */
+    const char *restored_bytes_sql; /* what is live only by the holders of heap/restore.h */
+    const char *missing_sql;        /* the bytes of heap that a damaged file seems to lack */
 };
 
 /* NULL, with `err` set, unless this release reads the database's version. */

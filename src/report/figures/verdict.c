@@ -27,7 +27,7 @@ static const struct source_of_rows findings[] = {
     {"problems", FINDING("'Problem'", "holder", "iif(holder IS NULL, '', '— ') || summary") ", advice AS detail FROM r LIMIT 3"},
     {"oom", FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
-    {NULL, FINDING("'Heap'", "NULL", "'No problem stands out'")
+    {NULL, FINDING("'Heap'", "NULL", "iif(EXISTS (SELECT 1 FROM source WHERE partial), 'No problem stands out in what was read', 'No problem stands out')")
         ", (SELECT 'but a leak may be in what was lost' FROM source WHERE partial) AS detail WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM problem)"},
     {NULL, FINDING("'CPU'", "method", "format('is on top of the stack in %.0f%% of the samples of running threads', share)")
         ", 'methods' AS report FROM (SELECT method, 100.0 * sum(samples) / sum(sum(samples)) OVER () AS share"
@@ -40,7 +40,7 @@ static const struct source_of_rows findings[] = {
         "format('takes %.0f%% of the time itself, in %,d call%s', self_percent, calls, iif(calls = 1, '', 's'))")
         "FROM r WHERE self_ns ORDER BY self_ns DESC, method LIMIT 1"},
     {"sites", FINDING("'Allocation'", "method",
-        "format('allocated %s, %.0f%% of all', size_text(sum(allocated_bytes)),"
+        "format('allocated %s%s, %.0f%% of all', iif(estimated, 'about ', ''), size_text(sum(allocated_bytes)),"
         "  100.0 * sum(allocated_bytes) / (SELECT allocated_bytes FROM site_total))")
         "FROM r WHERE method NOT NULL AND allocated_bytes GROUP BY method"
         " HAVING sum(allocated_bytes) >= (SELECT allocated_bytes FROM site_total) / 20 ORDER BY sum(allocated_bytes) DESC, method LIMIT 1"},
@@ -62,6 +62,18 @@ static const struct source_of_rows totals[] = {{NULL,
     "  ('Calls', (SELECT iif(count(*), format('%,d', sum(calls)), NULL) FROM timing)),"
     "  ('Allocated', (SELECT size_text(allocated_bytes) FROM site_total)),"
     "  ('Threads', (SELECT iif(count(*), format('%,d', count(*)), NULL) FROM thread))) WHERE value NOT NULL"}};
+
+/* What is left to say of a heap whose paths are lost. */
+static const struct source_of_rows histogram_findings[] = {{"histogram",
+    FINDING("'Largest class'", "class", "format('takes %s, %.0f%% of what was read', size_text(bytes), percent)")
+    ", 'what holds it cannot be told' AS detail FROM r ORDER BY bytes DESC, class LIMIT 1"}};
+
+static const struct source_of_rows histogram_totals[] = {{NULL,
+    "SELECT 'Heap read' AS label, size_text(bytes) AS value FROM heap"
+    " UNION ALL SELECT 'Objects read', format('%,d', objects) FROM heap"}};
+
+static const struct source_of_rows no_comparison[] = {{NULL,
+    FINDING("'Result'", "NULL", "'The live heaps cannot be compared: see the warning above'")}};
 
 static const struct source_of_rows parts[] = {{NULL,
     "SELECT name AS label, size_text(bytes) AS value, 100.0 * bytes / sum(bytes) OVER () AS percent"
@@ -174,10 +186,14 @@ static bool add_rows(const struct figure_source *from, const char *kind,
 #define ADD_ROWS(kind, sources) add_rows(source, kind, sources, COUNT_OF(sources), figures, err)
 
 bool summary_figures(const struct figure_source *source, json_t *figures, struct error *err) {
+    if (source->request->withholds_paths)
+        return ADD_ROWS("verdict", histogram_findings) && ADD_ROWS("tiles", histogram_totals);
     return ADD_ROWS("verdict", findings) && ADD_ROWS("tiles", totals) && ADD_ROWS("bar", parts);
 }
 
 bool growth_figures(const struct figure_source *source, json_t *figures, struct error *err) {
+    if (trust_in(source->workspace, source->request) != TRUST_ALL)
+        return ADD_ROWS("verdict", no_comparison);
     return ADD_ROWS("verdict", growth_findings) &&
            (json_array_size(figures) || ADD_ROWS("verdict", no_growth_findings)) &&
            ADD_ROWS("tiles", growth_totals);

@@ -57,8 +57,8 @@ static void begin(struct output *out) {
     put_title(out, "<title>", "</title>\n");
     fprintf(out->file, "<style>\n%s</style>\n<main>\n", page_css);
     put_title(out, "<header><h1>", "</h1></header>\n");
-    html_element(out, "<p class=\"partial\">These results are partial: ", output_damage(out),
-                 ".</p>\n");
+    for (size_t i = 0; output_warning(out, i); i++)
+        html_element(out, "<p class=\"partial\">", output_warning(out, i), "</p>\n");
     put_filters(out);
 }
 

@@ -75,6 +75,9 @@ static void ndjson_row(struct output *out, json_t *row) {
     }
     if (output_damage(out))
         json_object_set_new(row, "partial", json_true());
+    json_t *codes = output_caveat_codes(out);
+    if (codes)
+        json_object_set_new(row, "caveats", codes);
     write_json(out, row);
     fputc('\n', out->file);
 }
@@ -142,8 +145,9 @@ static void csv_begin_table(struct output *out) {
         fputc(',', out->file);
         csv_heading(out, CSV_LABEL_PREFIX, json_object_iter_key(at));
     }
-    fprintf(out->file, "%s%s\n", labels ? ",captured_ms" : "",
-            output_damage(out) ? ",partial" : "");
+    json_auto_t *codes = output_caveat_codes(out);
+    fprintf(out->file, "%s%s%s\n", labels ? ",captured_ms" : "",
+            output_damage(out) ? ",partial" : "", codes ? ",caveats" : "");
 }
 
 static void csv_labels(const struct output *out, json_t *labels) {
@@ -170,7 +174,13 @@ static void csv_row(struct output *out, json_t *row) {
     }
     if (labels_of(out))
         csv_labels(out, labels_of(out));
-    fputs(output_damage(out) ? ",true\n" : "\n", out->file);
+    fputs(output_damage(out) ? ",true" : "", out->file);
+    json_auto_t *codes = output_caveat_codes(out);
+    if (codes) {
+        fputc(',', out->file);
+        csv_cell(out, codes);
+    }
+    fputc('\n', out->file);
 }
 
 const struct output_format csv_format = {

@@ -34,6 +34,24 @@ const char *output_damage(const struct output *out) {
     return json_string_value(json_object_get(out->source, "damage"));
 }
 
+static const json_t *caveat_at(const struct output *out, size_t index) {
+    bool is_shown = out->shows_caveats || (index == 0 && output_damage(out)); /* that comes first */
+    return is_shown ? json_array_get(json_object_get(out->source, "caveats"), index) : NULL;
+}
+
+const char *output_warning(const struct output *out, size_t index) {
+    return json_string_value(json_object_get(caveat_at(out, index), "message"));
+}
+
+json_t *output_caveat_codes(const struct output *out) {
+    json_t *codes = NULL;
+    for (size_t i = output_damage(out) && !out->old_source; caveat_at(out, i); i++) {
+        codes = codes ? codes : json_array();
+        json_array_append(codes, json_object_get(caveat_at(out, i), "code"));
+    }
+    return codes;
+}
+
 void output_put_inert(FILE *file, const char *text, size_t size) {
     for (size_t at = 0, end; at < size; at = end) {
         uint32_t code = (uint8_t)text[at];

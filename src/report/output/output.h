@@ -16,6 +16,7 @@ struct output {
     int width;           /* of the terminal; 0 for no limit */
     bool brief;          /* for the overview */
     bool hides_damage;   /* text needs no warning, since the rows say it */
+    bool shows_caveats;  /* a query does not: its rows are the user's own, and say only "partial" */
     size_t frames;       /* of each stack, for people; 0 for all */
     size_t table_count;  /* that will be written */
     size_t tables_begun; /* the current one too */
@@ -66,6 +67,10 @@ static inline bool output_has_failed(const struct output *out) {
 
 /* Why the results are partial, or NULL if they are not. */
 const char *output_damage(const struct output *out);
+/* The messages to open with, for people; NULL after the last. */
+const char *output_warning(const struct output *out, size_t index);
+/* For bare rows: the codes of the caveats that "partial" does not cover. NULL if there are none. */
+json_t *output_caveat_codes(const struct output *out);
 /* Whether the format adds a key of this name to each row, for the file's labels. */
 bool output_reserves(const struct output *out, const char *name);
 /* Writes valid UTF-8, with \uXXXX for what a terminal would obey: any format may end up on one. */

@@ -243,12 +243,10 @@ static void print_list(const struct output *out) {
 }
 
 static void begin(struct output *out) {
-    if (!output_damage(out) || out->hides_damage)
-        return;
-    AUTO_FREE char *warning =
-        allocate_text(&(struct error){0}, "These results are partial: %s.", output_damage(out));
-    print_paragraph(out, warning ? warning : "partial");
-    fputc('\n', out->file);
+    for (size_t i = 0; !out->hides_damage && output_warning(out, i); i++) {
+        print_paragraph(out, output_warning(out, i));
+        fputc('\n', out->file);
+    }
 }
 
 static void add_row(struct output *out, json_t *row) {

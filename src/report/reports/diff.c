@@ -18,9 +18,10 @@
     "   iif((" BOTH_HAVE("site_total") "), (SELECT live_" column " FROM " db ".site_total), NULL)) "
 
 static const char summary_sql[] =
-    "SELECT *, new_bytes - old_bytes AS growth_bytes, new_objects - old_objects AS growth_objects,"
+    "SELECT *, iif(:withheld, NULL, new_bytes - old_bytes) AS growth_bytes,"
+    "  iif(:withheld, NULL, new_objects - old_objects) AS growth_objects,"
     "  100.0 * (new_bytes - old_bytes) / old_bytes AS growth_percent,"
-    "  iif(old_bytes, format('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
+    "  iif(old_bytes AND :withheld IS NOT 1, format('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
     "FROM (SELECT a.file AS old_file, b.file AS new_file, a.partial AS old_partial, b.partial AS new_partial,"
            LIVE("old", "bytes") "AS old_bytes," LIVE("main", "bytes") "AS new_bytes,"
            LIVE("old", "objects") "AS old_objects," LIVE("main", "objects") "AS new_objects,"
@@ -103,7 +104,8 @@ const struct report growth_summary_report = {
     .sql = summary_sql,
     .order = "old_file",
     .note_sql =
-        "((SELECT 'The old file is damaged, so what it lost looks like growth.' FROM old.source WHERE partial))",
+        "((SELECT 'The old file is damaged, so what it lost looks like growth.' FROM old.source WHERE partial)),"
+        "((SELECT 'The new file is damaged, so what it lost looks as if it was freed.' FROM main.source WHERE partial))",
     .is_list = true,
     .figures = growth_figures,
 };
@@ -125,6 +127,7 @@ static const struct report class_growth_report = {
     .no_match = NO_CHANGE,
     .present_sql = BOTH_HAVE("heap"),
     .absent = "The files do not both hold a heap dump.",
+    .rests_on_paths = true,
     .in_overview = true,
 };
 

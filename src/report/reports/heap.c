@@ -108,5 +108,6 @@ const struct report dominators_report = {
     .absent = NO_HEAP,
     .in_overview = true,
     .reads_results = true,
+    .rests_on_paths = true,
     .figures = dominator_figures,
 };

@@ -127,6 +127,7 @@ const struct report leaks_report = {
     .present_sql = "SELECT EXISTS (SELECT 1 FROM reachability) OR EXISTS (SELECT 1 FROM suspect)",
     .absent = "Leaks cannot be looked for: this file holds no heap dump with its roots.",
     .reads_results = true,
+    .rests_on_paths = true,
     .yields_to_problems = true,
     .in_overview = true,
 };

@@ -130,5 +130,6 @@ const struct report owner_growth_report = {
     .present_sql = BOTH_HAVE("reachability"),
     .absent = "The files do not both hold a heap dump with its roots.",
     .in_overview = true,
+    .rests_on_paths = true,
     .figures = dominator_figures,
 };

@@ -71,6 +71,7 @@ const struct report problems_report = {
     .present_sql = "SELECT EXISTS (SELECT 1 FROM reachability) OR EXISTS (SELECT 1 FROM dominator)",
     .absent = "Problems cannot be looked for: this file holds no heap dump with its roots.",
     .reads_results = true,
+    .rests_on_paths = true,
     .in_overview = true,
 };
 

@@ -51,7 +51,7 @@ static const char times_notes[] =
 static const char site_notes[] =
     "((SELECT format('Only what the %,d classes with probes allocate is counted; include= chooses them.',"
          PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE ","
-    "((SELECT format('These are estimates, from %,d sampled objects.', value) FROM property"
+    "((SELECT format('These are estimates, from %,d sampled objects; ± is two standard errors, roughly.', value) FROM property"
     "  WHERE name = 'allocation_samples' AND value > 0)),"
     "((SELECT format('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.',"
     "    size_text(live_bytes), size_text(bytes)) FROM site_total, reachability"
@@ -161,12 +161,20 @@ static const char times_sql[] =
        METHOD_TIMES("main", JOIN_THREAD "WHERE matches(:thread, thread.name)") ")) "
     "WHERE matches(:method, method) AND matches(:class, class_name)";
 
+/* Samples fall at random, so a count of n is off by about its root. An object much larger than the
+ * mean gap between samples is all but sure to be one, which the last factor allows for. */
+#define ERROR_PERCENT(kind) \
+    " 200 * sqrt(gap / max(" kind "_bytes, gap) * exp(-0.5 * " kind "_bytes / " kind "_objects / gap)) "
+#define ERROR_COLUMNS(kind) \
+    ERROR_PERCENT(kind) "AS " kind "_error_percent, '±' || CAST(round(" ERROR_PERCENT(kind) ") AS INTEGER) || '%' AS " kind "_error,"
+
 static const char sites_sql[] =
     "SELECT r.rowid AS site, class_name AS class, r.trace_serial AS trace, thread.name AS thread,"
     "  live_bytes, live_objects, allocated_bytes, allocated_objects,"
-       PROPERTY("sites") "IS 'sampled' AS estimated,"
+       PROPERTY("sites") "IS 'sampled' AS estimated," ERROR_COLUMNS("live") ERROR_COLUMNS("allocated")
        INNERMOST("method") "AS method, r.trace_serial AS frames "
-    "FROM site AS r" JOIN_THREAD
+    "FROM (SELECT (SELECT 1.0 * allocated_bytes FROM site_total) /" PROPERTY("allocation_samples") "AS gap)"
+    "  JOIN site AS r ON true" JOIN_THREAD
     "WHERE matches(:class, class_name) AND matches(:thread, thread.name)"
     "  AND" STACK_HAS(":method", "method");
 
@@ -290,14 +298,18 @@ const struct report sites_report = {
         (const struct column[]){
             {"live_bytes", COL_BYTES, "Live"},
             {"live_objects", COL_COUNT, "Objects"},
+            {"live_error", COL_TEXT, "Error", FOR_PEOPLE},
             {"allocated_bytes", COL_BYTES, "Allocated"},
             {"allocated_objects", COL_COUNT, "Objects"},
+            {"allocated_error", COL_TEXT, "Error", FOR_PEOPLE},
             {"trace", COL_NUMBER, "Trace", OPTIONAL},
             {"thread", COL_TEXT, "Thread", OPTIONAL},
             {"class", COL_NAME, "Class"},
             {"method", COL_TEXT},
             {"estimated", COL_BOOL},
             {"frames", COL_FRAMES, "Stack"},
+            {"live_error_percent", COL_PERCENT},
+            {"allocated_error_percent", COL_PERCENT},
             {COL_END},
         },
     .sql = sites_sql,

@@ -7,8 +7,8 @@ extern const struct report_set file_reports;
 /* What changed between two databases. Their queries have the old one attached as `old`. */
 extern const struct report_set diff_reports;
 
-extern const struct report summary_report, findings_report, problems_report, locks_report,
-    jars_report;
+extern const struct report summary_report, findings_report, unreachable_report, problems_report,
+    locks_report, jars_report;
 extern const struct report dominators_report, object_report, histogram_report;
 extern const struct report entries_report, instances_report;
 extern const struct report oom_report, leaks_report, paths_report, loaders_report,

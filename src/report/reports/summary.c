@@ -163,11 +163,8 @@ static const char summary_notes[] =
     "((SELECT 'What a lost object held looks unreachable, so retained sizes are mostly too small.'"
     "  FROM source WHERE partial AND EXISTS (SELECT 1 FROM reachability))),"
     NO_ROOTS_NOTE "," UNPROBED_NOTE ","
-    "((SELECT 'The agent was still recording, or its JVM was killed: this is as of its last flush.'"
-    "  WHERE" PROPERTY("reported") "= 'n')),"
-    "((SELECT group_concat(message, ' ') FROM finding, source"
-    "  WHERE code IN ('values-erased', 'array-clipped', 'site-count-wrapped')"
-    "    OR (code = 'region-missing' AND NOT partial)))";
+    "((SELECT group_concat(message, ' ') FROM finding"
+    "  WHERE code IN ('values-erased', 'array-clipped', 'site-count-wrapped')))";
 // clang-format on
 
 const struct report summary_report = {

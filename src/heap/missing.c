@@ -3,6 +3,7 @@
 #include "heap/heap.h"
 
 enum { BLOCK_BYTES = 128 << 10 };
+enum { USUAL_BLOCKS = 4 }; /* a whole dump too refers to objects that the JVM does not write */
 
 bool heap_note_dangling(struct heap *heap, size_t first, size_t end, struct error *err) {
     for (size_t i = first; i < end; i++)
@@ -24,7 +25,7 @@ bool heap_estimate_missing(struct heap *heap, struct error *err) {
         blocks--;
         map_put(&heap->missing_blocks, block, false, err);
     }
-    heap->missing_bytes = blocks * BLOCK_BYTES;
+    heap->missing_bytes = (blocks - min_u64(blocks, USUAL_BLOCKS)) * BLOCK_BYTES;
     map_free(&heap->missing_blocks);
     return !error_is_set(err);
 }

@@ -6,6 +6,8 @@
 
 /* A part of the heap is worth a caveat from this size and this share on, as for a suspect. */
 enum { MUCH_BYTES = 4 << 20, MUCH_PERCENT = 10 };
+/* Lower, since the loss that shows is often half of the true one. */
+enum { GRAVE_LOSS_PERCENT = 4 };
 
 struct finder {
     struct objects *objects;
@@ -64,18 +66,18 @@ static void find_damage(struct finder *finder) {
         return;
     double lost = percent_lost(finder);
     json_auto_t *extent =
-        lost >= 2
+        lost >= GRAVE_LOSS_PERCENT
             ? json_sprintf(
-                  " Going by the references that find no object, about %.0f%% of the heap is missing, or more.",
+                  " Going by the references that find no object, at least %.0f%% of the heap is missing.",
                   lost)
             : json_string(finder->heap_bytes
                               ? " The file does not show how much of the heap is missing."
                               : "");
-    add(finder, "partial", lost >= MUCH_PERCENT ? TRUST_NO_PATHS : TRUST_WHAT_IS_FOUND,
+    add(finder, "partial", lost >= GRAVE_LOSS_PERCENT ? TRUST_NO_PATHS : TRUST_WHAT_IS_FOUND,
         json_sprintf(
             "These results are partial: %s.%s%s", json_string_value(damage),
             json_string_value(extent),
-            lost >= MUCH_PERCENT
+            lost >= GRAVE_LOSS_PERCENT
                 ? " The histogram holds for what was read; retained sizes and growth do not."
                 : ""));
 }

@@ -163,7 +163,7 @@ static const char summary_notes[] =
     "((SELECT 'What a lost object held looks unreachable, so retained sizes are mostly too small.'"
     "  FROM source WHERE partial AND EXISTS (SELECT 1 FROM reachability))),"
     NO_ROOTS_NOTE "," UNPROBED_NOTE ","
-    "((SELECT group_concat(message, ' ') FROM finding"
+    "((SELECT group_concat(replace(message, 'sizes hold', 'shallow sizes hold'), ' ') FROM finding"
     "  WHERE code IN ('values-erased', 'array-clipped', 'site-count-wrapped')))";
 // clang-format on
 

@@ -1,0 +1,132 @@
+# shellcheck shell=bash
+# Answers that rest on less than a whole file say so.
+
+# Zeroes the fields of every instance in a HotSpot dump with 8-byte ids, as some sanitisers do.
+erase_fields() {
+    python3 - "$1" <<'PYTHON'
+import sys
+data = bytearray(open(sys.argv[1], "rb").read())
+number = lambda at, size: int.from_bytes(data[at:at + size], "big")
+value_bytes = {2: 8, 4: 1, 5: 2, 6: 4, 7: 8, 8: 1, 9: 2, 10: 4, 11: 8}
+root_bytes = {255: 8, 1: 16, 2: 16, 3: 16, 4: 12, 5: 8, 6: 12, 7: 8, 8: 16}
+
+def end_of_class(at):
+    statics, at = number(at + 66, 2), at + 68
+    for _ in range(statics):
+        at += 9 + value_bytes[data[at + 8]]
+    return at + 2 + 9 * number(at, 2)
+
+def end_of_sub_record(tag, at):
+    if tag == 0x20:
+        return end_of_class(at)
+    if tag == 0x21:
+        size = number(at + 20, 4)
+        data[at + 24:at + 24 + size] = bytes(size)
+        return at + 24 + size
+    if tag == 0x22:
+        return at + 24 + 8 * number(at + 12, 4)
+    if tag == 0x23:
+        return at + 17 + value_bytes[data[at + 16]] * number(at + 12, 4)
+    return at + root_bytes[tag]
+
+end = 31
+while end < len(data):
+    tag, at, end = data[end], end + 9, end + 9 + number(end + 5, 4)
+    while tag in (0x0C, 0x1C) and at < end:
+        at = end_of_sub_record(data[at], at + 1)
+open(sys.argv[1], "wb").write(data)
+PYTHON
+}
+
+test_erased_references_are_recognised() {
+    copy_shop_dump dump.hprof
+    erase_fields dump.hprof
+    run 0 hprof-report --json --summary dump.hprof
+    expect_json '[.source.caveats[].code]' '["references-erased"]'
+    run 0 hprof-report --top dump.hprof
+    expect_match "$OUT" '\(--histogram\)'
+    expect_no_match "$OUT" '\(--dominators\)|No problem stands out'
+    run 3 hprof-diff --fail-on-growth 1M dump.hprof dump.hprof
+}
+
+test_a_cut_dump_tells_its_loss_and_withholds_its_paths() {
+    copy_shop_dump whole.hprof 10000
+    head -c $(($(size_of whole.hprof) * 6 / 10)) whole.hprof >cut.hprof
+    local whole lost
+    whole=$(hprof-report --quick --json --summary whole.hprof | jq '.summary.rows[0].heap_bytes')
+    run 3 hprof-report --json --summary cut.hprof
+    lost=$((100 - 100 * $(jq '.summary.rows[0].heap_bytes' "$OUT") / whole))
+    expect_between "$(grep -oP '\d+(?=% of the heap is missing)' "$OUT")" $((lost / 2)) $((lost + 5))
+    run 3 hprof-report --html cut.hprof
+    expect_match "$OUT" 'Largest class'
+    expect_no_match "$OUT" '"kind": ?"treemap"|of the live heap'
+    run 3 hprof-diff --html whole.hprof cut.hprof
+    expect_match "$OUT" 'cannot be compared'
+    expect_no_match "$OUT" 'heap shrank'
+    run 3 hprof-diff whole.hprof cut.hprof
+    expect_no_match "$OUT" '^Growth'
+}
+
+test_a_dump_that_lacks_only_its_end_claims_no_loss() {
+    copy_shop_dump whole.hprof
+    head -c -9 whole.hprof >cut.hprof
+    run 3 hprof-report --top cut.hprof
+    expect_match "$OUT" '\(--dominators\)'
+    expect_no_match "$OUT" '% of the heap is missing'
+}
+
+test_a_filter_that_matches_nothing_says_so() {
+    copy_shop_database dump.db
+    run 0 hprof-report --leaks --class NoSuchClass dump.db
+    expect_match "$OUT" '^No rows match the filter'
+    run 0 hprof-diff --classes --owners --class NoSuchClass dump.db dump.db
+    expect_no_match "$OUT" 'Nothing changed'
+}
+
+# zero_sector FILE TABLE: in the middle of the rows of the table's first page.
+zero_sector() {
+    local page
+    page=$(sqlite3 "$1" "SELECT min(pageno) FROM dbstat WHERE name = '$2' AND pagetype = 'leaf'")
+    dd if=/dev/zero of="$1" bs=512 seek=$((page * 32 - 8)) count=1 conv=notrunc status=none
+}
+
+test_a_zeroed_sector_is_an_error() {
+    local change
+    for change in 'SELECT 1' 'CREATE TABLE mine AS SELECT zeroblob(9000); CREATE INDEX i ON class (bytes)' VACUUM; do
+        copy_shop_database dump.db
+        sqlite3 dump.db "$change"
+        run 0 hprof-validate dump.db
+        findings_of dump.db >found.json
+        expect_shop_findings found.json
+        zero_sector dump.db class
+        run 2 hprof-query dump.db 'SELECT sum(length(name) + objects) FROM class'
+        expect_match "$ERR" 'database is damaged'
+        run 1 hprof-validate dump.db
+        rm dump.db
+    done
+}
+
+test_a_changed_value_is_an_error() {
+    copy_shop_database dump.db
+    flip_byte dump.db "$(grep -abo sticky_class dump.db | sed -n '$s/:.*//p')"
+    run 1 hprof-validate dump.db
+}
+
+test_sampled_sites_give_their_error() {
+    run 0 run_java "$(agent heap=sites)" ShopHeap 20000 dump.hprof
+    run 0 hprof-report --json --sites --top 0 java.hprof
+    expect_json '[.source.caveats[].code]' '["estimated"]'
+    expect_json '.sites.rows | max_by(.allocated_bytes).allocated_error_percent
+                 < min_by(.allocated_bytes).allocated_error_percent' true
+    run 0 hprof-report --sites java.hprof
+    expect_match "$OUT" '±[0-9]+%'
+}
+
+test_a_recording_on_a_full_disk_says_so() {
+    local status=0
+    run 0 run_java "$(agent cpu=samples)" ShopHeap 20000 dump.hprof
+    head -c $(($(size_of java.hprof) / 2)) java.hprof >cut.hprof
+    hprof-report --json --summary cut.hprof >"$OUT" || status=$?
+    expect_between $status 0 3
+    expect_json 'any(.source.caveats[]; .code == "incomplete-recording")' true
+}

@@ -13,7 +13,8 @@ enum { HELP_COLUMN = 24, HELP_WIDTH = 80 };
 const struct flag general_flags[2] = {{"help", NULL, "show this help", .letter = 'h'},
                                       {"version", NULL, "show the version"}};
 const char usual_statuses[] = "0 done; 1 a check failed; 2 wrong usage or not hprof; 3 damaged\n"
-                              "input, so the result is partial; 4 out of disk or memory.";
+                              "input, so the result is partial, or a check cannot decide;\n"
+                              "4 out of disk or memory.";
 
 void command_add(struct command *command, struct flag flag) {
     assert(command->flag_count < MAX_FLAGS);

@@ -166,7 +166,10 @@ static const struct {
 } of_recordings[] = {
     {"incomplete-recording",
      "SELECT 'The recording has no end: the agent was still recording, its JVM was killed, or its disk was full."
-     " This is as of its last flush.' WHERE" PROPERTY("reported") "= 'n'"},
+     " This is as of its last flush.' WHERE" PROPERTY("reported") "= 'n'"
+     /* Before its first flush, our agent's file has only the frames that it uses as markers. */
+     " OR (" PROPERTY("reported") "IS NULL AND EXISTS (SELECT 1 FROM main.method WHERE full_name = '<limit>.reached')"
+     "   AND NOT EXISTS (SELECT 1 FROM main.heap) AND NOT EXISTS (SELECT 1 FROM main.property))"},
     {"lost-stacks",
      "SELECT format('%.0f%% of the samples have no whole stack, so the totals of callers are too low.', 100.0 * lost / whole)"
      " FROM (SELECT total(value) AS lost," SAMPLES "AS whole FROM main.property WHERE name IN ('failed_walks', 'dropped_samples'))"

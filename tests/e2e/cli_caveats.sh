@@ -122,11 +122,14 @@ test_sampled_sites_give_their_error() {
     expect_match "$OUT" '±[0-9]+%'
 }
 
+# A limit on the size of files fails writes as a full disk does.
 test_a_recording_on_a_full_disk_says_so() {
-    local status=0
-    run 0 run_java "$(agent cpu=samples)" ShopHeap 20000 dump.hprof
-    head -c $(($(size_of java.hprof) / 2)) java.hprof >cut.hprof
-    hprof-report --json --summary cut.hprof >"$OUT" || status=$?
-    expect_between $status 0 3
-    expect_json 'any(.source.caveats[]; .code == "incomplete-recording")' true
+    java_classes >/dev/null
+    (
+        ulimit -f 1
+        run_java -XX:-UsePerfData "$(agent cpu=samples,format=b)" NamedThreads </dev/null
+    ) 2>&1 | cat >"$ERR"
+    expect_match "$ERR" 'writing fails'
+    run 0 hprof-report --json --summary java.hprof
+    expect_json '[.source.caveats[].code]' '["incomplete-recording"]'
 }

@@ -104,9 +104,9 @@ static bool has_erased_references(struct finder *finder) {
 
 static void find_broken_graph(struct finder *finder) {
     if (number(finder, "SELECT 1 FROM main.finding WHERE code = 'roots-missing'"))
-        add(finder, "no-roots", TRUST_NO_PATHS,
+        add(finder, "no-roots", finder->objects->has_roots ? TRUST_WHAT_IS_FOUND : TRUST_NO_PATHS,
             json_string(
-                "The dump has no roots, so what is alive and what retains it cannot be told. The histogram holds."));
+                "The dump has no roots, so only what static fields hold is known to be alive. The histogram holds."));
     if (has_erased_references(finder))
         add(finder, "references-erased", TRUST_NO_PATHS,
             json_string(

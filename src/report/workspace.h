@@ -14,8 +14,8 @@ struct workspace {
     sqlite3 *db;
     struct objects *objects;
     struct caveats caveats; /* read by the first request */
-    bool has_results;      /* the tables that depend on the rules follow ours: see results.h */
-    uint64_t memory_limit; /* of a request; 0 for none */
+    bool has_results;       /* the tables that depend on the rules follow ours: see results.h */
+    uint64_t memory_limit;  /* of a request; 0 for none */
     char *temp_folder;
 };
 

@@ -15,7 +15,7 @@ static bool zstd_is_next(struct reader *reader) {
     if (!reader_need(reader, 4))
         return false;
     const uint8_t *at = reader->pos;
-    uint32_t magic = at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+    uint32_t magic = at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
     return magic == ZSTD_MAGICNUMBER ||
            (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }

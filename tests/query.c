@@ -37,6 +37,11 @@ static void give_address(sqlite3_context *context, int count UNUSED, sqlite3_val
     sqlite3_result_pointer(context, sqlite3_user_data(context), "workspace", NULL);
 }
 
+static void release(void *workspace) {
+    ((struct workspace *)workspace)->db = NULL; /* it is closing */
+    workspace_close(workspace);
+}
+
 /* An SQL function owns it, so that it goes when the test closes the connection. */
 struct workspace *workspace_on(sqlite3 *db) {
     struct error err = {0};
@@ -46,7 +51,7 @@ struct workspace *workspace_on(sqlite3 *db) {
     struct workspace *workspace = workspace_of(db, NULL, &err);
     REQUIRE_OK(&err);
     sqlite3_create_function_v2(db, "_workspace", 0, SQLITE_UTF8, workspace, give_address, NULL,
-                               NULL, free);
+                               NULL, release);
     return workspace;
 }
 

@@ -21,6 +21,7 @@ public class HiddenHolders {
     static Object last;
 
     public static class Payload {
+        final StringBuilder log = new StringBuilder(); // usually a sign of garbage, but not here
         final byte[] bytes = new byte[1 << 20];
         Object keeper;
     }

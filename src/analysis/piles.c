@@ -201,13 +201,16 @@ static void examine_alike(struct finder *finder, struct group group, uint32_t de
     const struct stop *first = stop_at(finder, group.members->stop);
     bool is_of_jvm = depth == 1 || rule_of(finder->objects, first->node, ROLE_THREAD) ||
                      (first->link->kind == LINK_LOCAL);
+    bool says_enough = depth == 1 && !rule_of(finder->objects, first->node, ROLE_THREAD) &&
+                       is_application(finder->objects, class_of(finder->objects, first->node));
     uint64_t count = objects_at(finder, group);
     for (uint64_t weight; (weight = free_weight(group)) >= finder->least;) {
         struct descent descent = descend(finder, group, depth);
         bool is_inner = is_of_jvm ? descent.fan >= MANY_TIMES_MORE
                                   : count < FEW && descent.fan >= count * MANY_TIMES_MORE &&
                                         descent.is_applications;
-        if (is_inner || (is_of_jvm && descent.first_owned && !link_owns(first->link)))
+        if (is_inner ||
+            (is_of_jvm && descent.first_owned && !link_owns(first->link) && !says_enough))
             add_alike(finder, group, is_inner ? descent.widest : descent.first_owned);
         else if (is_of_jvm && !class_described_by(finder->objects, first->node))
             add_alike(finder, group, (uint32_t)(first - finder->stops.all.items));

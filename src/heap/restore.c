@@ -103,11 +103,13 @@ static void keep_if_large(struct heap *heap, size_t first) {
         heap->restored.count = first;
 }
 
+/* A short-lived object shows garbage only if nothing refers to it: a leak may hold one too. */
 static void find_holders(struct restorer *restorer, const uint8_t *is_held) {
     struct heap *heap = restorer->heap;
     for (uint32_t node = 1; node < heap->first_class_node; node++) {
         if (is_unreachable(restorer, node))
-            restorer->has_garbage |= has_trait(restorer, node, IS_SHORT_LIVED);
+            restorer->has_garbage |=
+                has_trait(restorer, node, IS_SHORT_LIVED) && !bit_at(is_held, node);
         else
             restorer->has_stacks |= has_trait(restorer, node, IS_STACK);
     }

@@ -49,7 +49,7 @@ static bool is_much(const struct finder *finder, uint64_t bytes) {
     return bytes >= MUCH_BYTES && percent_of(bytes, finder->heap_bytes) >= MUCH_PERCENT;
 }
 
-/* Each measure misses some of the loss, so the largest is the best. */
+/* Each measure usually misses some of the loss, so the largest is the best. */
 static double percent_lost(struct finder *finder) {
     uint64_t missing = number(finder, finder->version->missing_sql);
     double by_address = percent_of(missing, missing + finder->heap_bytes);
@@ -68,15 +68,15 @@ static void find_damage(struct finder *finder) {
     json_auto_t *extent =
         lost >= GRAVE_LOSS_PERCENT
             ? json_sprintf(
-                  " Going by the references that find no object, at least %.0f%% of the heap is missing.",
+                  " By a rough estimate, which can be several times off, %.0f%% of the heap is missing.",
                   lost)
             : json_string(finder->heap_bytes
                               ? " The file does not show how much of the heap is missing."
                               : "");
     add(finder, "partial", lost >= GRAVE_LOSS_PERCENT ? TRUST_NO_PATHS : TRUST_WHAT_IS_FOUND,
         json_sprintf(
-            "These results are partial: %s.%s%s", json_string_value(damage),
-            json_string_value(extent),
+            "These results are partial.%s The cause: %s.%s", json_string_value(extent),
+            json_string_value(damage),
             lost >= GRAVE_LOSS_PERCENT
                 ? " The histogram holds for what was read; retained sizes and growth do not."
                 : ""));

@@ -101,7 +101,8 @@ static void write_row(struct runner *runner, const json_t *given) {
     for (const struct column *column = runner->report->columns; column->type; column++) {
         if (!column_is_data(column) && !out->format->for_people)
             continue;
-        json_t *value = json_object_get(given, column->name);
+        bool is_withheld = column->flags & NEEDS_GRAPH && runner->request->withholds_paths;
+        json_t *value = is_withheld ? NULL : json_object_get(given, column->name);
         value = column->type == COL_FRAMES  ? frames_of(runner, value)
                 : value                     ? json_incref(value)
                 : column->type == COL_LINES ? json_array()

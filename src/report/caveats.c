@@ -1,6 +1,9 @@
 #include "report/caveats.h"
 
+#include "base/pattern.h"
 #include "base/units.h"
+#include "objects/classes.h"
+#include "objects/graph.h"
 #include "report/listing.h"
 #include "store/versions.h"
 
@@ -120,14 +123,31 @@ static void find_broken_graph(struct finder *finder) {
                 percent_lost(finder)));
 }
 
+/* A short-lived object that has a referrer may be part of a leak. */
+bool has_garbage(struct objects *objects) {
+    if (!objects_load(objects))
+        return false;
+    FOR_EACH_CLASS (cls, objects) {
+        if (!any_glob_matches(SHORT_LIVED_CLASSES, cls->name))
+            continue;
+        FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, cls->index) {
+            struct span span = referrers_of(objects, node);
+            if (span.next == span.end && strength_of(objects, node) == REACH_UNREACHABLE)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* NULL if garbage explains it. Android collects nothing before a dump. */
 static const char *why_unexplained(struct finder *finder) {
     if (number(finder, "SELECT" LACKS_PARKED_FRAMES))
         return "This JDK does not write the frames of parked virtual threads, so what they hold cannot be told from garbage.";
     if (number(
             finder,
-            "SELECT version = '1.0.3' OR" HAS_GARBAGE "OR NOT EXISTS"
-            " (SELECT 1 FROM main.class WHERE name = 'java.lang.StringBuilder') FROM main.source"))
+            "SELECT version = '1.0.3' OR NOT EXISTS"
+            " (SELECT 1 FROM main.class WHERE name = 'java.lang.StringBuilder') FROM main.source") ||
+        has_garbage(finder->objects))
         return NULL;
     return "The dump has none of the usual garbage, so the JVM probably holds it in a way that it does not write: by a ClassValue, a parked virtual thread or native code.";
 }

@@ -18,7 +18,8 @@ struct caveats {
     uint64_t unexplained_bytes; /* 0 unless there is a caveat about them */
 };
 
-/* Reads no classes. Does nothing if `caveats`, which starts zeroed, has been read. */
+/* Reads no classes unless much is unreachable. Does nothing if `caveats`, which starts zeroed, has
+ * been read. */
 bool caveats_read(struct objects *objects, struct caveats *caveats, struct error *err);
 void caveats_free(struct caveats *caveats);
 /* NULL if there is none with that code. */
@@ -26,12 +27,11 @@ const char *caveat_message(const struct caveats *caveats, const char *code);
 /* Those of both files of a comparison, each saying whose it is. */
 json_t *caveats_of_both(const struct caveats *old, const struct caveats *new);
 
-/* For queries. Without garbage, a collection came before the dump, and so all in it is alive.
- * The names are those of SHORT_LIVED_CLASSES. */
+/* Without garbage, a collection came before the dump, and so all in it is alive. */
+bool has_garbage(struct objects *objects);
+
+/* For queries. */
 // clang-format off
-#define HAS_GARBAGE \
-    " EXISTS (SELECT 1 FROM main.class WHERE objects > reachable_objects AND " \
-    "   (name = 'java.lang.StringBuilder' OR name GLOB 'java.util.*Iterator' OR name GLOB 'java.util.*$Itr')) "
 #define HAS_PARKED_STACKS " EXISTS (SELECT 1 FROM main.class WHERE name = '" STACK_CHUNK "' AND reachable_objects) "
 #define HAS_LOOSE_VALUE_MAPS \
     " EXISTS (SELECT 1 FROM main.class WHERE name = '" CLASS_VALUE_MAP "' AND objects > reachable_objects) "

@@ -14,7 +14,7 @@ enum gate gate_on_class(struct workspace *workspace, const char *classes, struct
         "SELECT (SELECT count(*) FROM banned JOIN object ON class_id = banned.id WHERE reachability = 'strong'),"
         "  EXISTS (SELECT 1 FROM banned), EXISTS (SELECT 1 FROM reachability), file,"
         "  (SELECT sum(objects - reachable_objects) FROM banned JOIN class USING (id))," LACKS_PARKED_FRAMES
-        "OR (NOT" HAS_GARBAGE "AND (" HAS_PARKED_STACKS "OR" HAS_LOOSE_VALUE_MAPS ")) FROM source",
+        "," HAS_PARKED_STACKS "OR" HAS_LOOSE_VALUE_MAPS "FROM source",
         err);
     if (!caveats_read(workspace->objects, &workspace->caveats, err) ||
         !SQL_FIND(count, err, sql_text(classes)) || !sql_column_u64(count, 2)) {
@@ -28,7 +28,8 @@ enum gate gate_on_class(struct workspace *workspace, const char *classes, struct
              sql_column_text(count, 3), classes, sql_column_text(count, 0));
         return GATE_FAILED;
     }
-    bool may_hide_holders = workspace->caveats.trust != TRUST_ALL || sql_column_u64(count, 5);
+    bool may_hide_holders = workspace->caveats.trust != TRUST_ALL || sql_column_u64(count, 5) ||
+                            (sql_column_u64(count, 6) && !has_garbage(workspace->objects));
     if (!may_hide_holders || !sql_column_u64(count, 4))
         return GATE_PASSED;
     tell(

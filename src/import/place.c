@@ -214,7 +214,7 @@ static bool import_to_file(const char *dump, const struct import_options *option
 /* A database that stores no digest, as version 1, is left alone unless rules were given. */
 static bool follows_other_rules(sqlite3 *db, const struct import_options *options,
                                 struct error *err) {
-    AUTO_KNOWLEDGE struct knowledge *built_in = options->knowledge ? NULL : knowledge_new(err);
+    const struct knowledge *built_in = options->knowledge ? NULL : knowledge_built_in(err);
     const struct version *version = error_is_set(err) ? NULL : version_of(db, err);
     int64_t has_heap = 0, digest = 0;
     return version && options->add_results &&

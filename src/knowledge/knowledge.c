@@ -1,5 +1,6 @@
 #include "knowledge/knowledge.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -234,4 +235,13 @@ void knowledge_set_application(struct knowledge *knowledge, const char *patterns
 
 const char *knowledge_application_patterns(const struct knowledge *knowledge) {
     return knowledge->application;
+}
+
+const struct knowledge *knowledge_built_in(struct error *err) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct knowledge *shared;
+    pthread_mutex_lock(&lock);
+    const struct knowledge *knowledge = shared ? shared : (shared = knowledge_new(err));
+    pthread_mutex_unlock(&lock);
+    return knowledge;
 }

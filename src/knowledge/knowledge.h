@@ -8,6 +8,8 @@ struct knowledge;
 
 /* With the built-in rules. NULL on failure. */
 struct knowledge *knowledge_new(struct error *err);
+/* The built-in rules alone, read once for the process. NULL on failure. */
+const struct knowledge *knowledge_built_in(struct error *err);
 /* Adds the rules in a file, which win over all before them. An error names the file and line. */
 bool knowledge_add_file(struct knowledge *knowledge, const char *path, struct error *err);
 /* Says that the application is these packages, classes or jars, and no others. It borrows them. */

@@ -38,7 +38,7 @@ struct objects *objects_new(sqlite3 *db, const struct knowledge *knowledge, stru
                                              .referent_slot = NO_SLOT,
                                              .has_fields = true,
                                              .has_roles = true};
-    objects->knowledge = knowledge ? knowledge : (objects->own_knowledge = knowledge_new(err));
+    objects->knowledge = knowledge ? knowledge : knowledge_built_in(err);
     objects->store = objects->knowledge ? store_open(db, err) : NULL;
     objects_limit(objects, objects->cache_bytes, objects->cache_sharers);
     if (objects->store && read_settings(objects, err))
@@ -72,7 +72,6 @@ void objects_close(struct objects *objects) {
     map_free(&objects->application_roots);
     map_free(&objects->is_below);
     store_close(objects->store);
-    knowledge_free(objects->own_knowledge);
     free(objects);
 }
 

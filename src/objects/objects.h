@@ -77,7 +77,6 @@ struct objects {
     uint32_t asked_above;
     struct map is_below;
 
-    struct knowledge *own_knowledge;
     struct {
         uint64_t id;
         uint32_t node;

@@ -93,7 +93,7 @@ TEST_EACH(a_class_loader_is_known_by_its_ancestor_and_not_its_name, 2) {
     DUMP_CLASS(dump, "app/Main", .statics = {{"ALL", TYPE_OBJECT, list}});
     AUTO_DB sqlite3 *db = dump_import(dump);
     ASSERT_CONTAINS(REPORT_ROWS(db, "next", "leaks"),
-                    _i ? "hprof-report --loaders" : "hprof-report --paths 0x");
+                    _i ? "hprof-report --loaders" : "hprof-report --entries 0x");
 }
 
 static const char *const array_classes[] = {"[Lb;", "[Lint/Box;", "[Lz;"};

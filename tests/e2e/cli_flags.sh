@@ -53,7 +53,6 @@ test_wrong_usage_of_report() {
     local top
     copy_profile dump.hprof
     refused 'name one file' hprof-report dump.hprof other.hprof
-    run 0 hprof-report dump.hprof dump.hprof
     refused 'ndjson' hprof-report --format xml dump.hprof
     refused 'one format' hprof-report --json --html dump.hprof
     refused "cannot sort by 'size'.* retained_bytes" hprof-report --histogram --sort size dump.hprof

@@ -169,6 +169,12 @@ test_filters() {
     expect_traces sites '[1]' --method price
 }
 
+test_file_added_to_a_next_command() {
+    copy_profile dump.hprof
+    run 0 hprof-report --cpu dump.hprof dump.hprof
+    expect_match "$OUT" Samples
+}
+
 test_frames_limit() {
     copy_profile dump.hprof
     run 0 hprof-report --cpu --top 1 --frames 1 dump.hprof

@@ -46,6 +46,10 @@ const char *output_warning(const struct output *out, size_t index) {
 json_t *output_caveat_codes(const struct output *out) {
     json_t *codes = NULL;
     for (size_t i = output_damage(out) && !out->old_source; caveat_at(out, i); i++) {
+        if (strcmp(json_string_value(json_object_get(caveat_at(out, i), "code")), "estimated") ==
+                0 &&
+            strcmp(out->report->name, "sites") != 0)
+            continue; /* it would cast doubt on rows that are exact */
         codes = codes ? codes : json_array();
         json_array_append(codes, json_object_get(caveat_at(out, i), "code"));
     }

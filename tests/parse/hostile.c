@@ -20,9 +20,11 @@ static struct sample_file changed(struct sample_file file, uint64_t seed) {
 
 static const char *const cut_samples[] = {"hotspot", "dalvik.txt"};
 
-TEST_EACH(cut_at_every_offset, COUNT_OF(cut_samples)) {
-    struct sample_file file = sample_named(cut_samples[_i]);
-    for (size_t count = 0; count <= file.count; count++)
+enum { PARTS = 4 }; /* so that each is far from the time limit under sanitizers */
+
+TEST_EACH(cut_at_every_offset, COUNT_OF(cut_samples) * PARTS) {
+    struct sample_file file = sample_named(cut_samples[_i / PARTS]);
+    for (size_t count = (size_t)_i % PARTS; count <= file.count; count += PARTS)
         exercise(cut_at(file, count), "cut at", count);
 }
 

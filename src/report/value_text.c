@@ -32,7 +32,7 @@ static bool put_value(struct printer *printer, struct value value);
 
 /* With the fewest digits that give the same number back. */
 static void put_real(struct printer *printer, double real, bool is_single) {
-    char text[32];
+    char text[40];
     if (!isfinite(real)) {
         PUT("%s", isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity");
         return;

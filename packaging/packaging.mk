@@ -53,9 +53,12 @@ $(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_FLAGS) $^ $(STATIC_LIBRARIES:%=-l%) -pthread -lm -o $@
 
+# A shared object cannot have the reference that Jansson's archive makes to stdin. Only json_loadf
+# has it, which the extension never calls.
 $(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL $^ -pthread -l:libzstd.a -l:libjansson.a -o $@
+	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL \
+	    -Wl,-Bsymbolic,--wrap=stdin,--defsym=__wrap_stdin=__dso_handle $^ -pthread -l:libzstd.a -l:libjansson.a -o $@
 
 # --- Targets ---
 

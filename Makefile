@@ -19,7 +19,7 @@ ARCH_FLAGS := $(if $(filter x86_64,$(shell uname -m)),-mpopcnt)
 # These use `=`, so that pkg-config runs only after `deps` has installed it.
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -pthread $(ARCH_FLAGS) \
                 $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES) $(HEADER_PACKAGES)) $(CPPFLAGS)
-LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS)
+LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS) -lm
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.

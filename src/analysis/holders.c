@@ -247,7 +247,7 @@ static bool add_referrers(struct holders *holders, uint32_t node, bool strong_on
     struct span span = referrers_of(objects, node);
     for (struct edge edge = {.node = node}; next_referrer(objects, &span, &edge);) {
         enum reachability own = strength_of(objects, edge.holder),
-                          strength = max_u64(own, edge_strength(objects, edge));
+                          strength = (enum reachability)max_u64(own, edge_strength(objects, edge));
         if (own != REACH_UNREACHABLE && (strength == REACH_STRONG) == strong_ones &&
             !add_unless_through(holders, edge, strength) && strong_ones)
             return false;

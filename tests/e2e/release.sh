@@ -30,7 +30,7 @@ pprof-retained | sha256 | The same; it has the stacks of collapsed-retained
 * | threads.rows.state | It was null in a heap dump
 sql-thread | state | The same
 plain-thread | state | The same
-diff-* | sites.rows.method | It could be a constructor, whose caller says more
+diff-* | sites.rows* | A site could be a constructor, and is now one with its caller
 report-waste | order of ties | They went by the words for a kind and a holder
 report-waste | rows with "underfilled collections" | The map inside a Properties was counted twice
 report-waste | rows with "empty collections" | The same

@@ -176,6 +176,20 @@ static void add_off_heap(struct analysis *analysis, struct diagnosis *diagnosis)
     }
 }
 
+/* The same static in many copies of a class is large because the copies are many. */
+static bool is_in_each_loader(struct objects *objects, const struct problem *problem,
+                              const struct suspect *suspect) {
+    for (size_t i = 0; problem->loaders && suspect->objects > 1 && i < suspect->path.steps.count;
+         i++) {
+        const struct object_class *cls =
+            class_described_by(objects, suspect->path.steps.items[i].node);
+        if (cls &&
+            class_of(objects, node_of(objects, cls->loader_id)) == class_of(objects, problem->node))
+            return true;
+    }
+    return false;
+}
+
 /* Whether the suspect's memory is only what this problem costs. */
 static bool explains(struct analysis *analysis, const struct diagnosis *diagnosis,
                      const struct problem *problem, const struct suspect *suspect) {
@@ -210,6 +224,8 @@ static bool is_absorbed(struct analysis *analysis, struct diagnosis *diagnosis,
                         const struct suspect *suspect) {
     for (size_t i = 0; i < diagnosis->problems.count; i++) {
         struct problem *problem = &diagnosis->problems.items[i];
+        if (is_in_each_loader(analysis->objects, problem, suspect))
+            return true;
         if (!explains(analysis, diagnosis, problem, suspect))
             continue;
         if (problem->memory)

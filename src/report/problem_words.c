@@ -376,6 +376,13 @@ static void tell_loaders(struct telling *telling) {
                   class_of(telling->objects, group->example)->name,
                   group->loaders == 1 ? "is" : "are", COUNT(group->classes));
     say_structure(telling);
+    const struct path *path = &telling->problem->path;
+    uint32_t entrance = path->steps.count ? path->steps.items[path->steps.count - 1].node : NO_NODE;
+    AUTO_FREE char *label = entrance && !rule_of(telling->objects, entrance, ROLE_LOADER)
+                                ? object_label(telling->objects, entrance)
+                                : NULL;
+    if (label)
+        SAY(telling, "The holder reaches them through their %s.", label);
     if (group->percent_held < 100)
         SAY(telling, "Of those that were looked at, %u%% are held in this way.",
             group->percent_held);

@@ -63,7 +63,10 @@ test_overview_leads_to_the_loaders() {
     copy_dumps
     run 0 hprof-report --top new.hprof
     expect_match "$OUT" ' java.lang.ApplicationShutdownHooks.hooks$'
-    expect_match "$OUT" "holds .* Shop.Farewell .* $WEBAPP_LOADER|holds .* $WEBAPP_LOADER .* Shop.Farewell"
+    expect_match "$OUT" 'class-loaders +java.lang.ApplicationShutdownHooks.hooks$'
+    expect_match "$OUT" '3 stopped org.apache.catalina.loader.ParallelWebappClassLoader'
+    expect_match "$OUT" 'through their Shop.Farewell'
+    expect_no_match "$OUT" ' heap +Shop.CATALOG'
     expect_match "$OUT" 'next: hprof-report --loaders new.hprof$'
     run 0 hprof-report --leaks --json old.hprof
     expect_json '.leaks.rows' '[]'

@@ -5,6 +5,7 @@
 enum {
     MAX_SEARCHED = 4000,
     MAX_FOLLOWED = 500, /* of a crowd of referrers; the rest are only looked at */
+    RARE_CLASS = 16,    /* but for those with so few instances, as an owner is among what it owns */
     MAX_REFERRERS = 1000000,
     HASTY_REFERRERS = 12,
     MAX_CLIMB = 64,
@@ -60,7 +61,9 @@ uint32_t search_back(struct search *search, judge_fn *judge) {
                 continue;
             unsigned distance = from.distance + counts_as_distance(objects, edge.holder, edge.node);
             enum verdict verdict = judge(search, edge, distance);
-            if (verdict == PASS_OVER || (verdict == GO_ON && count >= MAX_FOLLOWED) ||
+            if (verdict == PASS_OVER ||
+                (verdict == GO_ON && count >= MAX_FOLLOWED &&
+                 class_of(objects, edge.holder)->objects > RARE_CLASS) ||
                 dominates(objects, search->found.items[0].node, edge.holder) ||
                 (verdict == FOUND && (is_crowd || !is_passing(search->analysis, edge.holder)) &&
                  is_downstream(search, edge.holder, at)))

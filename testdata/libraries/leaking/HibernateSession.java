@@ -1,8 +1,8 @@
 // A batch import commits as it goes, but never clears its session, which keeps every entity.
 //
 // Needs:  org.hibernate.orm:hibernate-core:6.5.3.Final com.h2database:h2:2.2.224
-// Flags:  -Xmx72m
-// Dump:   on OutOfMemoryError
+// Flags:  -Xmx256m
+// Dump:   on request
 // Kind:   heap
 // Holder: com.acme.HibernateSession.importAll
 // Bytes:  25 MiB or more
@@ -27,6 +27,12 @@ public class HibernateSession {
 
         @Column(length = 4000)
         String body;
+
+        /** Dumps in the middle of a flush, when the library's frames have its insides in hand. */
+        @jakarta.persistence.PostPersist
+        void saved() {
+            if (id == 19_999) Harness.dump();
+        }
     }
 
     static Invoice parse(long line) {

@@ -72,12 +72,19 @@ static const struct link *owner_by_edge(struct analysis *analysis, struct edge e
     return link_owns(link) ? link : NULL;
 }
 
+/* The same for the edge that leads to the route's node at that index, from 1. */
+static const struct link *owner_at(struct analysis *analysis, const struct route *route,
+                                   size_t index, unsigned depth) {
+    return may_own(analysis->objects, route->nodes.items[index - 1], route->nodes.items[index])
+               ? owner_by_edge(analysis, edge_of_route(analysis->objects, route, index), depth)
+               : NULL;
+}
+
 static const struct link *last_owner(struct analysis *analysis, const struct route *route,
                                      unsigned depth) {
     const struct link *owner = NULL;
     for (size_t i = route->nodes.count; !owner && i-- > 1;)
-        if (may_own(analysis->objects, route->nodes.items[i - 1], route->nodes.items[i]))
-            owner = owner_by_edge(analysis, edge_of_route(analysis->objects, route, i), depth);
+        owner = owner_at(analysis, route, i, depth);
     return owner;
 }
 
@@ -128,10 +135,7 @@ static const struct link *near_owner(struct analysis *analysis, const struct rou
     const uint32_t *nodes = route->nodes.items;
     unsigned distance = 0;
     for (size_t i = route->nodes.count; i-- > 1 && distance < MAX_DISTANCE;) {
-        const struct link *link =
-            may_own(objects, nodes[i - 1], nodes[i])
-                ? owner_by_edge(analysis, edge_of_route(objects, route, i), depth)
-                : NULL;
+        const struct link *link = owner_at(analysis, route, i, depth);
         if (is_applications(link) ||
             (link && rule_of(objects, nodes[i - 1], ROLE_THREAD_LOCAL_ENTRY)))
             return link;
@@ -158,10 +162,7 @@ static const struct link *library_owner(struct analysis *analysis, const struct 
     const struct link *owner = NULL;
     for (size_t i = route->nodes.count; i-- > 1;) {
         uint32_t holder = route->nodes.items[i - 1];
-        const struct link *link =
-            may_own(objects, holder, route->nodes.items[i])
-                ? owner_by_edge(analysis, edge_of_route(objects, route, i), depth)
-                : NULL;
+        const struct link *link = owner_at(analysis, route, i, depth);
         if (owner && (!link || link->kind == LINK_LOCAL))
             break;
         owner = link;
@@ -173,18 +174,20 @@ static const struct link *library_owner(struct analysis *analysis, const struct 
 
 /* Threads and classes hold too much to say anything about one thing. A loader that the program made
  * may be in a field, but has a crowd of other referrers. */
+static bool ends_search(struct objects *objects, struct edge edge, unsigned distance) {
+    return distance >= MAX_DISTANCE || rule_of(objects, edge.node, ROLE_LOADER) ||
+           rule_of(objects, edge.holder, ROLE_THREAD) ||
+           rule_of(objects, edge.holder, ROLE_THREAD_LOCAL_ENTRY) ||
+           class_described_by(objects, edge.holder);
+}
+
 static enum verdict judge_holder(struct search *search, struct edge edge, unsigned distance) {
     struct analysis *analysis = search->analysis;
     struct objects *objects = analysis->objects;
     if (may_own(objects, edge.holder, edge.node) && is_applications(link_of_edge(analysis, edge)))
         return FOUND;
-    return distance >= MAX_DISTANCE || ends_blame(objects, edge.holder) ||
-                   rule_of(objects, edge.node, ROLE_LOADER) ||
-                   rule_of(objects, edge.holder, ROLE_THREAD) ||
-                   rule_of(objects, edge.holder, ROLE_THREAD_LOCAL_ENTRY) ||
-                   class_described_by(objects, edge.holder)
-               ? PASS_OVER
-               : GO_ON;
+    return ends_blame(objects, edge.holder) || ends_search(objects, edge, distance) ? PASS_OVER
+                                                                                    : GO_ON;
 }
 
 /* Whether the edge to a node on its stored path can neither be an owner nor end the blame. */
@@ -251,11 +254,7 @@ static enum verdict judge_keeper(struct search *search, struct edge edge, unsign
         (described && !is_plumbing(objects, described) &&
          is_static(link_of_edge(search->analysis, edge))))
         return FOUND;
-    return described || distance >= MAX_DISTANCE || rule_of(objects, edge.node, ROLE_LOADER) ||
-                   rule_of(objects, edge.holder, ROLE_THREAD) ||
-                   rule_of(objects, edge.holder, ROLE_THREAD_LOCAL_ENTRY)
-               ? PASS_OVER
-               : GO_ON;
+    return ends_search(objects, edge, distance) ? PASS_OVER : GO_ON;
 }
 
 /* Leads the route through a frame of the application, unless something keeps the node for longer.

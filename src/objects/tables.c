@@ -226,14 +226,8 @@ uint64_t hash_of_stack(struct tables *tables, uint64_t trace) {
     return hash;
 }
 
-/* HotSpot puts this frame on top of the thread's stack. Our agent names the thread. */
 const struct thread *thread_out_of_memory(struct tables *tables) {
-    FOR_EACH_ROW (
-        row, tables->objects,
-        "SELECT object_id FROM main.thread WHERE serial ="
-        " (SELECT value FROM main.property WHERE name = 'out_of_memory_thread') OR EXISTS (SELECT 1 FROM main.stack"
-        "  WHERE stack.trace_serial = thread.trace_serial AND depth = 0 AND method = 'java.lang.OutOfMemoryError.<init>')",
-        SQL_NULL)
+    FOR_EACH_ROW (row, tables->objects, "SELECT object_id" OOM_THREADS, SQL_NULL)
         return thread_at(tables, node_of(tables->objects, sql_column_u64(row, 0)));
     return NULL;
 }

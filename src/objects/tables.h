@@ -93,3 +93,11 @@ const struct thread *thread_out_of_memory(struct tables *tables);
 /* Whether objects may know where they were allocated, and whether only a sample of them does. */
 bool has_allocation_traces(struct objects *objects);
 bool has_sampled_sites(struct objects *objects);
+
+/* For queries. HotSpot puts this frame on top of the thread that ran out. Our agent names it. */
+// clang-format off
+#define OOM_THREADS \
+    " FROM main.thread WHERE serial = (SELECT value FROM main.property WHERE name = 'out_of_memory_thread')" \
+    " OR EXISTS (SELECT 1 FROM main.stack WHERE stack.trace_serial = thread.trace_serial" \
+    "   AND depth = 0 AND method = 'java.lang.OutOfMemoryError.<init>')"
+// clang-format on

@@ -29,12 +29,6 @@ struct listing {
     char note[200];          /* and this, to tell people something below the rows */
 };
 
-/* Whether an object is within --under. It climbs the dominator tree, so a report that would ask for
- * most objects does better to walk down from `under`. */
-static inline bool listing_covers(const struct listing *listing, uint32_t node) {
-    return !listing->under || dominates(listing->objects, listing->under, node);
-}
-
 /* Call this for each row, in the report's own order, and make the row only if it is true. */
 static inline bool listing_wants_next(struct listing *listing) {
     return listing->total++ >= listing->first && listing->total <= listing->end &&

@@ -102,7 +102,7 @@ static void say_structure(struct telling *telling) {
     const struct link *inner = NULL;
     for (size_t i = owned + 1; owned < count && i < count; i++)
         inner = link_owns(path->steps.items[i].link) ? path->steps.items[i].link : inner;
-    json_auto_t *link = link_as_json(inner), *words = link_in_words(link);
+    json_auto_t *words = words_of_link(inner);
     const char *outer = owned + 1 < count && owned < count
                             ? class_of(telling->objects, path->steps.items[owned].node)->name
                             : NULL;
@@ -142,7 +142,7 @@ static void say_contents(struct telling *telling) {
     if (suspect->estimated_bytes)
         SAY(telling, "Of that, %s has other references too, and is estimated from a sample.",
             BYTES(suspect->estimated_bytes));
-    json_auto_t *link = link_as_json(suspect->also_held_by), *other = link_in_words(link);
+    json_auto_t *other = words_of_link(suspect->also_held_by);
     if (other)
         SAY(telling, "One is %s, which must let go too.", json_string_value(other));
     if (suspect->allocated_at)
@@ -151,7 +151,7 @@ static void say_contents(struct telling *telling) {
 
 static void say_heavy_field(struct telling *telling) {
     const struct suspect *suspect = telling->problem->suspect;
-    json_auto_t *link = link_as_json(suspect->through), *words = link_in_words(link);
+    json_auto_t *words = words_of_link(suspect->through);
     const char *name = class_of(telling->objects, suspect->kept)->name;
     if (words && suspect->main_class.objects > 1)
         SAY(telling, "Most of it is kept through %s, a%s %s: about %s for each %s.",

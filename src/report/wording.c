@@ -62,6 +62,11 @@ json_t *link_in_words(const json_t *link) {
     return json_string(field);
 }
 
+json_t *words_of_link(const struct link *link) {
+    json_auto_t *json = link_as_json(link);
+    return link_in_words(json);
+}
+
 json_t *with_holder(json_t *row, const struct link *owner, const char *otherwise) {
     json_t *link = link_as_json(owner), *words = link_in_words(link);
     return json_with(

@@ -10,6 +10,7 @@
 json_t *link_as_json(const struct link *link);
 /* "com.shop.Cart.items", "a local of com.shop.Cart.total(Cart.java:3)" and so on, from that. */
 json_t *link_in_words(const json_t *link);
+json_t *words_of_link(const struct link *link); /* both in one */
 /* Gives a row `holder` and `held_by`, and `shown_holder`, which is `otherwise` if there is none. */
 json_t *with_holder(json_t *row, const struct link *owner, const char *otherwise);
 #define NO_HOLDER "(the JVM itself)"

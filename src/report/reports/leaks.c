@@ -4,11 +4,6 @@
 #include "report/wording.h"
 
 // clang-format off
-/* HotSpot puts this frame on top of the thread that ran out. Our agent names the thread. */
-#define OOM_THREADS \
-    " FROM thread WHERE serial =" PROPERTY("out_of_memory_thread") "OR EXISTS (SELECT 1 FROM stack" \
-    "   WHERE stack.trace_serial = thread.trace_serial AND depth = 0 AND method = 'java.lang.OutOfMemoryError.<init>')"
-
 static const char oom_sql[] =
     "SELECT name AS thread, serial, object_id AS id, retained_bytes, trace_serial AS frames,"
     "  (SELECT text FROM stack WHERE stack.trace_serial = thread.trace_serial"

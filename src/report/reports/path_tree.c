@@ -101,7 +101,7 @@ static json_t *margin_of(const struct shown *shown, bool is_first) {
 static json_t *step_in_words(struct objects *objects, const struct fork *fork) {
     if (!fork->link)
         return json_string("(nothing holds them)");
-    json_auto_t *link = link_as_json(fork->link), *words = link_in_words(link);
+    json_auto_t *words = words_of_link(fork->link);
     AUTO_FREE char *label = object_label(objects, fork->node);
     AUTO_FREE char *line =
         label && words ? allocate_text(&objects->error, "%s → %s%s", json_string_value(words),

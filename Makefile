@@ -4,6 +4,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 CORPUS ?= ../shared/corpus
 PACKAGES := sqlite3 jansson libzstd zlib libarchive libutf8proc
+# Only hprof-serve and hprof-browse call these.
+FACE_PACKAGES := libmicrohttpd ncursesw
 # These are compiled in from their headers, and not linked.
 HEADER_PACKAGES := libxxhash
 
@@ -19,7 +21,8 @@ ARCH_FLAGS := $(if $(filter x86_64,$(shell uname -m)),-mpopcnt)
 # These use `=`, so that pkg-config runs only after `deps` has installed it.
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -pthread $(ARCH_FLAGS) \
                 $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES) $(HEADER_PACKAGES)) $(CPPFLAGS)
-LIBS = -pthread $(shell pkg-config --libs $(PACKAGES)) $(LDLIBS) -lm
+# A tool depends only on the libraries that it calls.
+LIBS = -pthread -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) $(FACE_PACKAGES)) $(LDLIBS) -lm
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
@@ -63,6 +66,8 @@ deps: ## install what is missing to build and test (Debian, Ubuntu)
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/src/explore/%.o $(BUILD)/layers/src/explore/%.o: private PACKAGES += $(FACE_PACKAGES)
 
 # A sanitizer's runtime cannot be loaded into another program; that of UBSan alone can.
 LIBRARY_CFLAGS = $(subst address$(comma),,$(CFLAGS)) -fPIC -fvisibility=hidden -ffunction-sections

@@ -1,6 +1,7 @@
 #include "base/units.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,4 +57,15 @@ bool units_parse_bytes(const char *text, uint64_t *bytes) {
         isdigit((unsigned char)text[0]) && number < 1e18 && (!*end || strcasecmp(end, "b") == 0);
     *bytes = is_size ? (uint64_t)number : 0;
     return is_size;
+}
+
+bool units_parse_flag(const char *name, const char *text, int64_t least, int64_t most,
+                      int64_t *number, struct error *err) {
+    char *end;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    return (text[0] >= '0' && text[0] <= '9' && !*end && !errno && *number >= least &&
+            *number <= most) ||
+           error_set(err, ERROR_INPUT, "--%s takes a whole number from %lld to %lld, not '%s'",
+                     name, (long long)least, (long long)most, text);
 }

@@ -1,20 +1,10 @@
-/* Turns the flags that choose reports and rows into a request. These exit on wrong usage. */
+/* The flags that choose reports and rows, and the request that they make. */
 #pragma once
 
 #include "cli/flags.h"
-#include "report/request.h"
+#include "report/question.h"
 
-struct report_flags {
-    const struct report_set *set;
-    const char *reports[MAX_CHOSEN_REPORTS]; /* in the order of the set */
-    const char *filters[FILTER_LIMIT];
-    const char *top, *offset, *sort, *quick, *under;
-    const char *group_by, *values;
-    char sort_column[256];
-};
-
-void add_report_flags(struct command *command, struct report_flags *flags);
-/* --offset alone, for a tool that has no reports. */
-void add_offset_flag(struct command *command, struct report_flags *flags);
-/* Checks all it can, so that no import is wasted on a typing error. It borrows from `flags`. */
-struct request request_from(struct report_flags *flags);
+/* Those that the question's kind takes. Their values go into it. */
+void add_question_flags(struct command *command, struct question *question);
+/* Exits on wrong usage, so that no import is wasted on it. It borrows from `question`. */
+struct request request_from(struct question *question);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/big.h"
+#include "base/units.h"
 #include "cli/cli.h"
 
 enum { HELP_COLUMN = 24, HELP_WIDTH = 80 };
@@ -161,10 +162,9 @@ int command_parse(const struct command *command, int argc, char **argv) {
 }
 
 int64_t flag_number(const char *name, const char *text, int64_t least, int64_t most) {
-    errno = 0;
-    int64_t number = strtoll(text, NULL, 10);
-    if (!is_digits(text) || errno || number < least || number > most)
-        cli_usage_error("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", name,
-                        least, most, text);
+    int64_t number = 0;
+    struct error err = {0};
+    if (!units_parse_flag(name, text, least, most, &number, &err))
+        cli_fail(NULL, &err);
     return number;
 }

@@ -29,10 +29,10 @@ int main(int argc, char **argv) {
         .examples = "  hprof-diff before.hprof after.hprof\n"
                     "  hprof-diff --fail-on-growth 5% --json a/heap.hprof b/heap.hprof\n"};
     const char *limit = NULL;
-    struct report_flags report_flags = {.set = &diff_reports};
+    struct question question = {.set = &diff_reports};
     struct output_flags output_flags = {0};
     struct import_flags import_flags = {0};
-    add_report_flags(&command, &report_flags);
+    add_question_flags(&command, &question);
     command_add(&command,
                 (struct flag){"fail-on-growth", "SIZE|PERCENT",
                               "exit with 1 if the live heap grew by more, such as 10M or 5%",
@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
         cli_usage_error(
             "the old dump cannot come from a pipe; import it first with hprof-import -o");
     struct growth_limit most = limit ? limit_from(limit) : (struct growth_limit){0};
-    struct request request = request_from(&report_flags);
+    struct request request = request_from(&question);
     struct output out = output_from(&output_flags);
     AUTO_OPTIONS struct import_options options = import_options_from(&import_flags);
 

@@ -39,20 +39,13 @@ int main(int argc, char **argv) {
             "  hprof-query dump.hprof 'SELECT * FROM path(0x7f001230)'\n"
             "  hprof-query --format csv dump.hprof.db <question.sql\n"};
     const char *schema = NULL;
-    struct report_flags row_flags = {0};
+    struct question question = {0};
     struct output_flags output_flags = {0};
     struct import_flags import_flags = {0};
     command_add(&command, (struct flag){.help = "Flags"});
     command_add(&command,
                 (struct flag){"schema", NULL, "explain every table, column and function", &schema});
-    command_add(&command,
-                (struct flag){"top", "N",
-                              "print only so many rows (20 without N), and count the rest",
-                              &row_flags.top, .is_argument = is_digits});
-    command_add(&command,
-                (struct flag){"sort", "COLUMN", "order by a column; :asc or :desc may follow",
-                              &row_flags.sort});
-    add_offset_flag(&command, &row_flags);
+    add_question_flags(&command, &question);
     add_output_flags(&command, &output_flags, false);
     add_label_flag(&command, &import_flags);
     command_add(&command, (struct flag){.help = "Importing a dump"});
@@ -65,8 +58,7 @@ int main(int argc, char **argv) {
         cli_usage_error("name the file first, and then give the SQL");
     struct output out = output_from(&output_flags);
     AUTO_OPTIONS struct import_options options = import_options_from(&import_flags);
-    struct request request = request_from(&row_flags);
-    request.limit = row_flags.top ? request.limit : 0;
+    struct request request = request_from(&question);
     if (schema) {
         print_reports(NULL, &request, &out, output_flags.path, operands ? argv[0] : "");
         return STATUS_DONE;

@@ -27,11 +27,11 @@ int main(int argc, char **argv) {
                     "  hprof-report --histogram --quick dump.hprof.gz\n"
                     "  hprof-report --methods --callers HashMap.resize java.hprof\n"
                     "  hprof-report --json | jq '.histogram.rows[0]'\n"};
-    struct report_flags report_flags = {.set = &file_reports};
+    struct question question = {.set = &file_reports};
     const char *banned = NULL;
     struct output_flags output_flags = {0};
     struct import_flags import_flags = {0};
-    add_report_flags(&command, &report_flags);
+    add_question_flags(&command, &question);
     command_add(
         &command,
         (struct flag){
@@ -48,8 +48,8 @@ int main(int argc, char **argv) {
     /* A script may add the file to a `next` command, which names it already. */
     if (operands > 1 && (operands > 2 || strcmp(argv[0], argv[1]) != 0))
         cli_usage_error("name one file, not both %s and %s", argv[0], argv[1]);
-    struct request request = request_from(&report_flags);
-    if (banned && report_flags.quick)
+    struct request request = request_from(&question);
+    if (banned && question.quick)
         cli_usage_error("--fail-on-class needs a full import, so it cannot be --quick");
     struct output out = output_from(&output_flags);
     AUTO_OPTIONS struct import_options options = import_options_from(&import_flags);
@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
     bool failed = gate == GATE_FAILED;
     if (error_is_set(&err))
         cli_fail(file, &err);
-    if (banned && !request.count && !report_flags.top)
+    if (banned && !request.count && !question.top)
         request_choose(&request, failed ? &paths_report : &summary_report, banned);
     print_reports(workspace, &request, &out, output_flags.path, file);
     enum exit_status status = tell_about_source(workspace);

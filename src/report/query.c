@@ -121,7 +121,7 @@ static bool write_rows(sqlite3_stmt *stmt, const struct request *request, struct
     output_begin_table(out,
                        &(struct report){"query", "Query", .columns = columns, .streams = true});
     int64_t omitted = 0;
-    for (; status == SQLITE_ROW && !ferror(out->file) && !error_is_set(err);
+    for (; status == SQLITE_ROW && !output_has_failed(out) && !error_is_set(err);
          status = sqlite3_step(stmt)) {
         if (omitted < request->offset ||
             (request->limit && (int64_t)out->rows_written == request->limit))

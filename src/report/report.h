@@ -27,12 +27,14 @@ enum column_type {
 enum { MAX_COLUMNS = 2000 }; /* SQLite's own limit */
 
 enum column_flag {
-    FOR_PEOPLE = 1,  /* in text and HTML only */
-    OPTIONAL = 2,    /* left out where the terminal is narrow */
-    BRIEF = 4,       /* a list's line that the overview shows too */
-    NEEDS_GRAPH = 8, /* --quick leaves it null */
-    IS_CHANGE = 16,  /* a page marks it as more or less */
-    KEEPS_END = 32,  /* parts joined by " → ": a narrow terminal gets the last ones */
+    FOR_PEOPLE = 1,    /* in text and HTML only */
+    OPTIONAL = 2,      /* left out where the terminal is narrow */
+    BRIEF = 4,         /* a list's line that the overview shows too */
+    NEEDS_GRAPH = 8,   /* --quick leaves it null */
+    IS_CHANGE = 16,    /* a page marks it as more or less */
+    KEEPS_END = 32,    /* parts joined by " → ": a narrow terminal gets the last ones */
+    NAMES_THREAD = 64, /* though its key does not say so */
+    IS_VALUE = 128,    /* it shows what is in a field or a string, which may be a secret */
 };
 
 #define COL_END NULL /* the name in the entry after the last column */

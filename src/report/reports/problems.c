@@ -147,7 +147,7 @@ const struct report locks_report = {
     .columns = (const struct column[]){{"waiters", COL_COUNT, "Waiters"},
                                        {"deadlock", COL_BOOL, "Deadlock"},
                                        {"id", COL_ID, "Id", OPTIONAL},
-                                       {"owner", COL_TEXT, "Owner"},
+                                       {"owner", COL_TEXT, "Owner", NAMES_THREAD},
                                        {"class", COL_TEXT, "Lock"},
                                        {"holder", COL_NAME, "Held by"},
                                        {"story", COL_LINES, "Details", FOR_PEOPLE},

@@ -99,7 +99,7 @@ const struct report threads_report = {
             {"daemon", COL_BOOL, "Daemon", OPTIONAL},
             {"state", COL_TEXT, "State"},
             {"group", COL_TEXT, "Group", OPTIONAL},
-            {"name", COL_NAME, "Thread"},
+            {"name", COL_NAME, "Thread", NAMES_THREAD},
             {"ended", COL_BOOL},
             {"parent_group", COL_TEXT},
             {"virtual", COL_BOOL},

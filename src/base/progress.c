@@ -15,6 +15,8 @@ struct progress {
     uint64_t total;
     double started, drawn;
     int drawn_width;
+    progress_hearer *hear; /* or NULL */
+    void *context;
 };
 
 static double now(void) {
@@ -58,7 +60,21 @@ static void draw(struct progress *progress, uint64_t done) {
         width = room;
     fprintf(stderr, "\r%-*.*s", width, width, line);
     progress->drawn_width = width;
+}
+
+static void show(struct progress *progress, uint64_t done) {
+    if (progress->hear)
+        progress->hear(progress->context, progress->phase, done, progress->total);
+    else
+        draw(progress, done);
     progress->drawn = now();
+}
+
+struct progress *progress_heard_by(progress_hearer *hear, void *context) {
+    struct progress *progress = malloc(sizeof *progress);
+    if (progress)
+        *progress = (struct progress){.hear = hear, .context = context};
+    return progress;
 }
 
 struct progress *progress_new(void) {
@@ -73,12 +89,12 @@ void progress_phase(struct progress *progress, const char *name, enum progress_u
     progress->unit = unit;
     progress->total = total;
     progress->started = now();
-    draw(progress, 0);
+    show(progress, 0);
 }
 
 void progress_update(struct progress *progress, uint64_t done) {
     if (progress && progress->phase && now() - progress->drawn >= REDRAW_SECONDS)
-        draw(progress, done);
+        show(progress, done);
 }
 
 void progress_clear(struct progress *progress) {

@@ -10,6 +10,10 @@ enum progress_unit { PROGRESS_BYTES, PROGRESS_OBJECTS };
 
 /* NULL unless stderr is a terminal. */
 struct progress *progress_new(void);
+/* One that draws nothing, and calls `hear` in its place: for each phase, and a few times a second.
+ */
+typedef void progress_hearer(void *context, const char *phase, uint64_t done, uint64_t total);
+struct progress *progress_heard_by(progress_hearer *hear, void *context);
 /* `total` is 0 where it is unknown. */
 void progress_phase(struct progress *progress, const char *name, enum progress_unit unit,
                     uint64_t total);

@@ -24,5 +24,6 @@ if has_peer chromium && has_peer npm; then
     make -s -C "$bench/.." node_modules
     write_deep_profile
     hprof-report --html -o deep.html deep.hprof.txt
-    target "Opening a flame graph of 15,000 frames" "$(node "$bench/../tests/browser/draw_time.mjs" deep.html | median)" s '<' 1
+    node "$bench/../tests/browser/draw_time.mjs" deep.html 15000 >draw.times
+    target "Opening a flame graph of 15,000 frames" "$(median <draw.times)" s '<' 1
 fi

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* About 300 KB of page. A narrower frame would take a hundredfold zoom to see. */
-enum { MAX_NODES = 12000 };
+/* About 500 KB of page. A narrower frame would take a hundredfold zoom to see. */
+enum { MAX_NODES = 20000 };
 
 bool tree_start(struct tree *tree, struct error *err) {
     uint32_t name = tree_name(tree, NODE_THREAD, "all", err);

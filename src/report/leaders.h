@@ -1,6 +1,6 @@
 /* Chooses the rows of a long table for a page, whose reader may sort it by any column: the first in
- * the report's own order, and those that lead in each amount. Memory does not grow with the rows.
- */
+ * the report's own order, and those at both ends of each column. Memory does not grow with the
+ * rows. */
 #pragma once
 
 #include "report/report.h"
@@ -9,7 +9,7 @@ struct leaders {
     const struct column *columns;
     size_t first_rows; /* that are kept whatever they hold */
     json_t *rows;      /* in the order that they came */
-    json_t *ranges;    /* for each amount, by its name: [least, most] among the dropped rows */
+    json_t *ranges;    /* for each column, by its name: [least, most] among the dropped rows */
     int64_t dropped;
 };
 

@@ -17,13 +17,38 @@ pageTest("a sort finds the true leaders, and marks where they end", "wide.html",
   assert.match((await column(page.locator("#sites"), 7))[0], /^Made1Leaf1\.run/);
 });
 
+pageTest("so does a sort by name or from the smallest", "wide.html", async (page) => {
+  const sites = page.locator("#sites");
+  const made = (first, step) =>
+    Array.from({ length: 12 }, (_, at) => first + step * at).map((n) => `Made${n}Leaf${n}`);
+  const shown = async () => (await column(sites, 7)).map((text) => text.split(".")[0]);
+  await sortBy(sites, "Class");
+  assert.deepEqual((await shown()).slice(2), made(1, 1).slice(0, 10));
+  const methods = page.locator("#methods");
+  await sortBy(methods, "Method");
+  await methods.getByRole("button", { name: /^Show/ }).click();
+  const callers = Array.from({ length: 25 }, (_, at) => `Caller${at}.call`);
+  assert.deepEqual((await column(methods, 5)).slice(0, 25), callers);
+  assert.equal(await methods.locator(".gap").evaluate((gap) => gap.sectionRowIndex), 25);
+  await sortBy(sites, "Live");
+  await sortBy(sites, "Live");
+  assert.deepEqual(await shown(), made(1, 1));
+  assert.deepEqual(
+    await page
+      .locator("output.caution")
+      .allInnerTexts()
+      .then((all) => all.join("")),
+    "",
+  );
+});
+
 pageTest("a search says what it did not see", "wide.html", async (page) => {
   const table = page.locator("#methods");
   await filter(table, "Leaf17.run");
-  // 9,000 leaves, 301 callers and the small profile's 4, less 200 leaves and 100 callers.
+  // 9,000 leaves, 301 callers and the small profile's 4, less 200 leaves, 100 callers and 75 from other ends.
   assert.match(
     await table.locator("output.caution").innerText(),
-    /searched, and not the 9,005 omitted/,
+    /searched, and not the 8,930 omitted/,
   );
 });
 
@@ -47,12 +72,12 @@ pageTest("a verdict sees CPU time grow where no share does", "twice.html", async
 
 pageTest("a stack is searched and expands whole", "tall.html", async (page) => {
   const table = page.locator("#cpu");
-  await filter(table, "Caller248.call");
+  await filter(table, "Leaf8999 Caller298.call");
   const stack = table.locator("details");
   assert.match(await stack.innerText(), /^Leaf8999\.run/);
   await stack.locator("summary").click();
-  await stack.getByText("Caller248.call").waitFor();
-  assert.equal((await stack.innerText()).split("\n").length, 150);
+  await stack.getByText("Caller298.call").waitFor();
+  assert.equal((await stack.innerText()).split("\n").length, 200);
 });
 
 pageTest("a large graph draws what is near the view", "tall.html", async (page) => {
@@ -63,7 +88,7 @@ pageTest("a large graph draws what is near the view", "tall.html", async (page) 
   await flame.getByRole("searchbox").fill("Leaf8901");
   assert.match(
     await flame.locator(".tools output").innerText(),
-    /^Not found\. The 3,002 omitted parts/,
+    /^Not found\. The 2 omitted parts/,
   );
   await flame.getByRole("button", { name: "Inverted" }).click();
   assert.match(await flame.locator('[title^="<omitted parts>"]').getAttribute("title"), /samples/);

@@ -35,3 +35,25 @@ pageTest("method times have a flame graph", "times.html", async (page) => {
     /\d [µm]?s /,
   );
 });
+
+pageTest("an open stack is not squeezed by the columns before it", "wall.html", async (page) => {
+  const stack = page.locator("#sites details").first();
+  await stack.locator("summary").click();
+  const { x, width } = await stack.locator("div").boundingBox();
+  const table = await page.locator("#sites .rows").boundingBox();
+  assert.ok(width > 0.8 * table.width && x >= table.x && x + width <= table.x + table.width);
+});
+
+pageTest(
+  "on a phone, no heading or number is clipped",
+  "wall.html",
+  async (page) => {
+    const clipped = await page
+      .locator(".named :is(th, td)")
+      .evaluateAll((cells) =>
+        cells.filter((cell) => cell.scrollWidth > cell.clientWidth).map((cell) => cell.textContent),
+      );
+    assert.deepEqual(clipped, []);
+  },
+  PHONE,
+);

@@ -71,7 +71,7 @@ test_long_tables() {
     sqlite3 moved.db 'UPDATE sample SET samples = iif(trace_serial < 10030, samples + 100000, samples) WHERE trace_serial > 10000'
     hprof-diff --html -o moved.html wide.db moved.db
     cp wide.db tall.db
-    sqlite3 tall.db "WITH RECURSIVE r(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM r WHERE n < 149)
+    sqlite3 tall.db "WITH RECURSIVE r(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM r WHERE n < 199)
         INSERT INTO trace_frame (trace_serial, depth, frame_id)
             SELECT serial, n, 20000 + n + serial % 100 FROM r, trace WHERE serial > 18900;
         DELETE FROM sample WHERE trace_serial <= 18900"

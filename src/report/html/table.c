@@ -81,13 +81,20 @@ static const json_t *cut_of(const struct output *out) {
     return json_object_get(last, "ranges") ? last : NULL;
 }
 
+static void put_bound(const struct output *out, const char *open, const json_t *value) {
+    const char *text =
+        json_is_boolean(value) ? (json_is_true(value) ? "yes" : "no") : json_string_value(value);
+    if (json_is_number(value))
+        fprintf(out->file, "%s%.17g\"", open, json_number_value(value));
+    else
+        html_element(out, open, text, "\"");
+}
+
 /* What the omitted rows have in a column tells the script how far a sorted table is right. */
 static void put_omitted_range(const struct output *out, const struct column *column) {
     const json_t *range = json_object_get(json_object_get(cut_of(out), "ranges"), column->name);
-    if (range)
-        fprintf(out->file, " data-least=\"%.17g\" data-most=\"%.17g\"",
-                json_number_value(json_array_get(range, 0)),
-                json_number_value(json_array_get(range, 1)));
+    put_bound(out, " data-least=\"", json_array_get(range, 0));
+    put_bound(out, " data-most=\"", json_array_get(range, 1));
 }
 
 static void put_headings(const struct output *out, const struct layout *layout) {

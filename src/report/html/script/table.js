@@ -16,7 +16,27 @@
 const FIRST_ROWS = 12;
 const FIRST_CHILDREN = 4;
 const MORE_ROWS = 500;
-const collator = new Intl.Collator("en", { numeric: true });
+const SHORT_TEXT = 6;
+
+/**
+ * Puts "pool-9" before "Pool-10", as compare_texts does in report/leaders.c, which chose the rows.
+ * @param {string} text
+ */
+function textKey(text) {
+  return text
+    .replace(/[A-Z]/g, (letter) => letter.toLowerCase())
+    .replace(/\d+/g, (digits) => `0${String.fromCharCode(digits.length)}${digits}`);
+}
+
+/**
+ * @param {string} text
+ * @param {HTMLTableCellElement} cell whose class tells what the text is
+ */
+function keyOf(text, { classList }) {
+  if (!text) return null;
+  if (classList.contains("id")) return BigInt(text);
+  return textKey(text);
+}
 
 /**
  * Numbers come before text, and empty cells are null.
@@ -26,8 +46,8 @@ const collator = new Intl.Collator("en", { numeric: true });
 function sortKey(cell) {
   const { value } = cell.dataset;
   if (value) return /^-?\d{16,}$/.test(value) ? BigInt(value) : Number(value);
-  const text = cell.textContent;
-  return !text ? null : cell.classList.contains("id") ? BigInt(text) : text;
+  const own = [...cell.childNodes].find((node) => node instanceof Text); // not the details below it
+  return keyOf(own?.textContent ?? "", cell);
 }
 
 /**
@@ -37,8 +57,7 @@ function sortKey(cell) {
  */
 function compareKeys(a, b, direction) {
   if (a === null || b === null) return Number(a === null) - Number(b === null);
-  if (typeof a === "string" && typeof b === "string") return direction * collator.compare(a, b);
-  if (typeof a === "string" || typeof b === "string") return typeof a === "string" ? 1 : -1;
+  if ((typeof a === "string") !== (typeof b === "string")) return typeof a === "string" ? 1 : -1;
   return direction * (Number(a > b) - Number(a < b));
 }
 
@@ -84,6 +103,7 @@ class TableView {
     this.count = element("output");
     this.caution = element("output", "caution");
     this.readRows(otherNames);
+    this.markShortColumns();
     this.headings.forEach((heading, column) =>
       heading.replaceChildren(button("sort", heading.textContent ?? "", () => this.sortBy(column))),
     );
@@ -126,6 +146,16 @@ class TableView {
     this.top.shown = FIRST_CHILDREN;
     this.top.children.forEach((row) => this.addToggles(row));
     this.openHeaviestPath();
+  }
+
+  /** Text such as "±12%" needs no more room than a number. */
+  markShortColumns() {
+    this.headings.forEach((heading, column) => {
+      if (!heading.classList.contains("text")) return;
+      const cells = this.lines.map((line) => line.cells[column]);
+      if (cells.every((cell) => (cell.textContent ?? "").length <= SHORT_TEXT))
+        for (const cell of [heading, ...cells]) cell.classList.add("short");
+    });
   }
 
   /** @param {Row} row */
@@ -187,10 +217,13 @@ class TableView {
     if (!this.omitted) return Infinity;
     if (!this.order) return Number(this.table.dataset.first ?? Infinity);
     const { column, direction } = this.order;
-    const { least, most } = this.headings[column].dataset;
-    const bound = Number(direction > 0 ? least : most);
+    if (!this.table.dataset.first) return 0;
+    const heading = this.headings[column];
+    const end = heading.dataset[direction > 0 ? "least" : "most"] ?? "";
+    const isNumber = end && rows.some(({ line }) => line.cells[column].dataset.value);
+    const bound = isNumber ? Number(end) : keyOf(end, heading);
     return rows.filter(
-      ({ line }) => direction * (bound - Number(line.cells[column].dataset.value)) >= 0,
+      ({ line }) => compareKeys(sortKey(line.cells[column]), bound, direction) <= 0,
     ).length;
   }
 
@@ -209,7 +242,7 @@ class TableView {
     const sure = this.filter ? 0 : this.sureRows();
     const place = sure ? lines.indexOf(this.top.children[sure]?.line) : -1;
     if (place < 0) return;
-    const cell = element("td", "caution", "Complete down to here. Below, some rows are omitted.");
+    const cell = element("td", "caution", "The true order down to here. Below, rows are omitted.");
     cell.colSpan = this.headings.length;
     lines.splice(place, 0, element("tr", "gap", cell));
   }

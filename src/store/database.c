@@ -81,7 +81,7 @@ bool database_check(sqlite3 *db, struct error *err) {
     return version_of(db, err) != NULL;
 }
 
-sqlite3 *database_open(const char *path, struct error *err) {
+static sqlite3 *open_ours(const char *path, struct error *err) {
     sqlite3 *db = database_connect(path, SQLITE_OPEN_READONLY, err);
     if (db && sql_exec(db, "PRAGMA trusted_schema = OFF", err) && database_check(db, err))
         return db;
@@ -89,13 +89,33 @@ sqlite3 *database_open(const char *path, struct error *err) {
     return NULL;
 }
 
+sqlite3 *database_open(const char *path, struct error *err) {
+    sqlite3 *db = open_ours(path, err);
+    if (db && pages_check_text(db, schema_sql, err))
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}
+
+static int compare_nothing(void *arg UNUSED, int a_bytes UNUSED, const void *a UNUSED,
+                           int b_bytes UNUSED, const void *b UNUSED) {
+    return 0;
+}
+
+/* A user's index may name a collation of their own client. The check needs one, but never sorts. */
+static void make_up_collation(void *arg UNUSED, sqlite3 *db, int encoding, const char *name) {
+    sqlite3_create_collation(db, name, encoding, NULL, compare_nothing);
+}
+
 bool database_verify(const char *path, struct error *err) {
-    AUTO_DB sqlite3 *db = database_open(path, err);
+    AUTO_DB sqlite3 *db = open_ours(path, err);
     if (!db)
         return false;
+    sqlite3_collation_needed(db, NULL, make_up_collation);
     int64_t is_sound = 0;
     struct error fault = {0};
-    sql_read_int(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &is_sound, &fault);
+    if (pages_check_text(db, schema_sql, &fault))
+        sql_read_int(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &is_sound, &fault);
     if (error_is_set(&fault) && fault.kind != ERROR_INPUT)
         return error_forward(err, &fault);
     return is_sound ||

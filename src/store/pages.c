@@ -11,8 +11,9 @@
 enum { RESERVED_BYTES = 8, SUM_BYTES = 4, SMALLEST_PAGE = 512 };
 /* From SQLite's file format. */
 enum { PAGE_SIZE_AT = 16, RESERVED_AT = 20, CHANGES_AT = 24, FILE_HEADER_BYTES = 100 };
-enum { INDEX_LEAF = 10, TABLE_LEAF = 13, CELL_COUNT_AT = 3, LEAF_HEADER_BYTES = 8 };
-enum { CONTROL_SUMS = 0x48505246 }; /* our own file control */
+enum { INDEX_BRANCH = 2, TABLE_BRANCH = 5, INDEX_LEAF = 10, TABLE_LEAF = 13 };
+enum { CELL_COUNT_AT = 3, LEAF_HEADER_BYTES = 8, BRANCH_HEADER_BYTES = 12 };
+enum { CONTROL_SUMS = 0x48505246, CONTROL_HAS_SUMS }; /* our own file controls */
 
 /* SQLite's own file follows this in memory. */
 struct checked_file {
@@ -43,15 +44,18 @@ static uint32_t sum_of(const uint8_t *page, int size, int64_t offset) {
     return (uint32_t)(sum >> 32);
 }
 
-/* What can be told without a sum: a row starts with its length, which is never 0. */
+/* What can be told without a sum: a row starts with its length, or in a branch with the number of a
+ * page, and neither is ever 0. */
 static bool has_blank_row(const uint8_t *page, int size, int64_t offset) {
     int start = offset ? 0 : FILE_HEADER_BYTES;
-    if (page[start] != INDEX_LEAF && page[start] != TABLE_LEAF)
+    bool is_branch = page[start] == INDEX_BRANCH || page[start] == TABLE_BRANCH;
+    if (!is_branch && page[start] != INDEX_LEAF && page[start] != TABLE_LEAF)
         return false;
-    int first = start + LEAF_HEADER_BYTES, end = first + 2 * load_u16(page + start + CELL_COUNT_AT);
+    int first = start + (is_branch ? BRANCH_HEADER_BYTES : LEAF_HEADER_BYTES),
+        end = first + 2 * load_u16(page + start + CELL_COUNT_AT);
     for (int at = first; at < end && at < size; at += 2) {
         int row = load_u16(page + at);
-        if (row < end || row >= size || !page[row])
+        if (row < end || row > size - 4 || !(is_branch ? load_u32(page + row) : page[row]))
             return true;
     }
     return false;
@@ -94,9 +98,13 @@ static int checked_write(sqlite3_file *base, const void *from, int size, sqlite3
 }
 
 static int checked_control(sqlite3_file *base, int operation, void *argument) {
-    if (operation != CONTROL_SUMS)
+    struct checked_file *file = (struct checked_file *)base;
+    if (operation == CONTROL_SUMS)
+        file->writes_sums = *(bool *)argument;
+    else if (operation == CONTROL_HAS_SUMS)
+        *(bool *)argument = file->has_sums;
+    else
         return inner(base)->pMethods->xFileControl(inner(base), operation, argument);
-    ((struct checked_file *)base)->writes_sums = *(bool *)argument;
     return SQLITE_OK;
 }
 
@@ -188,4 +196,39 @@ void pages_add_sums(sqlite3 *db) {
 
 void pages_match(sqlite3 *to, sqlite3 *from) {
     write_sums_if_room(to, from);
+}
+
+/* For each of our tables, and each plain index of one, gives a query that finds a NUL in its text.
+ */
+static const char zero_queries_sql[] =
+    "WITH ours(name) AS (SELECT 'sqlite_master' UNION ALL SELECT name FROM main.sqlite_master"
+    "    WHERE type = 'table' AND instr(?, 'CREATE TABLE ' || name || ' (')),"
+    "  texts AS (SELECT ours.name AS owner, c.name FROM ours, pragma_table_info(ours.name, 'main') AS c"
+    "    WHERE upper(c.type) IN ('TEXT', '')),"
+    "  copies AS (SELECT *, 'NOT INDEXED' AS place FROM texts UNION ALL"
+    "    SELECT texts.*, format('INDEXED BY \"%w\"', i.name)"
+    "    FROM texts, pragma_index_list(owner, 'main') AS i, pragma_index_info(i.name, 'main') AS c"
+    "    WHERE c.name = texts.name AND NOT partial AND origin != 'pk' AND NOT EXISTS"
+    "      (SELECT 1 FROM pragma_index_xinfo(i.name, 'main') WHERE coll != 'BINARY'))"
+    "SELECT format('SELECT 1 FROM main.\"%w\" %s WHERE %s', owner, place,"
+    "  group_concat(format('instr(CAST(\"%w\" AS BLOB), x''00'')', name), ' OR ')) "
+    "FROM copies GROUP BY owner, place";
+
+/* Zeros that has_blank_row misses lie inside one long row. Only text and chunks make a row long;
+ * we write no NUL in text, and a chunk has a sum of its own. */
+bool pages_check_text(sqlite3 *db, const char *schema, struct error *err) {
+    bool has_sums = false;
+    sqlite3_file_control(db, "main", CONTROL_HAS_SUMS, &has_sums);
+    if (has_sums)
+        return true;
+    AUTO_STMT sqlite3_stmt *queries = sql_prepare(db, zero_queries_sql, err);
+    for (bool more = SQL_FIND(queries, err, sql_text(schema)); more;
+         more = sql_next(queries, err)) {
+        int64_t has_zeros = 0;
+        if (!sql_read_int(db, sql_column_text(queries, 0), &has_zeros, err))
+            return false;
+        if (has_zeros)
+            return error_set(err, ERROR_INPUT, "the database is damaged; import the dump again");
+    }
+    return !error_is_set(err);
 }

@@ -11,3 +11,6 @@ const char *pages_vfs(void);
 void pages_add_sums(sqlite3 *db);
 /* Before `from` is copied over `to`: an older database has no room for sums. */
 void pages_match(sqlite3 *to, sqlite3 *from);
+/* Once another client has written to the file, the sums no longer count. This then reads the text
+ * of the tables in `schema`, for damage that no page shows. Call it after the first query. */
+bool pages_check_text(sqlite3 *db, const char *schema, struct error *err);

@@ -106,6 +106,30 @@ test_a_zeroed_sector_is_an_error() {
     done
 }
 
+# No row starts in these sectors. The shorter name fits in its page, and the longer overflows it.
+# Each is in the table and in its indexes.
+test_zeros_inside_a_long_row_are_an_error() {
+    local length at
+    for length in 3000 40000; do
+        copy_shop_database sound.db
+        sqlite3 sound.db "CREATE TABLE mine AS SELECT CAST(zeroblob(9000) AS TEXT);
+            CREATE INDEX a ON class (bytes, name); CREATE INDEX b ON field (name) WHERE is_static;
+            CREATE INDEX c ON field (name COLLATE uint); CREATE INDEX d ON field (lower(name), name);
+            UPDATE class SET name = format('%.${length}c', 'q') || 'END' WHERE name = 'ShopHeap'"
+        run 0 hprof-validate sound.db
+        run 0 hprof-report --histogram sound.db
+        grep -abo qEND sound.db >ends
+        while IFS=: read -r at _; do
+            cp sound.db dump.db
+            dd if=/dev/zero of=dump.db bs=512 seek=$((at / 512 - 2)) count=1 conv=notrunc status=none
+            run 2 hprof-report --histogram dump.db
+            expect_match "$ERR" 'database is damaged'
+            run 1 hprof-validate dump.db
+        done <ends
+        rm sound.db
+    done
+}
+
 test_a_changed_value_is_an_error() {
     copy_shop_database dump.db
     flip_byte dump.db "$(grep -abo sticky_class dump.db | sed -n '$s/:.*//p')"
@@ -120,6 +144,29 @@ test_sampled_sites_give_their_error() {
                  < min_by(.allocated_bytes).allocated_error_percent' true
     run 0 hprof-report --sites java.hprof
     expect_match "$OUT" '±[0-9]+%'
+}
+
+# One sample for each 1,000 bytes: a site of 900,000 has 900 and one of 1,600,000 has 1,600. Their
+# difference is off by the root of 2,500, which is 50 samples.
+test_growth_of_sampled_sites_gives_its_error() {
+    local bytes
+    copy_shop_database exact.db
+    sqlite3 exact.db "INSERT INTO site VALUES (NULL, 'Cart', 1, 900000, 900000, 900000, 900000);
+        INSERT INTO site_total (live_bytes, live_objects, allocated_bytes, allocated_objects) VALUES (1, 1, 2000000, 1)"
+    for bytes in 900000 1600000; do
+        cp exact.db $bytes.db
+        sqlite3 $bytes.db "UPDATE site SET live_bytes = $bytes, live_objects = $bytes;
+            INSERT INTO property VALUES ('sites', 'sampled'), ('allocation_samples', 2000)"
+    done
+    run 0 hprof-diff --sites --json 900000.db 1600000.db
+    expect_json '.sites.rows[0] | [.live_growth_bytes, (.live_growth_error_bytes / 1000 | round)]' '[700000,100]'
+    run 0 hprof-diff --sites --json exact.db 1600000.db
+    expect_json '.sites.rows[0].live_growth_error_bytes / 1000 | round' 80
+    run 0 hprof-diff --sites 900000.db 1600000.db
+    expect_match "$OUT" 'Live growth +± Error'
+    sqlite3 1600000.db 'DELETE FROM property'
+    run 0 hprof-diff --sites --json exact.db 1600000.db
+    expect_json '.sites.rows[0] | [.live_growth_bytes, .live_growth_error_bytes]' '[700000,null]'
 }
 
 # A limit on the size of files fails writes as a full disk does.

@@ -64,14 +64,32 @@ static const char times_sql[] =
     "FROM " BOTH_SIDES(TIME_ROWS) " WHERE matches(:method, method) "
     "GROUP BY method HAVING self_growth_ns OR total_growth_ns OR growth_calls";
 
+/* The square of the standard error that --sites gives, in bytes. `gap` is the mean between samples,
+ * and NULL where the counts are exact. */
+#define VARIANCE(kind) \
+    " gap * " kind "_bytes * " kind "_bytes / max(" kind "_bytes, gap)" \
+    "   * exp(-0.5 * " kind "_bytes / max(" kind "_objects, 1) / gap) AS " kind "_variance,"
+#define GAP(db) \
+    "(SELECT (SELECT 1.0 * allocated_bytes FROM " db ".site_total) /" \
+    "  (SELECT value FROM " db ".property WHERE name = 'allocation_samples') AS gap)"
+#define IS_SAMPLED(db) "((SELECT value FROM " db ".property WHERE name = 'sites') IS 'sampled')"
+#define ARE_ESTIMATES "(" IS_SAMPLED("old") " OR " IS_SAMPLED("main") ")"
+/* The two recordings are independent, so their variances add up. */
+#define GROWTH_ERROR(kind, name) \
+    " iif(" ARE_ESTIMATES ", round(2 * sqrt(total(" kind "_variance))), NULL) AS " name
+#define GROWTH_ERRORS(kind) GROWTH_ERROR(kind, kind "_error") "," GROWTH_ERROR(kind, kind "_growth_error_bytes")
+
 /* Lines move between builds, so a site is its class and its innermost method in the application. */
 #define SITE_ROWS(db, is_new) \
     "SELECT " is_new " AS is_new, stable_name(class_name) AS class, live_bytes, allocated_bytes," \
+       VARIANCE("live") VARIANCE("allocated") \
     "  (SELECT stable_name(method) FROM " db ".stack WHERE stack.trace_serial = site.trace_serial" \
-    "   ORDER BY tier(stack.class_name), stack.method GLOB '*.<init>', depth) AS method FROM " db ".site WHERE (" BOTH_HAVE("site") ")"
+    "   ORDER BY tier(stack.class_name), stack.method GLOB '*.<init>', depth) AS method" \
+    " FROM " GAP(db) " JOIN " db ".site ON true WHERE (" BOTH_HAVE("site") ")"
 
 static const char sites_sql[] =
-    "SELECT class, method," CHANGE("live_bytes", "live_growth_bytes") "," CHANGE("allocated_bytes", "allocated_growth_bytes")
+    "SELECT class, method," CHANGE("live_bytes", "live_growth_bytes") "," CHANGE("allocated_bytes", "allocated_growth_bytes") ","
+       GROWTH_ERRORS("live") "," GROWTH_ERRORS("allocated") " "
     "FROM " BOTH_SIDES(SITE_ROWS) " WHERE matches(:class, class) AND matches(:method, method) "
     "GROUP BY class, method HAVING live_growth_bytes OR allocated_growth_bytes";
 // clang-format on
@@ -186,16 +204,23 @@ static const struct report site_growth_report = {
     .title = "Growth by allocation site",
     .help = "growth of live and allocated bytes, by class and allocating method",
     .columns = (const struct column[]){{"live_growth_bytes", COL_BYTES, "Live growth", IS_CHANGE},
+                                       {"live_error", COL_BYTES, "± Error", FOR_PEOPLE},
                                        {"old_live_bytes", COL_BYTES},
                                        {"new_live_bytes", COL_BYTES, "Live after", OPTIONAL},
                                        {"allocated_growth_bytes", COL_BYTES, "Allocated growth",
                                         IS_CHANGE},
+                                       {"allocated_error", COL_BYTES, "± Error", FOR_PEOPLE},
                                        {"old_allocated_bytes", COL_BYTES},
                                        {"new_allocated_bytes", COL_BYTES},
                                        {"class", COL_TEXT, "Class"},
                                        {"method", COL_NAME, "Method"},
+                                       {"live_growth_error_bytes", COL_BYTES},
+                                       {"allocated_growth_error_bytes", COL_BYTES},
                                        {COL_END}},
     .sql = sites_sql,
+    .note_sql =
+        "((SELECT 'These are estimates; ± is two standard errors, roughly. A smaller growth may be chance.'"
+        " WHERE " ARE_ESTIMATES " AND (" BOTH_HAVE("site") ")))",
     .order = "live_growth_bytes DESC, allocated_growth_bytes DESC, class, method",
     .no_match = NO_CHANGE,
     .present_sql = BOTH_HAVE("site"),

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/big.h"
+#include "cli/busy.h"
 #include "cli/open.h"
 #include "cli/print.h"
 #include "report/export/export.h"
@@ -63,6 +64,8 @@ static void write_export(struct workspace *workspace, const char *input, const s
     struct error err = {0};
     check_not_input(path, sqlite3_db_filename(workspace->db, "main"));
     FILE *out = cli_open_output(path, kind->is_private);
+    busy_start();
+    out = kind->is_binary ? out : busy_stream(out); /* nobody shows binary data on the terminal */
     request.out_path = cli_output_draft();
     AUTO_FREE char *temp_dir = import_temp_folder(options, request.out_path, &err);
     if (!(request.temp_dir = temp_dir))

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/busy.h"
 #include "cli/open.h"
 #include "cli/print.h"
 #include "import/validate.h"
@@ -56,6 +57,8 @@ int main(int argc, char **argv) {
 
     struct error err = {0};
     bool is_database = !repair && !is_stream(file) && database_is_ours(file);
+    if (is_database) /* reading a dump has a bar of its own */
+        busy_start();
     if (is_database && !database_verify(file, &err))
         cli_fail(file, &err);
     AUTO_WORKSPACE struct workspace *workspace =

@@ -107,3 +107,24 @@ test_long_request_shows_progress() {
     run_on_terminal 143 80 sh -c 'echo $$ >pid && exec hprof-query dump.hprof.db <endless.sql'
     expect_match "$OUT" $'\rWorking, [1-9][0-9]* s so far'
 }
+
+# Nobody reads the pipe, so the work does not end.
+test_long_export_shows_progress() {
+    copy_shop_database shop.db
+    mkfifo pipe
+    exec 7<>pipe
+    stop_when_busy &
+    # shellcheck disable=SC2016 # for the inner shell
+    run_on_terminal 143 80 sh -c 'echo $$ >pid && exec hprof-export --to hprof -o pipe shop.db'
+    expect_match "$OUT" $'\rWorking, [1-9][0-9]* s so far'
+}
+
+# Nobody opens the pipe, so it never gets as far as its report.
+test_long_check_of_a_database_shows_progress() {
+    copy_shop_database shop.db
+    mkfifo pipe
+    stop_when_busy &
+    # shellcheck disable=SC2016 # for the inner shell
+    run_on_terminal 143 80 sh -c 'echo $$ >pid && exec hprof-validate -o pipe shop.db'
+    expect_match "$OUT" $'\rWorking, [1-9][0-9]* s so far'
+}

@@ -45,6 +45,7 @@ struct analysis {
     uint64_t referrers_seen,
         referrers_seen_for_keys; /* by all searches; by those of ThreadLocals */
     bool is_hasty;               /* a search looks at only a few */
+    bool has_cut_search;         /* and one had more, so an owner may not be the best */
 };
 
 void analysis_free(struct analysis *analysis);

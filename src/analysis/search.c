@@ -52,6 +52,8 @@ uint32_t search_back(struct search *search, judge_fn *judge) {
         struct searched from = search->found.items[at];
         struct edge edge = {.node = from.node};
         struct span span = referrers_of(objects, from.node);
+        /* Every thread that has set a ThreadLocal refers to it, so its holder may come late. */
+        budget += search->analysis->is_hasty && !at ? span.end - span.next : 0;
         bool is_crowd = span.end - span.next > FEW_REFERRERS;
         for (unsigned count = 0; budget && next_referrer(objects, &span, &edge);
              count++, budget--, search->analysis->referrers_seen++) {
@@ -74,6 +76,7 @@ uint32_t search_back(struct search *search, judge_fn *judge) {
             if (verdict == FOUND)
                 return (uint32_t)search->found.count - 1;
         }
+        search->analysis->has_cut_search |= search->analysis->is_hasty && span.next < span.end;
     }
     return 0;
 }

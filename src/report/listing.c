@@ -60,6 +60,17 @@ void listing_sort(struct listing *listing, int64_t offset) {
         append(listing, json_incref(rows[i].row));
 }
 
+json_t *listing_note(const struct listing *listing) {
+    static const char cut[] =
+        "There are too many ThreadLocals to search far for the holder of each,"
+        " so some may be named after another holder. --paths ID searches further.";
+    char text[sizeof listing->note + sizeof cut];
+    bool is_cut = listing->analysis->has_cut_search;
+    snprintf(text, sizeof text, "%s%s%s", listing->note, listing->note[0] && is_cut ? " " : "",
+             is_cut ? cut : "");
+    return text[0] ? report_text(text, &listing->objects->error) : NULL;
+}
+
 json_t *json_with(json_t *object, const struct member *members) {
     for (; members->key; members++)
         json_object_set_new(object, members->key, members->value ? members->value : json_null());

@@ -40,6 +40,9 @@ void listing_add(struct listing *listing, json_t *row);
 /* Sorts the rows, stably and with nulls last, and keeps those from `offset` to the page's end. */
 void listing_sort(struct listing *listing, int64_t offset);
 
+/* What to tell people below the rows, or NULL. */
+json_t *listing_note(const struct listing *listing);
+
 /* JSON_OBJECT({"bytes", json_count(n)}, …) takes the values, and makes NULL null. */
 #define JSON_OBJECT(...) json_with(json_object(), JSON_MEMBERS(__VA_ARGS__))
 #define JSON_MEMBERS(...)                                                                          \

@@ -237,7 +237,7 @@ static int64_t write_listed_rows(struct runner *runner) {
     if (!runner->report->sql || objects_load(objects))
         runner->report->list(&listing);
     runner->out->has_uncounted_rows = listing.has_uncounted_rows;
-    runner->listed_note = listing.note[0] ? report_text(listing.note, runner->err) : NULL;
+    runner->listed_note = listing_note(&listing);
     if (runner->sort)
         listing_sort(&listing, offset);
     json_auto_t *rows = listing.rows;

@@ -34,6 +34,18 @@ test_paths_along_a_chain_of_loaders() {
         [.steps[] | 1 + .folded] | add] | unique | [length, max - min]' "$OUT")" '[999,998]'
 }
 
+test_a_cut_search_for_a_thread_local_says_so() {
+    run_java CrowdedLocals 3000 many.hprof
+    run 0 hprof-report --thread-locals many.hprof
+    expect_match "$OUT" 'too many ThreadLocals'
+    run 0 hprof-report --thread-locals --json many.hprof
+    expect_json '[.["thread-locals"].rows[] | select(.class == "CrowdedLocals$Context") | [.holder, .threads]]' \
+        '[["CrowdedLocals$Service.context",100]]'
+    run_java CrowdedLocals 30 few.hprof
+    run 0 hprof-report --thread-locals few.hprof
+    expect_no_match "$OUT" 'too many ThreadLocals'
+}
+
 test_report_keeps_to_the_memory_limit() {
     run_java Shapes tlocals 500000 dump.hprof
     hprof-report --thread-locals --paths java.lang.ThreadLocal --json dump.hprof >free.json

@@ -34,6 +34,7 @@ test_paths_along_a_chain_of_loaders() {
         [.steps[] | 1 + .folded] | add] | unique | [length, max - min]' "$OUT")" '[999,998]'
 }
 
+# shellcheck disable=SC2016 # the names of nested classes
 test_a_cut_search_for_a_thread_local_says_so() {
     run_java CrowdedLocals 3000 many.hprof
     run 0 hprof-report --thread-locals many.hprof

@@ -69,14 +69,14 @@ const struct report object_report = {
     .columns =
         (const struct column[]){
             {"section", COL_TEXT, "Part"},
-            {"name", COL_TEXT, "Name"},
+            {"name", COL_TEXT, "Name", IS_VALUE},
             {"id", COL_ID, "Id"},
             {"bytes", COL_BYTES, "Shallow", OPTIONAL},
             {"retained_bytes", COL_BYTES, "Retained"},
             {"class", COL_NAME, "Class"},
-            {"value", COL_TEXT},
+            {"value", COL_TEXT, NULL, IS_VALUE},
             {"items", COL_COUNT},
-            {"text", COL_TEXT, "Value"},
+            {"text", COL_TEXT, "Value", IS_VALUE},
             {COL_END},
         },
     .sql = object_sql,

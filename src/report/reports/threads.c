@@ -30,7 +30,7 @@ const struct report locals_report = {
                                        {"thread", COL_TEXT, "Thread"},
                                        {"depth", COL_NUMBER},
                                        {"frame", COL_NAME, "Frame"},
-                                       {"value", COL_TEXT, "Value"},
+                                       {"value", COL_TEXT, "Value", IS_VALUE},
                                        {COL_END}},
     .sql = locals_sql,
     .order = "retained_bytes DESC, id, serial, depth",

@@ -91,6 +91,7 @@ $(BUILD)/obj/src/store/database.o $(BUILD)/pic/src/store/database.o: src/store/s
 $(BUILD)/obj/src/sql/vtab.o $(BUILD)/pic/src/sql/vtab.o: src/sql/virtual.sql
 $(BUILD)/obj/src/knowledge/knowledge.o $(BUILD)/pic/src/knowledge/knowledge.o: $(wildcard src/knowledge/rules/*)
 $(call objects,src/report/html/page.c): src/report/html/page.css $(wildcard src/report/html/script/*.js)
+$(call objects,src/explore/web/assets.c): $(wildcard src/explore/web/page/* src/report/html/page.css src/report/html/script/*.js)
 
 $(CORE): $(call objects,$(CORE_SOURCES))
 	@rm -f $@

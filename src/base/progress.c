@@ -15,6 +15,7 @@ struct progress {
     uint64_t total;
     double started, drawn;
     int drawn_width;
+    bool is_hidden;
     progress_hearer *hear; /* or NULL */
     void *context;
 };
@@ -65,7 +66,7 @@ static void draw(struct progress *progress, uint64_t done) {
 static void show(struct progress *progress, uint64_t done) {
     if (progress->hear)
         progress->hear(progress->context, progress->phase, done, progress->total);
-    else
+    if (!progress->is_hidden)
         draw(progress, done);
     progress->drawn = now();
 }
@@ -73,8 +74,17 @@ static void show(struct progress *progress, uint64_t done) {
 struct progress *progress_heard_by(progress_hearer *hear, void *context) {
     struct progress *progress = malloc(sizeof *progress);
     if (progress)
-        *progress = (struct progress){.hear = hear, .context = context};
+        *progress = (struct progress){.is_hidden = true, .hear = hear, .context = context};
     return progress;
+}
+
+struct progress *progress_also_heard_by(struct progress *drawn, progress_hearer *hear,
+                                        void *context) {
+    if (!drawn)
+        return progress_heard_by(hear, context);
+    drawn->hear = hear;
+    drawn->context = context;
+    return drawn;
 }
 
 struct progress *progress_new(void) {

@@ -14,6 +14,9 @@ struct progress *progress_new(void);
  */
 typedef void progress_hearer(void *context, const char *phase, uint64_t done, uint64_t total);
 struct progress *progress_heard_by(progress_hearer *hear, void *context);
+/* Adds a hearer to one that draws, and returns it. With NULL, it is progress_heard_by. */
+struct progress *progress_also_heard_by(struct progress *drawn, progress_hearer *hear,
+                                        void *context);
 /* `total` is 0 where it is unknown. */
 void progress_phase(struct progress *progress, const char *name, enum progress_unit unit,
                     uint64_t total);

@@ -55,8 +55,12 @@ struct workspace *workspace_open(const char *file, const struct import_options *
     plain.labels = NULL;
     plain.knowledge = NULL;
     plain.add_results = results_store;
-    struct workspace *workspace =
-        workspace_of(open_or_import(file, &plain, err), options->knowledge, err);
+    return workspace_with(open_or_import(file, &plain, err), options, err);
+}
+
+struct workspace *workspace_with(sqlite3 *db, const struct import_options *options,
+                                 struct error *err) {
+    struct workspace *workspace = workspace_of(db, options->knowledge, err);
     if (!workspace)
         return NULL;
     workspace->objects->listener = options->listener;
@@ -144,6 +148,13 @@ json_t *workspace_rows(struct workspace *workspace, const struct request *reques
     json_auto_t *rows =
         begin(workspace, request, err) ? report_rows_of(workspace, request, false, err) : NULL;
     return end(workspace, request, err) ? json_incref(rows) : NULL;
+}
+
+bool workspace_has(struct workspace *workspace, const struct request *request,
+                   const struct report *report, struct error *err) {
+    bool is_present =
+        begin(workspace, request, err) && report_is_present(workspace->db, report, err);
+    return end(workspace, request, err) && is_present;
 }
 
 bool workspace_export(struct workspace *workspace, exporter *write,

@@ -27,6 +27,9 @@ struct workspace *workspace_open(const char *file, const struct import_options *
                                  struct error *err);
 /* Takes a connection, which it closes even on failure. It may be NULL from a call that failed. */
 struct workspace *workspace_of(sqlite3 *db, const struct knowledge *knowledge, struct error *err);
+/* The same, with the labels, rules and limits of `options`. */
+struct workspace *workspace_with(sqlite3 *db, const struct import_options *options,
+                                 struct error *err);
 void workspace_close(struct workspace *workspace); /* accepts NULL */
 
 static inline void workspace_cleanup(struct workspace **workspace) {
@@ -41,6 +44,9 @@ bool workspace_run(struct workspace *workspace, const struct request *request, s
 /* The rows of the request's first report, as JSON has them. NULL on failure. */
 json_t *workspace_rows(struct workspace *workspace, const struct request *request,
                        struct error *err);
+/* Whether there is data for the report. Of the request, only `old` and `cancelled` count. */
+bool workspace_has(struct workspace *workspace, const struct request *request,
+                   const struct report *report, struct error *err);
 bool workspace_export(struct workspace *workspace, exporter *write,
                       const struct export_request *request, FILE *out, struct error *err);
 

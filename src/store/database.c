@@ -14,16 +14,21 @@ EMBED_TEXT(schema_sql, "store/schema.sql");
 
 enum { APPLICATION_ID_OFFSET = 68 };
 
-/* "./" keeps SQLite from reading ":memory:" or "file:" into a path. */
-sqlite3 *database_connect(const char *path, int flags, struct error *err) {
-    AUTO_FREE char *name =
-        allocate_text(err, "%s%s", path && path[0] != '/' ? "./" : "", path ? path : "");
+/* `name` may be NULL from a call that failed. */
+static sqlite3 *connect_by_name(const char *name, int flags, struct error *err) {
     sqlite3 *db = NULL;
     if (!name || sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, pages_vfs()) == SQLITE_OK)
         return db;
     sql_failed(db, err);
     sqlite3_close(db);
     return NULL;
+}
+
+/* "./" keeps SQLite from reading ":memory:" or "file:" into a path. */
+sqlite3 *database_connect(const char *path, int flags, struct error *err) {
+    AUTO_FREE char *name =
+        allocate_text(err, "%s%s", path && path[0] != '/' ? "./" : "", path ? path : "");
+    return connect_by_name(name, flags, err);
 }
 
 static bool set_pragma(sqlite3 *db, const char *name, int value, struct error *err) {
@@ -81,20 +86,29 @@ bool database_check(sqlite3 *db, struct error *err) {
     return version_of(db, err) != NULL;
 }
 
-static sqlite3 *open_ours(const char *path, struct error *err) {
-    sqlite3 *db = database_connect(path, SQLITE_OPEN_READONLY, err);
+/* These two take a connection, which may be NULL from a call that failed. */
+static sqlite3 *if_ours(sqlite3 *db, struct error *err) {
     if (db && sql_exec(db, "PRAGMA trusted_schema = OFF", err) && database_check(db, err))
         return db;
     sqlite3_close(db);
     return NULL;
 }
 
-sqlite3 *database_open(const char *path, struct error *err) {
-    sqlite3 *db = open_ours(path, err);
+static sqlite3 *if_sound(sqlite3 *given, struct error *err) {
+    sqlite3 *db = if_ours(given, err);
     if (db && pages_check_text(db, schema_sql, err))
         return db;
     sqlite3_close(db);
     return NULL;
+}
+
+sqlite3 *database_open(const char *path, struct error *err) {
+    return if_sound(database_connect(path, SQLITE_OPEN_READONLY, err), err);
+}
+
+sqlite3 *database_open_descriptor(int fd, struct error *err) {
+    AUTO_FREE char *name = allocate_text(err, DESCRIPTOR_PREFIX "%d", fd);
+    return if_sound(connect_by_name(name, SQLITE_OPEN_READONLY, err), err);
 }
 
 static int compare_nothing(void *arg UNUSED, int a_bytes UNUSED, const void *a UNUSED,
@@ -108,7 +122,7 @@ static void make_up_collation(void *arg UNUSED, sqlite3 *db, int encoding, const
 }
 
 bool database_verify(const char *path, struct error *err) {
-    AUTO_DB sqlite3 *db = open_ours(path, err);
+    AUTO_DB sqlite3 *db = if_ours(database_connect(path, SQLITE_OPEN_READONLY, err), err);
     if (!db)
         return false;
     sqlite3_collation_needed(db, NULL, make_up_collation);

@@ -26,6 +26,8 @@ const char *database_schema(void);
 bool database_check(sqlite3 *db, struct error *err);
 /* Read-only. Refuses a later version. NULL on failure. */
 sqlite3 *database_open(const char *path, struct error *err);
+/* The same for a file that is open, and may have no name. The descriptor must outlive it. */
+sqlite3 *database_open_descriptor(int fd, struct error *err);
 /* Reads every page, where other uses check only those that they need. */
 bool database_verify(const char *path, struct error *err);
 /* The name of the newest of our databases in the current folder, to free. NULL if there is none,

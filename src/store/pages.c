@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "store/borrowed_file.h"
 
 #define VFS_NAME "hprof-checked"
 
@@ -144,6 +145,21 @@ static int promise_nothing(sqlite3_file *file UNUSED) {
     return 0;
 }
 
+/* -1 for the name of a file. */
+static int descriptor_in(const char *name) {
+    size_t length = strlen(DESCRIPTOR_PREFIX);
+    return name && strncmp(name, DESCRIPTOR_PREFIX, length) == 0
+               ? (int)strtol(name + length, NULL, 10)
+               : -1;
+}
+
+static int full_name(sqlite3_vfs *vfs UNUSED, const char *name, int room, char *full) {
+    if (descriptor_in(name) < 0)
+        return plain_vfs->xFullPathname(plain_vfs, name, room, full);
+    sqlite3_snprintf(room, full, "%s", name);
+    return SQLITE_OK;
+}
+
 static int checked_open(sqlite3_vfs *vfs UNUSED, const char *name, sqlite3_file *file, int flags,
                         int *out_flags) {
     static const sqlite3_io_methods methods = {.iVersion = 1,
@@ -161,7 +177,9 @@ static int checked_open(sqlite3_vfs *vfs UNUSED, const char *name, sqlite3_file 
                                                .xDeviceCharacteristics = promise_nothing};
     if (!(flags & SQLITE_OPEN_MAIN_DB))
         return plain_vfs->xOpen(plain_vfs, name, file, flags, out_flags);
-    int status = plain_vfs->xOpen(plain_vfs, name, inner(file), flags, out_flags);
+    int fd = descriptor_in(name);
+    int status = fd >= 0 ? borrowed_file_open(fd, inner(file), flags, out_flags)
+                         : plain_vfs->xOpen(plain_vfs, name, inner(file), flags, out_flags);
     *(struct checked_file *)file = (struct checked_file){{status == SQLITE_OK ? &methods : NULL}};
     return status;
 }
@@ -174,6 +192,7 @@ static void register_vfs(void) {
     checked_vfs.zName = VFS_NAME;
     checked_vfs.szOsFile += (int)sizeof(struct checked_file);
     checked_vfs.xOpen = checked_open;
+    checked_vfs.xFullPathname = full_name;
     sqlite3_vfs_register(&checked_vfs, false);
 }
 

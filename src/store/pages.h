@@ -14,3 +14,6 @@ void pages_match(sqlite3 *to, sqlite3 *from);
 /* Once another client has written to the file, the sums no longer count. This then reads the text
  * of the tables in `schema`, for damage that no page shows. Call it after the first query. */
 bool pages_check_text(sqlite3 *db, const char *schema, struct error *err);
+
+/* To that VFS, this and a number name an open file, which it only reads and leaves open. */
+#define DESCRIPTOR_PREFIX "descriptor:"

@@ -14,7 +14,8 @@ static void add_report_flags(struct command *command, struct question *question)
     command_add(
         command,
         (struct flag){
-            .help = "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?)"});
+            .help =
+                "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?; =NAME is exact)"});
 }
 
 void add_question_flags(struct command *command, struct question *question) {

@@ -51,14 +51,14 @@ json_t *view_columns(const struct report *report, enum view_style style) {
     for (const struct column *column = report->columns; column->type; column++)
         if (style != VIEW_DATA || column_is_data(column))
             json_array_append_new(
-                columns,
-                JSON_OBJECT({"name", json_string(column->name)},
-                            {"type", json_string(types[column->type])},
-                            {"heading", json_string(column->heading)},
-                            {"names", json_string(view_column_names(column))},
-                            {"is_sortable", json_boolean(report_sort_column(report, column->name))},
-                            {"is_optional", json_boolean(column->flags & OPTIONAL)},
-                            {"is_change", json_boolean(column->flags & IS_CHANGE)}));
+                columns, JSON_OBJECT({"name", json_string(column->name)},
+                                     {"type", json_string(types[column->type])},
+                                     {"heading", json_string(column->heading)},
+                                     {"names", json_string(view_column_names(column))},
+                                     {"is_sortable", json_boolean(report_sort_key(report, column))},
+                                     {"sort_key", json_string(report_sort_key(report, column))},
+                                     {"is_optional", json_boolean(column->flags & OPTIONAL)},
+                                     {"is_change", json_boolean(column->flags & IS_CHANGE)}));
     return columns;
 }
 
@@ -81,15 +81,15 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
     const struct report *report = out->report;
     json_array_append_new(
         json_object_get(viewer->view, "tables"),
-        JSON_OBJECT({"name", json_string(report->name)}, {"title", json_string(report->title)},
-                    {"columns", view_columns(report, viewer->style)},
-                    {"rows", json_copy(out->held_rows)},
-                    {"offset", json_integer(report->is_list ? 0 : out->offset)},
-                    {"omitted", json_integer(omitted)},
-                    {"omitted_is_minimum", json_boolean(out->has_uncounted_rows)},
-                    {"is_list", json_boolean(report->is_list)},
-                    {"is_tree", json_boolean(out->is_tree)}, {"note", json_string(out->note)},
-                    {"remark", json_string(remark)}, {"figures", json_incref(out->figures)}));
+        JSON_OBJECT(
+            {"name", json_string(report->name)}, {"title", json_string(report->title)},
+            {"columns", view_columns(report, viewer->style)}, {"rows", json_copy(out->held_rows)},
+            {"offset", json_integer(report->is_list ? 0 : out->offset)},
+            {"omitted", json_integer(omitted)},
+            {"omitted_is_minimum", json_boolean(out->has_uncounted_rows)},
+            {"is_list", json_boolean(report->is_list)}, {"is_tree", json_boolean(out->is_tree)},
+            {"match", json_string(out->match)}, {"note", json_string(out->note)},
+            {"remark", json_string(remark)}, {"figures", json_incref(out->figures)}));
 }
 
 json_t *view_of(struct workspace *workspace, const struct request *request, enum view_style style,

@@ -1,11 +1,13 @@
 /* An answer as one JSON value, with all that a face needs to show it:
  *     {"source", "old_source", "warnings": [sentences], "tables": [TABLE]}
  *     TABLE   {"name", "title", "columns": [COLUMN], "rows", "offset", "omitted",
- *              "omitted_is_minimum", "is_list", "is_tree", "note", "remark", "figures"}
- *     COLUMN  {"name", "type", "heading", "names", "is_sortable", "is_optional", "is_change"}
+ *              "omitted_is_minimum", "is_list", "is_tree", "match", "note", "remark", "figures"}
+ *     COLUMN  {"name", "type", "heading", "names", "is_sortable", "sort_key", "is_optional",
+ *              "is_change"}
  * `omitted` counts the rows before `offset` too. `remark` says why there are no rows. `names` is
- * what a cell leads to: "object", "class", "method", "frame" or "thread". What does not apply is
- * null. It holds every row, so give the request a limit. */
+ * what a cell leads to: "object", "class", "method", "frame" or "thread". `sort_key` is what to
+ * sort by for that column. What does not apply is null. It holds every row, so give the request a
+ * limit. */
 #pragma once
 
 #include "report/workspace.h"

@@ -8,13 +8,33 @@ static void append(struct listing *listing, json_t *row) {
         error_no_memory(&listing->objects->error);
 }
 
+bool listing_passes(struct listing *listing, const json_t *row) {
+    return !listing->match ||
+           match_row(listing->match, listing->report->columns, row, &listing->objects->error);
+}
+
+/* Rows that come in their final order are on the page or not. Any other may yet be. */
+static bool may_be_on_page(struct listing *listing, const json_t *row) {
+    if (!listing_passes(listing, row)) {
+        listing->unmatched++;
+        return false;
+    }
+    int64_t place = listing->matched++;
+    return !listing->match || listing->sort ||
+           (place >= listing->kept_first && place < listing->kept_end);
+}
+
 /* Now and then it drops the rows that can no longer reach the page. */
 void listing_add(struct listing *listing, json_t *row) {
+    if (!may_be_on_page(listing, row)) {
+        json_decref(row);
+        return;
+    }
     if (listing->leaders) {
         leaders_add(listing->leaders, row, &listing->objects->error);
         return;
     }
-    if (listing->sort && json_array_size(listing->rows) / 2 > (uint64_t)listing->page_end)
+    if (listing->sort && json_array_size(listing->rows) / 2 > (uint64_t)listing->kept_end)
         listing_sort(listing, 0);
     append(listing, row);
 }
@@ -56,7 +76,7 @@ void listing_sort(struct listing *listing, int64_t offset) {
                                       i};
     }
     qsort(rows, count, sizeof *rows, compare_rows);
-    for (size_t i = (size_t)offset; i < min_u64(count, (uint64_t)listing->page_end); i++)
+    for (size_t i = (size_t)offset; i < min_u64(count, (uint64_t)listing->kept_end); i++)
         append(listing, json_incref(rows[i].row));
 }
 

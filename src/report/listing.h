@@ -4,6 +4,7 @@
 
 #include "analysis/links.h"
 #include "report/leaders.h"
+#include "report/match.h"
 #include "report/request.h"
 
 /* What a report's `list` is given. Failures go in the objects' error. */
@@ -21,12 +22,18 @@ struct listing {
 
     const struct column *sort; /* or NULL. With one, all rows are made, and few are kept */
     bool ascends;
-    int64_t page_end;        /* the offset plus the limit */
+    int64_t page_end;        /* in that order, no later row is wanted */
     struct leaders *leaders; /* or NULL. With them, all rows are made, and go there */
 
+    struct match *match;          /* or NULL. With one, all rows are made, and few are kept */
+    int64_t kept_first, kept_end; /* the page, among the rows that match */
+    int64_t matched, unmatched;   /* of those that were added */
+
+    struct workspace *workspace;
     uint32_t under;          /* the node of --under, or NO_NODE */
     bool has_uncounted_rows; /* the report sets this if `total` is only what it came across */
-    char note[200];          /* and this, to tell people something below the rows */
+    char note[600];          /* and this, to tell people something below the rows */
+    const char *remark;      /* and this, if it knows why there are none */
 };
 
 /* Call this for each row, in the report's own order, and make the row only if it is true. */
@@ -35,6 +42,14 @@ static inline bool listing_wants_next(struct listing *listing) {
            objects_ok(listing->objects);
 }
 
+/* Whether to make the cells that only people see. --match reads them in any format. */
+static inline bool listing_wants_words(const struct listing *listing) {
+    return listing->for_people || listing->match;
+}
+
+/* Whether --match lets the row in. listing_add asks this, so it is only for a report that picks its
+ * best rows first. That leaves the others out of `total`, and needs no more than `kept_end`. */
+bool listing_passes(struct listing *listing, const json_t *row);
 /* Takes the row. */
 void listing_add(struct listing *listing, json_t *row);
 /* Sorts the rows, stably and with nulls last, and keeps those from `offset` to the page's end. */

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "report/match.h"
 #include "report/reports/reports.h"
+#include "report/stacks.h"
 #include "report/wording.h"
 
 #define AT(member) offsetof(struct question, member)
@@ -20,6 +22,8 @@ const struct row_flag row_flags[] = {
     {"method", "PATTERN", "only these methods, or the stacks that have them",
      AT(filters[FILTER_METHOD]), OF_FILE | OF_DIFF, true},
     {"thread", "PATTERN", "only these threads", AT(filters[FILTER_THREAD]), OF_FILE, true},
+    {"match", "TEXT", "only the rows that show all these words, in any case", AT(match),
+     OF_FILE | OF_DIFF, true},
     {"under", "ID", "only what this object retains; with no report named, its tree and classes",
      AT(under), OF_FILE, true},
     {"quick", NULL,
@@ -30,6 +34,12 @@ const struct row_flag row_flags[] = {
     {"group-by", "FIELD.PATH", "with --instances: a row for each value of this field", AT(group_by),
      OF_FILE, true},
     {"values", NULL, "with --locals: show strings and other values", AT(values), OF_FILE},
+    {"weight", "KIND", "with --call-tree: " WEIGHT_NAMES, AT(weight), OF_FILE, true},
+    {"inverted", NULL, "with --call-tree: start from the leaves, and open to callers", AT(inverted),
+     OF_FILE},
+    {"by-thread", NULL, "with --call-tree: start from the threads", AT(by_thread), OF_FILE},
+    {"focus", "PATTERN", "with --call-tree: start from these methods, wherever they are called",
+     AT(focus), OF_FILE, true},
     {NULL},
 };
 
@@ -102,6 +112,10 @@ bool question_request(struct question *question, struct request *request, struct
          !units_parse_flag("offset", question->offset, 0, INT64_MAX, &request->offset, err)))
         return false;
     memcpy((void *)request->filters, (const void *)question->filters, sizeof request->filters);
+    if (question->match && match_word_count(question->match))
+        request->match = question->match;
+    request->calls = (struct tree_choice){question->weight, question->focus,
+                                          question->inverted != NULL, question->by_thread != NULL};
     if (question->sort)
         take_order(question, request);
     for (size_t i = 0; question->set && i < question->set->count; i++)

@@ -10,6 +10,7 @@ struct question {
     const char *reports[MAX_CHOSEN_REPORTS]; /* in the order of the set */
     const char *filters[FILTER_LIMIT];
     const char *top, *offset, *sort, *quick, *under, *group_by, *values;
+    const char *match, *weight, *inverted, *by_thread, *focus;
     const char *sql;
 
     char sort_column[256]; /* for the request to borrow */

@@ -51,6 +51,7 @@ extern const char *const filter_names[FILTER_LIMIT];
 
 struct objects;
 struct request;
+struct workspace;
 struct listing;       /* see listing.h */
 struct figure_source; /* see figures/figures.h */
 typedef bool figure_maker(const struct figure_source *source, json_t *figures, struct error *err);
@@ -69,15 +70,20 @@ struct report {
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
      * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the
-     * output, and :values and :withheld are the request's. functions.h has the functions. */
+     * output, and :values and :withheld are the request's. :matching says that rows will be
+     * searched, so none may stand for several. functions.h has the functions. */
     const char *sql;
     const char *order;        /* must leave no ties */
     const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */
     const char *unlisted_sql; /* counts rows that the database left out, or NULL */
     const char *note_sql;     /* "(a), (b)": sentences, or NULLs, to read with the rows */
     const struct report *companions[2]; /* shown with it, in formats that name their tables */
-    /* Gives the report that text shows in its place, unless there is --sort; or NULL. */
+    /* Gives the report that text shows in its place, unless there is --sort or --match; or NULL. */
     const struct report *(*in_text)(const char *argument);
+    /* Gives the report to run in its place, with the same keys. It may refuse, but never gives
+     * NULL. */
+    const struct report *(*variant)(struct workspace *workspace, const struct request *request,
+                                    const char *argument, struct error *err);
     figure_maker *figures; /* for a page; or NULL */
 
     const char *refusal_sql; /* gives a sentence if the argument is wrong; or NULL */
@@ -134,6 +140,8 @@ bool report_is_present(sqlite3 *db, const struct report *report, struct error *e
 const struct column *column_named(const struct column *columns, const char *name); /* or NULL */
 /* NULL unless rows can be sorted by a column of that name. */
 const struct column *report_sort_column(const struct report *report, const char *name);
+/* What to sort by to put one of the report's columns in order; NULL if there is nothing. */
+const char *report_sort_key(const struct report *report, const struct column *column);
 
 static inline bool column_is_text(const struct column *column) {
     return column->type == COL_TEXT || column->type == COL_NAME || column->type == COL_NOTE ||

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "report/match.h"
 #include "report/output/output.h"
+#include "report/stacks.h"
 #include "sql/vtab.h"
 
 #define NOT_QUICK "--%s%s needs a full import, so it cannot be --quick"
@@ -81,7 +83,24 @@ static bool check_goes_with(const struct request *request, const char *flag, con
     return error_set(err, ERROR_INPUT, "--%s applies only to --%s", flag, report);
 }
 
+static bool check_tree_choice(const struct request *request, struct error *err) {
+    struct tree_choice calls = request->calls;
+    const char *flag = calls.weight         ? "weight"
+                       : calls.focus        ? "focus"
+                       : calls.is_inverted  ? "inverted"
+                       : calls.is_by_thread ? "by-thread"
+                                            : NULL;
+    if (flag && !check_goes_with(request, flag, "call-tree", err))
+        return false;
+    return !calls.weight || weight_named(calls.weight) != WEIGHTS ||
+           error_set(err, ERROR_INPUT, "--weight takes " WEIGHT_NAMES ", not '%s'", calls.weight);
+}
+
 bool request_check(const struct request *request, struct error *err) {
+    if (request->match && match_word_count(request->match) > MAX_MATCH_WORDS)
+        return error_set(err, ERROR_INPUT, "--match takes %d words at most", MAX_MATCH_WORDS);
+    if (!check_tree_choice(request, err))
+        return false;
     if ((request->group_by && !check_goes_with(request, "group-by", "instances", err)) ||
         (request->shows_values && !check_goes_with(request, "values", "locals", err)))
         return false;
@@ -97,8 +116,9 @@ bool request_check(const struct request *request, struct error *err) {
 
 static void choose_suitable(struct request *request, sqlite3 *db, struct output *out,
                             struct error *err) {
-    bool is_page = out->format->is_page,
-         overview = request->wants_overview && takes_filters(request, NULL) && !is_page;
+    bool is_page = out->format->is_page, overview = request->wants_overview &&
+                                                    takes_filters(request, NULL) &&
+                                                    !request->match && !is_page;
     out->brief =
         overview && out->format == &text_format && !request->old; /* to fit on one screen */
     for (size_t i = 0; i < request->set->count; i++) {

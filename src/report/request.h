@@ -9,6 +9,14 @@
 enum { MAX_CHOSEN_REPORTS = 48 };
 enum direction { NATURAL, ASCENDING, DESCENDING }; /* natural: text ascends, numbers descend */
 
+/* Which tree to make of a profile's stacks. */
+struct tree_choice {
+    const char *weight; /* one of `weights` in stacks.h; NULL for the first that the file has */
+    const char *focus;  /* a pattern: stacks start at these methods; or NULL */
+    bool is_inverted;   /* from the leaves up */
+    bool is_by_thread;  /* a stack's thread comes before it */
+};
+
 struct request {
     /* With none of these, it is for the reports of `set` that suit the file. */
     struct chosen_report {
@@ -26,16 +34,19 @@ struct request {
         *file_flags; /* the words that those need to read it in the same way, then NULL */
 
     const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
+    const char *match;                 /* words that a row must have, or NULL */
+    bool hides_values;                 /* from `match`, since the caller will not show them */
     const char *under;                 /* the id of an object: only what that retains; or NULL */
     const char *sort;                  /* a column, or NULL; reports without it keep their order */
     enum direction direction;
-    const char *group_by;  /* for --instances: a path of fields, or NULL */
-    bool shows_values;     /* for --locals */
-    int64_t offset, limit; /* the page of each report; a limit of 0 is none */
-    bool is_default_limit; /* so a page or the overview may choose its own */
-    bool wants_overview;   /* of the reports that suit the file, only the main ones */
-    bool withholds_paths;  /* the workspace sets it: reports that rest on paths must be named */
-    bool is_quick;         /* the database has no graph */
+    const char *group_by;     /* for --instances: a path of fields, or NULL */
+    bool shows_values;        /* for --locals */
+    struct tree_choice calls; /* for --call-tree */
+    int64_t offset, limit;    /* the page of each report; a limit of 0 is none */
+    bool is_default_limit;    /* so a page or the overview may choose its own */
+    bool wants_overview;      /* of the reports that suit the file, only the main ones */
+    bool withholds_paths;     /* the workspace sets it: reports that rest on paths must be named */
+    bool is_quick;            /* the database has no graph */
 
     const atomic_bool *cancelled; /* any thread may set it, to end the work; may be NULL */
 };

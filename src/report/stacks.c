@@ -9,7 +9,7 @@
 #define IS_WALL "(" PROPERTY("cpu") "IS 'wall')"
 #define FROM_TIMING(column)                                                                        \
     "SELECT trace_serial, " column " AS weight, NULL AS class_name FROM timing"
-#define FROM_SITES(column) "SELECT trace_serial, " column " AS weight, class_name FROM site"
+#define FROM_SITES(column) "SELECT *, " column " AS weight FROM site"
 #define NO_SITES "this file holds no allocation sites"
 
 // clang-format off
@@ -27,11 +27,11 @@ const struct profile_kind profile_kinds[PROFILE_KINDS] = {
     [PROFILE_CALLS] = {"calls", "Calls", COL_COUNT, "calls", FROM_TIMING("calls"),
         "this file holds no call counts; our agent records them with cpu=times"},
     [PROFILE_ALLOCATED] = {"allocated", "Allocated bytes", COL_BYTES, "bytes",
-        FROM_SITES("allocated_bytes"), NO_SITES},
+        FROM_SITES("allocated_bytes"), NO_SITES, "allocated_objects"},
     [PROFILE_ALLOCATED_OBJECTS] = {"allocated-objects", "Allocated objects", COL_COUNT, "objects",
         FROM_SITES("allocated_objects"), NO_SITES},
     [PROFILE_LIVE] = {"live", "Live bytes", COL_BYTES, "bytes",
-        FROM_SITES("live_bytes"), NO_SITES " with live objects"},
+        FROM_SITES("live_bytes"), NO_SITES " with live objects", "live_objects"},
     [PROFILE_LIVE_OBJECTS] = {"live-objects", "Live objects", COL_COUNT, "objects",
         FROM_SITES("live_objects"), NO_SITES " with live objects"},
     [PROFILE_MONITORS] = {"monitors", "Waits for monitors", COL_DURATION, "nanoseconds",
@@ -40,68 +40,165 @@ const struct profile_kind profile_kinds[PROFILE_KINDS] = {
 };
 // clang-format on
 
+const char *const weight_names[WEIGHTS] = {"samples",   "time",  "live",
+                                           "allocated", "waits", "running"};
+
+enum weight weight_named(const char *name) {
+    enum weight weight = 0;
+    while (weight < WEIGHTS && strcmp(weight_names[weight], name) != 0)
+        weight++;
+    return weight;
+}
+
+static bool is_wall(sqlite3 *db, struct error *err) {
+    int64_t is_so = 0;
+    return sql_read_int(db, "SELECT" IS_WALL, &is_so, err) && is_so;
+}
+
+const struct profile_kind *weight_kind(sqlite3 *db, enum weight weight, struct error *err) {
+    static const int kinds[WEIGHTS] = {PROFILE_CPU,       PROFILE_TIMES,    PROFILE_LIVE,
+                                       PROFILE_ALLOCATED, PROFILE_MONITORS, PROFILE_CPU};
+    return &profile_kinds[weight == WEIGHT_SAMPLES && is_wall(db, err) ? PROFILE_WALL
+                                                                       : kinds[weight]];
+}
+
+bool weight_is_offered(sqlite3 *db, enum weight weight, struct error *err) {
+    return (weight != WEIGHT_RUNNING || is_wall(db, err)) &&
+           profile_is_present(db, weight_kind(db, weight, err), err);
+}
+
+enum weight weight_chosen(sqlite3 *db, const char *name, struct error *err) {
+    for (enum weight weight = 0; weight < WEIGHTS; weight++)
+        if (name ? weight == weight_named(name) : weight_is_offered(db, weight, err))
+            return weight;
+    return WEIGHT_SAMPLES;
+}
+
+enum { MAX_CACHED_FRAMES = 16 << 20 };
+
 /* Every frame is read once: a join for each frame of each stack takes several times as long. */
-struct walk {
+struct stack_cache {
     VEC(struct stack_frame) frames;
     VEC(char *) texts;
     struct map by_id;
     struct interner methods;
+
+    size_t most_numbers;
+    u32_vec numbers;     /* for each stack, its depth and then its frames' numbers */
+    struct map by_trace; /* where a stack is in `numbers` */
     VEC(const struct stack_frame *) stack;
 };
 
-static void walk_free(struct walk *walk) {
-    for (size_t i = 0; i < walk->texts.count; i++)
-        free(walk->texts.items[i]);
-    VEC_FREE(walk->frames);
-    VEC_FREE(walk->texts);
-    VEC_FREE(walk->stack);
-    map_free(&walk->by_id);
-    interner_free(&walk->methods);
+void stack_cache_free(struct stack_cache *cache) {
+    if (!cache)
+        return;
+    for (size_t i = 0; i < cache->texts.count; i++)
+        free(cache->texts.items[i]);
+    VEC_FREE(cache->frames);
+    VEC_FREE(cache->texts);
+    VEC_FREE(cache->numbers);
+    VEC_FREE(cache->stack);
+    map_free(&cache->by_id);
+    map_free(&cache->by_trace);
+    interner_free(&cache->methods);
+    free(cache);
 }
 
-static const char *kept_text(struct walk *walk, sqlite3_stmt *stmt, int column, struct error *err) {
-    char *text = VEC_RESERVE(walk->texts, 1, err) ? sql_valid_text(stmt, column, err) : NULL;
-    return text ? walk->texts.items[walk->texts.count++] = text : "";
+static const char *kept_text(struct stack_cache *cache, sqlite3_stmt *stmt, int column,
+                             struct error *err) {
+    char *text = VEC_RESERVE(cache->texts, 1, err) ? sql_valid_text(stmt, column, err) : NULL;
+    return text ? cache->texts.items[cache->texts.count++] = text : "";
 }
 
-static bool read_frames(struct walk *walk, sqlite3 *db, struct error *err) {
+static bool read_frames(struct stack_cache *cache, sqlite3 *db, struct error *err) {
     AUTO_STMT sqlite3_stmt *rows =
         sql_prepare(db,
                     "SELECT frame.id, full_name, class_name, source_file, line"
                     " FROM frame JOIN method ON method.id = method_id ORDER BY frame.id",
                     err);
     while (rows && !error_is_set(err) && sql_next(rows, err)) {
-        struct stack_frame frame = {.number = (uint32_t)walk->frames.count,
+        struct stack_frame frame = {.number = (uint32_t)cache->frames.count,
                                     .line = sqlite3_column_int64(rows, 4)};
-        frame.method = kept_text(walk, rows, 1, err);
-        frame.class_name = kept_text(walk, rows, 2, err);
-        frame.file = kept_text(walk, rows, 3, err);
-        frame.method_number = interner_add(&walk->methods, frame.method, strlen(frame.method), err);
-        if (VEC_PUSH(walk->frames, err, frame))
-            map_put(&walk->by_id, sql_column_u64(rows, 0), frame.number, err);
+        frame.method = kept_text(cache, rows, 1, err);
+        frame.class_name = kept_text(cache, rows, 2, err);
+        frame.file = kept_text(cache, rows, 3, err);
+        frame.method_number =
+            interner_add(&cache->methods, frame.method, strlen(frame.method), err);
+        if (VEC_PUSH(cache->frames, err, frame))
+            map_put(&cache->by_id, sql_column_u64(rows, 0), frame.number, err);
     }
     return !error_is_set(err);
 }
 
-static bool read_stack(struct walk *walk, sqlite3_stmt *ids, uint64_t trace, struct error *err) {
-    walk->stack.count = 0;
+static struct stack_cache *cache_new(sqlite3 *db, size_t most_numbers, struct error *err) {
+    struct stack_cache *cache = allocate(sizeof *cache, err);
+    if (!cache || !read_frames(cache, db, err)) {
+        stack_cache_free(cache);
+        return NULL;
+    }
+    cache->most_numbers = most_numbers;
+    return cache;
+}
+
+/* Appends a stack to `numbers`. */
+static bool read_numbers(struct stack_cache *cache, sqlite3_stmt *ids, uint64_t trace,
+                         struct error *err) {
+    size_t start = cache->numbers.count;
+    if (!VEC_PUSH(cache->numbers, err, 0))
+        return false;
     for (bool more = SQL_FIND(ids, err, sql_int(trace)); more; more = sql_next(ids, err)) {
-        uint32_t number = map_get(&walk->by_id, sql_column_u64(ids, 0));
-        if (number != MAP_MISSING && !VEC_PUSH(walk->stack, err, &walk->frames.items[number]))
+        uint32_t number = map_get(&cache->by_id, sql_column_u64(ids, 0));
+        if (number != MAP_MISSING && !VEC_PUSH(cache->numbers, err, number))
             return false;
     }
+    cache->numbers.items[start] = (uint32_t)(cache->numbers.count - start - 1);
     return !error_is_set(err);
 }
 
-static bool is_chosen(const struct weighted_stack *stack, const char *const *filters) {
-    bool has_method = !filters[FILTER_METHOD];
-    bool has_class = filter_passes(filters[FILTER_CLASS], stack->class_name);
-    for (size_t i = 0; i < stack->depth && !(has_method && has_class); i++) {
-        has_method |= filter_passes(filters[FILTER_METHOD], stack->frames[i]->method);
-        has_class |= !stack->class_name &&
-                     filter_passes(filters[FILTER_CLASS], stack->frames[i]->class_name);
+static bool read_stack(struct stack_cache *cache, sqlite3_stmt *ids, uint64_t trace,
+                       struct error *err) {
+    size_t start = map_get(&cache->by_trace, trace);
+    if (start == MAP_MISSING) {
+        start = cache->numbers.count;
+        bool is_kept = read_numbers(cache, ids, trace, err) &&
+                       cache->numbers.count <= cache->most_numbers &&
+                       map_put(&cache->by_trace, trace, start, err);
+        if (!is_kept)
+            cache->numbers.count = start; /* it stays there until the next is read */
     }
-    return has_method && has_class && filter_passes(filters[FILTER_THREAD], stack->thread);
+    cache->stack.count = 0;
+    if (error_is_set(err) || !VEC_RESERVE(cache->stack, cache->numbers.items[start], err))
+        return false;
+    const uint32_t *numbers = &cache->numbers.items[start + 1];
+    cache->stack.count = cache->numbers.items[start];
+    for (size_t i = 0; i < cache->stack.count; i++)
+        cache->stack.items[i] = &cache->frames.items[numbers[i]];
+    return true;
+}
+
+enum { PASSES_METHOD = 1, PASSES_CLASS = 2 };
+
+/* What each frame passes, by its number. */
+static uint8_t *judge_frames(const struct stack_cache *cache, const char *const *filters,
+                             struct error *err) {
+    uint8_t *passes = allocate(cache->frames.count + 1, err);
+    for (size_t i = 0; passes && i < cache->frames.count; i++) {
+        const struct stack_frame *frame = &cache->frames.items[i];
+        passes[i] = (filter_passes(filters[FILTER_METHOD], frame->method) ? PASSES_METHOD : 0) |
+                    (filter_passes(filters[FILTER_CLASS], frame->class_name) ? PASSES_CLASS : 0);
+    }
+    return passes;
+}
+
+/* --class is about the stack's class, or about its frames if it has none. */
+static bool is_chosen(const struct weighted_stack *stack, const char *const *filters,
+                      const uint8_t *passes) {
+    unsigned missing = (filters[FILTER_METHOD] ? PASSES_METHOD : 0) |
+                       (filters[FILTER_CLASS] && !stack->class_name ? PASSES_CLASS : 0);
+    for (size_t i = 0; i < stack->depth && missing; i++)
+        missing &= ~(unsigned)passes[stack->frames[i]->number];
+    return !missing &&
+           (!stack->class_name || filter_passes(filters[FILTER_CLASS], stack->class_name));
 }
 
 bool profile_is_present(sqlite3 *db, const struct profile_kind *kind, struct error *err) {
@@ -111,33 +208,63 @@ bool profile_is_present(sqlite3 *db, const struct profile_kind *kind, struct err
     return sql && sql_read_int(db, sql, &present, err) && present;
 }
 
-bool stacks_each(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
-                 stack_visitor *visit, void *context, struct error *err) {
-    CLEANUP(walk_free) struct walk walk = {0};
+double profile_whole(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
+                     struct error *err) {
+    const char *thread = kind == &profile_kinds[PROFILE_TIMES] ? filters[FILTER_THREAD] : NULL;
+    AUTO_FREE char *sql =
+        allocate_text(err, "SELECT total(weight) FROM (%s) AS r %s WHERE weight > 0 %s", kind->sql,
+                      thread ? JOIN_THREAD : "", thread ? "AND matches(?, thread.name)" : "");
+    AUTO_STMT sqlite3_stmt *sum = sql ? sql_prepare(db, sql, err) : NULL;
+    return sum && SQL_FIND(sum, err, sql_text(thread)) ? sqlite3_column_double(sum, 0) : 0;
+}
+
+static bool walk(struct stack_cache *cache, sqlite3 *db, const struct profile_kind *kind,
+                 const char *const *filters, stack_visitor *visit, void *context,
+                 struct error *err) {
     AUTO_FREE char *sql = allocate_text(
         err,
-        "SELECT r.trace_serial, weight, thread.name, class_name, %s FROM (%s) AS r"
-        " LEFT JOIN trace ON trace.serial = r.trace_serial"
-        " LEFT JOIN thread ON thread.serial = thread_serial WHERE weight > 0 ORDER BY 1, 4",
+        "SELECT r.trace_serial, weight, thread.name, class_name, %s FROM (%s) AS r" JOIN_THREAD
+        "WHERE weight > 0 ORDER BY 1, 4",
         kind->values ? kind->values : "0", kind->sql);
     AUTO_STMT sqlite3_stmt *rows = sql ? sql_prepare(db, sql, err) : NULL;
     AUTO_STMT sqlite3_stmt *ids = sql_prepare(
         db, "SELECT frame_id FROM trace_frame WHERE trace_serial = ? ORDER BY depth", err);
-    if (!rows || !ids || !read_frames(&walk, db, err))
+    AUTO_FREE uint8_t *passes = judge_frames(cache, filters, err);
+    if (!rows || !ids || !passes)
         return false;
-    while (sql_next(rows, err) && read_stack(&walk, ids, sql_column_u64(rows, 0), err)) {
+    while (sql_next(rows, err)) {
         AUTO_FREE char *thread = sql_valid_text(rows, 2, err);
+        if (!filter_passes(filters[FILTER_THREAD], thread))
+            continue;
+        if (!read_stack(cache, ids, sql_column_u64(rows, 0), err))
+            break;
         AUTO_FREE char *class_name = sql_valid_text(rows, 3, err);
         struct weighted_stack stack = {.trace = sql_column_u64(rows, 0),
                                        .weight = sqlite3_column_int64(rows, 1),
                                        .thread = thread,
                                        .class_name = class_name,
-                                       .frames = walk.stack.items,
-                                       .depth = walk.stack.count};
+                                       .frames = cache->stack.items,
+                                       .depth = cache->stack.count};
         for (int i = 0; i < MAX_STACK_VALUES && 4 + i < sqlite3_column_count(rows); i++)
             stack.values[i] = sqlite3_column_int64(rows, 4 + i);
-        if (is_chosen(&stack, filters) && !visit(context, &stack, err))
+        if (is_chosen(&stack, filters, passes) && !visit(context, &stack, err))
             break;
     }
     return !error_is_set(err);
+}
+
+bool stacks_each(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
+                 stack_visitor *visit, void *context, struct error *err) {
+    struct stack_cache *cache = cache_new(db, 0, err);
+    bool is_done = cache && walk(cache, db, kind, filters, visit, context, err);
+    stack_cache_free(cache);
+    return is_done;
+}
+
+bool stacks_each_cached(struct stack_cache **cache, sqlite3 *db, const struct profile_kind *kind,
+                        const char *const *filters, stack_visitor *visit, void *context,
+                        struct error *err) {
+    if (!*cache)
+        *cache = cache_new(db, MAX_CACHED_FRAMES, err);
+    return *cache && walk(*cache, db, kind, filters, visit, context, err);
 }

@@ -4,6 +4,11 @@
 #include "report/report.h"
 #include "store/sql.h"
 
+/* For a row `r` that has a trace_serial. */
+#define JOIN_THREAD                                                                                \
+    " LEFT JOIN trace ON trace.serial = r.trace_serial"                                            \
+    " LEFT JOIN thread ON thread.serial = trace.thread_serial "
+
 /* One way to weigh the stacks of a file. */
 struct profile_kind {
     const char *name, *title;
@@ -30,6 +35,26 @@ enum {
 };
 extern const struct profile_kind profile_kinds[PROFILE_KINDS];
 
+/* The kinds by the names that --weight has for them, in the order that they are preferred. */
+enum weight {
+    WEIGHT_SAMPLES,
+    WEIGHT_TIME,
+    WEIGHT_LIVE,
+    WEIGHT_ALLOCATED,
+    WEIGHT_WAITS,
+    WEIGHT_RUNNING, /* of samples by the clock, those that were not waiting */
+    WEIGHTS
+};
+extern const char *const weight_names[WEIGHTS];
+#define WEIGHT_NAMES "samples, time, live, allocated, waits or running"
+
+enum weight weight_named(const char *name); /* WEIGHTS if there is none */
+const struct profile_kind *weight_kind(sqlite3 *db, enum weight weight, struct error *err);
+/* Whether the file has it, and it differs from the others. */
+bool weight_is_offered(sqlite3 *db, enum weight weight, struct error *err);
+/* The named one. For NULL, the first that the file has, or else the first. */
+enum weight weight_chosen(sqlite3 *db, const char *name, struct error *err);
+
 /* Text is valid UTF-8, but may hold any character. It lasts until stacks_each returns, but a
  * stack's thread and class only for its visit. */
 struct stack_frame {
@@ -53,7 +78,19 @@ struct weighted_stack {
 typedef bool stack_visitor(void *context, const struct weighted_stack *stack, struct error *err);
 
 bool profile_is_present(sqlite3 *db, const struct profile_kind *kind, struct error *err);
+/* What shares are of. As in the reports, filters do not change that, except that method times are
+ * shares of the chosen threads' time. */
+double profile_whole(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
+                     struct error *err);
 /* In the order of their traces. `filters` has FILTER_LIMIT patterns or NULLs, which choose as they
  * do in the reports. Memory grows with the distinct frames, not with the stacks. */
 bool stacks_each(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
                  stack_visitor *visit, void *context, struct error *err);
+
+/* The same, but it keeps the stacks of `db` for the next call, at 4 bytes a frame, up to a limit.
+ * `*cache` starts as NULL. */
+struct stack_cache;
+bool stacks_each_cached(struct stack_cache **cache, sqlite3 *db, const struct profile_kind *kind,
+                        const char *const *filters, stack_visitor *visit, void *context,
+                        struct error *err);
+void stack_cache_free(struct stack_cache *cache); /* accepts NULL */

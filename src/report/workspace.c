@@ -8,6 +8,7 @@
 #include "report/results.h"
 #include "report/rule_warnings.h"
 #include "report/run.h"
+#include "report/stacks.h"
 #include "sql/virtual.h"
 #include "store/database.h"
 #include "store/labels.h"
@@ -75,6 +76,7 @@ void workspace_close(struct workspace *workspace) {
     if (!workspace)
         return;
     caveats_free(&workspace->caveats);
+    stack_cache_free(workspace->stacks);
     sqlite3_close(workspace->db);
     free(workspace->temp_folder);
     free(workspace);

@@ -14,12 +14,17 @@ struct figure_source {
     struct workspace *workspace;
     const struct request *request;
     const struct report *report; /* that the figures go with */
+    const char *argument;        /* of that report, or NULL */
 };
 
 /* verdict.c */
 figure_maker summary_figures, growth_figures;
 /* flames.c. With `old`, they show the difference. */
 figure_maker sample_figures, time_figures, site_figures, monitor_figures, dominator_figures;
+/* These flames can be opened further. They also have `opens`, the PATH of --call-tree for each node
+ * or null; `trail`, {"name", "open"} from the top down to their root; the `weight`, `inverted`,
+ * `byThread` and `focus` that those go with; and the `weights` that the file has. */
+figure_maker call_tree_figures, caller_figures, callee_figures;
 /* charts.c */
 figure_maker system_figures;
 

@@ -1,123 +1,46 @@
 /* The figures that are trees: stacks as flame graphs, and dominators as a treemap. */
 #include <string.h>
 
-#include "format/names.h"
-#include "objects/origins.h"
 #include "report/figures/figures.h"
-#include "report/figures/tree.h"
-#include "report/stacks.h"
+#include "report/figures/stack_tree.h"
+#include "report/listing.h"
 
-struct builder {
-    struct objects *objects;
-    struct tree tree;
-    enum side side;
-    bool compares;
-    struct map method_names; /* by a method's number, on this side */
-};
-
-static void builder_free(struct builder *builder) {
-    tree_free(&builder->tree);
-    map_free(&builder->method_names);
+/* Takes `about`. A tree with no weight gives no figure. `drawn` is as for tree_json. */
+static bool add_figure(const struct tree *tree, u32_vec *drawn, json_t *about, json_t *figures,
+                       struct error *err) {
+    json_auto_t *figure = about;
+    const struct tree_node *root = &tree->nodes.items[TREE_ROOT];
+    if ((tree->nodes.count == 1 && !root->self) || !root->total[NEW] ||
+        (tree->compares && !root->total[OLD]))
+        return true;
+    json_auto_t *nodes = tree_json(tree, drawn, err);
+    json_object_set_new(figure, "compares", json_boolean(tree->compares));
+    return nodes && json_object_update(figure, nodes) == 0 &&
+           json_array_append(figures, figure) == 0;
 }
 
-static uint32_t name_of(struct builder *builder, enum node_kind kind, const char *text,
-                        struct error *err) {
-    AUTO_FREE char *stable = builder->compares ? stable_name(text, err) : NULL;
-    return tree_name(&builder->tree, kind, stable ? stable : text, err);
-}
-
-static enum node_kind kind_of(const struct builder *builder, const char *class_name) {
-    return tier_of_name(builder->objects, class_name) == TIER_APPLICATION ? NODE_APPLICATION
-                                                                          : NODE_LIBRARY;
-}
-
-static uint32_t method_name(struct builder *builder, const struct stack_frame *frame,
-                            struct error *err) {
-    uint32_t name = map_get(&builder->method_names, frame->method_number);
-    if (name == MAP_MISSING) {
-        name = name_of(builder, kind_of(builder, frame->class_name), frame->method, err);
-        map_put(&builder->method_names, frame->method_number, name, err);
-    }
-    return name;
-}
-
-static void add_weight(int64_t *sum, int64_t weight) {
-    if (__builtin_add_overflow(*sum, weight, sum))
-        *sum = INT64_MAX;
+/* Two runs seldom take equally long, so samples and times are compared as shares. */
+static json_t *about_flame(const struct figure_source *source, const struct profile_kind *kind,
+                           struct error *err) {
+    const char *const *filters = source->request->filters;
+    return json_pack("{ss ss ss ss ss sb sf sf}", "kind", "flame", "name", kind->name, "title",
+                     kind->title, "type", figure_type(kind->type), "unit", kind->unit, "byShare",
+                     kind->type != COL_BYTES, "whole",
+                     profile_whole(source->db, kind, filters, err), "oldWhole",
+                     source->old ? profile_whole(source->old, kind, filters, err) : 0);
 }
 
 /* Threads get other names in another run, so a comparison leaves them out. */
-static bool add_stack(void *context, const struct weighted_stack *stack, struct error *err) {
-    struct builder *builder = context;
-    struct tree *tree = &builder->tree;
-    uint32_t node = TREE_ROOT;
-    if (stack->thread && !builder->compares)
-        node = tree_child(tree, node, name_of(builder, NODE_THREAD, stack->thread, err), err);
-    if (!stack->depth && !stack->class_name)
-        node = tree_child(tree, node, name_of(builder, NODE_LIBRARY, "<empty trace>", err), err);
-    for (size_t i = stack->depth; i--;)
-        node = tree_child(tree, node, method_name(builder, stack->frames[i], err), err);
-    if (stack->class_name)
-        node = tree_child(tree, node, name_of(builder, NODE_CLASS, stack->class_name, err), err);
-    if (node == MAP_MISSING)
-        return false;
-    struct tree_node *leaf = &tree->nodes.items[node];
-    add_weight(builder->side == NEW ? &leaf->self : &leaf->old_self, stack->weight);
-    for (; node != TREE_ROOT; node = tree->nodes.items[node].parent)
-        add_weight(&tree->nodes.items[node].total[builder->side], stack->weight);
-    add_weight(&tree->nodes.items[TREE_ROOT].total[builder->side], stack->weight);
-    return true;
-}
-
-/* Takes `about`. A tree with no weight gives no figure. */
-static bool add_figure(const struct builder *builder, json_t *about, json_t *figures,
-                       struct error *err) {
-    json_auto_t *figure = about;
-    const struct tree_node *root = &builder->tree.nodes.items[TREE_ROOT];
-    if (builder->tree.nodes.count == 1 || !root->total[NEW] ||
-        (builder->compares && !root->total[OLD]))
-        return true;
-    json_auto_t *tree = tree_json(&builder->tree, err);
-    json_object_set_new(figure, "compares", json_boolean(builder->compares));
-    return tree && json_object_update(figure, tree) == 0 && json_array_append(figures, figure) == 0;
-}
-
-/* What shares are of. As in the table below the figure, filters do not change that, except that
- * method times are shares of the chosen threads' time. */
-static double whole_of(sqlite3 *db, int which, const struct request *request, struct error *err) {
-    const char *thread = which == PROFILE_TIMES ? request->filters[FILTER_THREAD] : NULL;
-    AUTO_FREE char *sql = allocate_text(
-        err,
-        "SELECT total(weight) FROM (%s) AS r LEFT JOIN trace ON trace.serial = r.trace_serial"
-        " LEFT JOIN thread ON thread.serial = thread_serial WHERE weight > 0 AND matches(?, thread.name)",
-        profile_kinds[which].sql);
-    AUTO_STMT sqlite3_stmt *sum = db && sql ? sql_prepare(db, sql, err) : NULL;
-    return sum && SQL_FIND(sum, err, sql_text(thread)) ? sqlite3_column_double(sum, 0) : 0;
-}
-
 static bool add_flame(const struct figure_source *source, int which, json_t *figures,
                       struct error *err) {
     const struct profile_kind *kind = &profile_kinds[which];
+    const struct request *request = source->request;
     if (!profile_is_present(source->db, kind, err))
         return !error_is_set(err);
-    CLEANUP(builder_free)
-    struct builder builder = {source->workspace->objects, .compares = source->old != NULL};
-    if (!tree_start(&builder.tree, err) ||
-        !stacks_each(source->db, kind, source->request->filters, add_stack, &builder, err))
-        return false;
-    builder.side = OLD;
-    map_free(&builder.method_names);
-    if (source->old &&
-        !stacks_each(source->old, kind, source->request->filters, add_stack, &builder, err))
-        return false;
-    /* Two runs seldom take equally long, so samples and times are compared as shares. */
-    return add_figure(&builder,
-                      json_pack("{ss ss ss ss ss sb sf sf}", "kind", "flame", "name", kind->name,
-                                "title", kind->title, "type", figure_type(kind->type), "unit",
-                                kind->unit, "byShare", kind->type != COL_BYTES, "whole",
-                                whole_of(source->db, which, source->request, err), "oldWhole",
-                                whole_of(source->old, which, source->request, err)),
-                      figures, err);
+    AUTO_STACK_TREE struct stack_tree stacks = {{.is_by_thread = !source->old}};
+    return stack_tree_read(&stacks, source->workspace, request->old, kind, request->filters, err) &&
+           stack_tree_grow(&stacks, err) &&
+           add_figure(&stacks.tree, NULL, about_flame(source, kind, err), figures, err);
 }
 
 /* Wall time comes second, next to the table that has the same samples. */
@@ -139,6 +62,91 @@ bool monitor_figures(const struct figure_source *source, json_t *figures, struct
     return add_flame(source, PROFILE_MONITORS, figures, err);
 }
 
+/* The path of each drawn node; null for one that has nothing below it. */
+static json_t *opens_of(const struct stack_tree *stacks, const u32_vec *drawn, struct error *err) {
+    AUTO_FREE struct node_path *paths = allocate(stacks->tree.nodes.count * sizeof *paths, err);
+    json_t *opens = json_array();
+    for (size_t i = 0; paths && i < drawn->count; i++) {
+        const struct tree_node *node = &stacks->tree.nodes.items[drawn->items[i]];
+        struct node_path *path = &paths[drawn->items[i]];
+        *path = i ? path_below(stacks, paths[node->parent], node->name) : stacks->path;
+        json_array_append_new(opens,
+                              node->total[NEW] > node->self ? path_as_json(*path) : json_null());
+    }
+    return opens;
+}
+
+static json_t *trail_of(const struct stack_tree *stacks) {
+    struct node_path path = {0};
+    json_t *trail = json_array();
+    for (size_t i = 0; i <= stacks->trail.count; i++) {
+        uint32_t name = i ? stacks->trail.items[i - 1] : 0;
+        path = i ? path_below(stacks, path, name) : path;
+        json_array_append_new(trail,
+                              JSON_OBJECT({"name", json_string(tree_text(&stacks->tree, name))},
+                                          {"open", path_as_json(path)}));
+    }
+    return trail;
+}
+
+/* A flame graph whose nodes --call-tree can open, with the flags that it needs for that. */
+static bool add_open_flame(const struct figure_source *source, struct stack_tree *stacks,
+                           enum weight weight, json_t *figures, struct error *err) {
+    const struct profile_kind *kind = weight_kind(source->db, weight, err);
+    struct tree_choice choice = stacks->choice;
+    json_t *title = json_sprintf("%s: %s", source->report->title, kind->title);
+    json_t *present = json_array();
+    for (enum weight other = 0; other < WEIGHTS; other++)
+        if (weight_is_offered(source->db, other, err))
+            json_array_append_new(present, json_string(weight_names[other]));
+    json_auto_t *figure =
+        json_with(about_flame(source, kind, err),
+                  JSON_MEMBERS({"name", json_string(source->report->name)}, {"title", title},
+                               {"weights", present}, {"weight", json_string(weight_names[weight])},
+                               {"inverted", json_boolean(choice.is_inverted)},
+                               {"byThread", json_boolean(choice.is_by_thread)},
+                               {"focus", choice.focus ? report_text(choice.focus, err) : NULL},
+                               {"trail", trail_of(stacks)}));
+    u32_vec drawn = {0};
+    if (stack_tree_grow(stacks, err) &&
+        add_figure(&stacks->tree, &drawn, json_incref(figure), figures, err))
+        json_object_set_new(figure, "opens", opens_of(stacks, &drawn, err));
+    VEC_FREE(drawn);
+    return !error_is_set(err);
+}
+
+bool call_tree_figures(const struct figure_source *source, json_t *figures, struct error *err) {
+    AUTO_STACK_TREE struct stack_tree stacks = {source->request->calls};
+    enum weight weight = weight_chosen(source->db, stacks.choice.weight, err);
+    return path_in_text(source->argument, &stacks.path) &&
+           stack_tree_read(&stacks, source->workspace, NULL, weight_kind(source->db, weight, err),
+                           source->request->filters, err) &&
+           add_open_flame(source, &stacks, weight, figures, err);
+}
+
+/* As in the table below it, the weight is samples or time, and the one filter is --thread. */
+static bool add_neighbours(const struct figure_source *source, bool is_inverted, json_t *figures,
+                           struct error *err) {
+    AUTO_STACK_TREE struct stack_tree stacks = {
+        {.focus = source->argument, .is_inverted = is_inverted}};
+    const char *filters[FILTER_LIMIT] = {[FILTER_THREAD] = source->request->filters[FILTER_THREAD]};
+    enum weight weight =
+        weight_is_offered(source->db, WEIGHT_SAMPLES, err) ? WEIGHT_SAMPLES : WEIGHT_TIME;
+    if (!stack_tree_read(&stacks, source->workspace, NULL, weight_kind(source->db, weight, err),
+                         filters, err))
+        return false;
+    stack_tree_descend(&stacks, err);
+    return add_open_flame(source, &stacks, weight, figures, err);
+}
+
+bool caller_figures(const struct figure_source *source, json_t *figures, struct error *err) {
+    return add_neighbours(source, true, figures, err);
+}
+
+bool callee_figures(const struct figure_source *source, json_t *figures, struct error *err) {
+    return add_neighbours(source, false, figures, err);
+}
+
 /* A comparison leaves out holders: a row may have one in only one of the files. */
 static const char dominators_sql[] =
     "SELECT rank, coalesce(parent_rank, 0), d.retained_bytes, d.bytes, coalesce(own.name, class.name),"
@@ -148,46 +156,41 @@ static const char dominators_sql[] =
     "FROM dominator AS d JOIN class ON class.id = class_id"
     "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1 ORDER BY rank";
 
-static bool add_dominators(struct builder *builder, sqlite3 *db, struct error *err) {
-    struct tree *tree = &builder->tree;
+static bool add_dominators(struct tree *tree, const struct figure_source *source, enum side side,
+                           struct error *err) {
+    sqlite3 *db = side == NEW ? source->db : source->old;
     CLEANUP(map_free) struct map by_rank = {0};
     AUTO_STMT sqlite3_stmt *rows = sql_prepare(db, dominators_sql, err);
     int64_t top_bytes = 0, live_bytes = 0, unlisted = 0;
-    for (bool more = SQL_FIND(rows, err, sql_int(builder->compares)); more;
+    for (bool more = SQL_FIND(rows, err, sql_int(tree->compares)); more;
          more = sql_next(rows, err)) {
         const char *text = sql_column_text(rows, 5);
         AUTO_FREE char *label = text_from_utf8((const uint8_t *)text, strlen(text), err);
         uint32_t parent =
             sql_column_u64(rows, 1) ? map_get(&by_rank, sql_column_u64(rows, 1)) : TREE_ROOT;
-        uint32_t name =
-            label ? name_of(builder, kind_of(builder, sql_column_text(rows, 4)), label, err)
-                  : MAP_MISSING;
+        enum node_kind kind = node_kind_of(source->workspace->objects, sql_column_text(rows, 4));
+        uint32_t name = label ? tree_name(tree, kind, label, err) : MAP_MISSING;
         uint32_t node = tree_child(tree, parent, name, err);
         if (node == MAP_MISSING || !map_put(&by_rank, sql_column_u64(rows, 0), node, err))
             break;
-        add_weight(&tree->nodes.items[node].total[builder->side], sqlite3_column_int64(rows, 2));
-        add_weight(&tree->nodes.items[node].self,
-                   builder->side == NEW ? sqlite3_column_int64(rows, 3) : 0);
+        add_weight(&tree->nodes.items[node].total[side], sqlite3_column_int64(rows, 2));
+        add_weight(&tree->nodes.items[node].self, side == NEW ? sqlite3_column_int64(rows, 3) : 0);
         add_weight(&top_bytes, parent == TREE_ROOT ? sqlite3_column_int64(rows, 2) : 0);
     }
     sql_read_int(db, "SELECT sum(bytes) FROM reachability WHERE name != 'unreachable'", &live_bytes,
                  err);
     sql_read_int(db, "SELECT _dominator_rows - (SELECT count(*) FROM dominator) FROM heap",
                  &unlisted, err);
-    tree->nodes.items[TREE_ROOT].total[builder->side] =
-        live_bytes > top_bytes ? live_bytes : top_bytes;
+    tree->nodes.items[TREE_ROOT].total[side] = live_bytes > top_bytes ? live_bytes : top_bytes;
     tree->omitted += unlisted;
     return !error_is_set(err);
 }
 
 bool dominator_figures(const struct figure_source *source, json_t *figures, struct error *err) {
-    CLEANUP(builder_free)
-    struct builder builder = {source->workspace->objects, .compares = source->old != NULL};
-    if (!tree_start(&builder.tree, err) || !add_dominators(&builder, source->db, err))
-        return false;
-    builder.side = OLD;
-    return (!source->old || add_dominators(&builder, source->old, err)) &&
-           add_figure(&builder,
+    CLEANUP(tree_free) struct tree tree = {.compares = source->old != NULL};
+    return tree_start(&tree, err) && add_dominators(&tree, source, NEW, err) &&
+           (!source->old || add_dominators(&tree, source, OLD, err)) &&
+           add_figure(&tree, NULL,
                       json_pack("{ss ss ss ss ss sb}", "kind", source->old ? "flame" : "treemap",
                                 "name", "retained", "title", "Retained bytes", "type", "bytes",
                                 "unit", "bytes", "byShare", false),

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* About 500 KB of page. A narrower frame would take a hundredfold zoom to see. */
-enum { MAX_NODES = 20000 };
+#include "format/names.h"
+#include "objects/origins.h"
 
 bool tree_start(struct tree *tree, struct error *err) {
     uint32_t name = tree_name(tree, NODE_THREAD, "all", err);
@@ -16,8 +16,13 @@ void tree_free(struct tree *tree) {
     interner_free(&tree->names);
 }
 
+enum node_kind node_kind_of(struct objects *objects, const char *class_name) {
+    return tier_of_name(objects, class_name) == TIER_APPLICATION ? NODE_APPLICATION : NODE_LIBRARY;
+}
+
 uint32_t tree_name(struct tree *tree, enum node_kind kind, const char *text, struct error *err) {
-    AUTO_FREE char *key = allocate_text(err, "%d%s", (int)kind, text);
+    AUTO_FREE char *stable = tree->compares ? stable_name(text, err) : NULL;
+    AUTO_FREE char *key = allocate_text(err, "%d%s", (int)kind, stable ? stable : text);
     return key ? interner_add(&tree->names, key, strlen(key), err) : MAP_MISSING;
 }
 
@@ -35,52 +40,53 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name, struct er
                : MAP_MISSING;
 }
 
-struct ranked {
-    double share; /* the larger of its two */
-    uint32_t node;
-};
-
 /* A tie goes to the earlier node, so a parent always ranks before its children. */
-static int by_share(const void *a, const void *b) {
-    const struct ranked *first = a, *second = b;
+int compare_ranks(const void *a, const void *b) {
+    const struct ranked_node *first = a, *second = b;
     return first->share != second->share ? (first->share < second->share ? 1 : -1)
                                          : compare_u64(first->node, second->node);
 }
 
-static struct ranked *rank_nodes(const struct tree *tree, struct error *err) {
+struct ranked_node tree_rank(const struct tree *tree, uint32_t node) {
+    struct ranked_node rank = {.node = node};
+    for (enum side side = 0; side < SIDES; side++) {
+        double whole = (double)tree->nodes.items[TREE_ROOT].total[side];
+        double share = whole > 0 ? (double)tree->nodes.items[node].total[side] / whole : 0;
+        rank.share = share > rank.share ? share : rank.share;
+    }
+    return rank;
+}
+
+static struct ranked_node *rank_nodes(const struct tree *tree, struct error *err) {
     const struct tree_node *nodes = tree->nodes.items;
-    struct ranked *ranks = allocate(tree->nodes.count * sizeof *ranks, err);
+    struct ranked_node *ranks = allocate(tree->nodes.count * sizeof *ranks, err);
     for (uint32_t node = 0; ranks && node < tree->nodes.count; node++) {
-        ranks[node].node = node;
-        for (enum side side = 0; side < SIDES; side++) {
-            double whole = (double)nodes[TREE_ROOT].total[side];
-            double share = whole > 0 ? (double)nodes[node].total[side] / whole : 0;
-            ranks[node].share = share > ranks[node].share ? share : ranks[node].share;
-        }
+        ranks[node] = tree_rank(tree, node);
         /* Sums that overflowed in a forged file must not put a child before its parent. */
         if (ranks[node].share > ranks[nodes[node].parent].share)
             ranks[node].share = ranks[nodes[node].parent].share;
     }
     if (ranks)
-        qsort(ranks, tree->nodes.count, sizeof *ranks, by_share);
+        qsort(ranks, tree->nodes.count, sizeof *ranks, compare_ranks);
     return ranks;
 }
 
-json_t *tree_json(const struct tree *tree, struct error *err) {
-    AUTO_FREE struct ranked *ranks = rank_nodes(tree, err);
+json_t *tree_json(const struct tree *tree, u32_vec *drawn, struct error *err) {
+    AUTO_FREE struct ranked_node *ranks = rank_nodes(tree, err);
     AUTO_FREE uint32_t *node_place = allocate(tree->nodes.count * sizeof *node_place, err);
     AUTO_FREE uint32_t *name_place = allocate(tree->names.keys.count * sizeof *name_place, err);
-    if (!ranks || !node_place || !name_place)
+    size_t kept = min_u64(tree->nodes.count, MAX_DRAWN_NODES);
+    if (!ranks || !node_place || !name_place || (drawn && !VEC_RESERVE(*drawn, kept, err)))
         return NULL;
     json_t *names = json_array(), *kinds = json_array(), *nodes = json_array();
-    size_t kept = min_u64(tree->nodes.count, MAX_NODES);
     for (uint32_t place = 0; place < kept; place++) {
         const struct tree_node *node = &tree->nodes.items[ranks[place].node];
         node_place[ranks[place].node] = place;
+        if (drawn)
+            drawn->items[drawn->count++] = ranks[place].node;
         if (!name_place[node->name]) { /* counts from 1 */
-            const char *key = interner_key(&tree->names, node->name);
-            json_array_append_new(kinds, json_integer(key[0] - '0'));
-            json_array_append_new(names, json_string(key + 1));
+            json_array_append_new(kinds, json_integer(tree_kind(tree, node->name)));
+            json_array_append_new(names, json_string(tree_text(tree, node->name)));
             name_place[node->name] = (uint32_t)json_array_size(names);
         }
         const int64_t numbers[] = {node_place[node->parent], name_place[node->name] - 1,

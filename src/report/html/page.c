@@ -42,14 +42,19 @@ static void put_title(const struct output *out, const char *open, const char *cl
 }
 
 /* The reader of a page has not seen the command that made it. */
+static void put_filter(const struct output *out, const char *flag, const char *value,
+                       const char *drawings) {
+    if (!value)
+        return;
+    fprintf(out->file, "<p class=\"narrowed\">Narrowed by <code>--%s ", flag);
+    html_element(out, "", value, "</code>.");
+    fprintf(out->file, " The summary and %s cover the whole file.</p>\n", drawings);
+}
+
 static void put_filters(const struct output *out) {
-    for (int i = 0; out->filters && i < FILTER_LIMIT; i++) {
-        if (!out->filters[i])
-            continue;
-        fprintf(out->file, "<p class=\"narrowed\">Narrowed by <code>--%s ", filter_names[i]);
-        html_element(out, "", out->filters[i],
-                     "</code>. The summary and drawings of the heap cover the whole file.</p>\n");
-    }
+    for (int i = 0; out->filters && i < FILTER_LIMIT; i++)
+        put_filter(out, filter_names[i], out->filters[i], "drawings of the heap");
+    put_filter(out, "match", out->match, "drawings");
 }
 
 static void begin(struct output *out) {

@@ -29,6 +29,7 @@ struct output {
     /* The current table. */
     const struct report *report;
     bool is_tree;
+    const char *match; /* the words that its rows must have, or NULL; at first, the request's */
     bool has_uncounted_rows; /* more may be omitted than end_table is told */
     json_t *figures;         /* to show above the rows of a page; or NULL */
     size_t rows_written;

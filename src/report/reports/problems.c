@@ -95,21 +95,20 @@ static json_t *names_of_waiters(struct tables *tables, const struct waits *waits
 
 static json_t *lock_as_json(struct listing *listing, const struct waits *waits,
                             const struct lock *lock) {
-    enum { TOLD_WAITERS = 4 };
+    size_t told = listing->match ? SIZE_MAX : 4; /* a search must find each waiter */
     struct tables *tables = &listing->analysis->tables;
     const struct waiter *owner = waiter_numbered(waits, lock->owner),
                         *typical = typical_waiter(waits, lock);
     const char *owner_at = owner ? frame_to_blame(tables, owner->thread.trace).text : NULL,
                *waiting_at = typical ? frame_to_blame(tables, typical->thread.trace).text : NULL;
-    json_auto_t *first = joined(names_of_waiters(tables, waits, lock, TOLD_WAITERS), ", ");
+    json_auto_t *first = joined(names_of_waiters(tables, waits, lock, told), ", ");
     json_t *story = json_array();
     if (owner && (owner_at || owner->state == STATE_TERMINATED))
         json_array_append_new(story, owner_at ? json_sprintf("the owner is at %s", owner_at)
                                               : json_string("the owner has ended"));
     if (first)
-        json_array_append_new(story,
-                              json_sprintf("waiting: %s%s", json_string_value(first),
-                                           lock->waiters > TOLD_WAITERS ? " and others" : ""));
+        json_array_append_new(story, json_sprintf("waiting: %s%s", json_string_value(first),
+                                                  lock->waiters > told ? " and others" : ""));
     if (waiting_at)
         json_array_append_new(
             story, json_sprintf("%s at %s", lock->waiters > 1 ? "mostly" : "it is", waiting_at));

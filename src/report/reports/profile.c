@@ -2,6 +2,7 @@
 #include "report/reports/reports.h"
 
 #include "report/figures/figures.h"
+#include "report/stacks.h"
 
 #define HAS_SAMPLES "SELECT EXISTS (SELECT 1 FROM sample)"
 #define OR_METHOD_COUNTS " OR EXISTS (SELECT 1 FROM method_count)"
@@ -9,10 +10,7 @@
     " FROM method_count JOIN method ON method.id = method_id WHERE :thread IS NULL"
 #define NO_SAMPLES "This file holds no CPU samples. For a profile from cpu=times, use --times."
 
-/* These three are for a row `r` that has a trace_serial. */
-#define JOIN_THREAD                                                                                \
-    " LEFT JOIN trace ON trace.serial = r.trace_serial"                                            \
-    " LEFT JOIN thread ON thread.serial = trace.thread_serial "
+/* These two are for a row `r` that has a trace_serial. */
 #define STACK_HAS(filter, column)                                                                  \
     " (" filter " IS NULL OR EXISTS (SELECT 1 FROM stack"                                          \
     "  WHERE stack.trace_serial = r.trace_serial AND matches(" filter ", " column "))) "
@@ -35,30 +33,38 @@
 #define SHORTENED_NOTE \
     "(" COUNT_NOTE("shortened_stacks", "%,d stacks were cut short to keep within the agent''s limit.") ")"
 
-static const char sample_notes[] =
+#define SAMPLER_NOTES \
+    NOTE_IF("sampler", "jvmti", "They were taken at safepoints, which can blame the code after a hot loop.") "," \
+    "(" COUNT_NOTE("failed_walks", "%,d samples (%.1f%%) lack their callers, because the stack could not be walked, so totals are too low.") ")," \
+    "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") ")," \
+    "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") ")," \
+    SHORTENED_NOTE "," THREAD_NOTE
+
+const char sample_notes[] =
     NOTE_IF("cpu", "wall", "These samples are by the clock, so they include waiting: see --states.") ","
-    NOTE_IF("sampler", "jvmti", "They were taken at safepoints, which can blame the code after a hot loop.") ","
-    "(" COUNT_NOTE("failed_walks", "%,d samples (%.1f%%) lack their callers, because the stack could not be walked, so totals are too low.") "),"
-    "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") "),"
-    "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") "),"
-    SHORTENED_NOTE "," THREAD_NOTE;
-static const char times_notes[] =
+    SAMPLER_NOTES;
+const char running_notes[] = SAMPLER_NOTES;
+const char times_notes[] =
     "((SELECT 'This file gives times only as rounded shares, and totals only as deep as its stacks.'"
     "  FROM source WHERE format = 'text' AND EXISTS (SELECT 1 FROM timing) AND" PROPERTY("agent_version") "IS NULL)),"
     "((SELECT format('Times are by the clock, less the %d ns that probes were measured to add to each call.'"
     "  || ' Code without probes counts for its caller.', value) FROM property WHERE name = 'probe_ns')),"
     UNPROBED_NOTE "," THREAD_NOTE;
-static const char site_notes[] =
-    "((SELECT format('Only what the %,d classes with probes allocate is counted; include= chooses them.',"
-         PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE ","
-    "((SELECT format('These are estimates, from %,d sampled objects; ± is two standard errors, roughly.', value) FROM property"
-    "  WHERE name = 'allocation_samples' AND value > 0)),"
-    "((SELECT format('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.',"
-    "    size_text(live_bytes), size_text(bytes)) FROM site_total, reachability"
-    "  WHERE name = 'strong' AND live_bytes < bytes / 2 AND" PROPERTY("out_of_memory_thread") "NOT NULL)),"
-    SHORTENED_NOTE "," THREAD_NOTE;
+#define SITE_NOTES(error) \
+    "((SELECT format('Only what the %,d classes with probes allocate is counted; include= chooses them.'," \
+         PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE "," \
+    "((SELECT format('These are estimates, from %,d sampled objects" error ".', value) FROM property" \
+    "  WHERE name = 'allocation_samples' AND value > 0))," \
+    "((SELECT format('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.'," \
+    "    size_text(live_bytes), size_text(bytes)) FROM site_total, reachability" \
+    "  WHERE name = 'strong' AND live_bytes < bytes / 2 AND" PROPERTY("out_of_memory_thread") "NOT NULL))," \
+    SHORTENED_NOTE "," THREAD_NOTE
+static const char site_notes[] = SITE_NOTES("; ± is two standard errors, roughly");
+const char allocation_notes[] = SITE_NOTES("");
+const char monitor_notes[] = THREAD_NOTE;
 
-/* People see one row for the threads that have the same stack, with what they retain together. */
+/* People see one row for the threads that have the same stack, with what they retain together.
+ * A search must find each of them. */
 static const char threads_sql[] =
     "WITH listed AS ("
     "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, retained_bytes, samples,"
@@ -79,11 +85,11 @@ static const char threads_sql[] =
     "  FROM listed WINDOW alike AS (PARTITION BY iif(samples IS NULL AND monitors IS NULL, coalesce(whole, serial), serial)),"
     "    ranked AS (alike ORDER BY retained_bytes DESC, serial))"
     "SELECT serial, name, \"group\", id, daemon, ended, samples, parent_group, \"virtual\", started_ms, ended_ms, state,"
-    "  frames, monitors, monitor_list, same_stack, iif(:people, together, retained_bytes) AS retained_bytes,"
-    "  iif(same_stack = 1, monitors, format('%,d threads have this stack: this one%s%s%s', same_stack,"
+    "  frames, monitors, monitor_list, same_stack, iif(:people AND NOT :matching, together, retained_bytes) AS retained_bytes,"
+    "  iif(same_stack = 1 OR :matching, monitors, format('%,d threads have this stack: this one%s%s%s', same_stack,"
     "    iif(retained_bytes IS NULL, '', ' (' || size_text(retained_bytes) || ')'), ', ' || others,"
     "    iif(same_stack > 4, format(' and %,d more', same_stack - 4), ''))) AS story "
-    "FROM grouped WHERE place = 1 OR NOT :people";
+    "FROM grouped WHERE place = 1 OR NOT :people OR :matching";
 // clang-format on
 
 const struct report threads_report = {
@@ -248,7 +254,7 @@ const struct report methods_report = {
     .figures = sample_figures,
 };
 
-#define NEIGHBOURS_REPORT(role, heading, step, what)                                               \
+#define NEIGHBOURS_REPORT(role, heading, step, flame, what)                                        \
     {                                                                                              \
         .name = role "s", .title = heading "s", .help = (what), .argument = "PATTERN",             \
         .columns = (const struct column[]){{"samples", COL_COUNT, "Samples"},                      \
@@ -261,12 +267,15 @@ const struct report methods_report = {
         .sql = NEIGHBOURS_SQL(role, step),                                                         \
         .order = "samples DESC, total_ns DESC, calls DESC, method, " role,                         \
         .present_sql = HAS_SAMPLES " OR EXISTS (SELECT 1 FROM timing)", .absent = NO_SAMPLES,      \
+        .figures = (flame),                                                                        \
     }
 
-const struct report callers_report = NEIGHBOURS_REPORT(
-    "caller", "Caller", "+ 1", "what calls the matching methods, by samples or time");
-const struct report callees_report = NEIGHBOURS_REPORT(
-    "callee", "Callee", "- 1", "what the matching methods call, by samples or time");
+const struct report callers_report =
+    NEIGHBOURS_REPORT("caller", "Caller", "+ 1", caller_figures,
+                      "what calls the matching methods, by samples or time");
+const struct report callees_report =
+    NEIGHBOURS_REPORT("callee", "Callee", "- 1", callee_figures,
+                      "what the matching methods call, by samples or time");
 
 const struct report times_report = {
     .name = "times",
@@ -369,7 +378,7 @@ const struct report monitors_report = {
         },
     .sql = monitors_sql,
     .order = "waited_ns DESC, waits DESC, class, trace",
-    .note_sql = THREAD_NOTE,
+    .note_sql = monitor_notes,
     .present_sql = "SELECT EXISTS (SELECT 1 FROM monitor) OR" PROPERTY("monitors") "IS NOT NULL",
     .absent = "This file holds no monitors; our agent records them with monitor=y.",
     .in_overview = true,

@@ -1,0 +1,115 @@
+#include "report/match.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+#include "base/units.h"
+#include "report/output/output.h"
+
+#define SPACES " \t\n\r"
+
+/* Going by way of the capital makes both of Greek's small sigmas one. */
+static bool fold_case(byte_vec *folded, const char *text, struct error *err) {
+    const uint8_t *in = (const uint8_t *)text, *end = in + strlen(text);
+    folded->count = 0;
+    if (!VEC_RESERVE(*folded, 2 * (size_t)(end - in) + 1, err))
+        return false;
+    uint8_t *out = folded->items;
+    while (in < end) {
+        int32_t code;
+        ptrdiff_t bytes = *in < 0x80 ? 0 : utf8proc_iterate(in, end - in, &code);
+        if (bytes > 0)
+            out += utf8proc_encode_char(utf8proc_tolower(utf8proc_toupper(code)), out);
+        else
+            *out++ = *in >= 'A' && *in <= 'Z' ? *in - 'A' + 'a' : *in;
+        in += bytes > 0 ? bytes : 1;
+    }
+    *out = '\0';
+    return true;
+}
+
+size_t match_word_count(const char *text) {
+    size_t count = 0;
+    for (; *(text += strspn(text, SPACES)); text += strcspn(text, SPACES))
+        count++;
+    return count;
+}
+
+bool match_start(struct match *match, const char *text, struct error *err) {
+    if (!fold_case(&match->text, text, err))
+        return false;
+    for (char *rest = (char *)match->text.items; rest && match->word_count < MAX_MATCH_WORDS;) {
+        const char *word = strsep(&rest, SPACES);
+        if (word[0])
+            match->words[match->word_count++] = word;
+    }
+    match->frame_ids = sql_prepare(
+        match->db, "SELECT frame_id, depth FROM trace_frame WHERE trace_serial = ?", err);
+    match->frame_text =
+        sql_prepare(match->db, "SELECT text FROM stack WHERE trace_serial = ? AND depth = ?", err);
+    return !error_is_set(err);
+}
+
+void match_free(struct match *match) {
+    VEC_FREE(match->text);
+    VEC_FREE(match->cell);
+    VEC_FREE(match->words_of_frames);
+    map_free(&match->by_frame);
+    sqlite3_finalize(match->frame_ids);
+    sqlite3_finalize(match->frame_text);
+}
+
+static uint32_t words_in(struct match *match, const char *text, struct error *err) {
+    uint32_t found = 0;
+    if (!text || !text[0] || !fold_case(&match->cell, text, err))
+        return 0;
+    for (size_t i = 0; i < match->word_count; i++)
+        found |= (uint32_t)(strstr((const char *)match->cell.items, match->words[i]) != NULL) << i;
+    return found;
+}
+
+/* Of the current row of `frame_ids`. Many stacks share a frame, so its text is made once. */
+static uint32_t words_in_frame(struct match *match, uint64_t trace, struct error *err) {
+    uint64_t id = sql_column_u64(match->frame_ids, 0);
+    uint32_t place = map_get(&match->by_frame, id), found = 0;
+    if (place != MAP_MISSING)
+        return match->words_of_frames.items[place];
+    if (SQL_FIND(match->frame_text, err, sql_int(trace),
+                 sql_int(sql_column_u64(match->frame_ids, 1))))
+        found = words_in(match, sql_column_text(match->frame_text, 0), err);
+    if (VEC_PUSH(match->words_of_frames, err, found))
+        map_put(&match->by_frame, id, match->words_of_frames.count - 1, err);
+    return found;
+}
+
+static uint32_t words_in_stack(struct match *match, uint64_t trace, struct error *err) {
+    uint32_t found = 0;
+    for (bool more = SQL_FIND(match->frame_ids, err, sql_int(trace)); more;
+         more = sql_next(match->frame_ids, err))
+        found |= words_in_frame(match, trace, err);
+    return found;
+}
+
+static uint32_t words_in_cell(struct match *match, const struct column *column, const json_t *row,
+                              struct error *err) {
+    const json_t *value = json_object_get(row, column->name);
+    if (column->type == COL_FRAMES)
+        return json_is_integer(value)
+                   ? words_in_stack(match, (uint64_t)json_integer_value(value), err)
+                   : 0;
+    struct short_text buffer;
+    uint32_t found = words_in(match, output_cell(column, row, &buffer), err);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        found |= words_in(match, json_string_value(json_array_get(value, i)), err);
+    return found;
+}
+
+bool match_row(struct match *match, const struct column *columns, const json_t *row,
+               struct error *err) {
+    uint32_t missing = (uint32_t)(((uint64_t)1 << match->word_count) - 1);
+    for (const struct column *column = columns; column->type && missing; column++)
+        if (column->heading && !(column->flags & match->skipped_flags))
+            missing &= ~words_in_cell(match, column, row, err);
+    match->rejected += missing != 0;
+    return !missing;
+}

@@ -51,20 +51,6 @@ static bool is_of_classes(const struct subtree *tree, const struct outline_row *
     return row->node && strcmp(tree->objects->classes[row->cls].name, "java.lang.Class") == 0;
 }
 
-/* A Reference may hold one object twice: as its referent, and more strongly in another field. */
-static struct edge holding_edge(struct objects *objects, uint32_t holder, uint32_t node) {
-    struct edge edge = edge_between(objects, holder, node);
-    enum reachability strength = edge_strength(objects, edge);
-    if (strength == REACH_STRONG || strength <= strength_of(objects, node))
-        return edge;
-    for (struct span span = references_from(objects, holder);
-         span.next < span.end && objects_ok(objects); span.next++)
-        if (reference_target(objects, span.next) == node &&
-            reference_slot(objects, span.next) != edge.slot)
-            return (struct edge){holder, node, reference_slot(objects, span.next)};
-    return (struct edge){holder, node, NO_SLOT};
-}
-
 /* A slot names a field only if it is the same one for all that the parent row stands for. */
 static uint16_t via_of(struct subtree *tree, const struct outline_row *parent, uint32_t holder,
                        uint32_t node) {

@@ -62,6 +62,20 @@ struct edge edge_between(struct objects *objects, uint32_t holder, uint32_t node
                          from.next < from.end ? reference_slot(objects, from.next) : NO_SLOT};
 }
 
+/* A Reference may hold one object twice: as its referent, and more strongly in another field. */
+struct edge holding_edge(struct objects *objects, uint32_t holder, uint32_t node) {
+    struct edge edge = edge_between(objects, holder, node);
+    enum reachability strength = edge_strength(objects, edge);
+    if (strength == REACH_STRONG || strength <= strength_of(objects, node))
+        return edge;
+    for (struct span span = references_from(objects, holder);
+         span.next < span.end && objects_ok(objects); span.next++)
+        if (reference_target(objects, span.next) == node &&
+            reference_slot(objects, span.next) != edge.slot)
+            return (struct edge){holder, node, reference_slot(objects, span.next)};
+    return (struct edge){holder, node, NO_SLOT};
+}
+
 /* An array's slots ascend, so a long one is searched by halves. */
 uint32_t target_in_slot(struct objects *objects, uint32_t node, uint32_t slot) {
     struct span span = references_from(objects, node);

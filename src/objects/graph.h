@@ -29,6 +29,8 @@ static inline enum reachability edge_strength(struct objects *objects, struct ed
 
 /* The first reference from one to the other, or else the edge that is none. */
 struct edge edge_between(struct objects *objects, uint32_t holder, uint32_t node);
+/* The same, but one that is as strong as the node's best path. */
+struct edge holding_edge(struct objects *objects, uint32_t holder, uint32_t node);
 /* What the node holds in that slot. */
 uint32_t target_in_slot(struct objects *objects, uint32_t node, uint32_t slot);
 

@@ -71,6 +71,7 @@ void objects_close(struct objects *objects) {
     VEC_FREE(objects->kept);
     map_free(&objects->application_roots);
     map_free(&objects->is_below);
+    memos_trim(&objects->memos, 0);
     store_close(objects->store);
     free(objects);
 }
@@ -80,4 +81,12 @@ void objects_limit(struct objects *objects, uint64_t bytes, unsigned sharers) {
     objects->cache_sharers = sharers;
     if (objects->store && sharers)
         store_limit(objects->store, bytes, sharers);
+}
+
+void objects_rest(struct objects *objects) {
+    enum { LEAST_MEMO_BYTES = 16 << 20, MEMO_BYTES_PER_NODE = 2 };
+    uint64_t room = max_u64(LEAST_MEMO_BYTES, MEMO_BYTES_PER_NODE * objects->nodes);
+    memos_trim(&objects->memos,
+               objects->cache_sharers ? min_u64(room, objects->cache_bytes) : room);
+    objects->has_rested = true;
 }

@@ -9,6 +9,7 @@
 #include "format/names.h"
 #include "heap/model.h"
 #include "knowledge/knowledge.h"
+#include "objects/memos.h"
 #include "store/store.h"
 
 #define NO_SLOT UINT32_MAX
@@ -77,6 +78,9 @@ struct objects {
     uint32_t asked_above;
     struct map is_below;
 
+    struct memos memos;
+    bool has_rested; /* so it is being explored, and more questions are likely */
+
     struct {
         uint64_t id;
         uint32_t node;
@@ -94,6 +98,8 @@ struct objects *objects_open(sqlite3 *db, const struct knowledge *knowledge, str
 void objects_close(struct objects *objects); /* accepts NULL */
 /* So many heaps share `bytes` for the values that they keep unpacked. Works before loading too. */
 void objects_limit(struct objects *objects, uint64_t bytes, unsigned sharers);
+/* Between requests: gives back the memory that is not worth keeping for the next. */
+void objects_rest(struct objects *objects);
 
 static inline void objects_cleanup(struct objects **objects) {
     objects_close(*objects);

@@ -64,7 +64,8 @@ struct report {
     /* Its rows come from this function, which heeds these filters, or else from `sql`. */
     void (*list)(struct listing *listing);
     bool filters[FILTER_LIMIT];
-    bool takes_under; /* `list` heeds the listing's `under` */
+    bool takes_values; /* it shows values only with --values */
+    bool takes_under;  /* `list` heeds the listing's `under` */
     /* With both, `sql` answers unless there is --under, or this says that it cannot. */
     bool (*needs_list)(sqlite3 *db, const struct request *request, struct error *err);
 

@@ -96,13 +96,22 @@ static bool check_tree_choice(const struct request *request, struct error *err) 
            error_set(err, ERROR_INPUT, "--weight takes " WEIGHT_NAMES ", not '%s'", calls.weight);
 }
 
+static bool check_values(const struct request *request, struct error *err) {
+    for (size_t i = 0; i < request->count; i++)
+        if (request->chosen[i].report->takes_values)
+            return true;
+    return error_set(err, ERROR_INPUT,
+                     "--values applies only to --locals, --stack, --retains, --retained-by, "
+                     "--referrers and --search");
+}
+
 bool request_check(const struct request *request, struct error *err) {
     if (request->match && match_word_count(request->match) > MAX_MATCH_WORDS)
         return error_set(err, ERROR_INPUT, "--match takes %d words at most", MAX_MATCH_WORDS);
     if (!check_tree_choice(request, err))
         return false;
     if ((request->group_by && !check_goes_with(request, "group-by", "instances", err)) ||
-        (request->shows_values && !check_goes_with(request, "values", "locals", err)))
+        (request->shows_values && !check_values(request, err)))
         return false;
     for (size_t i = 0; i < request->count; i++)
         if (request->is_quick && !request->chosen[i].report->is_quick)

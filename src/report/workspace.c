@@ -124,6 +124,9 @@ static bool end(struct workspace *workspace, const struct request *request, stru
         big_end_limit();
     watch(workspace, NULL);
     watch(request->old, NULL);
+    objects_rest(workspace->objects);
+    if (request->old)
+        objects_rest(request->old->objects);
     if (request->old)
         sqlite3_exec(workspace->db, "DETACH old", NULL, NULL, NULL);
     if (error_is_set(err) && request->cancelled &&

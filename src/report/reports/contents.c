@@ -5,16 +5,12 @@
 #include "base/pattern.h"
 #include "base/sort.h"
 #include "report/entry_rows.h"
+#include "report/object_rows.h"
 #include "report/reports/reports.h"
 #include "report/value_text.h"
 #include "sql/vtab.h"
 
 enum { COMPARED_CHARS = 100000000 };
-
-static uint32_t node_in_text(struct objects *objects, const char *text) {
-    uint64_t id;
-    return id_in_text(text, &id) ? node_of(objects, id) : NO_NODE;
-}
 
 static void check_entries(struct objects *objects, const struct request *request UNUSED,
                           const char *argument) {

@@ -33,6 +33,7 @@ const struct report locals_report = {
                                        {"value", COL_TEXT, "Value", IS_VALUE},
                                        {COL_END}},
     .sql = locals_sql,
+    .takes_values = true,
     .order = "retained_bytes DESC, id, serial, depth",
     .present_sql = HAS_HEAP,
     .absent = NO_HEAP,

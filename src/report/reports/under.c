@@ -7,6 +7,7 @@
 #include "base/pattern.h"
 #include "base/sort.h"
 #include "base/units.h"
+#include "report/object_rows.h"
 #include "report/wording.h"
 
 /* To count the rows beyond a page, objects of so many more bytes are looked at. */
@@ -16,12 +17,6 @@ static uint64_t total_of(struct objects *objects, const char *sql) {
     int64_t total = 0;
     sql_read_int(objects->db, sql, &total, &objects->error);
     return (uint64_t)total;
-}
-
-/* To three places, as queries give it. */
-static json_t *percent_of(uint64_t part, uint64_t whole) {
-    return whole ? json_real(__builtin_floor(1e5 * (double)part / (double)whole + 0.5) / 1e3)
-                 : NULL;
 }
 
 struct class_row {
@@ -52,7 +47,7 @@ void list_classes_under(struct listing *listing) {
         if (listing_wants_next(listing))
             listing_add(listing,
                         JSON_OBJECT({"bytes", json_count(total.bytes)},
-                                    {"percent", percent_of(total.bytes, heap_bytes)},
+                                    {"percent", json_percent(total.bytes, heap_bytes)},
                                     {"objects", json_count(total.objects)},
                                     {"reachable_objects", json_count(total.objects)},
                                     {"reachable_bytes", json_count(total.bytes)},
@@ -108,7 +103,7 @@ static void add_row(const struct tree_listing *all, uint32_t index) {
     json_t *json =
         JSON_OBJECT({"retained_bytes", json_count(row->retained_bytes)},
                     {"thread", json_string(thread ? thread->name : NULL)},
-                    {"percent", percent_of(row->retained_bytes, all->live_bytes)},
+                    {"percent", json_percent(row->retained_bytes, all->live_bytes)},
                     {"bytes", json_count(row->bytes)}, {"objects", json_count(row->objects)},
                     {"id", json_id_of(objects, row->node)}, {"depth", json_count(row->depth - 1u)},
                     {"field", json_string(subtree_field(all->tree, index))},
@@ -116,7 +111,7 @@ static void add_row(const struct tree_listing *all, uint32_t index) {
                     {"class_object", json_string(class_object_of(objects, row))},
                     {"folded_objects", json_count(row->folded)});
     with_holder(json, holder_of(all, row), NULL);
-    if (all->listing->for_people)
+    if (listing_wants_words(all->listing))
         json_object_set_new(json, "label", label_of(json));
     listing_add(all->listing, json);
 }
@@ -179,9 +174,7 @@ void list_dominators_under(struct listing *listing) {
     struct objects *objects = listing->objects;
     const char *pattern = listing->request->filters[FILTER_CLASS];
     AUTO_SUBTREE(tree, objects);
-    struct tree_listing all = {
-        listing, &tree,
-        total_of(objects, "SELECT sum(bytes) FROM reachability WHERE name != 'unreachable'")};
+    struct tree_listing all = {listing, &tree, live_bytes_of(objects)};
     if (!subtree_start(&tree, listing->under, all.live_bytes))
         return;
     tree.eager_bytes = pattern || listing->end == INT64_MAX ? UINT64_MAX : 0;

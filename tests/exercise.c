@@ -60,6 +60,10 @@ static bool repairs_cleanly(const char *path, struct checked *checked, struct er
                      repaired.scan.findings.of[kind].detail);
 }
 
+static const char *any_argument(const struct report *report) {
+    return report == &call_tree_report ? "all" : report == &allocated_at_report ? "0" : "*";
+}
+
 /* Takes `db`. */
 static bool reports_all(sqlite3 *db, struct error *err) {
     AUTO_WORKSPACE struct workspace *workspace = workspace_of(db, NULL, err);
@@ -72,7 +76,7 @@ static bool reports_all(sqlite3 *db, struct error *err) {
         const struct report *report = file_reports.reports[i];
         if (report_is_present(db, report, err) && report != &object_report &&
             report != &entries_report && (classes || !report->refusal_sql))
-            request.chosen[request.count++] = (struct chosen_report){report, "*"};
+            request.chosen[request.count++] = (struct chosen_report){report, any_argument(report)};
     }
     struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};
     if (!out.file)

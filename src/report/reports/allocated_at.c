@@ -23,7 +23,7 @@ static bool read_traces(const char *text, struct map *traces, struct error *err)
     }
 }
 
-/* A file without sites needs advice, whatever the number. */
+/* A file without sites needs advice, whatever the number. Trace 0 stands for none. */
 static void check_traces(struct objects *objects, const struct request *request UNUSED,
                          const char *argument) {
     CLEANUP(map_free) struct map traces = {0};
@@ -32,7 +32,7 @@ static void check_traces(struct objects *objects, const struct request *request 
     for (const char *at = argument; at; at = strchr(at + 1, ',')) {
         unsigned long long serial = strtoull(at + (*at == ','), NULL, 10);
         FOR_EACH_ROW (unknown, objects,
-                      "SELECT 1 WHERE EXISTS (SELECT 1 FROM site) AND NOT EXISTS"
+                      "SELECT 1 WHERE ?1 AND EXISTS (SELECT 1 FROM site) AND NOT EXISTS"
                       " (SELECT 1 FROM trace WHERE serial = ?1) AND NOT EXISTS"
                       " (SELECT 1 FROM site WHERE trace_serial = ?1)",
                       sql_int(serial))

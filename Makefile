@@ -46,7 +46,7 @@ UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: test-programs all agent help deps demo check check-threads check-corpus check-release check-jvms check-browser check-fleet \
-        check-libraries check-walkthrough \
+        check-libraries check-mcp check-walkthrough \
         check-netty check-collections fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -120,7 +120,7 @@ $(BUILD)/tests/fuzz-%: $(call objects,tests/fuzz/%.c tests/exercise.c) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
-fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile)
+fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile fuzz-mcp)
 
 demo: all ## dump a Java program, import the dump and print the top
 	@scripts/demo $(BUILD)
@@ -189,7 +189,10 @@ node_modules: package-lock.json
 check-browser: all node_modules ## try the HTML report in Chromium and Firefox
 	tests/e2e/run $(BUILD) browser
 
-FUZZ_TARGETS ?= binary text mapping classfile
+check-mcp: all node_modules ## try hprof-mcp with the official SDK's client; needs npm
+	tests/e2e/run $(BUILD) sdk_mcp
+
+FUZZ_TARGETS ?= binary text mapping classfile mcp
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
 fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
@@ -198,7 +201,7 @@ fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
 
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch] packaging/*/*.[ch])
 
-JS_FILES = $(wildcard src/report/html/script/*.js tests/browser/*.mjs *.mjs)
+JS_FILES = $(wildcard src/report/html/script/*.js tests/*/*.mjs *.mjs)
 
 lint: lint-c lint-js ## run all the linters
 

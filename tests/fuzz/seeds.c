@@ -9,5 +9,6 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < SAMPLES; i++)
         printf("%s %s\n", i < BINARY_SAMPLES ? "binary" : "text", sample_names[i]);
     puts("mapping shop.map");
+    puts("mcp mcp.ndjson");
     return 0;
 }

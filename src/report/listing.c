@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { BATCH_ROWS = 1000 };
+
 static void append(struct listing *listing, json_t *row) {
     if (json_array_append_new(listing->rows, row) != 0)
         error_no_memory(&listing->objects->error);
@@ -37,6 +39,9 @@ void listing_add(struct listing *listing, json_t *row) {
     if (listing->sort && json_array_size(listing->rows) / 2 > (uint64_t)listing->kept_end)
         listing_sort(listing, 0);
     append(listing, row);
+    if (listing->write_early && json_array_size(listing->rows) >= BATCH_ROWS &&
+        objects_ok(listing->objects))
+        listing->write_early(listing);
 }
 
 struct sorted_row {

@@ -34,6 +34,11 @@ struct listing {
     bool has_uncounted_rows; /* the report sets this if `total` is only what it came across */
     char note[600];          /* and this, to tell people something below the rows */
     const char *remark;      /* and this, if it knows why there are none */
+
+    /* Or NULL. Writes and clears `rows` now and then, so that they need not all be held. */
+    void (*write_early)(struct listing *listing);
+    void *writer;
+    bool has_written;
 };
 
 /* Call this for each row, in the report's own order, and make the row only if it is true. */

@@ -120,10 +120,24 @@ static int64_t write_queried_rows(struct runner *runner, struct match *match) {
     return total - (int64_t)runner->out->rows_written;
 }
 
+/* Lets go of each row at once, since text and HTML hold copies until the table ends. */
+static void write_listing(struct listing *listing) {
+    struct runner *runner = listing->writer;
+    if (!listing->has_written)
+        output_begin_table(runner->out, runner->report);
+    listing->has_written = true;
+    for (size_t i = 0; i < json_array_size(listing->rows) && !output_has_failed(runner->out); i++) {
+        write_row(runner, json_array_get(listing->rows, i));
+        json_array_set_new(listing->rows, i, json_null());
+    }
+    json_array_clear(listing->rows);
+}
+
 static int64_t write_listed_rows(struct runner *runner, struct match *match) {
     struct objects *objects = runner->workspace->objects;
     int64_t end = page_end_of(runner);
     bool makes_all = runner->sort || match;
+    bool streams = !runner->sort && !runner->out->format->for_people;
     AUTO_ANALYSIS(analysis, objects);
     struct listing listing = {objects,
                               &analysis,
@@ -143,7 +157,9 @@ static int64_t write_listed_rows(struct runner *runner, struct match *match) {
                               .kept_first = runner->offset,
                               .kept_end = end,
                               .workspace = runner->workspace,
-                              .under = runner->report->takes_under ? runner->under : NO_NODE};
+                              .under = runner->report->takes_under ? runner->under : NO_NODE,
+                              .write_early = streams ? write_listing : NULL,
+                              .writer = runner};
     if (!runner->report->sql || objects_load(objects))
         runner->report->list(&listing);
     runner->out->has_uncounted_rows = listing.has_uncounted_rows;
@@ -151,12 +167,11 @@ static int64_t write_listed_rows(struct runner *runner, struct match *match) {
     runner->listed_remark = listing.remark;
     if (runner->sort)
         listing_sort(&listing, runner->offset);
-    json_auto_t *rows = listing.rows;
+    if (objects_ok(objects))
+        write_listing(&listing);
+    json_decref(listing.rows);
     if (!objects_ok(objects))
         return error_forward(runner->err, &objects->error);
-    output_begin_table(runner->out, runner->report);
-    for (size_t i = 0; i < json_array_size(rows) && !output_has_failed(runner->out); i++)
-        write_row(runner, json_array_get(rows, i));
     if (runner->leaders)
         write_leaders(runner);
     return listing.total - listing.unmatched - (int64_t)runner->out->rows_written;

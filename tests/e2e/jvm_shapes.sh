@@ -55,5 +55,8 @@ test_report_keeps_to_the_memory_limit() {
     run 0 hprof-report --thread-locals --paths java.lang.ThreadLocal --json --memory-limit 64M \
         --temp-dir temp dump.hprof
     expect_same "$OUT" free.json
+    run 0 hprof-report --instances java.lang.ThreadLocal --top 0 --format ndjson --memory-limit 64M \
+        --temp-dir temp dump.hprof
+    expect_equal "$(($(wc -l <"$OUT") >= 250000))" 1 # Shapes keeps every other one
     rmdir temp
 }

@@ -3,26 +3,31 @@ import java.lang.management.ManagementFactory;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 
 /**
- * Keeps 20 payloads of 1 MiB in a way that a dump may not show. It writes before.hprof and
- * after.hprof. The argument is one of:
+ * Keeps payloads in a way that a dump may not show. It writes before.hprof and after.hprof, of live
+ * objects only, and between them all.hprof. There are 20 of 1 MiB, unless the properties "payloads"
+ * and "bytes" say otherwise. Each argument is one of:
  *
  * <pre>
  * values    a ClassValue keeps them on String.class
  * plugin    the same, but they are of a class whose loader nothing else holds
  * parked    they are locals of parked virtual threads (JDK 21 and later)
- * garbage   nothing keeps them, and the dump has all objects
+ * circles   the same, and each refers to itself
+ * idle      one virtual thread is parked, with none of them
+ * garbage   nothing keeps them
  * </pre>
  */
 public class HiddenHolders {
-    static final int PAYLOADS = 20;
+    static final int PAYLOADS = Integer.getInteger("payloads", 20);
+    static final int BYTES = Integer.getInteger("bytes", 1 << 20);
     static final CountDownLatch NEVER = new CountDownLatch(1);
     static Object last;
 
     public static class Payload {
         final StringBuilder log = new StringBuilder(); // usually a sign of garbage, but not here
-        final byte[] bytes = new byte[1 << 20];
+        final byte[] bytes = new byte[BYTES];
         Object keeper;
     }
 
@@ -47,32 +52,44 @@ public class HiddenHolders {
         ((Runnable) keeper.getConstructor().newInstance()).run();
     }
 
-    static void park() throws Exception {
-        CountDownLatch started = new CountDownLatch(PAYLOADS);
+    static void park(int threads, Supplier<Object> local) throws Exception {
+        CountDownLatch started = new CountDownLatch(threads);
         Runnable task = () -> {
-            Payload payload = new Payload();
+            Object kept = local.get();
             started.countDown();
             try {
                 NEVER.await();
             } catch (InterruptedException e) {
                 last = e;
             }
-            last = payload;
+            last = kept;
         };
-        for (int i = 0; i < PAYLOADS; i++)
+        for (int i = 0; i < threads; i++)
             Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
         started.await();
         Thread.sleep(300);
     }
 
+    static Payload circle() {
+        Payload payload = new Payload();
+        payload.keeper = new Object[] {payload};
+        return payload;
+    }
+
     public static void main(String[] args) throws Exception {
         HotSpotDiagnosticMXBean vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         vm.dumpHeap("before.hprof", true);
-        if (args[0].equals("values")) new Keeper().run();
-        if (args[0].equals("plugin")) runPlugin();
-        if (args[0].equals("parked")) park();
-        for (int i = 0; args[0].equals("garbage") && i < PAYLOADS; i++) last = new Payload();
+        for (String way : args) {
+            if (way.equals("values")) new Keeper().run();
+            if (way.equals("plugin")) runPlugin();
+            if (way.equals("parked")) park(PAYLOADS, Payload::new);
+            if (way.equals("circles")) park(PAYLOADS, HiddenHolders::circle);
+            if (way.equals("idle")) park(1, () -> null);
+            for (int i = 0; way.equals("garbage") && i < PAYLOADS; i++) last = new Payload();
+        }
+        last = new StringBuilder();
         last = null;
-        vm.dumpHeap("after.hprof", !args[0].equals("garbage"));
+        vm.dumpHeap("all.hprof", false);
+        vm.dumpHeap("after.hprof", true);
     }
 }

@@ -20,6 +20,7 @@ struct picking {
 
 struct sampler {
     struct objects *objects;
+    struct tables *tables;
     const struct tree_row *rows;
     uint64_t
         *weights; /* by rank: its bytes without what the collector may take, or other samples do */
@@ -79,6 +80,18 @@ static void add_member(struct sampler *sampler, uint32_t rank, uint32_t node, ui
     (void)PUSH(sampler->objects, *sampler->samples,
                (struct sample){heavy_leaf(sampler->objects, node), weight, max_u64(copies, 1), 0,
                                rank, node, is_guess});
+}
+
+/* Roots that the import restored have one holder, as the items of a collection do. */
+static bool has_only_restored_roots(const struct sampler *sampler, const struct tree_row *row) {
+    struct objects *objects = sampler->objects;
+    const char *kind = root_kind_of(sampler->tables, node_of(objects, row->id));
+    if (!kind || (strcmp(kind, ROOT_CLASS_VALUE) != 0 && strcmp(kind, ROOT_VIRTUAL_FRAME) != 0))
+        return false;
+    FOR_EACH_NODE (node, objects, COLUMN_DOMINATED_START, NO_NODE)
+        if (class_of(objects, node) == row->cls && path_parent_of(objects, node))
+            return false;
+    return true;
 }
 
 /* What a collection shares among its own parts stays in it, so there the largest will do. */
@@ -145,8 +158,10 @@ static void pick_members(struct sampler *sampler) {
 
 static void add_group(struct sampler *sampler, uint32_t rank) {
     uint64_t weight = sampler->weights[rank], picks = weight * PICKS_IN_HEAP / sampler->live_bytes;
-    if (!is_mixed(sampler, &sampler->rows[rank])) {
-        add_member(sampler, rank, node_of(sampler->objects, sampler->rows[rank].id), weight, false);
+    const struct tree_row *row = &sampler->rows[rank];
+    if (!is_mixed(sampler, row) ||
+        (!row->parent && picks >= LEAST_PICKS && has_only_restored_roots(sampler, row))) {
+        add_member(sampler, rank, node_of(sampler->objects, row->id), weight, false);
     } else if (picks >= LEAST_PICKS) {
         uint64_t step = weight / min_u64(picks, MOST_PICKS);
         (void)PUSH(sampler->objects, sampler->pickings, (struct picking){rank, step, step / 2});
@@ -182,8 +197,12 @@ void sample_heap(struct analysis *analysis, sample_vec *samples) {
     AUTO_BIG uint8_t *is_open = big_new(count, 1, &objects->error);
     if (!objects_ok(objects))
         return;
-    struct sampler sampler = {objects, analysis->tables.tree.items, weights,
-                              analysis->tables.tree.items->retained, samples};
+    struct sampler sampler = {objects,
+                              &analysis->tables,
+                              analysis->tables.tree.items,
+                              weights,
+                              analysis->tables.tree.items->retained,
+                              samples};
     weigh_rows(&sampler, count);
     add_rows(&sampler, count, is_open);
     pick_members(&sampler);

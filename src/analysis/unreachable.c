@@ -1,5 +1,7 @@
 #include "analysis/unreachable.h"
 
+#include <string.h>
+
 #include "base/sort.h"
 #include "format/tags.h"
 
@@ -7,12 +9,15 @@ struct walker {
     struct objects *objects;
     uint8_t *seen; /* a bit for each node */
     u32_vec pending;
+    bool enters_weak;    /* what a root leads to, but not strongly */
+    u64_vec *head_bytes; /* gets those of each head; or NULL */
 };
 
-/* True if the node is unreachable and new. */
+/* True if the node is new, and no root holds it. */
 static bool enter(struct walker *walker, uint32_t node) {
     uint8_t bit = (uint8_t)(1 << node % 8);
-    if (!node || strength_of(walker->objects, node) != REACH_UNREACHABLE ||
+    enum reachability strength = node ? strength_of(walker->objects, node) : REACH_STRONG;
+    if ((walker->enters_weak ? strength == REACH_STRONG : strength != REACH_UNREACHABLE) ||
         walker->seen[node / 8] & bit)
         return false;
     walker->seen[node / 8] |= bit;
@@ -48,6 +53,8 @@ static void add_heads(struct walker *walker, struct head_group *by_class, bool i
             continue;
         struct head_group *group = &by_class[cls->index];
         uint64_t bytes = walk(walker);
+        if (walker->head_bytes)
+            (void)PUSH(objects, *walker->head_bytes, bytes);
         group->cls = cls;
         group->objects++;
         group->bytes += bytes;
@@ -64,8 +71,8 @@ static int by_bytes(const void *left, const void *right) {
                                 : compare_u64(a->largest, b->largest);
 }
 
-void find_unreachable(struct objects *objects, head_group_vec *groups) {
-    struct walker walker = {objects};
+static void find_heads(struct objects *objects, head_group_vec *groups, u64_vec *head_bytes) {
+    struct walker walker = {objects, .head_bytes = head_bytes};
     AUTO_BIG struct head_group *by_class = NULL;
     if (objects->has_roots && BIG_NEW(by_class, objects->class_count, &objects->error) &&
         BIG_NEW(walker.seen, objects->nodes / 8 + 1, &objects->error)) {
@@ -78,4 +85,48 @@ void find_unreachable(struct objects *objects, head_group_vec *groups) {
     }
     big_free(walker.seen);
     VEC_FREE(walker.pending);
+}
+
+void find_unreachable(struct objects *objects, head_group_vec *groups) {
+    find_heads(objects, groups, NULL);
+}
+
+uint64_t bytes_under_largest_heads(struct objects *objects, uint64_t count) {
+    head_group_vec groups = {0};
+    u64_vec heads = {0};
+    uint64_t bytes = 0;
+    find_heads(objects, &groups, &heads);
+    if (heads.count && sort_by_bits(&heads, 0, 64, &objects->error))
+        for (size_t i = heads.count - min_u64(heads.count, count); i < heads.count; i++)
+            bytes += heads.items[i];
+    VEC_FREE(groups);
+    VEC_FREE(heads);
+    return bytes;
+}
+
+static void follow(void *walker, uint32_t holder UNUSED, uint32_t node, uint64_t position UNUSED) {
+    enter(walker, node);
+}
+
+uint64_t find_kept_by_loose(struct objects *objects, const char *class_name, uint8_t **kept) {
+    struct walker walker = {objects, .enters_weak = true};
+    CLEANUP(graph_free) struct graph graph = {0};
+    uint64_t bytes = 0;
+    if (!graph_read(objects, &graph) ||
+        !BIG_NEW(walker.seen, objects->nodes / 8 + 1, &objects->error))
+        return 0;
+    FOR_EACH_CLASS (cls, objects) {
+        if (strcmp(cls->name, class_name) != 0)
+            continue;
+        FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, cls->index)
+            enter(&walker, node);
+    }
+    while (walker.pending.count && objects_ok(objects)) {
+        uint32_t node = walker.pending.items[--walker.pending.count];
+        bytes += strength_of(objects, node) == REACH_UNREACHABLE ? bytes_of(objects, node) : 0;
+        for_each_strong_edge(objects, &graph, node, follow, &walker);
+    }
+    VEC_FREE(walker.pending);
+    *kept = walker.seen;
+    return bytes;
 }

@@ -60,7 +60,9 @@ int main(int argc, char **argv) {
         cli_fail(NULL, &err);
     print_reports(workspace, &request, &out, output_flags.path, argv[1]);
     enum exit_status old_status = tell_about_source(old), status = tell_about_source(workspace);
-    return (int)(gate == GATE_FAILED            ? STATUS_CHECK_FAILED
-                 : gate || status || old_status ? STATUS_PARTIAL
-                                                : STATUS_DONE);
+    bool is_withheld =
+        old->caveats.trust == TRUST_NO_PATHS || workspace->caveats.trust == TRUST_NO_PATHS;
+    return (int)(gate == GATE_FAILED                           ? STATUS_CHECK_FAILED
+                 : gate || is_withheld || status || old_status ? STATUS_PARTIAL
+                                                               : STATUS_DONE);
 }

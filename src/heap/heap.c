@@ -74,6 +74,7 @@ void heap_free(struct heap *heap) {
                       heap->android_heaps.items,
                       heap->implied.items,
                       heap->restored.items,
+                      heap->missing_ids.items,
                       heap->waiting.items,
                       heap->described_class.items,
                       heap->ids.items,

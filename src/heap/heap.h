@@ -38,6 +38,11 @@ struct restored {
     const char *kind;
 };
 
+static inline struct implied_edge edge_of_restored(struct restored restored) {
+    return (struct implied_edge){restored.holder, restored.node,
+                                 restored.holder ? VIA_VALUES : VIA_ROOT};
+}
+
 struct android_heap {
     uint64_t offset, name_id; /* records from this offset on belong to it */
 };
@@ -69,7 +74,8 @@ struct heap {
     uint32_t first_class_node;
     uint64_t reference_count, dangling_count;
     struct map missing_blocks; /* of addresses, during heap_link */
-    uint64_t missing_bytes;    /* an estimate, for a damaged file */
+    u64_vec missing_ids;       /* one that dangles in each of those */
+    uint64_t missing_bytes;    /* what a damaged file lacks at least */
 
     u64_vec ids; /* until heap_index */
     struct id_index index;

@@ -153,8 +153,8 @@ static bool resolve_all(struct heap *heap, struct error *err) {
 
 bool heap_link_restored(struct heap *heap, struct error *err) {
     for (size_t i = 0; i < heap->restored.count; i++) {
-        struct restored edge = heap->restored.items[i];
-        if (!imply(heap, edge.holder, edge.node, edge.holder ? VIA_VALUES : VIA_ROOT, err))
+        struct implied_edge edge = edge_of_restored(heap->restored.items[i]);
+        if (!imply(heap, edge.from, edge.to, edge.via, err))
             return false;
     }
     if (heap->restored.count)

@@ -18,6 +18,9 @@ enum { SIZE_UNIT = 8 }; /* every size is a multiple, so 32 bits reach past the l
 #define SHORT_LIVED_CLASSES "java.lang.StringBuilder|java.util.*Iterator|java.util.*$Itr"
 #define CLASS_VALUE_MAP "java.lang.ClassValue$ClassValueMap"
 #define STACK_CHUNK "jdk.internal.vm.StackChunk"
+#define ONE_RECORD_VERSION "1.0.1" /* it has no segments, so a heap states its whole length */
+#define ROOT_CLASS_VALUE "class_value"
+#define ROOT_VIRTUAL_FRAME "virtual_frame"
 
 /* The weakest link on an object's best path from a root. */
 enum reachability {

@@ -17,7 +17,7 @@ static ALWAYS_INLINE bool visit(void *context, uint32_t from, uint32_t to, uint1
                                 uint8_t strength) {
     struct search *search = context;
     struct heap *heap = search->heap;
-    if (heap->reachability[to] != REACH_UNREACHABLE)
+    if (heap->reachability[to] != REACH_UNREACHABLE && heap->reachability[to] <= search->strength)
         return true;
     if (UNLIKELY(strength > search->strength))
         return VEC_PUSH(search->referents[strength], search->err,
@@ -82,14 +82,14 @@ static void count_filler(struct heap *heap, const uint8_t *is_held) {
     }
 }
 
+/* From node 0, or else from the restored edges: those change only what they make stronger. */
 static bool search_all(struct heap *heap, struct error *err) {
-    progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
-    struct search search = {.heap = heap, .tail = 1, .err = err}; /* node 0 is queued */
-    bool ok = BIG_NEW(heap->reachability, heap->nodes, err) &&
-              BIG_NEW(heap->path_parent, heap->nodes, err) &&
-              BIG_NEW(heap->via, heap->nodes, err) && BIG_NEW(search.queue, heap->nodes, err);
-    if (ok)
-        heap->reachability[NO_NODE] = REACH_STRONG;
+    struct search search = {.heap = heap, .tail = !heap->restored.count, .err = err};
+    bool ok = BIG_NEW(search.queue, heap->nodes, err);
+    for (size_t i = 0; ok && i < heap->restored.count; i++) {
+        struct implied_edge edge = edge_of_restored(heap->restored.items[i]);
+        ok = VEC_PUSH(search.referents[heap->reachability[edge.from]], err, edge);
+    }
     for (search.strength = REACH_STRONG; search.strength < REACH_LIMIT; search.strength++) {
         ok = ok && search_at_strength(&search);
         VEC_FREE(search.referents[search.strength]);
@@ -99,17 +99,15 @@ static bool search_all(struct heap *heap, struct error *err) {
 }
 
 bool heap_reach(struct heap *heap, struct error *err) {
+    progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
     AUTO_BIG uint8_t *is_held = NULL;
+    if (!BIG_NEW(heap->reachability, heap->nodes, err) ||
+        !BIG_NEW(heap->path_parent, heap->nodes, err) || !BIG_NEW(heap->via, heap->nodes, err))
+        return false;
+    heap->reachability[NO_NODE] = REACH_STRONG;
     if (!search_all(heap, err) || !BIG_NEW(is_held, heap->nodes / 8 + 1, err))
         return false;
     mark_held_by_garbage(heap, is_held);
     count_filler(heap, is_held);
-    if (!heap_restore(heap, is_held, err))
-        return false;
-    if (!heap->restored.count)
-        return true;
-    BIG_FREE(heap->reachability);
-    BIG_FREE(heap->path_parent);
-    BIG_FREE(heap->via);
-    return search_all(heap, err);
+    return heap_restore(heap, is_held, err) && (!heap->restored.count || search_all(heap, err));
 }

@@ -3,13 +3,10 @@
 #include "base/pattern.h"
 #include "heap/edges.h"
 
-/* A guess at a holder blurs what else is retained, which a few small objects are not worth. */
-enum { LEAST_BYTES = 1 << 20 };
-
 /* What the JVM holds through its own tables and through the other fields of a Class. */
 #define HELD_BY_THE_JVM                                                                            \
     "java.lang.String|java.lang.Class*|java.lang.Module*|java.lang.invoke.*|java.lang.ref.*|"      \
-    "java.lang.reflect.*|sun.reflect.*|jdk.internal.*"
+    "java.lang.Thread|java.lang.reflect.*|sun.reflect.*|jdk.internal.*"
 #define LASTING_LOADERS "jdk.internal.loader.ClassLoaders$*|sun.misc.Launcher$*"
 
 enum trait {
@@ -81,26 +78,65 @@ static uint64_t walk_from(struct restorer *restorer, uint32_t head) {
     return bytes;
 }
 
+static bool outlives_collection(const struct heap *heap, uint32_t node) {
+    enum reachability strength = heap->reachability[node];
+    return strength == REACH_STRONG || strength == REACH_SOFT || strength == REACH_FINALIZER;
+}
+
 /* The file does not say whose map it is. One that leads to a class that may unload is taken for
- * that class's, so that it pins no loader by our guess. If that class has no other holder and yet
- * outlived a collection, the map is what pins it. Any other belongs to a class that stays. */
+ * that class's, so that it pins no loader by our guess. If a collection would have freed that class
+ * and yet did not, the map is what pins it; with garbage about, that cannot be told, and
+ * report/hidden.h takes over. Any other belongs to a class that stays. */
 static void restore_value_map(struct restorer *restorer, uint32_t map) {
     uint64_t bytes = walk_from(restorer, map);
     uint32_t holder = restorer->met_class;
-    if (holder && is_unreachable(restorer, holder) && !restorer->has_garbage)
+    if (holder && !outlives_collection(restorer->heap, holder)) {
+        if (restorer->has_garbage)
+            return;
         holder = NO_NODE;
-    if (!holder || !is_unreachable(restorer, holder))
-        (void)VEC_PUSH(restorer->heap->restored, restorer->err,
-                       (struct restored){holder, map, bytes, "class_value"});
+    }
+    (void)VEC_PUSH(restorer->heap->restored, restorer->err,
+                   (struct restored){holder, map, bytes, ROOT_CLASS_VALUE});
 }
 
-/* Forgets those from `first` on if they explain little. */
-static void keep_if_large(struct heap *heap, size_t first) {
-    uint64_t bytes = 0;
-    for (size_t i = first; i < heap->restored.count; i++)
-        bytes += heap->restored.items[i].bytes;
-    if (bytes < LEAST_BYTES)
-        heap->restored.count = first;
+static bool is_unexplained(const struct restorer *restorer, uint32_t node) {
+    return is_unreachable(restorer, node) && !bit_at(restorer->seen, node);
+}
+
+static void restore_local(struct restorer *restorer, uint32_t node) {
+    uint64_t bytes = walk_from(restorer, node);
+    if (has_trait(restorer, node, MAY_BE_LOCAL))
+        (void)VEC_PUSH(restorer->heap->restored, restorer->err,
+                       (struct restored){NO_NODE, node, bytes, ROOT_VIRTUAL_FRAME});
+}
+
+/* What is left hangs from circles of references. Of the nodes that a first round of walks starts
+ * from, none leads to a later one, so a round in reverse starts only in the topmost circles. */
+static void restore_circles(struct restorer *restorer) {
+    const struct heap *heap = restorer->heap;
+    AUTO_BIG uint8_t *seen_before = NULL;
+    u32_vec starts = {0};
+    if (!BIG_NEW(seen_before, heap->nodes / 8 + 1, restorer->err))
+        return;
+    memcpy(seen_before, restorer->seen, heap->nodes / 8 + 1);
+    for (uint32_t node = 1; node < heap->first_class_node; node++)
+        if (is_unexplained(restorer, node) && VEC_PUSH(starts, restorer->err, node))
+            walk_from(restorer, node);
+    memcpy(restorer->seen, seen_before, heap->nodes / 8 + 1);
+    for (size_t i = starts.count; i-- > 0;)
+        if (is_unexplained(restorer, starts.items[i]))
+            restore_local(restorer, starts.items[i]);
+    VEC_FREE(starts);
+}
+
+/* The JVM's own objects are walked last, so that they take no bytes from a local. */
+static void restore_locals(struct restorer *restorer, const uint8_t *is_held) {
+    for (int round = 0; round < 2; round++)
+        for (uint32_t node = 1; node < restorer->heap->first_class_node; node++)
+            if (is_unexplained(restorer, node) && !bit_at(is_held, node) &&
+                (round || has_trait(restorer, node, MAY_BE_LOCAL)))
+                restore_local(restorer, node);
+    restore_circles(restorer);
 }
 
 /* A short-lived object shows garbage only if nothing refers to it: a leak may hold one too. */
@@ -116,30 +152,23 @@ static void find_holders(struct restorer *restorer, const uint8_t *is_held) {
     for (uint32_t node = 1; node < heap->first_class_node; node++)
         if (is_unreachable(restorer, node) && has_trait(restorer, node, IS_VALUE_MAP))
             restore_value_map(restorer, node);
-    keep_if_large(heap, 0);
-    if (!restorer->has_stacks || restorer->has_garbage)
-        return;
-    size_t first = heap->restored.count;
-    for (uint32_t node = 1; node < heap->first_class_node; node++)
-        if (is_unreachable(restorer, node) && !bit_at(is_held, node) &&
-            has_trait(restorer, node, MAY_BE_LOCAL))
-            (void)VEC_PUSH(
-                heap->restored, restorer->err,
-                (struct restored){NO_NODE, node, walk_from(restorer, node), "virtual_frame"});
-    keep_if_large(heap, first);
+    if (restorer->has_stacks && !restorer->has_garbage)
+        restore_locals(restorer, is_held);
 }
 
-static bool has_much_to_explain(const struct heap *heap) {
-    uint64_t bytes = 0;
-    for (size_t node = 1; node < heap->nodes; node++)
-        if (heap->reachability[node] == REACH_UNREACHABLE)
-            bytes += node_bytes(heap, node);
-    return bytes >= LEAST_BYTES + heap->filler.bytes;
+static bool may_hide_holders(const struct heap *heap) {
+    for (size_t i = 0; i < heap->classes.all.count; i++) {
+        const char *name = heap->classes.all.items[i].name;
+        if (i != REPEATS_CLASS &&
+            (strcmp(name, CLASS_VALUE_MAP) == 0 || strcmp(name, STACK_CHUNK) == 0))
+            return true;
+    }
+    return false;
 }
 
 bool heap_restore(struct heap *heap, const uint8_t *is_held, struct error *err) {
     if (heap->options.like_mat || error_is_set(&heap->scan->damage) || !heap->roots.count ||
-        !has_much_to_explain(heap))
+        !may_hide_holders(heap))
         return true;
     struct restorer restorer = {heap, .err = err};
     if (BIG_NEW(restorer.traits, heap->classes.all.count, err) &&

@@ -6,8 +6,9 @@
 
 #include "heap/heap.h"
 
-/* After a search for the live objects: adds to `restored` and `implied`. The search must be made
- * again if `restored` has any. `is_held` has a bit for each node that garbage refers to. */
+/* After a search for the live objects: adds to `restored` and `implied`. The search must go on
+ * from those. A holder is never unreachable. `is_held` has a bit for each node that garbage refers
+ * to. */
 bool heap_restore(struct heap *heap, const uint8_t *is_held, struct error *err);
 
 static inline bool bit_at(const uint8_t *bits, size_t index) {

@@ -21,6 +21,9 @@ bool parser_cut(struct parser *parser, const char *inside, uint64_t needed) {
         snprintf(shortfall, sizeof shortfall, " and lacks %" PRIu64 " byte%s", needed - end,
                  needed - end == 1 ? "" : "s");
     parser->is_cut = true;
+    uint64_t counted = parser->scan->cut_array_offset ? needed : end;
+    if (parser->in_heap && parser_is_chosen(parser) && parser->trusted_end > counted)
+        parser->scan->cut_heap_bytes = parser->trusted_end - counted;
     findings_add(&parser->scan->findings, FINDING_TRUNCATED, end, 1,
                  "The file ends inside %s that starts at %" PRIu64 "%s", inside,
                  parser->record_offset, shortfall);

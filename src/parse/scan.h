@@ -23,6 +23,7 @@ struct scan {
     uint64_t object_bytes; /* of its class, instance and array records */
     uint64_t root_count;
     uint64_t cut_array_offset, cut_array_bytes; /* where the file ends in one: the data it has */
+    uint64_t cut_heap_bytes; /* what a cut heap record says is left of it, after such an array */
     struct findings findings;
     struct error damage; /* if set, the results are partial; the message has the offset */
     struct input_facts input;

@@ -1,15 +1,13 @@
 #include "report/caveats.h"
 
-#include "base/pattern.h"
 #include "base/units.h"
-#include "objects/classes.h"
-#include "objects/graph.h"
+#include "report/hidden.h"
 #include "report/listing.h"
 #include "store/versions.h"
 
 /* A part of the heap is worth a caveat from this size and this share on, as for a suspect. */
 enum { MUCH_BYTES = 4 << 20, MUCH_PERCENT = 10 };
-/* Lower, since the loss that shows is often half of the true one. */
+/* Lower, since the loss that shows is only a part of the true one. */
 enum { GRAVE_LOSS_PERCENT = 4 };
 
 struct finder {
@@ -52,37 +50,48 @@ static bool is_much(const struct finder *finder, uint64_t bytes) {
     return bytes >= MUCH_BYTES && percent_of(bytes, finder->heap_bytes) >= MUCH_PERCENT;
 }
 
-/* Each measure usually misses some of the loss, so the largest is the best. */
-static double percent_lost(struct finder *finder) {
-    uint64_t missing = number(finder, finder->version->missing_sql);
-    double by_address = percent_of(missing, missing + finder->heap_bytes);
-    double by_count = (double)number(
+static uint64_t percent_dangling(struct finder *finder) {
+    return number(
         finder,
-        "SELECT max(100.0 * dangling_references / max(reference_count, 1), 100.0 * lost_bytes / max(dump_bytes, 1))"
-        " FROM main.heap, main.source");
-    return by_address > by_count ? by_address : by_count;
+        "SELECT round(100.0 * dangling_references / max(reference_count, 1)) FROM main.heap");
+}
+
+/* Only what was skipped, and a heap that is one record, have a length that the file tells. */
+static json_t *extent_of_loss(struct finder *finder, bool *is_grave) {
+    uint64_t missing = number(finder, finder->version->missing_sql),
+             shown = (uint64_t)percent_of(missing, missing + finder->heap_bytes),
+             skipped =
+                 number(finder,
+                        "SELECT 100 * lost_bytes / max(dump_bytes, 1) FROM main.heap, main.source"),
+             dangling = percent_dangling(finder);
+    bool is_one_record =
+        number(finder, "SELECT version = '" ONE_RECORD_VERSION "' FROM main.source");
+    *is_grave = max_u64(max_u64(shown, skipped), dangling) >= GRAVE_LOSS_PERCENT;
+    if (skipped > shown)
+        return json_sprintf(" %d%% of the file could not be read.", (int)skipped);
+    if (shown)
+        return json_sprintf(" %s %d%% of the heap is missing.",
+                            is_one_record && !skipped ? "About" : "At least", (int)shown);
+    if (*is_grave)
+        return json_sprintf(
+            " The file does not show how much of the heap is missing, but %d%% of the references find no object.",
+            (int)dangling);
+    return json_string(
+        finder->heap_bytes ? " The file does not show how much of the heap is missing." : "");
 }
 
 static void find_damage(struct finder *finder) {
     json_auto_t *damage = text(finder, "SELECT damage FROM main.source WHERE partial");
     if (!damage)
         return;
-    double lost = percent_lost(finder);
-    json_auto_t *extent =
-        lost >= GRAVE_LOSS_PERCENT
-            ? json_sprintf(
-                  " By a rough estimate, which can be several times off, %.0f%% of the heap is missing.",
-                  lost)
-            : json_string(finder->heap_bytes
-                              ? " The file does not show how much of the heap is missing."
-                              : "");
-    add(finder, "partial", lost >= GRAVE_LOSS_PERCENT ? TRUST_NO_PATHS : TRUST_WHAT_IS_FOUND,
+    bool is_grave;
+    json_auto_t *extent = extent_of_loss(finder, &is_grave);
+    add(finder, "partial", is_grave ? TRUST_NO_PATHS : TRUST_WHAT_IS_FOUND,
         json_sprintf(
             "These results are partial.%s The cause: %s.%s", json_string_value(extent),
             json_string_value(damage),
-            lost >= GRAVE_LOSS_PERCENT
-                ? " The histogram holds for what was read; retained sizes and growth do not."
-                : ""));
+            is_grave ? " The histogram holds for what was read; retained sizes and growth do not."
+                     : ""));
 }
 
 /* Every String refers to its characters, so a few of them tell. */
@@ -119,62 +128,53 @@ static void find_broken_graph(struct finder *finder) {
             "SELECT 1 FROM main.finding, main.source WHERE code = 'region-missing' AND NOT partial"))
         add(finder, "objects-missing", TRUST_WHAT_IS_FOUND,
             json_sprintf(
-                "%.0f%% of the references find no object: a part of the heap was never written or was filtered out, so retained sizes are too small.",
-                percent_lost(finder)));
+                "%d%% of the references find no object: a part of the heap was never written or was filtered out, so retained sizes are too small.",
+                (int)percent_dangling(finder)));
 }
 
-/* A short-lived object that has a referrer may be part of a leak. */
-bool has_garbage(struct objects *objects) {
-    if (!objects_load(objects))
-        return false;
-    FOR_EACH_CLASS (cls, objects) {
-        if (!any_glob_matches(SHORT_LIVED_CLASSES, cls->name))
-            continue;
-        FOR_EACH_NODE (node, objects, COLUMN_INSTANCE_START, cls->index) {
-            struct span span = referrers_of(objects, node);
-            if (span.next == span.end && strength_of(objects, node) == REACH_UNREACHABLE)
-                return true;
-        }
-    }
-    return false;
-}
-
-/* NULL if garbage explains it. Android collects nothing before a dump. */
-static const char *why_unexplained(struct finder *finder) {
-    if (number(finder, "SELECT" LACKS_PARKED_FRAMES))
-        return "This JDK does not write the frames of parked virtual threads, so what they hold cannot be told from garbage.";
-    if (number(
-            finder,
-            "SELECT version = '1.0.3' OR NOT EXISTS"
-            " (SELECT 1 FROM main.class WHERE name = 'java.lang.StringBuilder') FROM main.source") ||
-        has_garbage(finder->objects))
-        return NULL;
-    return "The dump has none of the usual garbage, so the JVM probably holds it in a way that it does not write: by a ClassValue, a parked virtual thread or native code.";
-}
-
+/* Among garbage, only the part that something points to is worth a word, and it is no problem. */
 static void find_unexplained(struct finder *finder) {
-    uint64_t bytes = number(
-        finder,
-        "SELECT reachability.bytes - filler_bytes FROM main.reachability, main.heap WHERE name = 'unreachable'");
-    const char *why = finder->caveats->trust == TRUST_ALL && is_much(finder, bytes)
-                          ? why_unexplained(finder)
-                          : NULL;
-    if (!why)
+    struct objects *objects = finder->objects;
+    if (finder->caveats->trust != TRUST_ALL || !is_much(finder, number(finder, UNREACHABLE_BYTES)))
         return;
-    finder->caveats->unexplained_bytes = bytes;
+    AUTO_HIDDEN struct hidden hidden = {0};
+    hidden_find(objects, &hidden);
+    enum hiding how = !hidden.least_bytes && is_much(finder, hidden.value_bytes)
+                          ? HIDES_CLASS_VALUES
+                          : hidden.how;
+    uint64_t bytes = how == HIDES_PARKED_FRAMES  ? hidden_likely_locals(objects)
+                     : how == HIDES_CLASS_VALUES ? hidden.value_bytes
+                                                 : hidden.least_bytes;
+    if (!objects_ok(objects))
+        error_forward(finder->err, &objects->error);
+    if (!is_much(finder, bytes))
+        return;
+    finder->caveats->unexplained_bytes = hidden.least_bytes;
     add(finder, "unexplained-objects", TRUST_WHAT_IS_FOUND,
         json_sprintf(
-            "No root leads to %s, %.0f%% of the heap, and it is not counted as live. %s --unreachable shows what heads it.",
-            units_bytes((int64_t)bytes).text, percent_of(bytes, finder->heap_bytes), why));
+            "No root leads to %s, %.0f%% of the heap, %s it is not counted as live. %s --unreachable shows what heads it.",
+            units_bytes((int64_t)bytes).text, percent_of(bytes, finder->heap_bytes),
+            hidden.least_bytes ? "and" : "that may not be garbage, though", hidden_reason(how)));
 }
 
+/* A cause that explains next to nothing is not named. */
 static void find_restored(struct finder *finder) {
     uint64_t bytes = number(finder, finder->version->restored_bytes_sql);
-    if (is_much(finder, bytes))
-        add(finder, "inferred-holders", TRUST_ALL,
-            json_sprintf(
-                "%s counts as live although the dump gives no path to it: the JVM does not write what a class holds for a ClassValue (root class_value), or all that a parked virtual thread holds (root virtual_frame). Which class or thread it is cannot be told.",
-                units_bytes((int64_t)bytes).text));
+    if (!is_much(finder, bytes))
+        return;
+    uint64_t in_values =
+        number(finder, "SELECT sum(bytes) FROM main._restored WHERE kind = '" ROOT_CLASS_VALUE "'");
+    bool has_values = in_values >= bytes / 20, has_locals = bytes - in_values >= bytes / 20;
+    add(finder, "inferred-holders", TRUST_ALL,
+        json_sprintf(
+            "%s counts as live although the dump gives no path to it: the JVM does not write %s%s%s. Which %s it is cannot be told.",
+            units_bytes((int64_t)bytes).text,
+            has_values ? "what a class holds for a ClassValue (root class_value)" : "",
+            has_values && has_locals ? ", or " : "",
+            has_locals ? "all that a parked virtual thread holds (root virtual_frame)" : "",
+            !has_locals   ? "class"
+            : !has_values ? "thread"
+                          : "class or thread"));
 }
 
 // clang-format off

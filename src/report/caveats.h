@@ -15,7 +15,7 @@ enum trust {
 struct caveats {
     json_t *list; /* of {"code", "message"}, the gravest first */
     enum trust trust;
-    uint64_t unexplained_bytes; /* 0 unless there is a caveat about them */
+    uint64_t unexplained_bytes; /* 0 unless they are much, and garbage is not the reason */
 };
 
 /* Reads no classes unless much is unreachable. Does nothing if `caveats`, which starts zeroed, has
@@ -26,16 +26,3 @@ void caveats_free(struct caveats *caveats);
 const char *caveat_message(const struct caveats *caveats, const char *code);
 /* Those of both files of a comparison, each saying whose it is. */
 json_t *caveats_of_both(const struct caveats *old, const struct caveats *new);
-
-/* Without garbage, a collection came before the dump, and so all in it is alive. */
-bool has_garbage(struct objects *objects);
-
-/* For queries. */
-// clang-format off
-#define HAS_PARKED_STACKS " EXISTS (SELECT 1 FROM main.class WHERE name = '" STACK_CHUNK "' AND reachable_objects) "
-#define HAS_LOOSE_VALUE_MAPS \
-    " EXISTS (SELECT 1 FROM main.class WHERE name = '" CLASS_VALUE_MAP "' AND objects > reachable_objects) "
-#define LACKS_PARKED_FRAMES \
-    " (" HAS_PARKED_STACKS "AND NOT EXISTS (SELECT 1 FROM main.thread JOIN main.stack USING (trace_serial)" \
-    "    WHERE depth < 4 AND method GLOB 'jdk.internal.vm.Continuation.*')) "
-// clang-format on

@@ -133,11 +133,12 @@ static void choose_suitable(struct request *request, sqlite3 *db, struct output 
     for (size_t i = 0; i < request->set->count; i++) {
         const struct report *report = request->set->reports[i];
         bool is_extra = report->in_page && is_page;
-        bool suits = !(report->rests_on_paths && request->withholds_paths) &&
-                     !(report->yields_to_problems && out->brief) && !report->argument &&
-                     (!report->reads_objects || is_extra || request->old) &&
-                     (report->in_overview || !overview) &&
-                     (report->is_quick || !request->is_quick) && takes_filters(request, report);
+        bool suits =
+            !(report->rests_on_paths && request->withholds_paths && out->format->for_people) &&
+            !(report->yields_to_problems && out->brief) && !report->argument &&
+            (!report->reads_objects || is_extra || request->old) &&
+            (report->in_overview || !overview) && (report->is_quick || !request->is_quick) &&
+            takes_filters(request, report);
         if (request->under ? suits : i == 0 || (suits && report_is_present(db, report, err)))
             request->chosen[request->count++] = (struct chosen_report){report, NULL, is_extra};
     }

@@ -45,7 +45,7 @@ struct request {
     int64_t offset, limit;    /* the page of each report; a limit of 0 is none */
     bool is_default_limit;    /* so a page or the overview may choose its own */
     bool wants_overview;      /* of the reports that suit the file, only the main ones */
-    bool withholds_paths;     /* the workspace sets it: reports that rest on paths must be named */
+    bool withholds_paths;     /* the workspace sets it: what rests on paths is null or left out */
     bool is_quick;            /* the database has no graph */
 
     const atomic_bool *cancelled; /* any thread may set it, to end the work; may be NULL */

@@ -139,8 +139,7 @@ bool workspace_run(struct workspace *workspace, const struct request *given, str
                    struct error *err) {
     struct request request = *given;
     bool is_ready = begin(workspace, &request, err);
-    request.withholds_paths =
-        out->format->for_people && trust_in(workspace, &request) == TRUST_NO_PATHS;
+    request.withholds_paths = trust_in(workspace, &request) == TRUST_NO_PATHS;
     if (is_ready && request.sql)
         query_run(workspace, &request, out, err);
     else if (!error_is_set(err) && request_complete(&request, workspace->db, out, err))

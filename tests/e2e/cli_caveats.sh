@@ -38,6 +38,20 @@ open(sys.argv[1], "wb").write(data)
 PYTHON
 }
 
+# expect_growth_withheld OLD NEW: of which only the first is whole.
+expect_growth_withheld() {
+    run 3 hprof-diff "$1" "$2"
+    expect_match "$OUT" '^Live before'
+    expect_no_match "$OUT" '^Growth|Live after'
+    run 3 hprof-diff --html "$1" "$2"
+    expect_match "$OUT" 'cannot be compared'
+    expect_no_match "$OUT" 'heap shrank'
+    run 3 hprof-diff --json "$1" "$2"
+    expect_json '.summary.rows[0] | [has("growth_bytes"), .growth_bytes, .growth_percent, .new_bytes]' \
+        '[true, null, null, null]'
+    expect_json '[.classes.rows[], .owners.rows[]?]' '[]'
+}
+
 test_erased_references_are_recognised() {
     copy_shop_dump dump.hprof
     erase_fields dump.hprof
@@ -47,24 +61,52 @@ test_erased_references_are_recognised() {
     expect_match "$OUT" '\(--histogram\)'
     expect_no_match "$OUT" '\(--dominators\)|No problem stands out'
     run 3 hprof-diff --fail-on-growth 1M dump.hprof dump.hprof
+    run 0 hprof-report --summary --threads dump.hprof
+    expect_no_match "$OUT" '^ +strong|Retained'
+    run 0 hprof-report --json --summary --threads dump.hprof
+    expect_json '[.summary.rows[0].strong_bytes, .threads.rows[].retained_bytes] | unique' '[null]'
+    copy_shop_dump whole.hprof
+    expect_growth_withheld whole.hprof dump.hprof
+    run 3 hprof-diff --fail-on-growth 1K dump.hprof whole.hprof
+}
+
+# expect_loss FILE WORDS SLACK PERCENT...: cut there, it tells a loss of at least half the true one.
+expect_loss() {
+    local whole percent lost
+    whole=$(hprof-report --quick --json --summary "$1" | jq '.summary.rows[0].heap_bytes')
+    for percent in "${@:4}"; do
+        head -c $(($(size_of "$1") * percent / 100)) "$1" >"cut$percent.hprof"
+        run 3 hprof-report --json --summary "cut$percent.hprof"
+        lost=$((100 - 100 * $(jq '.summary.rows[0].heap_bytes' "$OUT") / whole))
+        expect_between "$(grep -oP "$2 \K\d+(?=% of the heap is missing)" "$OUT")" $((lost / 2)) $((lost + $3))
+    done
+}
+
+test_a_heap_in_one_record_tells_its_loss_by_its_length() {
+    expect_loss "$CORPUS/oracle_jdk8_05_x64.hprof" About 3 80 95
 }
 
 test_a_cut_dump_tells_its_loss_and_withholds_its_paths() {
     copy_shop_dump whole.hprof 10000
-    head -c $(($(size_of whole.hprof) * 6 / 10)) whole.hprof >cut.hprof
-    local whole lost
-    whole=$(hprof-report --quick --json --summary whole.hprof | jq '.summary.rows[0].heap_bytes')
-    run 3 hprof-report --json --summary cut.hprof
-    lost=$((100 - 100 * $(jq '.summary.rows[0].heap_bytes' "$OUT") / whole))
-    expect_between "$(grep -oP '\d+(?=% of the heap is missing)' "$OUT")" $((lost / 2)) $((lost + 5))
-    run 3 hprof-report --html cut.hprof
+    expect_loss whole.hprof 'At least' 1 40 60 90
+    run 3 hprof-report --html cut60.hprof
     expect_match "$OUT" 'Largest class'
     expect_no_match "$OUT" '"kind": ?"treemap"|of the live heap'
-    run 3 hprof-diff --html whole.hprof cut.hprof
-    expect_match "$OUT" 'cannot be compared'
-    expect_no_match "$OUT" 'heap shrank'
-    run 3 hprof-diff whole.hprof cut.hprof
-    expect_no_match "$OUT" '^Growth'
+    expect_growth_withheld whole.hprof cut60.hprof
+    run 3 hprof-diff --fail-on-growth 1K cut60.hprof whole.hprof
+}
+
+# Version 1 stored neither restored holders nor an estimate of the loss.
+test_a_version_1_database_has_caveats_too() {
+    run 0 hprof-report --json --summary "$TESTDATA/version-1/shop.db"
+    expect_json '.source.caveats | map(select(.code != "estimated"))' '[]'
+    cp "$TESTDATA/version-1/shop.db" .
+    chmod u+w shop.db
+    sqlite3 shop.db "UPDATE source SET partial = 1, damage = 'it was cut';
+                     UPDATE heap SET reference_count = 100, dangling_references = 30"
+    run 3 hprof-report --json --summary shop.db
+    expect_json '[.source.caveats[0].code, .summary.rows[0].strong_bytes]' '["partial", null]'
+    expect_match "$OUT" '30% of the references find no object'
 }
 
 test_a_dump_that_lacks_only_its_end_claims_no_loss() {

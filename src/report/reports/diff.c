@@ -2,6 +2,8 @@
 #include "report/reports/reports.h"
 
 #include "report/figures/figures.h"
+#include "report/listing.h"
+#include "report/workspace.h"
 
 // clang-format off
 #define BOTH_SIDES(rows) "(" rows("old", "0") " UNION ALL " rows("main", "1") ")"
@@ -13,18 +15,20 @@
 #define IS_WALL(db) "(" CPU_MODE(db) " IS 'wall')"
 #define ARE_UNLIKE "(" IS_WALL("old") " != " IS_WALL("main") ")"
 
-#define LIVE(db, column) \
-    " iif((" BOTH_HAVE("heap") "), (SELECT sum(coalesce(reachable_" column ", " column ")) FROM " db ".class)," \
+/* NULL for a file that does not show all of it. */
+#define LIVE(db, is_in_doubt, column) \
+    " iif((" BOTH_HAVE("heap") ")," \
+    "   (SELECT sum(coalesce(reachable_" column ", " column ")) FROM " db ".class WHERE NOT " is_in_doubt ")," \
     "   iif((" BOTH_HAVE("site_total") "), (SELECT live_" column " FROM " db ".site_total), NULL)) "
 
+/* Its parameters say whether the old and the new heap are in doubt. */
 static const char summary_sql[] =
-    "SELECT *, iif(:withheld, NULL, new_bytes - old_bytes) AS growth_bytes,"
-    "  iif(:withheld, NULL, new_objects - old_objects) AS growth_objects,"
-    "  100.0 * (new_bytes - old_bytes) / old_bytes AS growth_percent,"
-    "  iif(old_bytes AND :withheld IS NOT 1, format('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
+    "SELECT *, new_bytes - old_bytes AS growth_bytes, new_objects - old_objects AS growth_objects,"
+    "  round(100.0 * (new_bytes - old_bytes) / old_bytes, 3) AS growth_percent,"
+    "  iif(old_bytes AND new_bytes NOT NULL, format('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
     "FROM (SELECT a.file AS old_file, b.file AS new_file, a.partial AS old_partial, b.partial AS new_partial,"
-           LIVE("old", "bytes") "AS old_bytes," LIVE("main", "bytes") "AS new_bytes,"
-           LIVE("old", "objects") "AS old_objects," LIVE("main", "objects") "AS new_objects,"
+           LIVE("old", "?1", "bytes") "AS old_bytes," LIVE("main", "?2", "bytes") "AS new_bytes,"
+           LIVE("old", "?1", "objects") "AS old_objects," LIVE("main", "?2", "objects") "AS new_objects,"
     "      (SELECT sum(samples) FROM old.sample) AS old_samples, (SELECT sum(samples) FROM main.sample) AS new_samples,"
            CPU_MODE("old") "AS old_cpu_mode," CPU_MODE("main") "AS new_cpu_mode"
     "      FROM old.source AS a, main.source AS b)";
@@ -35,7 +39,8 @@ static const char summary_sql[] =
 
 static const char classes_sql[] =
     "SELECT class," CHANGE("objects", "growth_objects") "," CHANGE("bytes", "growth_bytes")
-    "FROM " BOTH_SIDES(CLASS_ROWS) " WHERE matches(:class, class) GROUP BY class HAVING growth_bytes OR growth_objects";
+    "FROM " BOTH_SIDES(CLASS_ROWS) " WHERE matches(:class, class) AND :withheld IS NOT 1 GROUP BY class"
+    " HAVING (growth_bytes OR growth_objects) AND (growth_bytes > 0 OR NOT (" NEW_IS_PARTIAL "))";
 
 /* Samples by the clock include waiting, so against CPU samples only those of running threads count. */
 #define LIKE_SAMPLES(db) \
@@ -98,7 +103,22 @@ static const char sites_sql[] =
 #define GROWTH_FIRST "growth_bytes < 65536, abs(growth_bytes) DESC, growth_bytes DESC, "
 #define NO_CHANGE "Nothing changed."
 
-const struct report growth_summary_report = {
+static bool is_in_doubt(const struct caveats *caveats) {
+    return caveats->trust == TRUST_NO_PATHS || caveat_message(caveats, "partial");
+}
+
+static void list_summary(struct listing *listing) {
+    struct objects *objects = listing->objects;
+    CLEANUP(caveats_free) struct caveats caveats = {0};
+    if (!caveats_read(objects, &caveats, &objects->error))
+        return;
+    FOR_EACH_ROW (row, objects, summary_sql, sql_int(is_in_doubt(&listing->request->old->caveats)),
+                  sql_int(is_in_doubt(&caveats)))
+        if (listing_wants_next(listing))
+            listing_add(listing, row_of_query(row, listing->report->columns, &objects->error));
+}
+
+static const struct report growth_summary_report = {
     .name = "summary",
     .title = "Summary",
     .help = "how much the live heap grew",
@@ -119,11 +139,10 @@ const struct report growth_summary_report = {
                                        {"old_cpu_mode", COL_TEXT},
                                        {"new_cpu_mode", COL_TEXT},
                                        {COL_END}},
-    .sql = summary_sql,
-    .order = "old_file",
+    .list = list_summary,
     .note_sql =
         "((SELECT 'The old file is damaged, so what it lost looks like growth.' FROM old.source WHERE partial)),"
-        "((SELECT 'The new file is damaged, so what it lost looks as if it was freed.' FROM main.source WHERE partial))",
+        "((SELECT 'The new file is damaged, so what seems to have shrunk is left out.' FROM main.source WHERE partial))",
     .is_list = true,
     .figures = growth_figures,
 };

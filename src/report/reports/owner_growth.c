@@ -88,7 +88,11 @@ static bool walk_both(struct side sides[DUMPS], struct error *err) {
 static void add_rows(struct listing *listing, const growth_vec *rows) {
     const char *pattern = listing->request->filters[FILTER_CLASS];
     struct error *err = &listing->objects->error;
+    int64_t is_partial = 0;
+    sql_read_int(listing->objects->db, NEW_IS_PARTIAL, &is_partial, err);
     for (size_t i = 0; i < rows->count && objects_ok(listing->objects); i++) {
+        if (is_partial && growth_of(&rows->items[i]) < 0)
+            continue;
         json_auto_t *named = pattern ? row_as_json(&rows->items[i], err) : NULL;
         if (filter_passes(pattern, text_at(named, "owner")) && listing_wants_next(listing))
             listing_add(listing, row_as_json(&rows->items[i], err));
@@ -97,7 +101,7 @@ static void add_rows(struct listing *listing, const growth_vec *rows) {
 
 static void list_owners(struct listing *listing) {
     struct objects *old = listing->request->old->objects;
-    if (!old->has_roots || !listing->objects->has_roots)
+    if (listing->request->withholds_paths || !old->has_roots || !listing->objects->has_roots)
         return;
     AUTO_ANALYSIS(old_analysis, old);
     struct claims claims[DUMPS] = {0};

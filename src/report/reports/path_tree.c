@@ -187,6 +187,7 @@ static void list_path_tree(struct listing *listing) {
         add_runs(&drawing);
         listing->total += (int64_t)json_array_size(listing->rows);
     }
+    note_hidden_holders(listing, &holders);
     if (holders.freed_bytes)
         snprintf(listing->note, sizeof listing->note, "Cutting every strong path frees %s.",
                  units_bytes((int64_t)holders.freed_bytes).text);

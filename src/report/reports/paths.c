@@ -1,6 +1,7 @@
 /* Every reference that keeps an object, or a class's instances, alive. */
 #include "report/reports/paths.h"
 
+#include "report/hidden.h"
 #include "report/reports/reports.h"
 #include "report/wording.h"
 #include "sql/vtab.h"
@@ -15,6 +16,26 @@ json_t *holding_as_json(struct holders *holders, const struct holding *holding) 
     return with_path(row, holders->shapes.analysis, &path);
 }
 
+void note_hidden_holders(struct listing *listing, const struct holders *holders) {
+    AUTO_HIDDEN struct hidden hidden = {0};
+    bool has_looked = false;
+    for (size_t i = 0; i < holders->rows.count && listing->for_people && !holders->freed_bytes;
+         i++) {
+        const struct holding *row = &holders->rows.items[i];
+        if (row->strength == REACH_STRONG)
+            return;
+        if (!has_looked)
+            hidden_find(listing->objects, &hidden);
+        has_looked = true;
+        enum hiding how = hiding_of(listing->objects, &hidden, row->example.node);
+        if (how) {
+            snprintf(listing->note, sizeof listing->note, "It may be alive. %s",
+                     hidden_reason(how));
+            return;
+        }
+    }
+}
+
 static void list_paths(struct listing *listing) {
     struct objects *objects = listing->objects;
     AUTO_HOLDERS(holders, listing->analysis);
@@ -24,6 +45,7 @@ static void list_paths(struct listing *listing) {
         find_holders_of_node(&holders, node);
     else
         find_holders_of_class(&holders, listing->argument);
+    note_hidden_holders(listing, &holders);
     for (const struct holding *row = holders.rows.items;
          row && row < holders.rows.items + holders.rows.count; row++)
         if (listing_wants_next(listing))

@@ -1,4 +1,6 @@
 /* The first screen: what is wrong, as results.c stored it; and what threads wait for. */
+#include <string.h>
+
 #include "analysis/owners.h"
 #include "analysis/waits.h"
 #include "base/sort.h"
@@ -6,12 +8,17 @@
 #include "report/reports/reports.h"
 #include "report/wording.h"
 
+static bool is_unexplained(const json_t *row) {
+    return text_at(row, "kind") && strcmp(text_at(row, "kind"), "unexplained") == 0;
+}
+
 static void list_problems(struct listing *listing) {
-    FOR_EACH_ROW (stmt, listing->objects,
-                  "SELECT *, trace_serial AS frames, coalesce(holder, '" NO_HOLDER
-                  "') AS shown_holder,"
-                  " nullif(bytes, 0) AS shown_bytes, _next AS next FROM problem ORDER BY rank",
-                  SQL_NULL) {
+    FOR_EACH_ROW (
+        stmt, listing->objects,
+        "SELECT *, trace_serial AS frames, coalesce(holder, iif(kind = 'unexplained', '(unknown)', '" NO_HOLDER
+        "')) AS shown_holder,"
+        " nullif(bytes, 0) AS shown_bytes, _next AS next FROM problem ORDER BY rank",
+        SQL_NULL) {
         if (!listing_wants_next(listing))
             continue;
         json_t *row = row_of_query(stmt, listing->report->columns, &listing->objects->error);
@@ -23,7 +30,8 @@ static void list_problems(struct listing *listing) {
         json_array_append_new(story, json_sprintf("next: %s", json_string_value(next)));
         bool is_short = listing->brief &&
                         json_array_size(listing->rows); /* one screen has room for one story */
-        if (is_short)
+        bool repeats_caveat = listing->for_people && is_unexplained(row);
+        if (is_short || repeats_caveat)
             json_object_del(row, "evidence");
         listing_add(
             listing,

@@ -67,7 +67,7 @@ const char monitor_notes[] = THREAD_NOTE;
  * A search must find each of them. */
 static const char threads_sql[] =
     "WITH listed AS ("
-    "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, retained_bytes, samples,"
+    "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, iif(:withheld, NULL, retained_bytes) AS retained_bytes, samples,"
     "    parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, coalesce(state, thread_state(object_id)) AS state, r.trace_serial AS frames,"
     "    (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
     "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"

@@ -23,7 +23,9 @@ extern const struct report call_tree_report, allocated_at_report;
 extern const char sample_notes[], running_notes[], times_notes[], allocation_notes[],
     monitor_notes[];
 extern const struct report machine_report, system_report, processes_report;
-extern const struct report growth_summary_report, owner_growth_report;
+extern const struct report owner_growth_report;
+/* Then what seems to have shrunk may only be lost. */
+#define NEW_IS_PARTIAL "SELECT partial FROM main.source"
 
 /* For a `refusal_sql`: that the argument names no class, and what may have been meant. */
 // clang-format off

@@ -10,7 +10,8 @@
 static const char locals_sql[] =
     "SELECT *, iif(:values, value_text('object', id), NULL) AS value FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY tier, serial, depth DESC) AS place"
     "  FROM (SELECT DISTINCT thread.name AS thread, serial, frame_depth AS depth, text AS frame, object.id,"
-    "      class_name(object.id) AS class, object.retained_bytes, dominator_id IS thread.object_id AS owned,"
+    "      class_name(object.id) AS class, iif(:withheld, NULL, object.retained_bytes) AS retained_bytes,"
+    "      iif(:withheld, NULL, dominator_id IS thread.object_id) AS owned,"
     "      tier(stack.class_name) AS tier"
     "    FROM thread JOIN root ON thread_serial = serial AND kind != 'thread'"
     "      JOIN object ON object.id = root.object_id AND object.id != thread.object_id"
@@ -69,8 +70,8 @@ const struct report thread_locals_report = {
     .name = "thread-locals",
     .title = "Thread-local values",
     .help = "thread-local values, by the field that declares the ThreadLocal",
-    .columns = (const struct column[]){{"retained_bytes", COL_BYTES, "Retained"},
-                                       {"shared_bytes", COL_BYTES, "Shared"},
+    .columns = (const struct column[]){{"retained_bytes", COL_BYTES, "Retained", NEEDS_GRAPH},
+                                       {"shared_bytes", COL_BYTES, "Shared", NEEDS_GRAPH},
                                        {"threads", COL_COUNT, "Threads"},
                                        {"entries", COL_COUNT, "Entries"},
                                        {"id", COL_ID, "Largest", OPTIONAL},
@@ -148,7 +149,7 @@ const struct report queues_report = {
     .help = "queues that are backed up, with their items and the threads that should drain them",
     .columns = (const struct column[]){{"tasks", COL_COUNT, "Tasks"},
                                        {"bound", COL_COUNT, "Bound"},
-                                       {"retained_bytes", COL_BYTES, "Retained"},
+                                       {"retained_bytes", COL_BYTES, "Retained", NEEDS_GRAPH},
                                        {"workers", COL_COUNT, "Workers"},
                                        {"id", COL_ID, "Id", OPTIONAL},
                                        {"shown_holder", COL_NAME, "Held by", FOR_PEOPLE},

@@ -86,6 +86,8 @@ struct stack_cache {
     size_t most_numbers;
     u32_vec numbers;     /* for each stack, its depth and then its frames' numbers */
     struct map by_trace; /* where a stack is in `numbers` */
+
+    u64_vec ids; /* these two are of the stack in hand */
     VEC(const struct stack_frame *) stack;
 };
 
@@ -97,6 +99,7 @@ void stack_cache_free(struct stack_cache *cache) {
     VEC_FREE(cache->frames);
     VEC_FREE(cache->texts);
     VEC_FREE(cache->numbers);
+    VEC_FREE(cache->ids);
     VEC_FREE(cache->stack);
     map_free(&cache->by_id);
     map_free(&cache->by_trace);
@@ -140,16 +143,21 @@ static struct stack_cache *cache_new(sqlite3 *db, size_t most_numbers, struct er
     return cache;
 }
 
-/* Appends a stack to `numbers`. */
+/* Appends a stack to `numbers`. Its ids are looked up in a loop of their own, in which the waits
+ * for memory overlap. */
 static bool read_numbers(struct stack_cache *cache, sqlite3_stmt *ids, uint64_t trace,
                          struct error *err) {
-    size_t start = cache->numbers.count;
-    if (!VEC_PUSH(cache->numbers, err, 0))
-        return false;
-    for (bool more = SQL_FIND(ids, err, sql_int(trace)); more; more = sql_next(ids, err)) {
-        uint32_t number = map_get(&cache->by_id, sql_column_u64(ids, 0));
-        if (number != MAP_MISSING && !VEC_PUSH(cache->numbers, err, number))
+    cache->ids.count = 0;
+    for (bool more = SQL_FIND(ids, err, sql_int(trace)); more; more = sql_next(ids, err))
+        if (!VEC_PUSH(cache->ids, err, sql_column_u64(ids, 0)))
             return false;
+    if (!VEC_RESERVE(cache->numbers, cache->ids.count + 1, err))
+        return false;
+    size_t start = cache->numbers.count++;
+    for (size_t i = 0; i < cache->ids.count; i++) {
+        uint32_t number = map_get(&cache->by_id, cache->ids.items[i]);
+        if (number != MAP_MISSING)
+            cache->numbers.items[cache->numbers.count++] = number;
     }
     cache->numbers.items[start] = (uint32_t)(cache->numbers.count - start - 1);
     return !error_is_set(err);

@@ -26,6 +26,14 @@ static const struct {
     {"a*b", "a*cb", true},
     {"a**", "a", true},
     {"*", "", true},
+    {"=Cart.add", "Cart.add", true},
+    {"=Cart.add", "Cart.addAll", false},
+    {"=Cart.add", "MyCart.add", false},
+    {"=a*?|b", "a*?|b", true},
+    {"=a*", "ab", false},
+    {"==", "=", true},
+    {"=", "", true},
+    {"*=80*", "port=8080", true},
 };
 
 TEST_EACH(only_star_and_question_mark_are_special, COUNT_OF(cases)) {
@@ -39,4 +47,9 @@ TEST(a_class_pattern_is_a_package_or_a_class_or_a_glob) {
     ck_assert(any_class_pattern_matches("x|*Item", "a.Cart$Item"));
     ck_assert(!any_class_pattern_matches("com.shop", "com.shopping.Cart"));
     ck_assert(!any_class_pattern_matches("Cart||", "a.Cart"));
+}
+
+TEST(an_exact_name_is_not_split) {
+    ck_assert(any_glob_matches("=a|b", "a|b"));
+    ck_assert(!any_glob_matches("=a|b", "b"));
 }

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "report/figures/figures.h"
 #include "report/figures/stack_tree.h"
+#include "report/reports/profile.h"
 #include "report/reports/reports.h"
 #include "report/wording.h"
 
@@ -77,10 +78,9 @@ static json_t *row_of(const struct level *level, const struct branch *branch) {
         add_weight(&objects, runs[i].objects);
     }
     bool has_children = runs[branch->end - 1].count > branch->depth;
-    double share = (double)branch->total[NEW] / level->whole;
     json_t *row = JSON_OBJECT(
         {"total", json_integer(branch->total[NEW])}, {"self", json_integer(self)},
-        {"percent", json_real(__builtin_floor(1e5 * share + 0.5) / 1e3)},
+        {"percent", json_share(branch->total[NEW], level->whole)},
         {"objects", weighs_objects(level->weight) ? json_integer(objects) : NULL},
         {"open",
          has_children ? path_as_json(path_below(stacks, stacks->path, branch->name)) : NULL},
@@ -169,7 +169,9 @@ static void list_level(struct listing *listing) {
                                        {"weight", COL_TEXT},                                       \
                                        {"estimated", COL_BOOL},                                    \
                                        {COL_END}},                                                 \
-    .list = list_level, .filters = {true, true, true}, .figures = call_tree_figures
+    .list = list_level,                                                                            \
+    .filters = {[FILTER_CLASS] = true, [FILTER_METHOD] = true, [FILTER_THREAD] = true},            \
+    .figures = call_tree_figures
 
 #define HAS(rows) "SELECT EXISTS (SELECT 1 FROM " rows ")"
 

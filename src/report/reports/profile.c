@@ -1,26 +1,28 @@
 /* The reports that are made of stacks. */
-#include "report/reports/reports.h"
+#include "report/reports/profile.h"
 
 #include "report/figures/figures.h"
+#include "report/reports/reports.h"
 #include "report/stacks.h"
 
-#define HAS_SAMPLES "SELECT EXISTS (SELECT 1 FROM sample)"
-#define OR_METHOD_COUNTS " OR EXISTS (SELECT 1 FROM method_count)"
 #define COUNTED_METHODS                                                                            \
     " FROM method_count JOIN method ON method.id = method_id WHERE :thread IS NULL"
-#define NO_SAMPLES "This file holds no CPU samples. For a profile from cpu=times, use --times."
+
+/* Tests each frame once, however many stacks have it. */
+#define IS_MATCHING_FRAME(id, filter, column)                                                      \
+    " +" id                                                                                        \
+    " IN (SELECT frame.id FROM method JOIN frame ON method_id = method.id WHERE matches(" filter   \
+    ", " column ")) "
 
 /* These two are for a row `r` that has a trace_serial. */
-#define STACK_HAS(filter, column)                                                                  \
-    " (" filter " IS NULL OR EXISTS (SELECT 1 FROM stack"                                          \
-    "  WHERE stack.trace_serial = r.trace_serial AND matches(" filter ", " column "))) "
+#define STACK_HAS(filter, column)                                                                                     \
+    " (" filter                                                                                                       \
+    " IS NULL OR EXISTS (SELECT 1 FROM trace_frame AS f WHERE f.trace_serial = r.trace_serial AND" IS_MATCHING_FRAME( \
+        "frame_id", filter, column) ")) "
 #define INNERMOST(column)                                                                          \
     " (SELECT " column " FROM stack WHERE stack.trace_serial = r.trace_serial AND depth = 0) "
 
 #define PERCENT_OF_SAMPLES(count) " 100.0 * " count " /" ALL_SAMPLES
-#define WITH_PICKED_SAMPLES                                                                        \
-    "WITH picked AS (SELECT r.trace_serial, samples FROM sample AS r" JOIN_THREAD                  \
-    "                WHERE matches(:thread, thread.name)) "
 
 // clang-format off
 #define THREAD_NOTE \
@@ -78,7 +80,7 @@ static const char threads_sql[] =
     "  FROM thread AS r LEFT JOIN ("
     "    SELECT thread_serial, sum(samples) AS samples FROM sample JOIN trace ON serial = trace_serial GROUP BY thread_serial"
     "  ) ON thread_serial = serial"
-    "  WHERE matches(:thread, name) AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name") "),"
+    "  WHERE matches(:thread, name) AND" STACK_HAS(":method", "full_name") "AND" STACK_HAS(":class", "class_name") "),"
     "grouped AS (SELECT *, count(*) OVER alike AS same_stack, sum(retained_bytes) OVER alike AS together,"
     "    row_number() OVER ranked AS place,"
     "    group_concat(name, ', ') OVER (ranked ROWS BETWEEN 1 FOLLOWING AND 3 FOLLOWING) AS others"
@@ -131,22 +133,7 @@ static const char cpu_sql[] =
     "  r.trace_serial AS frames "
     "FROM sample AS r" JOIN_THREAD
     "WHERE matches(:thread, thread.name)"
-    "  AND" STACK_HAS(":method", "method") "AND" STACK_HAS(":class", "class_name");
-
-/* Overloads share a name, and so a row. A method counts once in a stack however often it recurs. */
-static const char methods_sql[] =
-    WITH_PICKED_SAMPLES
-    "SELECT method, sum(is_leaf * samples) AS self, sum(samples) AS total,"
-       PERCENT_OF_SAMPLES("sum(is_leaf * samples)") "AS self_percent,"
-       PERCENT_OF_SAMPLES("sum(samples)") "AS total_percent "
-    "FROM ("
-    "  SELECT method, class_name, samples, min(depth) = 0 AS is_leaf"
-    "  FROM picked JOIN stack USING (trace_serial) GROUP BY trace_serial, method"
-    "  UNION ALL SELECT '<empty trace>', '', samples, 1 FROM picked"
-    "  WHERE NOT EXISTS (SELECT 1 FROM trace_frame WHERE trace_serial = picked.trace_serial)"
-    "  UNION ALL SELECT full_name, class_name, samples, is_leaf" COUNTED_METHODS ") "
-    "WHERE matches(:method, method) AND matches(:class, class_name)"
-    "  AND (:brief IS NOT 1 OR class_name != '<failed walk>') GROUP BY method"; /* the note tells of those */
+    "  AND" STACK_HAS(":method", "full_name") "AND" STACK_HAS(":class", "class_name");
 
 #define NEIGHBOURS_SQL(role, step)                                                                 \
     "WITH weight AS (SELECT trace_serial, samples, NULL AS calls, NULL AS self_ns, NULL AS total_ns" \
@@ -154,12 +141,13 @@ static const char methods_sql[] =
     "picked AS (SELECT r.* FROM weight AS r" JOIN_THREAD "WHERE matches(:thread, thread.name)) "   \
     "SELECT method, " role ", sum(samples) AS samples, sum(is_call * calls) AS calls,"             \
     "  sum(coalesce(is_call * total_ns, self_ns)) AS total_ns," PERCENT_OF_SAMPLES("sum(samples)") "AS percent "                      \
-    "FROM (SELECT samples, calls, self_ns, total_ns, own.method, other.method AS " role ","                       \
+    "FROM (SELECT samples, calls, self_ns, total_ns, full_name AS method, other.method AS " role "," \
     "        min(min(own.depth, other.depth)) = 0 AS is_call"                                      \
-    "      FROM picked JOIN stack AS own USING (trace_serial)"                                     \
-    "        JOIN stack AS other USING (trace_serial)"                                             \
-    "      WHERE matches(:argument, own.method) AND other.depth = own.depth " step                 \
-    "      GROUP BY trace_serial, calls IS NULL, own.method, other.method) "                       \
+    "      FROM picked CROSS JOIN trace_frame AS own USING (trace_serial)"                         \
+    "        CROSS JOIN frame ON frame.id = frame_id CROSS JOIN method ON method.id = method_id"   \
+    "        CROSS JOIN stack AS other USING (trace_serial)"                                       \
+    "      WHERE" IS_MATCHING_FRAME("frame_id", ":argument", "full_name") "AND other.depth = own.depth " step \
+    "      GROUP BY trace_serial, calls IS NULL, full_name, other.method) "                        \
     "GROUP BY method, " role
 
 static const char times_sql[] =
@@ -182,7 +170,7 @@ static const char sites_sql[] =
     "FROM (SELECT (SELECT 1.0 * allocated_bytes FROM site_total) /" PROPERTY("allocation_samples") "AS gap)"
     "  JOIN site AS r ON true" JOIN_THREAD
     "WHERE matches(:class, class_name) AND matches(:thread, thread.name)"
-    "  AND" STACK_HAS(":method", "method");
+    "  AND" STACK_HAS(":method", "full_name");
 
 #define STATE_SUM(name, who, what, leaf) \
     "sum(samples * (" who " is_event_thread AND " what " is_running AND " leaf " is_leaf)) AS " name ","
@@ -208,7 +196,7 @@ static const char monitors_sql[] =
        INNERMOST("method") "AS method, r.trace_serial AS frames "
     "FROM monitor AS r" JOIN_THREAD
     "WHERE matches(:class, class_name) AND matches(:thread, thread.name)"
-    "  AND" STACK_HAS(":method", "method");
+    "  AND" STACK_HAS(":method", "full_name");
 // clang-format on
 
 const struct report cpu_report = {
@@ -230,28 +218,6 @@ const struct report cpu_report = {
     .note_sql = sample_notes,
     .present_sql = HAS_SAMPLES,
     .absent = NO_SAMPLES,
-};
-
-const struct report methods_report = {
-    .name = "methods",
-    .title = "Methods by samples",
-    .help = "CPU or wall-clock samples for each method: as the leaf, and anywhere on the stack",
-    .columns =
-        (const struct column[]){
-            {"self", COL_COUNT, "Self"},
-            {"self_percent", COL_PERCENT, "Share"},
-            {"total", COL_COUNT, "Total"},
-            {"total_percent", COL_PERCENT, "Share", OPTIONAL},
-            {"method", COL_NAME, "Method"},
-            {COL_END},
-        },
-    .sql = methods_sql,
-    .order = "self DESC, total DESC, method",
-    .note_sql = sample_notes,
-    .present_sql = HAS_SAMPLES OR_METHOD_COUNTS,
-    .absent = NO_SAMPLES,
-    .in_overview = true,
-    .figures = sample_figures,
 };
 
 #define NEIGHBOURS_REPORT(role, heading, step, flame, what)                                        \

@@ -19,9 +19,6 @@ extern const struct report off_heap_report, waste_report, android_report;
 extern const struct report threads_report, methods_report, callers_report, callees_report,
     cpu_report, sites_report, times_report, states_report, monitors_report;
 extern const struct report call_tree_report, allocated_at_report;
-/* profile.c: what to know of each kind of profile, as a `note_sql`. */
-extern const char sample_notes[], running_notes[], times_notes[], allocation_notes[],
-    monitor_notes[];
 extern const struct report machine_report, system_report, processes_report;
 extern const struct report owner_growth_report;
 /* Then what seems to have shrunk may only be lost. */

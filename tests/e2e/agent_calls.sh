@@ -67,7 +67,7 @@ test_method_times_add_up_to_those_of_the_flat_report() {
 
 test_waits_and_wall_samples_by_thread() {
     local waited
-    record_java cpu=wall,monitor=y,thread=y Contention
+    record_java cpu=wall,monitor=y,thread=y Contention waiter 3
     waited=$(query 'SELECT sum(waited_ns) FROM monitor')
     report --call-tree all --weight waits --by-thread
     expect_json '."call-tree".rows | [(map(.total) | add), (map(.kind) | unique[])]' "[$waited, \"thread\"]"
@@ -81,9 +81,9 @@ test_waits_and_wall_samples_by_thread() {
 test_match_narrows_a_comparison() {
     copy_shop_dump old.hprof
     copy_shop_dump new.hprof 2000
-    run 0 hprof-diff --histogram --match 'shopheap ORDER' --json old.hprof new.hprof
-    expect_json '.histogram.rows | map(select(.class == "ShopHeap$Order").growth_objects)' '[3000]'
-    expect_json '.histogram | [.omitted, (.rows | all(.class | test("Order")))]' '[0, true]'
+    run 0 hprof-diff --classes --match 'shopheap ORDER' --json old.hprof new.hprof
+    expect_json '.classes.rows | map(select(.class == "ShopHeap$Order").growth_objects)' '[3000]'
+    expect_json '.classes | [.omitted, (.rows | all(.class | test("Order")))]' '[0, true]'
 }
 
 test_match_finds_a_thread_among_many_with_its_stack() {

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "base/units.h"
+#include "report/hidden.h"
 #include "report/reports/paths.h"
 #include "report/reports/reports.h"
 #include "report/wording.h"
@@ -171,6 +172,26 @@ static void add_runs(struct drawing *drawing) {
         (void)(PUSH(objects, waiting, shown[run].next_sibling) && PUSH(objects, waiting, below));
     }
     VEC_FREE(waiting);
+}
+
+void note_hidden_holders(struct listing *listing, const struct holders *holders) {
+    AUTO_HIDDEN struct hidden hidden = {0};
+    bool has_looked = false;
+    for (size_t i = 0; i < holders->rows.count && listing->for_people && !holders->freed_bytes;
+         i++) {
+        const struct holding *row = &holders->rows.items[i];
+        if (row->strength == REACH_STRONG)
+            return;
+        if (!has_looked)
+            hidden_find(listing->objects, &hidden);
+        has_looked = true;
+        enum hiding how = hiding_of(listing->objects, &hidden, row->example.node);
+        if (how) {
+            snprintf(listing->note, sizeof listing->note, "It may be alive. %s",
+                     hidden_reason(how));
+            return;
+        }
+    }
 }
 
 static void list_path_tree(struct listing *listing) {

@@ -1,7 +1,6 @@
 /* Every reference that keeps an object, or a class's instances, alive. */
 #include "report/reports/paths.h"
 
-#include "report/hidden.h"
 #include "report/reports/reports.h"
 #include "report/wording.h"
 #include "sql/vtab.h"
@@ -14,26 +13,6 @@ json_t *holding_as_json(struct holders *holders, const struct holding *holding) 
                               {"id", json_id_of(objects, holding->example.node)});
     json_object_del(with_holder(row, path.owner, NULL), "shown_holder");
     return with_path(row, holders->shapes.analysis, &path);
-}
-
-void note_hidden_holders(struct listing *listing, const struct holders *holders) {
-    AUTO_HIDDEN struct hidden hidden = {0};
-    bool has_looked = false;
-    for (size_t i = 0; i < holders->rows.count && listing->for_people && !holders->freed_bytes;
-         i++) {
-        const struct holding *row = &holders->rows.items[i];
-        if (row->strength == REACH_STRONG)
-            return;
-        if (!has_looked)
-            hidden_find(listing->objects, &hidden);
-        has_looked = true;
-        enum hiding how = hiding_of(listing->objects, &hidden, row->example.node);
-        if (how) {
-            snprintf(listing->note, sizeof listing->note, "It may be alive. %s",
-                     hidden_reason(how));
-            return;
-        }
-    }
 }
 
 static void list_paths(struct listing *listing) {

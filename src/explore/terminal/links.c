@@ -1,0 +1,219 @@
+#include "explore/terminal/links.h"
+
+#include "report/reports/reports.h"
+
+const struct tab tabs[] = {
+    {"object", "Fields", "object", "object"},
+    {"object", "Entries", "entries", "entries"},
+    {"object", "Retains", "retains", "retains"},
+    {"object", "Referrers", "referrers", "referrers"},
+    {"object", "Paths", "paths", "paths"},
+    {"object", "Retained by", "retained-by", "retained-by"},
+    {"class", "Instances", "instances", "instances"},
+    {"class", "Statics", "object", "object"},
+    {"class", "Paths", "paths", "paths"},
+    {"class", "Allocated at", "sites", "class"},
+    {"thread", "Stack", "threads", "thread"},
+    {"thread", "Locals", "locals", "thread"},
+    {"thread", "Thread-locals", "thread-locals", "thread"},
+    {"thread", "All locks", "locks"},
+    {"thread", "Calls", "call-tree", "thread"},
+    {"method", "Callers", "callers", "callers"},
+    {"method", "Callees", "callees", "callees"},
+    {"method", "Stacks", "cpu", "method"},
+    {"method", "Allocations", "sites", "method"},
+    {"method", "Locals", "locals", "method"},
+    {"calls", "Top down", "call-tree"},
+    {"calls", "Inverted", "call-tree", "inverted"},
+    {"calls", "By thread", "call-tree", "by-thread"},
+    {NULL},
+};
+
+const struct home homes[] = {
+    {"Problems", "problems", ""},           {"Tree", "retains", "heap"},
+    {"Classes", "histogram", ""},           {"Threads", "threads", ""},
+    {"Calls", "call-tree", "all", "calls"}, {NULL},
+};
+
+json_t *link_to_report(const char *title, const char *report, const char *argument) {
+    return JSON_OBJECT({"title", json_string(title)}, {"report", json_string(report)},
+                       {"flags", JSON_OBJECT({report, json_string(argument)})});
+}
+
+json_t *link_to_home(const struct home *home) {
+    json_t *link = home->subject ? link_to_subject(home->subject, "", home->title, NULL)
+                                 : link_to_report(home->title, home->report, home->argument);
+    return json_with(link, JSON_MEMBERS({"is_home", json_true()}));
+}
+
+/* After "=" a name is no pattern. An id is none anyway, nor is what --object takes. */
+static json_t *value_for(const struct tab *tab, const char *name) {
+    bool is_exact = !name[0] && is_text(tab->subject, "calls");
+    is_exact |= is_text(tab->subject, "object") || is_text(tab->flag, "object");
+    return json_sprintf("%s%s", is_exact ? "" : "=", name);
+}
+
+json_t *link_to_tab(const json_t *link, const struct tab *tab) {
+    bool is_calls = is_text(tab->report, "call-tree");
+    json_t *flags = JSON_OBJECT({tab->report, json_string(is_calls ? "all" : "")});
+    if (tab->flag)
+        json_object_set_new(flags, tab->flag, value_for(tab, text_at(link, "name")));
+    if (is_calls && link_flag(link, "weight"))
+        json_object_set_new(flags, "weight", json_string(link_flag(link, "weight")));
+    return json_with(json_copy((json_t *)link),
+                     JSON_MEMBERS({"report", json_string(tab->report)}, {"flags", flags},
+                                  {"tab", json_integer(tab - tabs)}, {"replaces", NULL},
+                                  {"items", is_text(tab->report, "threads")
+                                                ? json_incref(json_object_get(link, "own_items"))
+                                                : NULL}));
+}
+
+json_t *link_to_subject(const char *subject, const char *name, const char *title,
+                        const char *report) {
+    json_auto_t *bare = JSON_OBJECT({"title", json_string(title)},
+                                    {"subject", json_string(subject)}, {"name", json_string(name)});
+    for (const struct tab *tab = tabs; tab->subject && name; tab++)
+        if (is_text(subject, tab->subject) && (!report || is_text(report, tab->report)))
+            return link_to_tab(bare, tab);
+    return NULL;
+}
+
+json_t *link_with(const json_t *link, const char *flag, const char *value) {
+    json_t *flags = json_copy(json_object_get(link, "flags"));
+    if (value)
+        json_object_set_new(flags, flag, report_text(value, &(struct error){0}));
+    else
+        json_object_del(flags, flag);
+    return json_with(json_copy((json_t *)link), JSON_MEMBERS({"flags", flags}, {"replaces", NULL}));
+}
+
+json_t *link_of_cell(const char *names, const char *text) {
+    static const char class_object[] = "class ";
+    if (!text || text[0] == '<') /* such as <unknown> */
+        return NULL;
+    if (is_text(names, "class") && strncmp(text, class_object, strlen(class_object)) == 0)
+        text += strlen(class_object);
+    if (!is_text(names, "frame"))
+        return link_to_subject(names, text, text, NULL);
+    json_auto_t *method = json_stringn(text, strcspn(text, "("));
+    return link_to_subject("method", json_string_value(method), json_string_value(method), NULL);
+}
+
+json_t *link_to_object_of(const json_t *row, const char *report) {
+    const char *id = text_at(row, "id"), *described = text_at(row, "class_object"),
+               *name = described ? described : text_at(row, "class");
+    json_auto_t *title = json_sprintf("%s%s%s%s", described ? "class " : "", name ? name : "",
+                                      name ? " " : "", id ? id : "");
+    return link_to_subject("object", id, json_string_value(title), report);
+}
+
+json_t *link_to_named(const json_t *columns, const json_t *row, const char *names) {
+    json_t *link = NULL;
+    for (size_t i = 0; i < json_array_size(columns) && !link; i++) {
+        const json_t *column = json_array_get(columns, i);
+        if (is_text(text_at(column, "names"), names))
+            link = link_of_cell(names, text_at(row, text_at(column, "name")));
+    }
+    return link;
+}
+
+json_t *link_to_live_objects(const json_t *row) {
+    json_auto_t *traces = integer_at(row, "live_objects")
+                              ? json_sprintf("%lld", (long long)integer_at(row, "trace"))
+                              : json_incref(json_object_get(row, "traces"));
+    if (!json_is_string(traces) || !text_at(row, "class"))
+        return NULL;
+    json_auto_t *name = json_sprintf("=%s", text_at(row, "class")),
+                *all = link_to_report("Live objects", "allocated-at", json_string_value(traces));
+    return link_with(all, "class", json_string_value(name));
+}
+
+json_t *link_below(const json_t *link, const json_t *row) {
+    const char *report = text_at(link, "report"), *open = text_at(row, "open");
+    if (!open)
+        return NULL;
+    json_auto_t *object = link_to_object_of(row, report), *whole = link_with(link, "match", NULL);
+    json_t *below = json_with(link_with(whole, report, open), JSON_MEMBERS({"is_home", NULL}));
+    if (is_text(report, "call-tree"))
+        return json_with(below, JSON_MEMBERS({"title", json_string(text_at(row, "name"))}));
+    if (is_text(link_flag(object, report), open)) {
+        json_object_set(object, "flags", json_object_get(below, "flags"));
+        json_decref(below);
+        return json_incref(object);
+    }
+    const char *name = text_at(row, "class");
+    return json_with(below, JSON_MEMBERS({"subject", NULL},
+                                         {"title", json_sprintf("all %s", name ? name : "")}));
+}
+
+/* The report that says more of a problem, where that is not about one object. */
+static json_t *link_of_problem(const json_t *row) {
+    static const char *const reports[][3] = {{"deadlock", "Locks", "locks"},
+                                             {"threads", "Threads", "threads"},
+                                             {"backlog", "Backed-up queues", "queues"},
+                                             {"class-loaders", "Class loaders", "loaders"},
+                                             {"off-heap", "Off-heap memory", "off-heap"}};
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (is_text(text_at(row, "kind"), reports[i][0]))
+            return link_to_report(reports[i][1], reports[i][2], "");
+    return link_to_object_of(row, NULL);
+}
+
+static bool has_story(const json_t *columns, const json_t *row) {
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        const json_t *column = json_array_get(columns, i);
+        if (text_at(column, "heading") &&
+            json_array_size(json_object_get(row, text_at(column, "name"))))
+            return true;
+    }
+    return false;
+}
+
+json_t *link_of_row(const json_t *link, const json_t *columns, const json_t *row) {
+    static const char *const named[] = {"class", "method", "thread"};
+    const char *report = text_at(link, "report");
+    if (is_text(report, "problems"))
+        return link_of_problem(row);
+    if (is_text(report, "retained-by"))
+        return link_to_object_of(row, "retains");
+    if (text_at(row, "open"))
+        return link_below(link, row);
+    if (text_at(row, "caller") || text_at(row, "callee")) {
+        const char *method = text_at(row, is_text(report, "callers") ? "caller" : "callee");
+        return link_to_subject("method", method, method, report);
+    }
+    if (has_story(columns, row) || is_text(report, "threads") ||
+        (text_at(row, "id") && is_text(link_flag(link, "object"), text_at(row, "id"))))
+        return NULL;
+    const char *weight = text_at(row, "weight");
+    json_t *found =
+        is_text(weight, "live") || is_text(weight, "allocated") ? link_to_live_objects(row) : NULL;
+    for (size_t i = 0; i < COUNT_OF(named) && !found; i++)
+        if (is_text(text_at(row, "kind"), named[i]))
+            found = link_of_cell(named[i], text_at(row, named[i]));
+    found = found ? found : link_to_object_of(row, NULL);
+    for (size_t i = 0; i < COUNT_OF(named) && !found && !json_object_get(row, "id"); i++)
+        found = link_to_named(columns, row, named[i]);
+    return found;
+}
+
+bool question_of_flags(const json_t *flags, struct question *question, struct error *err) {
+    const char *flag;
+    const json_t *value;
+    *question = (struct question){.set = &file_reports};
+    json_object_foreach ((json_t *)flags, flag, value) {
+        if (!question_set(question, flag, json_string_value(value), err))
+            return false;
+    }
+    return true;
+}
+
+bool link_takes(const json_t *link, const char *flag, const char *value) {
+    json_auto_t *tried = link_with(link, flag, value);
+    struct question question;
+    struct request request;
+    struct error err = {0};
+    return text_at(link, "report") &&
+           question_of_flags(json_object_get(tried, "flags"), &question, &err) &&
+           question_request(&question, &request, &err);
+}

@@ -117,18 +117,17 @@ static bool is_working(struct visit *visit, struct activity *activity) {
  * cancelled, so Ctrl-C then ends the process. */
 static void take_keys(struct visit *visit) {
     for (int press; (press = screen_press(0));) {
-        bool stops = press == PRESS_ESCAPE || press == CONTROL('C') || press == PRESS_HANG_UP ||
-                     (press == 'q' && !visit->browser.places.count);
         if (press == CONTROL('C') && visit->is_cancelled)
             raise(SIGINT);
-        if (stops) {
+        bool quits = press == PRESS_HANG_UP || (press == 'q' && !visit->typed_count);
+        if (quits || press == PRESS_ESCAPE || press == CONTROL('C')) {
+            visit->browser.is_done |= quits;
             visit->is_cancelled = true;
             visit->typed_count = 0;
-        }
-        if ((!stops || press == PRESS_HANG_UP) && visit->typed_count < MOST_TYPED_AHEAD)
-            visit->typed_ahead[visit->typed_count++] = press;
-        if (press == PRESS_HANG_UP)
             return;
+        } else if (visit->typed_count < MOST_TYPED_AHEAD) {
+            visit->typed_ahead[visit->typed_count++] = press;
+        }
     }
 }
 
@@ -216,7 +215,7 @@ bool browse(const char *file, const struct import_options *options, const char *
 
     for (size_t i = 0; i < json_array_size(visit.browser.notices); i++)
         tell(options->listener, "%s", json_string_value(json_array_get(visit.browser.notices, i)));
-    if (error_is_set(&failure))
+    if (error_is_set(&failure) && !visit.browser.is_done)
         error_record(err, failure.kind, "%s: %s", file, failure.message);
     browser_free(&visit.browser);
     workspace_close(visit.workspace);

@@ -20,8 +20,8 @@ static const char *ascii_for(int32_t code) {
     static const struct {
         int32_t code;
         const char *ascii;
-    } signs[] = {{u'…', "..."}, {u'→', "->"}, {u'›', ">"},  {u'▸', "+"}, {u'↑', "^"},
-                 {u'↓', "v"},   {u'·', "|"},  {u'±', "+-"}, {u'×', "x"}};
+    } signs[] = {{u'…', "..."}, {u'→', "->"}, {u'←', "<-"}, {u'›', ">"},  {u'▸', "+"},
+                 {u'↑', "^"},   {u'↓', "v"},  {u'·', "|"},  {u'±', "+-"}, {u'×', "x"}};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (signs[i].code == code)
             return signs[i].ascii;

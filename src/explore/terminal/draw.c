@@ -128,8 +128,8 @@ static int draw_warnings(struct browser *browser, int y, int most) {
     if (!count)
         return 0;
     const char *first = json_string_value(json_array_get(warnings, 0));
-    json_auto_t *text =
-        count > 1 ? json_sprintf("! (1 of %zu) %s", count, first) : json_sprintf("! %s", first);
+    json_auto_t *text = count > 1 ? json_sprintf("! shows %zu warnings: %s", count, first)
+                                  : json_sprintf("! Warning: %s", first);
     return put_paragraph(&browser->canvas, y, most, json_string_value(text), INK_WARNING);
 }
 
@@ -301,11 +301,13 @@ static void draw_hints(struct browser *browser, struct strip strip) {
                  {"Tab", "next tab", text_at(place->link, "subject")},
                  {"/", "search", true},
                  {"w", "weight", is_calls},
+                 {"v", "strings", link_flag(place->link, "search")},
                  {">", "dive", place_dive_key(place)},
                  {"i", "details", row},
                  {"r", "referrers", text_at(row, "id")},
                  {"s", "sort", row},
                  {"p", "paths", text_at(row, "id")},
+                 {"!", "notes", text_at(place_table(place), "note")},
                  {"f", "find", !is_popup},
                  {"y", "command", !is_popup}};
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
@@ -324,7 +326,7 @@ static void draw_place(struct browser *browser) {
     struct canvas *canvas = &browser->canvas;
     const struct place *place = browser_place(browser);
     struct room room = {0, canvas->height - (canvas->height > 1)};
-    int paragraph_lines = canvas->height >= LEAST_ROOMY_HEIGHT ? 2 : 1;
+    int paragraph_lines = canvas->height / 8;
     if (canvas->height >= LEAST_FRAMED_HEIGHT) {
         draw_top_bar(browser);
         draw_trail(browser, 1);
@@ -332,7 +334,8 @@ static void draw_place(struct browser *browser) {
         if (text_at(place->link, "subject"))
             draw_tabs(browser, room.top++);
         if (!is_true_at(place->link, "is_popup"))
-            room.top += draw_warnings(browser, room.top, paragraph_lines);
+            room.top +=
+                draw_warnings(browser, room.top, browser->places.count > 1 ? 1 : paragraph_lines);
         const char *note = text_at(place_table(place), "note");
         room.end -= put_paragraph(canvas, -1, paragraph_lines, note, INK_WARNING);
         put_paragraph(canvas, room.end, paragraph_lines, note, INK_WARNING);

@@ -3,14 +3,13 @@
 #include <curses.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <term.h>
 #include <termios.h>
 #include <unistd.h>
 #include <wchar.h>
-
-#include "base/os.h"
 
 #define USE_REPORT "; hprof-report prints the same reports as plain text"
 
@@ -22,7 +21,6 @@ static struct {
     FILE *keys;
     bool is_ascii;
     attr_t looks[INK_INVERSE + 1];
-    int early_returns; /* in a row, from waiting for a key */
 
     /* Curses may not be called from a signal handler, so the way back is kept ready. */
     atomic_bool is_taken;
@@ -211,16 +209,22 @@ static int press_of(int key) {
     return key > 0 && key <= UINT8_MAX ? key : PRESS_NONE;
 }
 
-/* Curses answers alike when the time is up and when the terminal is gone, but then at once. */
-int screen_press(int wait_ms) {
-    enum { MOST_EARLY_RETURNS = 20 };
-    uint64_t started = os_now_ns();
+/* Curses answers alike when no key has come and when none ever will. Then the terminal seems to
+ * have more to read, however often it is tried. */
+static int next_key(int wait_ms, bool *is_gone) {
+    enum { MOST_TRIES = 20 };
+    struct pollfd keys = {fileno(screen.keys), POLLIN};
+    int key, tries = 0;
     timeout(wait_ms);
-    int key = getch();
-    bool is_early = key == ERR && (os_now_ns() - started) / 1000000 < (uint64_t)wait_ms / 2;
-    if (wait_ms)
-        screen.early_returns = is_early ? screen.early_returns + 1 : 0;
-    if (screen.early_returns > MOST_EARLY_RETURNS)
+    while ((key = getch()) == ERR && poll(&keys, 1, 0) > 0 && !*is_gone)
+        *is_gone = ++tries == MOST_TRIES;
+    return key;
+}
+
+int screen_press(int wait_ms) {
+    bool is_gone = false;
+    int key = next_key(wait_ms, &is_gone);
+    if (is_gone)
         return PRESS_HANG_UP;
     if (key == CONTROL('Z'))
         kill(0, SIGTSTP); /* curses gives the terminal back, and takes it again after fg */

@@ -15,6 +15,8 @@ struct column column_in_view(const json_t *column) {
                  {"frames", COL_FRAMES}};
     struct column plain = {text_at(column, "name"), COL_TEXT, text_at(column, "heading"),
                            is_true_at(column, "is_optional") ? OPTIONAL : 0};
+    if (is_text(plain.name, "open")) /* it is for a command line; here Enter opens a row */
+        plain.heading = NULL;
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (is_text(text_at(column, "type"), types[i].name))
             plain.type = types[i].type;

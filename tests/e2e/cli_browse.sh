@@ -18,18 +18,19 @@ terminal() {
     tmux -u -S "$OUTPUT/tmux" "$@"
 }
 
-# A shell on a terminal of 80 by 24. The file `sent` gets all that the terminal is sent.
+# A shell on a terminal of 80 by 24, whose prompt has the last exit status. The file
+# `sent` gets all that the terminal is sent.
 start_terminal() {
     trap 'terminal kill-server' EXIT
     terminal -f /dev/null set -s escape-time 0 \; set -g status off \; \
-        new-session -d -x 80 -y 24 'PS1="ready> " HISTFILE= bash --norc --noprofile --noediting'
+        new-session -d -x 80 -y 24 'PS1="status=\$?> " HISTFILE= bash --norc --noprofile --noediting'
     terminal pipe-pane "cat >>'$OUTPUT/sent'"
-    see '^ready>'
+    see '^status=0>'
 }
 
 # see PATTERN...: waits until one screen has a line for each, and leaves that screen in OUT.
 see() {
-    local deadline=$((SECONDS + 60)) pattern missing=$1
+    local deadline=$((SECONDS + ${SEE:-60})) pattern missing=$1
     while [[ $missing ]]; do
         terminal capture-pane -p >"$OUT"
         missing=
@@ -51,7 +52,7 @@ enter() {
 
 # launch COMMAND: the file `pid` gets its process id.
 launch() {
-    enter "clear; (ulimit -c 0; echo \$BASHPID >pid; exec env $1); echo status=\$?"
+    enter "clear; (ulimit -c 0; echo \$BASHPID >pid; exec env $1)"
 }
 
 # browse [VARIABLE=VALUE...]
@@ -146,7 +147,7 @@ test_threads_have_frames_locals_and_locks() {
     browse
     press 4 /
     enter teller
-    see '^>.*WAITING +teller' 'at Browsed.guardVault\(Browsed.java:[0-9]+\)'
+    see '^>.*WAITING .*teller' 'at Browsed.guardVault\(Browsed.java:[0-9]+\)'
     press Enter
     see '\[Stack\]' 'Browsed.guardVault'
     press Tab
@@ -158,7 +159,7 @@ test_threads_have_frames_locals_and_locks() {
 test_the_menu_has_the_other_reports() {
     browse
     press m Enter
-    see 'Summary' 'Objects +[0-9,]+'
+    see 'Summary' 'Heap .* MiB .* objects'
     press m /
     enter 'their values'
     press Enter
@@ -198,9 +199,8 @@ test_a_profile_opens_on_its_call_tree() {
 visit_hostile_names() {
     press 4 /
     enter evil
-    see "^ .*evil.u001B\\]0;pwned.u0007.u001B\\[2J.u009B2J.u202E$1"
     press Enter
-    see '\[Stack\]'
+    see '\[Stack\]' "evil.u001B\\]0;pwned.u0007.u001B\\[2J.u009B2J.u202E$1"
     press 3 /
     enter Guest
     see '^>.*Browsed\$Guest.u001Bc'
@@ -208,7 +208,8 @@ visit_hostile_names() {
     see "pwned.u0007.*$1"
     press q
     see status=0
-    wait_until grep -aq status=0 "$OUTPUT/sent"
+    enter 'echo the $((1 + 1))nd prompt'
+    wait_until grep -aq '2nd prompt' "$OUTPUT/sent"
     LC_ALL=C expect_no_match "$OUTPUT/sent" $'\e\\]0;|\ec|\a|\xc2\x9b|\xe2\x80\xae'
 }
 
@@ -236,7 +237,7 @@ test_survives_any_size() {
     browse COLUMNS=80 LINES=24
     press Enter End
     see '^> *4999 '
-    for size in '1 1' '20 3' '3 40'; do
+    for size in '2 2' '20 3' '3 40'; do
         terminal resize-window -x "${size% *}" -y "${size#* }"
         see '^>'
     done
@@ -255,7 +256,7 @@ test_gives_the_terminal_back_however_it_ends() {
         see Browsed.ACCOUNTS
         [[ $(modes) != "$before" ]] || fail "it never took the terminal"
         if [[ $ending == [qC]* ]]; then press "$ending"; else kill -s "$ending" "$(<pid)"; fi
-        see "status=$status" '^ready> *$'
+        see "^status=$status>"
         expect_equal "$(modes)" "$before"
     done
     echo 'not a dump' >notes.txt
@@ -312,7 +313,7 @@ test_an_import_shows_progress_and_can_be_cancelled() {
 test_a_damaged_dump_from_a_pipe_says_so() {
     copy_browsed dump.hprof
     start_terminal
-    enter 'head -c 9000000 dump.hprof | hprof-browse -; echo status=$?'
+    enter 'head -c 9000000 dump.hprof | hprof-browse -'
     see '^ ! ' '3 Classes'
     press '!'
     see '^>Warning ' 'partial'

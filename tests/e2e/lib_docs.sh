@@ -56,6 +56,7 @@ expected_status() {
 # shellcheck disable=SC2317 # the examples call them
 use_stand_ins() {
     ssh() { "${@:2}"; }
+    hprof-browse() { printf q | TERM=xterm script --quiet --return --command "hprof-browse $*" /dev/null; }
     inferno-flamegraph() { grep -E ' [0-9]+$'; }
 }
 

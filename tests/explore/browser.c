@@ -124,7 +124,7 @@ TEST(a_search_and_an_order_cover_rows_that_were_never_loaded) {
     ck_assert_str_eq(selected(rig, "value"), "item-0");
     ASSERT_CONTAINS(press(rig, "s/Value\n\n"), "Value↓");
     ck_assert_str_eq(selected(rig, "value"), "item-999");
-    ASSERT_CONTAINS(press(rig, "y"), "--sort value:desc");
+    ASSERT_CONTAINS(press(rig, "y"), "--sort 'value:desc' dump.hprof\n");
 }
 
 TEST(rows_that_cannot_be_reached_are_counted) {

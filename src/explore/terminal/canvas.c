@@ -158,6 +158,16 @@ static void abbreviate(char *name, int excess) {
     *out = '\0';
 }
 
+/* "Cart.total(Cart.java:3)" becomes "Cart.total:3". */
+static void drop_file_name(char *frame) {
+    char *start = strrchr(frame, '('), *line = start ? strrchr(start, ':') : NULL;
+    size_t digits = line ? strspn(line + 1, "0123456789") : 0;
+    if (digits && strcmp(line + 1 + digits, ")") == 0) {
+        memmove(start, line, digits + 1);
+        start[digits + 1] = '\0';
+    }
+}
+
 static void put_shortened(struct canvas *canvas, struct strip *strip, const char *name,
                           enum ink ink) {
     enum { LEAST_WITH_HEAD = 48 };
@@ -165,6 +175,8 @@ static void put_shortened(struct canvas *canvas, struct strip *strip, const char
     AUTO_FREE char *shorter = width > strip->width ? strdup(name) : NULL;
     if (shorter) {
         abbreviate(shorter, width - strip->width);
+        if (canvas_measure(canvas, shorter) > strip->width)
+            drop_file_name(shorter);
         name = shorter;
         width = canvas_measure(canvas, name);
     }

@@ -92,9 +92,13 @@ json_t *menu_of_command(const struct browser *browser) {
                                                   browser->file_flags)
                                : NULL;
     json_t *items = json_array();
-    sheet_add(items, NULL, command ? json_string_value(command) : err.message, NULL);
+    sheet_add(items, NULL,
+              "This prints the same. Add --top 0 for all rows, or --json for a script.", NULL);
     sheet_add(items, NULL, "", NULL);
-    sheet_add(items, NULL, "Add --top 0 for all rows, or --json for a script.", NULL);
+    json_array_append_new(
+        items,
+        JSON_OBJECT({"text", report_text(command ? json_string_value(command) : err.message, &err)},
+                    {"is_command", json_true()}));
     return popup("Command line", items);
 }
 

@@ -111,9 +111,13 @@ static void add_cell(json_t *items, const json_t *view_column, const json_t *row
     if (!text[0] || is_text(column.name, "open") ||
         (!column.heading && !names && column_is_text(&column) && sheet_says(items, text)))
         return;
-    sheet_add(items, column.type == COL_NOTE ? "" : label_of(&column).text, text,
-              is_text(column.name, "id") ? link_to_object_of(row, NULL)
-                                         : link_of_cell(names, text));
+    json_t *last = json_array_get(items, json_array_size(items) - 1);
+    if (column.type == COL_NOTE && last)
+        json_object_set_new(last, "text", json_sprintf("%s  %s", text_at(last, "text"), text));
+    else
+        sheet_add(items, label_of(&column).text, text,
+                  is_text(column.name, "id") ? link_to_object_of(row, NULL)
+                                             : link_of_cell(names, text));
 }
 
 static void add_gap(json_t *items) {
@@ -183,13 +187,30 @@ static void add_wrapped(json_t *lines, const json_t *item, size_t index,
     } while (*text);
 }
 
+/* A command starts at the very edge, and a backslash ends each line, so that it can be pasted. */
+static void add_command(json_t *lines, const char *text, size_t index,
+                        const struct canvas *canvas) {
+    while (*text) {
+        size_t bytes = canvas_wrap(canvas, text, canvas->width - 3);
+        bytes += text[bytes] == ' ';
+        json_array_append_new(lines,
+                              JSON_OBJECT({"item", json_count(index)}, {"indent", json_integer(-1)},
+                                          {"text", json_sprintf("%.*s%s", (int)bytes, text,
+                                                                text[bytes] ? "\\" : "")}));
+        text += bytes;
+    }
+}
+
 json_t *sheet_lines(const json_t *items, const struct canvas *canvas, size_t most) {
     json_t *lines = json_array();
     int label_width = widest_label(items, canvas);
     for (size_t i = 0; i < json_array_size(items) && (!most || json_array_size(lines) <= most);
          i++) {
         const json_t *item = json_array_get(items, i);
-        add_wrapped(lines, item, i, canvas, text_at(item, "label") ? label_width : 0, most > 0);
+        if (is_true_at(item, "is_command"))
+            add_command(lines, text_at(item, "text"), i, canvas);
+        else
+            add_wrapped(lines, item, i, canvas, text_at(item, "label") ? label_width : 0, most > 0);
     }
     return lines;
 }

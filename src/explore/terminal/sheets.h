@@ -1,5 +1,6 @@
 /* Text to read, parts of which lead somewhere: a row in full, a menu, the help. A sheet is a JSON
- * list of items {"label", "text", "link"}, of which only the text is needed. */
+ * list of items {"label", "text", "link"}, of which only the text is needed. One with "is_line" is
+ * a frame, a step or the like, and one with "is_command" is there to be copied. */
 #pragma once
 
 #include "explore/terminal/canvas.h"

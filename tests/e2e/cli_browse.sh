@@ -30,7 +30,7 @@ start_terminal() {
 
 # see PATTERN...: waits until one screen has a line for each, and leaves that screen in OUT.
 see() {
-    local deadline=$((SECONDS + ${SEE:-60})) pattern missing=$1
+    local deadline=$((SECONDS + 60)) pattern missing=$1
     while [[ $missing ]]; do
         terminal capture-pane -p >"$OUT"
         missing=
@@ -163,7 +163,7 @@ test_the_menu_has_the_other_reports() {
     press m /
     enter 'their values'
     press Enter
-    see '^ CLASS: '
+    see '^ CLASS:'
     enter 'Browsed$Receipt'
     see '^>.*Browsed\$Receipt' ' 1 of 1 '
     press m /

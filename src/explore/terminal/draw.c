@@ -31,7 +31,7 @@ static int put_paragraph(struct canvas *canvas, int y, int most, const char *tex
         AUTO_FREE char *line = strndup(text, bytes);
         if (line && y >= 0)
             put_line(canvas, y + count, line, ink);
-        text += bytes + (text[bytes] == ' ');
+        text += bytes + strspn(text + bytes, " ");
     }
     return count;
 }

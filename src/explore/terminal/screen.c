@@ -132,7 +132,8 @@ bool screen_open(bool is_stdin_taken, struct error *err) {
         return false;
     prepare_for_signals();
     del_curterm(cur_term);
-    use_tioctl(TRUE); /* or an exported $COLUMNS would outlast a resize */
+    unsetenv("LINES"); /* or curses would keep to these after a resize */
+    unsetenv("COLUMNS");
     if (!(screen.curses = newterm(NULL, stdout, screen.keys)))
         return error_set(err, ERROR_INPUT, "cannot use the terminal" USE_REPORT);
     raw();

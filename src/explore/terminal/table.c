@@ -112,7 +112,7 @@ static bool is_uniform(const json_t *rows, const char *key) {
 
 static enum need need_of(const struct shown *shown, const json_t *rows) {
     const struct column *column = &shown->column;
-    if (shown->bar || shown->arrow[0])
+    if (shown->bar || shown->arrow[0] || is_text(column->name, "key"))
         return ESSENTIAL;
     if (column->type == COL_NAME) /* the key of an entry names it better */
         return text_at(json_array_get(rows, 0), "key") && is_uniform(rows, column->name) &&
@@ -167,9 +167,10 @@ static void draw_cell(struct canvas *canvas, struct strip strip, const struct la
         canvas_put(canvas, &(struct strip){strip.y, strip.x + indent - INDENT, 1}, "▸", INK_LINK);
     strip.x += indent;
     strip.width -= indent;
-    /* A value is no name: its start says most, and it has no packages to shorten. */
+    /* Of a value or a field's name the start says most, and it has no packages to shorten. */
     bool is_value = is_text(column->name, "value") || is_text(column->name, "text") ||
-                    is_text(column->name, "key");
+                    is_text(column->name, "key") ||
+                    (is_text(column->name, "name") && column->type == COL_TEXT);
     (is_value ? canvas_put : canvas_put_name)(canvas, &strip, text, INK_PLAIN);
 }
 

@@ -108,7 +108,7 @@ $(UNIT_TESTS): $(call objects,$(TEST_SOURCES)) $(CORE)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/tests/seeds: $(call objects,tests/fuzz/seeds.c $(wildcard tests/dump*.c) tests/samples.c \
-                                     tests/query.c tests/test.c) $(CORE)
+                                     tests/query.c tests/test.c tests/exercise_web.c) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
@@ -116,11 +116,12 @@ $(REWRITE_DRIVER): $(call objects,tests/drivers/rewrite.c) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -o $@
 
-$(BUILD)/tests/fuzz-%: $(call objects,tests/fuzz/%.c tests/exercise.c) $(CORE)
+$(BUILD)/tests/fuzz-%: $(call objects,tests/fuzz/%.c tests/exercise.c tests/exercise_web.c) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
-fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile fuzz-mcp)
+fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile fuzz-mcp fuzz-web) \
+         $(BUILD)/bin/hprof-import
 
 demo: all ## dump a Java program, import the dump and print the top
 	@scripts/demo $(BUILD)
@@ -134,7 +135,7 @@ check: test-programs ## run the tests; needs one JDK
 	tests/e2e/run $(BUILD) $(SUITES)
 
 # The suites whose code runs on several threads.
-THREAD_SUITES := base/pool report/workspace heap/dominators heap/large parse/gzip
+THREAD_SUITES := base/pool report/workspace heap/dominators heap/large parse/gzip explore/web
 
 check-threads: ## run workspaces and the import's pool under ThreadSanitizer
 	$(MAKE) --no-print-directory $(BUILD)/threads/tests/unit BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread'
@@ -192,10 +193,10 @@ check-browser: all node_modules ## try the HTML report in Chromium and Firefox
 check-mcp: all node_modules ## try hprof-mcp with the official SDK's client; needs npm
 	tests/e2e/run $(BUILD) sdk_mcp
 
-FUZZ_TARGETS ?= binary text mapping classfile mcp
+FUZZ_TARGETS ?= binary text mapping classfile mcp web
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
-fuzz: ## fuzz the parsers, each for FUZZ_SECONDS (600); needs clang
+fuzz: ## fuzz the parsers and the server, each for FUZZ_SECONDS (600); needs clang
 	$(MAKE) --no-print-directory fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)'
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_TARGETS)
 

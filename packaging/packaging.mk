@@ -42,14 +42,17 @@ $(BUILD)/share/zsh/_%: $(BUILD)/describe/%
 # --- The same objects, linked statically ---
 
 # With libarchive come those that its readers of zip, xz, lz4 and bzip2 call.
-STATIC_LIBRARIES := sqlite3 jansson utf8proc archive nettle lzma lz4 bz2 zstd z
+STATIC_LIBRARIES := sqlite3 jansson utf8proc archive nettle lzma lz4 bz2 zstd z \
+                    microhttpd ncursesw tinfo
 STATIC_TOOLS := $(TOOL_NAMES:%=$(BUILD)/static/bin/%)
 STATIC_EXTENSION := $(BUILD)/static/lib/$(notdir $(EXTENSION))
 
-# With libc too, the tools run on any Linux. They load no SQLite extension, so they need no dlopen.
-STATIC_FLAGS := -static-pie -s -Wl,--gc-sections,--wrap=dlopen,--defsym=__wrap_dlopen=abort
+# With libc too, the tools run on any Linux. They never use dlopen or TLS, so packaging/static
+# stands in for what the libraries call as they start, and the rest of GnuTLS is abort.
+TLS_CALLS = $(shell nm -u --quiet $$($(CC) -print-file-name=libmicrohttpd.a) | grep -o 'gnutls_.*' | grep -v _global_)
+STATIC_FLAGS = -static-pie -s -Wl,--gc-sections,--wrap=dlopen $(patsubst %,-Wl$(comma)--defsym=%=abort,$(sort $(TLS_CALLS)))
 
-$(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
+$(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(call objects,packaging/static/absent.c) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_FLAGS) $^ $(STATIC_LIBRARIES:%=-l%) -pthread -lm -o $@
 

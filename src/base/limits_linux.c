@@ -1,5 +1,6 @@
 /* How much memory and CPU this process may use. */
 #include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -72,4 +73,16 @@ uint64_t os_available_memory(void) {
     if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         lower(&bytes, limit.rlim_cur);
     return bytes ? bytes : (uint64_t)1 << 50;
+}
+
+uint64_t os_resident_bytes(void) {
+    return os_read_number("/proc/self", "status", "VmRSS:", 0) << 10;
+}
+
+void os_share_heap(void) {
+    mallopt(M_ARENA_MAX, 1);
+}
+
+void os_trim_heap(void) {
+    malloc_trim(0);
 }

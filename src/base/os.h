@@ -26,6 +26,12 @@ struct container_limits {
 struct container_limits os_container_limits(void);
 /* What the machine, the container and ulimit -d leave to this process. */
 uint64_t os_available_memory(void);
+/* The memory that this process has now. */
+uint64_t os_resident_bytes(void);
+/* For a process that lives long. After the first, which comes before any thread is started, all
+ * threads allocate from one heap, and the second gives its free parts back to the system. */
+void os_share_heap(void);
+void os_trim_heap(void);
 /* From /proc and the like: the number at `position` in the first line that starts with `label`.
  * "max", -1 and whatever is missing count as 0. */
 uint64_t os_read_number(const char *folder, const char *name, const char *label, int position);

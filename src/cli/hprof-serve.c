@@ -1,16 +1,18 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "cli/open.h"
 #include "explore/web/server.h"
 
 static struct site site;
 static struct server *server;
+static char address[64];
 
 static void print_address(void) {
     if (isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr); /* the progress bar */
-    printf("http://127.0.0.1:%u/%s/\n", server_port(server), site.token);
+    puts(address);
     fflush(stdout);
 }
 
@@ -44,6 +46,7 @@ static void warn_about(const struct pinned *pinned) {
 int main(int argc, char **argv) {
     cli_start("hprof-serve");
     signal(SIGPIPE, SIG_IGN);
+    os_share_heap();
     struct command command = {
         .usage = "[FLAG...] [FILE]\n       hprof-serve [FLAG...] OLD NEW",
         .about =
@@ -53,7 +56,7 @@ int main(int argc, char **argv) {
             "NEW and compares it with OLD. Ctrl-C ends it.",
         .examples = "  hprof-serve dump.hprof\n"
                     "  hprof-serve before.hprof after.hprof\n"
-                    "  ssh -t -L 7070:127.0.0.1:7070 HOST hprof-serve --port 7070 dump.hprof\n"};
+                    "  ssh -t -L 7070:127.0.0.1:7070 server hprof-serve --port 7070 dump.hprof\n"};
     const char *port = NULL;
     struct import_flags import_flags = {0};
     command_add(&command, (struct flag){.help = "Flags"});
@@ -79,6 +82,7 @@ int main(int argc, char **argv) {
                     flags_for_same_answers(&import_flags), &err) ||
         !(server = server_start(&site, port_number, &err)))
         cli_fail(NULL, &err);
+    snprintf(address, sizeof address, "http://127.0.0.1:%u/%s/", server_port(server), site.token);
     options.progress = progress_also_heard_by(options.progress, site_hear_progress, &site);
     pthread_t announcer;
     if (pthread_create(&announcer, NULL, announce_soon, NULL) == 0)

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "report/listing.h"
+#include "report/query_guard.h"
 #include "report/query_hints.h"
 #include "report/results.h"
 #include "report/run.h"
@@ -16,6 +18,14 @@
 static bool refused(sqlite3 *db, const char *sql, struct error *err) {
     if (sqlite3_errcode(db) == SQLITE_AUTH)
         return error_set(err, ERROR_INPUT, ONLY_READING);
+    if (sqlite3_errcode(db) == SQLITE_TOOBIG)
+        return error_set(err, ERROR_INPUT,
+                         "a value is too big: the most is %s; take a part with substr()",
+                         units_bytes(sqlite3_limit(db, SQLITE_LIMIT_LENGTH, -1)).text);
+    if (sqlite3_errcode(db) == SQLITE_NOMEM && sqlite3_hard_heap_limit64(-1))
+        return error_set(err, ERROR_INPUT,
+                         "the query needs more than %s of memory; run it with hprof-query",
+                         units_bytes(MOST_SQLITE_BYTES).text);
     if (sqlite3_errcode(db) != SQLITE_ERROR)
         return sql_failed(db, err);
     sqlite3_set_authorizer(db, NULL, NULL); /* or the hints would add every class's table */
@@ -108,6 +118,29 @@ static void write_row(sqlite3_stmt *stmt, struct column *columns, struct output 
     out->rows_written++;
 }
 
+/* An answer with no file is built in memory, by a program that goes on to answer others. */
+static bool limits_memory(const struct request *request, const struct output *out) {
+    return request->limits_memory || !out->file;
+}
+
+/* Adds the current row to the bytes of those that the format holds. */
+static bool has_room(sqlite3_stmt *stmt, const struct output *out, uint64_t *held,
+                     struct error *err) {
+    enum { CELL_BYTES = 100 };
+    *held = json_array_size(out->held_rows) ? *held : 0;
+    for (int i = 0; i < sqlite3_column_count(stmt); i++) {
+        int type = sqlite3_column_type(stmt, i);
+        *held += CELL_BYTES + strlen(sqlite3_column_name(stmt, i));
+        if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+            *held += (uint64_t)sqlite3_column_bytes(stmt, i) * (type == SQLITE_BLOB ? 2 : 1);
+    }
+    return *held <= MOST_HELD_BYTES ||
+           error_set(
+               err, ERROR_INPUT,
+               "the rows take more than %s; ask for fewer, or for parts of values with substr()",
+               units_bytes(MOST_HELD_BYTES).text);
+}
+
 /* The first row is fetched first, so that most failures come before any output. */
 static bool write_rows(sqlite3_stmt *stmt, const struct request *request, struct output *out,
                        struct error *err) {
@@ -121,12 +154,13 @@ static bool write_rows(sqlite3_stmt *stmt, const struct request *request, struct
     output_begin_table(out,
                        &(struct report){"query", "Query", .columns = columns, .streams = true});
     int64_t omitted = 0;
+    uint64_t held_bytes = 0;
     for (; status == SQLITE_ROW && !output_has_failed(out) && !error_is_set(err);
          status = sqlite3_step(stmt)) {
         if (omitted < request->offset ||
             (request->limit && (int64_t)out->rows_written == request->limit))
             omitted++;
-        else
+        else if (!limits_memory(request, out) || has_room(stmt, out, &held_bytes, err))
             write_row(stmt, columns, out, err);
     }
     if (error_is_set(err) || (status != SQLITE_ROW && status != SQLITE_DONE))
@@ -170,32 +204,6 @@ static bool run(sqlite3 *db, const char *sql, const struct request *request, str
     return !error_is_set(err) && write_rows(in_order ? in_order : given, request, out, err);
 }
 
-static bool is_like(const char *name, const char *pattern) {
-    return sqlite3_strlike(pattern, name, 0) == 0;
-}
-
-/* SQLite asks this before each pragma, also for each row that calls pragma_table_info(). A pragma
- * reports no missing table, so the tables that it is about are added here. The classes must
- * have been loaded before. */
-static void add_described(struct objects *objects, const char *pragma, const char *table) {
-    if (objects->is_loaded && is_like(pragma, "module_list"))
-        register_class_tables(objects);
-    else if (objects->is_loaded && table && is_like(pragma, "table_%info"))
-        register_class_table(objects, table);
-}
-
-/* A pragma with a value changes the connection as soon as it is prepared, unless the value only
- * names what it is about. */
-static int authorize(void *objects, int action, const char *name, const char *value,
-                     const char *schema UNUSED, const char *view UNUSED) {
-    if (action != SQLITE_PRAGMA)
-        return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;
-    add_described(objects, name, value);
-    bool is_question =
-        !value || is_like(name, "%info") || is_like(name, "%list") || is_like(name, "%check");
-    return is_question ? SQLITE_OK : SQLITE_DENY;
-}
-
 static bool mentions(const char *sql, const char *word) {
     for (const char *at = sql; (at = strcasestr(at, word)); at++)
         if (at[strlen(word)] != '_')
@@ -203,19 +211,21 @@ static bool mentions(const char *sql, const char *word) {
     return false;
 }
 
-/* A class becomes a table only when SQLite misses it, since adding them all can take seconds. */
-static bool add_what_it_needs(struct workspace *workspace, const char *sql, struct error *err) {
-    static const char missing[] = "no such table: ";
+static bool load_what_it_needs(struct workspace *workspace, const char *sql, struct error *err) {
     struct objects *objects = workspace->objects;
     bool describes =
         mentions(sql, "table_info") || mentions(sql, "table_xinfo") || mentions(sql, "module_list");
     if (describes)
         objects_load(objects);
-    if ((describes || mentions(sql, "problem") || mentions(sql, "suspect") ||
-         mentions(sql, "dominator")) &&
-        !results_refresh(workspace, err))
-        return false;
-    sqlite3_set_authorizer(workspace->db, authorize, objects);
+    return !(describes || mentions(sql, "problem") || mentions(sql, "suspect") ||
+             mentions(sql, "dominator")) ||
+           results_refresh(workspace, err);
+}
+
+/* A class becomes a table only when SQLite misses it, since adding them all can take seconds. */
+static bool add_class_tables(struct workspace *workspace, const char *sql, struct error *err) {
+    static const char missing[] = "no such table: ";
+    struct objects *objects = workspace->objects;
     for (char last[sizeof err->message] = "";;) {
         AUTO_STMT sqlite3_stmt *stmt = NULL;
         sqlite3_prepare_v2(workspace->db, sql, -1, &stmt, NULL);
@@ -231,12 +241,22 @@ static bool add_what_it_needs(struct workspace *workspace, const char *sql, stru
     return error_forward(err, &objects->error) && !error_is_set(err);
 }
 
+/* Each query is warned of a class once, whatever was asked before. */
+static void forget_warnings(struct objects *objects) {
+    for (uint32_t i = 0; i < objects->class_count; i++)
+        objects->classes[i].was_warned_of = false;
+}
+
 bool query_run(struct workspace *workspace, const struct request *request, struct output *out,
                struct error *err) {
     json_auto_t *source UNUSED = out->source = report_source(workspace, err);
-    bool ok = source && add_what_it_needs(workspace, request->sql, err) &&
+    if (!source || !load_what_it_needs(workspace, request->sql, err))
+        return false;
+    forget_warnings(workspace->objects);
+    query_guard_begin(workspace->objects, limits_memory(request, out));
+    bool ok = add_class_tables(workspace, request->sql, err) &&
               run(workspace->db, request->sql, request, out, err);
-    sqlite3_set_authorizer(workspace->db, NULL, NULL);
+    query_guard_end(workspace->objects);
     return ok;
 }
 

@@ -47,6 +47,7 @@ struct request {
     bool wants_overview;      /* of the reports that suit the file, only the main ones */
     bool withholds_paths;     /* the workspace sets it: what rests on paths is null or left out */
     bool is_quick;            /* the database has no graph */
+    bool limits_memory;       /* for `sql`: see query_guard.h */
 
     const atomic_bool *cancelled; /* any thread may set it, to end the work; may be NULL */
 };

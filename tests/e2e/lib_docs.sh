@@ -38,6 +38,7 @@ block_is_excused() {
 
 command_is_excused() {
     case $1 in
+    'kubectl '*) ;; # it needs a cluster
     'make deps demo '* | 'make deps check '*) ;; # .ci/run runs both; they would run the tests
     *) return 1 ;;
     esac
@@ -57,6 +58,19 @@ expected_status() {
 use_stand_ins() {
     ssh() { "${@:2}"; }
     hprof-browse() { printf q | TERM=xterm script --quiet --return --command "hprof-browse $*" /dev/null; }
+    ssh() {
+        [[ $1 != -t ]] || shift 3 # and -L PORTS
+        "${@:2}"
+    }
+    # The real one, on a free port, until it has answered.
+    hprof-serve() {
+        local address pid
+        {
+            pid=$!
+            read -r address && echo "$address" &&
+                curl --silent --fail --noproxy '*' -o /dev/null "${address}api/about" && kill "$pid"
+        } < <(exec "$BUILD/bin/hprof-serve" "$@" --port 0)
+    }
     inferno-flamegraph() { grep -E ' [0-9]+$'; }
 }
 

@@ -50,8 +50,8 @@ static bool take(const char *name, const char *value, bool is_view, struct asked
     bool is_on = !IS(text, "0", "false");
     if (IS(name, "quick"))
         return error_set(err, ERROR_INPUT, "--quick skips the import, so it has no use here");
-    if (is_view && IS(name, "figures"))
-        asked->figures = is_on;
+    if (is_view && IS(name, "figures", "data"))
+        asked->style = !is_on ? asked->style : IS(name, "data") ? VIEW_DATA : VIEW_FIGURES;
     else if (!is_view && IS(name, "format"))
         asked->format = text;
     else if (!is_view && IS(name, "json", "csv", "html"))

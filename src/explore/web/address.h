@@ -1,7 +1,7 @@
 /* The parts of a request's address, and the question that its parameters ask. */
 #pragma once
 
-#include "report/output/output.h"
+#include "explore/view.h"
 #include "report/question.h"
 
 enum { MAX_PARAMETERS = 64 };
@@ -22,7 +22,7 @@ bool address_parse(char *text, struct address *address, struct error *err);
 struct asked {
     struct question question;
     const char *format, *frames; /* not for a view */
-    bool figures;                /* only for a view */
+    enum view_style style;       /* only for a view */
 };
 
 /* `asked` comes with its question's set. `report` is the one that the path names, or NULL. */

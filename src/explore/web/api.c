@@ -1,6 +1,5 @@
 #include "explore/web/api.h"
 
-#include "explore/view.h"
 #include "report/listing.h"
 #include "report/reports/reports.h"
 
@@ -34,6 +33,7 @@ static struct loan prepare(struct site *site, struct question *question, struct 
         return (struct loan){0};
     struct loan loan = borrow(site, is_diff, cancelled, err);
     request->cancelled = cancelled;
+    request->limits_memory = true;
     request->old = is_diff && loan.desk ? loan.desk->old : NULL;
     if (question->set == &file_reports) {
         request->file = site->is_stream ? NULL : site->file;
@@ -66,7 +66,7 @@ static json_t *command_of(const struct site *site, const struct question *questi
     return question_command(question, files + (question->set != &diff_reports), site->file_flags);
 }
 
-json_t *api_view(struct site *site, struct question *question, bool with_figures,
+json_t *api_view(struct site *site, struct question *question, enum view_style style,
                  const atomic_bool *cancelled, struct error *err) {
     struct request request;
     AUTO_LOAN struct loan loan = prepare(site, question, &request, cancelled, err);
@@ -75,8 +75,7 @@ json_t *api_view(struct site *site, struct question *question, bool with_figures
     bool wants_too_many = !request.limit || request.limit > MOST_VIEW_ROWS;
     if (wants_too_many)
         request.limit = MOST_VIEW_ROWS;
-    json_auto_t *view =
-        view_of(loan.desk->workspace, &request, with_figures ? VIEW_FIGURES : VIEW_PEOPLE, err);
+    json_auto_t *view = view_of(loan.desk->workspace, &request, style, err);
     if (view && wants_too_many && has_more_rows(view))
         error_record(err, ERROR_INPUT,
                      "a view holds at most %d rows; page through them with top and offset",
@@ -96,7 +95,8 @@ static json_t *about_report(const struct report *report, bool is_present) {
         {"name", json_string(report->name)}, {"title", json_string(report->title)},
         {"help", json_string(report->help)}, {"argument", json_string(report->argument)},
         {"filters", filters}, {"takes_under", json_boolean(report->takes_under)},
-        {"is_present", json_boolean(is_present)}, {"columns", view_columns(report, VIEW_PEOPLE)});
+        {"has_figures", json_boolean(report->figures)}, {"is_present", json_boolean(is_present)},
+        {"columns", view_columns(report, VIEW_PEOPLE)});
 }
 
 static json_t *about_set(const struct report_set *set, const struct desk *desk, struct error *err) {

@@ -8,6 +8,6 @@
 bool api_rows(struct site *site, struct question *question, struct output *out,
               const atomic_bool *cancelled, struct error *err);
 /* These give NULL on failure. */
-json_t *api_view(struct site *site, struct question *question, bool with_figures,
+json_t *api_view(struct site *site, struct question *question, enum view_style style,
                  const atomic_bool *cancelled, struct error *err);
 json_t *api_about(struct site *site, const atomic_bool *cancelled, struct error *err);

@@ -7,13 +7,12 @@
 #include "report/listing.h"
 
 #define MS 1000000ULL        /* in nanoseconds */
-#define QUICK_NS (50 * MS)   /* a loan is slow work once it is older */
-#define STUCK_NS (1000 * MS) /* nobody waits for a loan that is older */
-#define SPARE_NS (1000 * MS) /* an idle desk is closed after this, unless it is the last used */
+#define QUICK_NS (50 * MS)   /* an older loan is slow work */
+#define STUCK_NS (1000 * MS) /* nobody waits for an older loan */
+#define SPARE_NS (1000 * MS) /* an idle desk is closed after this, */
+#define LAST_NS (10000 * MS) /* but the one used last only after this, and if memory is high */
 
-enum { MOST_QUICK_LOANS = 3 };
-/* Above this, even the desk that was last used is closed when it is idle. */
-enum { RESTING_BYTES = 120 << 20 };
+enum { MOST_QUICK_LOANS = 3, HIGH_BYTES = 100 << 20 };
 
 struct slot {
     struct desk desk;
@@ -27,6 +26,8 @@ struct desks {
     pthread_mutex_t lock;
     pthread_cond_t returned;
     struct slot slots[MAX_DESKS];
+    atomic_bool has_worked; /* since the memory was measured */
+    bool is_high;           /* by that measure */
 };
 
 struct desks *desks_new(const struct pinned *file, const struct pinned *old, struct error *err) {
@@ -135,20 +136,41 @@ void desks_return(struct desks *desks, struct desk *desk) {
     pthread_mutex_lock(&desks->lock);
     slot->state = IDLE;
     slot->since = os_now_ns();
+    desks->has_worked = true;
     pthread_cond_signal(&desks->returned);
     pthread_mutex_unlock(&desks->lock);
 }
 
-void desks_tidy(struct desks *desks) {
+static bool is_spare(struct desks *desks, const struct slot *slot, bool is_high) {
+    uint64_t age = os_now_ns() - slot->since;
+    return slot->state == IDLE &&
+           (slot == best_slot(desks) ? is_high && age > LAST_NS : age > SPARE_NS);
+}
+
+static bool close_spare_desks(struct desks *desks, bool is_high) {
+    bool has_closed = false;
     for (struct slot *slot = desks->slots; slot < desks->slots + MAX_DESKS; slot++) {
         struct desk spare = {0};
         pthread_mutex_lock(&desks->lock);
-        if (slot->state == IDLE && os_now_ns() - slot->since > SPARE_NS &&
-            slot != best_slot(desks)) {
+        if (is_spare(desks, slot, is_high)) {
             spare = slot->desk;
             *slot = (struct slot){0};
+            has_closed = true;
         }
         pthread_mutex_unlock(&desks->lock);
         close_desk(&spare);
+    }
+    return has_closed;
+}
+
+void desks_tidy(struct desks *desks) {
+    if (atomic_exchange(&desks->has_worked, false)) {
+        if (os_resident_bytes() > HIGH_BYTES)
+            os_trim_heap();
+        desks->is_high = os_resident_bytes() > HIGH_BYTES;
+    }
+    if (close_spare_desks(desks, desks->is_high)) {
+        os_trim_heap();
+        desks->has_worked = true;
     }
 }

@@ -22,5 +22,5 @@ void desks_free(struct desks *desks); /* accepts NULL; none may be on loan */
 struct desk *desks_borrow(struct desks *desks, bool with_old, const atomic_bool *cancelled,
                           struct error *err);
 void desks_return(struct desks *desks, struct desk *desk); /* accepts NULL for the desk */
-/* Gives back the memory of idle desks. Call it a few times a second. */
+/* Gives back the memory of idle desks. One thread calls it, a few times a second. */
 void desks_tidy(struct desks *desks);

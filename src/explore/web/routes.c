@@ -158,7 +158,7 @@ static void answer_question(struct call *call, const struct report_set *set, boo
     const struct report *report = NULL;
     for (size_t i = 0; set && i < set->count; i++)
         report = is_at(call, set->reports[i]->name) ? set->reports[i] : report;
-    struct asked asked = {.question.set = set};
+    struct asked asked = {.question.set = set, .style = VIEW_PEOPLE};
     struct output out;
     const atomic_bool *cancelled = call->request->cancelled;
     if ((!report && !is_at(call, "") && !not_found(call, "report", call->address.path)) ||
@@ -168,7 +168,7 @@ static void answer_question(struct call *call, const struct report_set *set, boo
     call->reply->body.folder = pinned_temp_folder(call->site->pinned);
     if (is_view)
         write_json(call->file,
-                   api_view(call->site, &asked.question, asked.figures, cancelled, &call->error));
+                   api_view(call->site, &asked.question, asked.style, cancelled, &call->error));
     else if (choose_format(call, &asked, &out))
         api_rows(call->site, &asked.question, &out, cancelled, &call->error);
 }

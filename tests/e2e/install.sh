@@ -41,6 +41,32 @@ expect_main_job() {
     run 0 as_user sqlite3 'a shop.hprof.db' ".load '$1/lib/libhprof_sqlite'" \
         'SELECT count(*) FROM object JOIN class ON class.id = class_id WHERE name = '"'ShopHeap\$Order'"
     expect_equal "$(<"$OUT")" 15000
+    expect_faces "$bin" 'a shop.hprof.db'
+}
+
+# expect_faces BIN DATABASE: the three interactive tools each show its leak.
+expect_faces() {
+    local address pid screen=(tmux -S "$PUBLIC/tmp/tmux")
+    # shellcheck disable=SC2016 # for the inner shell, whose process becomes the server
+    {
+        read -r pid
+        read -r address
+        curl --silent --noproxy '*' -o "$OUT" "${address}api/report/leaks" || true
+        kill "$pid"
+    } < <(as_user sh -c 'echo $$; exec "$@"' sh "$1/hprof-serve" "$2" || true)
+    expect_match "$OUT" 'ShopHeap\.SESSIONS'
+
+    jq -nc --arg file "$2" '{jsonrpc: "2.0", id: 1, method: "initialize", params: {protocolVersion: "2025-06-18"}},
+        {jsonrpc: "2.0", id: 2, method: "tools/call", params: {name: "problems", arguments: {file: $file}}}' >"$OUTPUT/calls"
+    run 0 as_user "$1/hprof-mcp" <"$OUTPUT/calls"
+    expect_match "$OUT" 'ShopHeap\.SESSIONS'
+
+    as_user "${screen[@]}" new-session -d -x 120 -y 30 "$1/hprof-browse" "$2"
+    until grep -q 'ShopHeap\.SESSIONS' <(as_user "${screen[@]}" capture-pane -p); do
+        as_user "${screen[@]}" has-session
+        sleep 0.05
+    done
+    as_user "${screen[@]}" kill-server
 }
 
 # expect_only_libc FILE...
@@ -83,8 +109,8 @@ test_uninstall_leaves_only_what_was_there() {
     mkdir -p "$root/bin"
     touch "$root/bin/other"
     make_here install "${where[@]}"
-    for file in bin/hprof-diff lib/libhprof{,_sqlite}.so share/man/man1/hprof-query.1 \
-        share/{bash-completion/completions/,zsh/site-functions/_}hprof-export \
+    for file in bin/hprof-{diff,serve,browse,mcp} lib/libhprof{,_sqlite}.so share/man/man1/hprof-{query,serve,browse,mcp}.1 \
+        share/{bash-completion/completions/,zsh/site-functions/_}hprof-{export,serve,browse,mcp} \
         share/doc/hprof-toolkit/{README.md,docs/install.md}; do
         [[ -s $root/$file ]] || fail "$file was not installed"
     done
@@ -96,7 +122,7 @@ test_debian_package() {
     local package=("$BUILD"/dist/*.deb)
     go_public
     run 0 dpkg-deb --field "${package[-1]}" Depends
-    expect_match "$OUT" 'libarchive13.*libc6.*libjansson4.*libsqlite3-0.*libzstd1.*zlib1g'
+    expect_match "$OUT" 'libarchive13.*libc6.*libjansson4.*libmicrohttpd12.*libncursesw6.*libsqlite3-0.*libzstd1.*zlib1g'
     lintian --fail-on error,warning "${package[-1]}"
     dpkg-deb --extract "${package[-1]}" 'the root'
     expect_main_job "$PUBLIC/the root/usr"
@@ -119,6 +145,8 @@ test_binary_tarball() {
     run 0 readelf --program-headers --dynamic 'un packed'/bin/*
     expect_no_match "$OUT" 'INTERP|NEEDED'
     expect_match 'un packed/share/doc/hprof-toolkit/licenses/libjansson.copyright' 'Petri Lehtinen'
+    expect_match 'un packed/share/doc/hprof-toolkit/licenses/libmicrohttpd.copyright' 'LGPL'
+    expect_match 'un packed/share/doc/hprof-toolkit/licenses/libncursesw.copyright' 'Thomas E. Dickey'
     expect_main_job "$PUBLIC/un packed"
 }
 

@@ -40,6 +40,7 @@ hprof-import --mapping sho^--layout unc^:--mapping,shop.map,--layout,uncompresse
 hprof-import --layout gra^--layout compact-^:--layout,graalvm,--layout,compact-no-compressed-oops
 hprof-import --temp-dir my^:--temp-dir,my folder
 hprof-import --jobs sho^:--jobs,sho
+hprof-serve --po^80 sho^:--port,80,shop.map
 hprof-record --cpu wa^--heap si^--oom -- printen^:--cpu,wall,--heap,sites,--oom,--,printenv
 hprof-record -p 1 du^:-p,1,dump
 END

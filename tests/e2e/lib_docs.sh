@@ -56,10 +56,10 @@ expected_status() {
 # Stand-ins, so that the rest of a line runs. There is no server, and readers_stacks.sh runs inferno.
 # shellcheck disable=SC2317 # the examples call them
 use_stand_ins() {
-    ssh() { "${@:2}"; }
     hprof-browse() { printf q | TERM=xterm script --quiet --return --command "hprof-browse $*" /dev/null; }
     ssh() {
-        [[ $1 != -t ]] || shift 3 # and -L PORTS
+        [[ $1 != -t ]] || shift
+        [[ $1 != -L ]] || shift 2
         "${@:2}"
     }
     # The real one, on a free port, until it has answered.

@@ -10,9 +10,9 @@ initialize() {
     echo '{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"'"$1"'","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}'
 }
 
-# [FLAG...]: OUT gets a list of what the server sends for the lines on stdin.
+# OUT gets a list of what the server sends for the lines on stdin.
 converse() {
-    hprof-mcp "$@" | jq -Rn '[inputs | fromjson]' >"$OUT"
+    hprof-mcp | jq -Rn '[inputs | fromjson]' >"$OUT"
 }
 
 test_handshake_agrees_on_a_revision() {

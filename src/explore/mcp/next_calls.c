@@ -12,8 +12,10 @@ static char *take_word(char **rest) {
     for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
         if (*from == '\'')
             is_quoted = !is_quoted;
+        else if (!is_quoted && *from == '\\' && from[1])
+            *to++ = *++from;
         else
-            *to++ = !is_quoted && *from == '\\' && from[1] ? *++from : *from;
+            *to++ = *from;
     }
     *rest = from + strspn(from, " ");
     *to = '\0';

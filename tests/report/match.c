@@ -105,7 +105,8 @@ static int64_t count_of(sqlite3 *db, struct request request) {
 TEST(words_are_found_in_any_script_and_as_people_see_them) {
     AUTO_DB sqlite3 *db = import_sample().db;
     ck_assert_int_eq(count_of(db, (struct request){{{&cpu_report}}, .match = "οδος"}), ITEMS);
-    ck_assert_int_eq(count_of(db, (struct request){{{&cpu_report}}, .match = "App.java:7)"}), ITEMS);
+    ck_assert_int_eq(count_of(db, (struct request){{{&cpu_report}}, .match = "App.java:7)"}),
+                     ITEMS);
     ck_assert_int_eq(count_of(db, (struct request){{{&cpu_report}}, .match = "mid5 mid6"}), 0);
     ck_assert_int_eq(count_of(db, (struct request){{{&methods_report}}, .match = "1,830"}), 2);
     ck_assert_int_eq(count_of(db, (struct request){{{&methods_report}}, .match = "\xff*"}), 0);
@@ -133,8 +134,9 @@ TEST(no_match_gives_no_all_clear) {
 
 TEST(a_page_says_that_it_is_narrowed_and_keeps_its_summary) {
     AUTO_DB sqlite3 *db = import_sample().db;
-    const char *page = ask(workspace_on(db),
-                           (struct request){.set = &file_reports, .match = "<b>", .limit = 5}, "html");
+    const char *page =
+        ask(workspace_on(db), (struct request){.set = &file_reports, .match = "<b>", .limit = 5},
+            "html");
     ASSERT_CONTAINS(page, "Narrowed by <code>--match &#60;b&#62;</code>");
     ASSERT_CONTAINS(page, "More about the file");
 }

@@ -94,7 +94,11 @@ static bool add_open_flame(const struct figure_source *source, struct stack_tree
                            enum weight weight, json_t *figures, struct error *err) {
     const struct profile_kind *kind = weight_kind(source->db, weight, err);
     struct tree_choice choice = stacks->choice;
-    json_t *title = json_sprintf("%s: %s", source->report->title, kind->title);
+    json_t *title =
+        json_sprintf("%s%s", kind->title,
+                     !choice.focus        ? ""
+                     : choice.is_inverted ? ", by the callers of each stack's innermost call"
+                                          : ", below each stack's outermost call");
     json_t *present = json_array();
     for (enum weight other = 0; other < WEIGHTS; other++)
         if (weight_is_offered(source->db, other, err))

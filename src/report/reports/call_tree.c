@@ -98,7 +98,7 @@ static json_t *place_in_words(const struct stack_tree *stacks) {
     size_t count = stacks->trail.count, first = count - min_u64(count, TOLD_STEPS);
     json_t *steps = json_array();
     if (first)
-        json_array_append_new(steps, json_sprintf("… %zu more", first));
+        json_array_append_new(steps, json_string("…"));
     for (size_t i = first; i < count; i++)
         json_array_append_new(steps, json_string(tree_text(&stacks->tree, stacks->trail.items[i])));
     return joined(steps, stacks->choice.is_inverted ? " ← " : " → ");

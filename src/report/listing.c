@@ -22,6 +22,12 @@ static bool may_be_on_page(struct listing *listing, const json_t *row) {
         return false;
     }
     int64_t place = listing->matched++;
+    if (listing->only_keys) {
+        row_order_add(listing->only_keys, row, &listing->objects->error);
+        return false;
+    }
+    if (listing->only_places)
+        return map_get(listing->only_places, (uint64_t)place) != MAP_MISSING;
     return !listing->match || listing->sort ||
            (place >= listing->kept_first && place < listing->kept_end);
 }
@@ -44,45 +50,32 @@ void listing_add(struct listing *listing, json_t *row) {
         listing->write_early(listing);
 }
 
-struct sorted_row {
-    json_t *row;
-    const char *text; /* or else it goes by `number` */
-    long double number;
-    int sign; /* of the order; 0 for a null */
-    size_t place;
-};
-
-static int compare_rows(const void *left, const void *right) {
-    const struct sorted_row *a = left, *b = right;
-    int order = a->text && b->text ? strcmp(a->text, b->text)
-                                   : (a->number > b->number) - (a->number < b->number);
-    order = !a->sign || !b->sign ? !a->sign - !b->sign : a->sign * order;
-    return order ? order : compare_u64(a->place, b->place);
+void listing_sort(struct listing *listing, int64_t offset) {
+    CLEANUP(row_order_free) struct row_order order = {listing->sort, listing->ascends};
+    json_auto_t *all = listing->rows;
+    listing->rows = json_array();
+    for (size_t i = 0; i < json_array_size(all); i++)
+        row_order_add(&order, json_array_get(all, i), &listing->objects->error);
+    row_order_sort(&order);
+    for (size_t i = (size_t)offset; i < min_u64(order.keys.count, (uint64_t)listing->kept_end); i++)
+        append(listing, json_incref(json_array_get(all, order.keys.items[i].place)));
 }
 
-void listing_sort(struct listing *listing, int64_t offset) {
-    const struct column *by = listing->sort;
-    json_auto_t *all = listing->rows;
-    size_t count = json_array_size(all);
-    AUTO_FREE struct sorted_row *rows =
-        allocate((count + 1) * sizeof *rows, &listing->objects->error);
-    listing->rows = json_array();
-    if (!rows)
+void listing_find_page(const struct listing *listing, struct map *places) {
+    CLEANUP(row_order_free) struct row_order order = {listing->sort, listing->ascends};
+    AUTO_ANALYSIS(analysis, listing->objects);
+    struct listing trial = *listing;
+    trial.analysis = &analysis;
+    trial.only_keys = &order;
+    listing->report->list(&trial);
+    if (listing->match)
+        listing->match->rejected = 0;
+    if (!objects_ok(listing->objects))
         return;
-    for (size_t i = 0; i < count; i++) {
-        const json_t *value = json_object_get(json_array_get(all, i), by->name);
-        const char *text = json_string_value(value);
-        rows[i] = (struct sorted_row){json_array_get(all, i), by->type == COL_ID ? NULL : text,
-                                      text ? (long double)strtoull(text, NULL, 16)
-                                           : json_number_value(value) + json_is_true(value),
-                                      !value || json_is_null(value) ? 0
-                                      : listing->ascends            ? 1
-                                                                    : -1,
-                                      i};
-    }
-    qsort(rows, count, sizeof *rows, compare_rows);
-    for (size_t i = (size_t)offset; i < min_u64(count, (uint64_t)listing->kept_end); i++)
-        append(listing, json_incref(rows[i].row));
+    row_order_sort(&order);
+    size_t end = min_u64(order.keys.count, (uint64_t)listing->kept_end);
+    for (size_t i = (size_t)listing->kept_first; i < end; i++)
+        map_put(places, order.keys.items[i].place, 0, &listing->objects->error);
 }
 
 json_t *listing_note(const struct listing *listing) {

@@ -6,6 +6,7 @@
 #include "report/leaders.h"
 #include "report/match.h"
 #include "report/request.h"
+#include "report/row_order.h"
 
 /* What a report's `list` is given. Failures go in the objects' error. */
 struct listing {
@@ -28,6 +29,10 @@ struct listing {
     struct match *match;          /* or NULL. With one, all rows are made, and few are kept */
     int64_t kept_first, kept_end; /* the page, among the rows that match */
     int64_t matched, unmatched;   /* of those that were added */
+
+    /* For the two runs of listing_find_page; or NULL. */
+    struct row_order *only_keys;
+    const struct map *only_places;
 
     struct workspace *workspace;
     uint32_t under;          /* the node of --under, or NO_NODE */
@@ -59,6 +64,10 @@ bool listing_passes(struct listing *listing, const json_t *row);
 void listing_add(struct listing *listing, json_t *row);
 /* Sorts the rows, stably and with nulls last, and keeps those from `offset` to the page's end. */
 void listing_sort(struct listing *listing, int64_t offset);
+/* For a sorted page that is far down, so that the rows before it need not be held. Runs the report
+ * for its keys alone, and finds the places of the page's rows, for `only_places` in a second run.
+ */
+void listing_find_page(const struct listing *listing, struct map *places);
 
 /* What to tell people below the rows, or NULL. */
 json_t *listing_note(const struct listing *listing);

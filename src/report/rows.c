@@ -2,6 +2,8 @@
 #include "report/listing.h"
 #include "report/runner.h"
 
+enum { MAX_SKIPPED_ROWS = 10000 }; /* that a sorted listing holds in order to reach its page */
+
 /* Counts one more frame in the gap that the list ends with. */
 static void leave_out(json_t *frames) {
     json_t *last = json_array_get(frames, json_array_size(frames) - 1);
@@ -160,13 +162,19 @@ static int64_t write_listed_rows(struct runner *runner, struct match *match) {
                               .under = runner->report->takes_under ? runner->under : NO_NODE,
                               .write_early = streams ? write_listing : NULL,
                               .writer = runner};
-    if (!runner->report->sql || objects_load(objects))
+    CLEANUP(map_free) struct map places = {0};
+    bool can_list = !runner->report->sql || objects_load(objects);
+    if (can_list && runner->sort && runner->offset > MAX_SKIPPED_ROWS) {
+        listing_find_page(&listing, &places);
+        listing.only_places = &places;
+    }
+    if (can_list)
         runner->report->list(&listing);
     runner->out->has_uncounted_rows = listing.has_uncounted_rows;
     runner->listed_note = listing_note(&listing);
     runner->listed_remark = listing.remark;
     if (runner->sort)
-        listing_sort(&listing, runner->offset);
+        listing_sort(&listing, listing.only_places ? 0 : runner->offset);
     if (objects_ok(objects))
         write_listing(&listing);
     json_decref(listing.rows);

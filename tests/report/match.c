@@ -140,3 +140,24 @@ TEST(a_page_says_that_it_is_narrowed_and_keeps_its_summary) {
     ASSERT_CONTAINS(page, "Narrowed by <code>--match &#60;b&#62;</code>");
     ASSERT_CONTAINS(page, "More about the file");
 }
+
+/* Item N is the number 7N modulo a prime, so each number occurs once. */
+TEST_EACH(a_sorted_page_that_is_far_down_has_the_right_rows, 2) {
+    enum { PRIME = 12007 };
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t *items = NEW_ARRAY(uint64_t, PRIME);
+    for (size_t i = 0; i < PRIME; i++)
+        items[i] = dump_string(dump, format("%s%05zu", i ? "kept" : "a", 7 * i % PRIME));
+    uint64_t array = dump_root(dump, dump_object_array(dump, items, PRIME));
+    AUTO_DB sqlite3 *db = dump_import(dump);
+    json_auto_t *table = table_of(db,
+                                  (struct request){{{&entries_report, format("%" PRIu64, array)}},
+                                                   .match = _i ? "kept" : NULL,
+                                                   .sort = "value",
+                                                   .offset = 11000,
+                                                   .limit = 2},
+                                  VIEW_PEOPLE);
+    ck_assert_str_eq(cells_of(table, "value"),
+                     _i ? "kept11001;kept11002;" : "kept11000;kept11001;");
+    ck_assert_int_eq(integer_at(table, "omitted"), PRIME - 2 - _i);
+}

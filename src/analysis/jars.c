@@ -1,13 +1,16 @@
 #include "analysis/jars.h"
 
-static uint32_t add_class(struct objects *objects, struct object_class *cls, struct tally *tally) {
+struct share jar_of_class(struct objects *objects, const struct object_class *cls) {
     const struct origin *origin = origin_of(objects, cls);
     bool is_of_jdk = !cls->loader_id || (origin && origin->is_module);
-    struct share key = {is_of_jdk ? JAR_OF_JDK
-                        : origin  ? JAR_NAMED
-                                  : JAR_UNKNOWN,
-                        NULL, origin && !is_of_jdk ? origin->name : NULL};
-    struct share *share = tally_add(objects, tally, key, 0);
+    return (struct share){is_of_jdk ? JAR_OF_JDK
+                          : origin  ? JAR_NAMED
+                                    : JAR_UNKNOWN,
+                          NULL, origin && !is_of_jdk ? origin->name : NULL};
+}
+
+static uint32_t add_class(struct objects *objects, struct object_class *cls, struct tally *tally) {
+    struct share *share = tally_add(objects, tally, jar_of_class(objects, cls), 0);
     share->objects += cls->objects - 1;
     share->more[MORE_CLASSES] += !cls->is_array;
     share->more[MORE_SHALLOW_BYTES] += cls->bytes;

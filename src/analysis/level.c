@@ -10,6 +10,11 @@ enum {
     NEAR_NODES = 2 * INT_STREAM_BATCH, /* so near that their chunks are likely to be unpacked */
 };
 
+/* Ascending keys go by size, largest first, and then by node. */
+static uint64_t key_by_size(uint64_t retained, uint32_t node) {
+    return (UINT32_MAX - min_u64(retained / SIZE_UNIT, UINT32_MAX)) << 32 | node;
+}
+
 static int by_value(const void *left, const void *right) {
     return compare_u64(*(const uint64_t *)left, *(const uint64_t *)right);
 }

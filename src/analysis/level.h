@@ -27,9 +27,5 @@ struct level level_of(struct analysis *analysis, uint32_t node);
 /* The node's own children, with nothing folded, largest first. It lasts as long as a memo too. */
 const uint32_t *children_by_size(struct objects *objects, uint32_t node, uint32_t *count);
 
-/* Ascending keys go by size, largest first, and then by node. */
-static inline uint64_t key_by_size(uint64_t retained, uint32_t node) {
-    return (UINT32_MAX - min_u64(retained / SIZE_UNIT, UINT32_MAX)) << 32 | node;
-}
-
+/* In ascending order. */
 void sort_keys(struct objects *objects, u64_vec *keys);

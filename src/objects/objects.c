@@ -88,5 +88,6 @@ void objects_rest(struct objects *objects) {
     uint64_t room = max_u64(LEAST_MEMO_BYTES, MEMO_BYTES_PER_NODE * objects->nodes);
     memos_trim(&objects->memos,
                objects->cache_sharers ? min_u64(room, objects->cache_bytes) : room);
+    store_rest(objects->store);
     objects->has_rested = true;
 }

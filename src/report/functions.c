@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "analysis/jars.h"
 #include "base/pattern.h"
 #include "base/units.h"
-#include "objects/collections.h"
 #include "objects/threads.h"
-#include "report/entry_rows.h"
+#include "report/object_rows.h"
 #include "report/value_text.h"
 #include "report/wording.h"
 #include "sql/vtab.h"
@@ -41,13 +41,6 @@ static void quoted(sqlite3_context *context, int count UNUSED, sqlite3_value **a
     result_value(context, sql_text(json_string_value(word)));
 }
 
-static void unboxed(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    struct objects *objects = objects_for(context);
-    uint32_t box = node_argument(objects, args[0]);
-    result_value(context, value_for_sql(objects, role_value(objects, box, ROLE_BOX, FIELD_VALUE)));
-    function_status(context, objects);
-}
-
 static void state(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
     struct objects *objects = objects_for(context);
     result_value(context, sql_text(thread_state_name(
@@ -73,44 +66,18 @@ static void text_of_value(sqlite3_context *context, int count UNUSED, sqlite3_va
     function_status(context, objects);
 }
 
-static void entry_page(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    struct objects *objects = objects_for(context);
-    uint32_t node = node_argument(objects, args[0]);
-    int64_t offset = (int64_t)min_u64((uint64_t)sqlite3_value_int64(args[1]), INT64_MAX / 2),
-            rows = (int64_t)min_u64((uint64_t)sqlite3_value_int64(args[2]), INT64_MAX / 2);
-    if (collection_can_be_listed(objects, node)) {
-        struct listing page = {objects, .rows = json_array(), .first = offset,
-                               .end = rows ? offset + rows : INT64_MAX};
-        list_entries_of(&page, node);
-        json_auto_t *json = JSON_OBJECT(
-            {"rows", page.rows},
-            {"omitted", json_integer(page.total - (int64_t)json_array_size(page.rows))});
-        sqlite3_result_text(context, json_dumps(json, JSON_COMPACT), -1, free);
-    }
-    function_status(context, objects);
-}
-
-static void is_undecoded(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
-    struct objects *objects = objects_for(context);
-    uint32_t node = node_argument(objects, args[0]);
-    sqlite3_result_int(context, rule_of(objects, node, ROLE_COLLECTION)
-                                    ? !collection_can_be_listed(objects, node)
-                                    : rule_of(objects, node, ROLE_CONTAINER) != NULL);
-    function_status(context, objects);
-}
-
 static void object_named(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
     struct objects *objects = objects_for(context);
-    const struct object_class *best = NULL;
-    uint64_t id;
-    bool is_id = id_argument(args[0], &id);
-    for (uint32_t i = 0; !is_id && text_of(args[0]) && i < objects->class_count; i++) {
-        const struct object_class *cls = &objects->classes[i];
-        if (cls->is_listed && strcmp(cls->name, text_of(args[0])) == 0 &&
-            (!best || cls->bytes > best->bytes))
-            best = cls;
-    }
-    result_value(context, sql_int_if(is_id || best, best ? best->id : id));
+    uint64_t id = 0;
+    bool is_known = id_named(objects, text_of(args[0]), &id);
+    result_value(context, sql_int_if(is_known, id));
+    function_status(context, objects);
+}
+
+static void jar_of(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    struct objects *objects = objects_for(context);
+    const struct object_class *cls = class_with_id(objects, (uint64_t)sqlite3_value_int64(args[0]));
+    result_value(context, sql_text(cls ? jar_name(jar_of_class(objects, cls)) : NULL));
     function_status(context, objects);
 }
 
@@ -135,10 +102,8 @@ bool register_report_functions(struct objects *objects, struct error *err) {
                                                     {"shell_word", 1, quoted},
                                                     {"duration_text", 1, duration_text},
                                                     {"stable_name", 1, stable},
-                                                    {"unboxed", 1, unboxed},
                                                     {"value_text", 2, text_of_value},
-                                                    {"entry_page", 3, entry_page},
-                                                    {"is_undecoded", 1, is_undecoded},
+                                                    {"jar_of", 1, jar_of},
                                                     {"object_named", 1, object_named}};
     return register_functions(objects, functions, COUNT_OF(functions), err);
 }

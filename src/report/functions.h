@@ -6,10 +6,8 @@
  *     size_text(bytes)        in human units
  *     duration_text(ns)       likewise
  *     shell_word(text)        quoted for a shell, if it needs to be
- *     unboxed(id)             the number in a box, or NULL
  *     value_text(type, value) a value as `fields` gives it, in the words of value_text.h
- *     entry_page(id, offset, rows)  {"rows", "omitted"} of --entries; NULL unless it is a
- * collection is_undecoded(id)        whether it is a collection that we cannot decode
+ *     jar_of(class_id)        its jar, as --jars names it
  *     object_named(text)      the id in the text, or that of the largest class of that name
  *     stable_name(name)       see format/names.h */
 #pragma once

@@ -35,6 +35,7 @@ struct listing {
     const struct map *only_places;
 
     struct workspace *workspace;
+    bool is_text;            /* so its reader types commands, and has nothing to click on */
     uint32_t under;          /* the node of --under, or NO_NODE */
     bool has_uncounted_rows; /* the report sets this if `total` is only what it came across */
     char note[600];          /* and this, to tell people something below the rows */

@@ -18,6 +18,24 @@ uint32_t node_or_refuse(struct objects *objects, const char *text) {
     return node;
 }
 
+bool id_named(struct objects *objects, const char *text, uint64_t *id) {
+    const struct object_class *best = NULL;
+    if (!text || id_in_text(text, id))
+        return text != NULL;
+    for (uint32_t i = 0; i < objects->class_count; i++) {
+        const struct object_class *cls = &objects->classes[i];
+        if (cls->is_listed && strcmp(cls->name, text) == 0 && (!best || cls->bytes > best->bytes))
+            best = cls;
+    }
+    *id = best ? best->id : 0;
+    return best != NULL;
+}
+
+json_t *json_text_in(struct objects *objects, sqlite3_stmt *row, int column) {
+    return sql_column_text(row, column) ? report_text(sql_column_text(row, column), &objects->error)
+                                        : NULL;
+}
+
 json_t *json_retained(struct objects *objects, uint32_t node) {
     return node && objects->has_roots ? json_count(retained_by(objects, node)) : NULL;
 }

@@ -7,7 +7,11 @@
 uint32_t node_in_text(struct objects *objects, const char *text);
 /* The same, but it fails in the objects' error. */
 uint32_t node_or_refuse(struct objects *objects, const char *text);
+/* The id in the text, or that of the largest class of that name. False if it is neither. */
+bool id_named(struct objects *objects, const char *text, uint64_t *id);
 
+/* NULL for NULL. */
+json_t *json_text_in(struct objects *objects, sqlite3_stmt *row, int column);
 /* NULL for NO_NODE, and where the dump has no roots. */
 json_t *json_retained(struct objects *objects, uint32_t node);
 /* To three places, as queries give it; NULL of nothing. */

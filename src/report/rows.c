@@ -159,6 +159,7 @@ static int64_t write_listed_rows(struct runner *runner, struct match *match) {
                               .kept_first = runner->offset,
                               .kept_end = end,
                               .workspace = runner->workspace,
+                              .is_text = runner->out->format == &text_format,
                               .under = runner->report->takes_under ? runner->under : NO_NODE,
                               .write_early = streams ? write_listing : NULL,
                               .writer = runner};

@@ -4,11 +4,14 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "base/os.h"
 #include "heap/model.h"
 
 enum { SLAB_BYTES = 15 << 20 }; /* each is larger by this, so that there are few files */
 enum { MOST_LOADS = 16 };       /* of one chunk, before it is kept whatever the room */
 enum { FIRST_ROOM_BYTES = 12 << 20, MIN_CHUNK_BYTES = 16 /* in the file */ };
+/* What it keeps between requests, and by how much it may have grown before the system is told. */
+enum { RESTING_BYTES = 40 << 20, BUSY_BYTES = 32 << 20 };
 
 static struct chunk *damaged(uint64_t key, struct error *err) {
     error_record(err, ERROR_INPUT,
@@ -224,6 +227,28 @@ void store_limit(struct store *store, uint64_t bytes, unsigned stores) {
     store->most_bytes = max_u64(FIRST_ROOM_BYTES, min_u64(bytes, enough) / stores);
     store->room_bytes = min_u64(store->room_bytes, store->most_bytes);
     make_room(store);
+}
+
+static void drop_spilled(struct store *store) {
+    store->room_bytes = 0;
+    make_room(store);
+    for (size_t c = 0; c < COLUMN_LIMIT; c++)
+        for (size_t i = 0; i < store->columns[c].count; i++)
+            store->columns[c].places[i].chunk = NULL;
+    while (store->slabs.count)
+        big_free(store->slabs.items[--store->slabs.count]);
+    store->slab_room = 0;
+}
+
+void store_rest(struct store *store) {
+    size_t room = min_u64(store->room_bytes, RESTING_BYTES);
+    bool was_busy = store->slabs.count || store->held_bytes > RESTING_BYTES + BUSY_BYTES;
+    if (store->slabs.count)
+        drop_spilled(store);
+    store->room_bytes = room;
+    make_room(store);
+    if (was_busy)
+        os_give_back_memory();
 }
 
 struct store *store_open(sqlite3 *db, struct error *err) {

@@ -44,6 +44,8 @@ struct store *store_open(sqlite3 *db, struct error *err);
 void store_close(struct store *store); /* accepts NULL */
 /* It is one of so many stores, whose unpacked chunks may take `bytes` in all. */
 void store_limit(struct store *store, uint64_t bytes, unsigned stores);
+/* Between requests: keeps only the chunks that were used last. */
+void store_rest(struct store *store);
 
 static inline void store_cleanup(struct store **store) {
     store_close(*store);

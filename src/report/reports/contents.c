@@ -3,9 +3,9 @@
 
 #include "analysis/groups.h"
 #include "base/pattern.h"
-#include "base/sort.h"
 #include "report/entry_rows.h"
 #include "report/object_rows.h"
+#include "report/picker.h"
 #include "report/reports/reports.h"
 #include "report/value_text.h"
 #include "sql/vtab.h"
@@ -17,8 +17,29 @@ static void check_entries(struct objects *objects, const struct request *request
     check_has_entries(objects, node_in_text(objects, argument));
 }
 
+static json_t *class_text(struct objects *objects, struct value value) {
+    return json_string(value.node                 ? class_of(objects, value.node)->name
+                       : value.type > TYPE_OBJECT ? type_name(value.type)
+                                                  : NULL);
+}
+
+static void add_entry(void *context, uint64_t position, struct entry entry) {
+    struct listing *listing = context;
+    struct objects *objects = listing->objects;
+    listing_add(listing, JSON_OBJECT({"position", json_count(position)},
+                                     {"key_id", json_id_of(objects, entry.key)},
+                                     {"key_class", class_text(objects, entry_key(entry))},
+                                     {"key", entry_key_text(objects, entry)},
+                                     {"key_retained_bytes", json_retained(objects, entry.key)},
+                                     {"id", json_id_of(objects, entry.value)},
+                                     {"class", class_text(objects, entry_value(entry))},
+                                     {"value", value_summary(objects, entry_value(entry))},
+                                     {"retained_bytes", json_retained(objects, entry.value)}));
+}
+
 static void list_entries(struct listing *listing) {
-    list_entries_of(listing, node_in_text(listing->objects, listing->argument));
+    listing->total =
+        list_entries_of(listing, node_in_text(listing->objects, listing->argument), add_entry);
 }
 
 const struct report entries_report = {
@@ -47,8 +68,11 @@ const struct report entries_report = {
     .reads_objects = true,
 };
 
+/* Several loaders may define one name, so an id can tell which class is meant. */
 static bool descends_from(const struct object_class *cls, const char *globs) {
-    while (cls && !any_glob_matches(globs, cls->name))
+    uint64_t id;
+    bool is_id = id_in_text(globs, &id);
+    while (cls && !(is_id ? cls->id == id : any_glob_matches(globs, cls->name)))
         cls = cls->super;
     return cls != NULL;
 }
@@ -98,22 +122,8 @@ static uint64_t key_of_value(struct objects *objects, struct value value) {
                : hash_bytes(json_string_value(text), json_string_length(text));
 }
 
-/* An instance, or a group of them by its largest. */
-struct candidate {
-    uint64_t rank; /* the least comes first */
-    uint64_t objects, retained_bytes;
-    uint32_t node;
-};
-
-/* Text is slow to make, so where the order goes by a number, the best are picked first. */
-struct picker {
-    struct listing *listing;
-    VEC(struct candidate) best;
-    uint64_t worst_rank; /* that can still be on the page */
-    int64_t total;
-};
-
-static json_t *row_of(const struct listing *listing, struct candidate candidate) {
+static json_t *row_of(const void *context, struct candidate candidate) {
+    const struct listing *listing = context;
     struct objects *objects = listing->objects;
     const char *path = listing->request->group_by;
     return JSON_OBJECT(
@@ -126,37 +136,6 @@ static json_t *row_of(const struct listing *listing, struct candidate candidate)
               : value_summary(objects, value_of_node(candidate.node))});
 }
 
-static int by_rank(const void *left, const void *right) {
-    const struct candidate *a = left, *b = right;
-    return a->rank != b->rank ? compare_u64(a->rank, b->rank) : compare_u64(a->node, b->node);
-}
-
-static void keep_best(struct picker *picker) {
-    uint64_t wanted = (uint64_t)picker->listing->page_end;
-    VEC_SORT(picker->best, by_rank);
-    if (picker->best.count > wanted) {
-        picker->best.count = wanted;
-        picker->worst_rank = picker->best.items[wanted - 1].rank;
-    }
-}
-
-static void offer(struct picker *picker, struct candidate candidate) {
-    struct listing *listing = picker->listing;
-    const struct column *sort = listing->sort;
-    picker->total++;
-    if (sort && column_is_text(sort)) {
-        listing_add(listing, row_of(listing, candidate));
-        return;
-    }
-    uint64_t number = !sort || sort->type == COL_BYTES ? candidate.retained_bytes
-                      : sort->type == COL_ID           ? id_of(listing->objects, candidate.node)
-                                                       : candidate.objects;
-    candidate.rank = sort && listing->ascends ? number : ~number;
-    if (candidate.rank <= picker->worst_rank && PUSH(listing->objects, picker->best, candidate) &&
-        picker->best.count / 2 > (uint64_t)listing->page_end)
-        keep_best(picker);
-}
-
 static void offer_groups(struct picker *picker, const char *path) {
     struct objects *objects = picker->listing->objects;
     CLEANUP(groups_free) struct groups groups = {0};
@@ -166,31 +145,27 @@ static void offer_groups(struct picker *picker, const char *path) {
     groups_measure(objects, &groups);
     for (size_t i = 0; i < groups.all.count && objects_ok(objects); i++) {
         const struct group *group = &groups.all.items[i];
-        offer(picker, (struct candidate){0, group->objects, group->retained_bytes, group->largest});
+        picker_offer(picker, (struct candidate){group->largest, group->largest, group->objects,
+                                                group->retained_bytes});
     }
 }
 
 static void list_instances(struct listing *listing) {
     struct objects *objects = listing->objects;
-    struct picker picker = {listing, .worst_rank = UINT64_MAX};
+    struct picker picker = {listing, row_of, listing};
     if (listing->request->group_by)
         offer_groups(&picker, listing->request->group_by);
     else
         FOR_EACH_CHOSEN (node, objects, listing->argument)
-            offer(&picker, (struct candidate){0, 1, retained_by(objects, node), node});
-    keep_best(&picker);
-    for (size_t i = 0; i < picker.best.count; i++)
-        if (listing_wants_next(listing))
-            listing_add(listing, row_of(listing, picker.best.items[i]));
-    listing->total = picker.total;
-    VEC_FREE(picker.best);
+            picker_offer(&picker, (struct candidate){node, node, 1, retained_by(objects, node)});
+    picker_finish(&picker);
 }
 
 const struct report instances_report = {
     .name = "instances",
     .title = "Instances",
     .help = "the objects of a class and its subclasses, largest first, with their values",
-    .argument = "CLASS",
+    .argument = "CLASS|ID",
     .columns = (const struct column[]){{"retained_bytes", COL_BYTES, "Retained"},
                                        {"objects", COL_COUNT, "Objects"},
                                        {"id", COL_ID, "Id"},
@@ -199,8 +174,10 @@ const struct report instances_report = {
                                        {COL_END}},
     .list = list_instances,
     .check = check_group_by,
-    .refusal_sql = "SELECT " NO_SUCH_CLASS
-                   " WHERE NOT EXISTS (SELECT 1 FROM class WHERE is_named(:argument, name))",
+    .refusal_sql =
+        "SELECT iif(:argument GLOB '0x*', 'no class has the id ' || :argument," NO_SUCH_CLASS
+        ") WHERE NOT EXISTS (SELECT 1 FROM class"
+        "  WHERE is_named(:argument, name) OR id = (SELECT object_named(:argument)))",
     .note_sql = NO_ROOTS_NOTE,
     .no_match = "It has no instances.",
     .present_sql = HAS_HEAP,

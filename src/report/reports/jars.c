@@ -9,17 +9,14 @@ static void list_jars(struct listing *listing) {
     for (size_t i = 0; i < tally.shares.count; i++) {
         const struct share *share = &tally.shares.items[i];
         if (listing_wants_next(listing))
-            listing_add(
-                listing,
-                JSON_OBJECT({"retained_bytes",
-                             listing->objects->has_roots ? json_count(share->bytes) : NULL},
-                            {"bytes", json_count(share->more[MORE_SHALLOW_BYTES])},
-                            {"objects", json_count(share->objects)},
-                            {"classes", json_count(share->more[MORE_CLASSES])},
-                            {"application", json_boolean(share->example)},
-                            {"jar", json_string(share->kind == JAR_NAMED    ? share->class_name
-                                                : share->kind == JAR_OF_JDK ? "<jdk>"
-                                                                            : "<unknown>")}));
+            listing_add(listing,
+                        JSON_OBJECT({"retained_bytes",
+                                     listing->objects->has_roots ? json_count(share->bytes) : NULL},
+                                    {"bytes", json_count(share->more[MORE_SHALLOW_BYTES])},
+                                    {"objects", json_count(share->objects)},
+                                    {"classes", json_count(share->more[MORE_CLASSES])},
+                                    {"application", json_boolean(share->example)},
+                                    {"jar", json_string(jar_name(*share))}));
     }
 }
 

@@ -1,5 +1,6 @@
 /* Who refers to an object: other objects, the frames of threads, and the JVM itself. */
 #include "report/object_rows.h"
+#include "report/picker.h"
 #include "report/reports/reports.h"
 
 static json_t *row_of_edge(const struct listing *listing, struct edge edge, bool is_on_path) {
@@ -121,27 +122,42 @@ static uint64_t place_of_path(struct objects *objects, struct span span, struct 
     return span.next;
 }
 
-static void add_reference(struct listing *listing, uint64_t place, uint32_t node) {
-    struct edge edge = {.node = node};
-    if (next_referrer(listing->objects, &(struct span){place, place + 1}, &edge) &&
-        wants(listing, edge.holder))
-        listing_add(listing, row_of_edge(listing, edge, false));
+static struct edge referrer_at(struct objects *objects, uint64_t place) {
+    struct edge edge = {0};
+    next_referrer(objects, &(struct span){place, place + 1}, &edge);
+    return edge;
 }
 
-/* Without a filter, those that are not on the page need only be counted. */
+static json_t *row_of_candidate(const void *context, struct candidate candidate) {
+    const struct listing *listing = context;
+    return row_of_edge(listing, referrer_at(listing->objects, candidate.item), false);
+}
+
+/* Without a filter or an order, those that are not on the page need only be counted. A record that
+ * repeats an id is no object. */
 static void list_references(struct listing *listing, struct edge path) {
     struct objects *objects = listing->objects;
     struct span span = referrers_of(objects, path.node);
+    struct picker picker = {listing, row_of_candidate, listing};
     uint64_t of_path = place_of_path(objects, span, path);
-    bool counts_all = !listing->request->filters[FILTER_CLASS];
+    bool takes_all = !listing->request->filters[FILTER_CLASS] && !objects->has_repeats;
     for (uint64_t place = span.next; place < span.end && objects_ok(objects); place++) {
-        if (place == of_path)
+        bool is_off_page = listing->total < listing->first || listing->total >= listing->end;
+        if (place == of_path || (takes_all && is_off_page)) {
+            listing->total += place != of_path;
             continue;
-        if (counts_all && (listing->total < listing->first || listing->total >= listing->end))
-            listing->total++;
-        else
-            add_reference(listing, place, path.node);
+        }
+        struct edge edge = referrer_at(objects, place);
+        if (!class_of(objects, edge.holder)->is_listed ||
+            !passes_class_filter(listing, edge.holder))
+            continue;
+        if (listing->sort)
+            picker_offer(&picker, (struct candidate){place, edge.holder, 1,
+                                                     retained_by(objects, edge.holder)});
+        else if (listing_wants_next(listing))
+            listing_add(listing, row_of_edge(listing, edge, false));
     }
+    picker_finish(&picker);
 }
 
 static void list_referrers(struct listing *listing) {

@@ -12,6 +12,7 @@ extern const struct report summary_report, findings_report, unreachable_report, 
 extern const struct report dominators_report, object_report, histogram_report;
 extern const struct report entries_report, instances_report;
 extern const struct report retains_report, retained_by_report, referrers_report, search_report;
+extern const struct report classes_report, stack_report;
 extern const struct report oom_report, leaks_report, paths_report, loaders_report,
     duplicate_classes_report;
 extern const struct report locals_report, thread_locals_report, queues_report;

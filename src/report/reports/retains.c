@@ -4,6 +4,7 @@
 
 #include "analysis/level.h"
 #include "report/object_rows.h"
+#include "report/picker.h"
 #include "report/reports/reports.h"
 #include "report/value_text.h"
 #include "report/wording.h"
@@ -140,7 +141,7 @@ static const struct level_row *row_with(const struct tree *tree, uint32_t member
 static void explain(const struct tree *tree, bool has_groups, bool has_folded) {
     json_auto_t *parent = parent_text(tree);
     json_t *sentences = json_array();
-    if (has_groups && parent)
+    if (has_groups && parent && tree->listing->is_text)
         json_array_append_new(sentences, json_sprintf("--retains %s/ID lists the objects of a row.",
                                                       json_string_value(parent)));
     if (has_folded)
@@ -179,24 +180,28 @@ static void list_members(const struct tree *tree, const struct level_row *row) {
     listing->total = row->objects;
 }
 
-/* A search goes through the objects one by one, since a group would hide them. */
-static void list_chosen(const struct tree *tree, const struct level_row *rows, uint32_t count) {
-    struct objects *objects = tree->objects;
-    u64_vec chosen = {0};
-    for (const struct level_row *row = rows; row < rows + count; row++) {
-        for (uint32_t i = 0; i < row->objects && objects_ok(objects); i++) {
-            uint32_t node = tree->level.members[row->first + i];
-            if (passes_class_filter(tree->listing, node))
-                (void)PUSH(objects, chosen, key_by_size(retained_by(objects, node), node));
-        }
-    }
-    sort_keys(objects, &chosen);
-    for (size_t i = 0; i < chosen.count; i++)
-        if (listing_wants_next(tree->listing))
-            listing_add(tree->listing, row_of_object(tree, (uint32_t)chosen.items[i]));
-    VEC_FREE(chosen);
+static json_t *row_of_candidate(const void *tree, struct candidate candidate) {
+    return row_of_object(tree, candidate.node);
 }
 
+static void pick_members(const struct tree *tree, const struct level_row *rows, uint32_t count) {
+    struct objects *objects = tree->objects;
+    struct picker picker = {tree->listing, row_of_candidate, tree};
+    u64_vec nodes = {0}; /* in the order of the database, which is quickest to read */
+    for (const struct level_row *row = rows; count && row < rows + count; row++)
+        for (uint32_t i = 0; i < row->objects; i++)
+            (void)PUSH(objects, nodes, tree->level.members[row->first + i]);
+    sort_keys(objects, &nodes);
+    for (size_t i = 0; i < nodes.count && objects_ok(objects); i++) {
+        uint32_t node = (uint32_t)nodes.items[i];
+        if (passes_class_filter(tree->listing, node))
+            picker_offer(&picker, (struct candidate){node, node, 1, retained_by(objects, node)});
+    }
+    VEC_FREE(nodes);
+    picker_finish(&picker);
+}
+
+/* A search goes through the objects one by one, since a group would hide them. */
 static void list_retained(struct listing *listing) {
     struct place place = place_named(listing->objects, listing->argument);
     struct tree tree = tree_at(listing, place.parent);
@@ -206,8 +211,8 @@ static void list_retained(struct listing *listing) {
     const struct level_row *row = place.member ? row_with(&tree, place.member) : NULL;
     if (!objects_ok(listing->objects))
         return;
-    if (listing->request->filters[FILTER_CLASS] || listing->match)
-        list_chosen(&tree, row ? row : tree.level.rows, row ? 1 : tree.level.row_count);
+    if (listing->request->filters[FILTER_CLASS] || listing->match || (row && listing->sort))
+        pick_members(&tree, row ? row : tree.level.rows, row ? 1 : tree.level.row_count);
     else if (row)
         list_members(&tree, row);
     else

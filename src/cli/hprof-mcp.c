@@ -27,8 +27,8 @@ int main(int argc, char **argv) {
             "Lets an AI assistant explore the dumps under each FOLDER, by default the current\n"
             "one. It is a Model Context Protocol server, which a client starts and talks to\n"
             "on stdin and stdout.",
-        .examples = "  hprof-mcp\n"
-                    "  hprof-mcp --values --app com.shop .\n",
+        .examples = "  hprof-mcp .\n"
+                    "  hprof-mcp --values --app com.shop a b\n",
         .statuses = "0 the client closed stdin; 2 wrong usage, or a stream failed;\n"
                     "4 out of disk or memory."};
     const char *values = NULL, *folders[MAX_FOLDERS + 1] = {0};

@@ -152,6 +152,11 @@ test_pages_add_up_to_the_whole() {
     hprof-report --dominators --json --top 0 shop.db | jq -r '.dominators.rows[].id' | sort >theirs
     expect_same ours theirs
 
+    all_pages report '{"file": "shop.db", "report": "object", "argument": "java.lang.Character", "top": 3}' >rows
+    jq -r 'select(.section == "static").name' rows | sort -u >ours
+    hprof-query --json shop.db "SELECT name FROM statics('java.lang.Character')" | jq -r '.query.rows[].name' | sort -u >theirs
+    expect_same ours theirs
+
     all_pages query '{"file": "shop.db", "sql": "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 40) SELECT n, zeroblob(600) FROM r"}' >rows
     jq .n rows >ours
     seq 40 >theirs

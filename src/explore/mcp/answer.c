@@ -132,26 +132,25 @@ static void take_row(struct output *out, json_t *given) {
 }
 
 /* The arguments that get the rows after these; NULL if there are none. A page of a tree, or one
- * with sections, is no range of one list, so the rest of it is reached by `skip`. */
+ * with sections, is no range of one list, so the rest of a page that was cut is reached by `skip`.
+ */
 static json_t *next_page(const struct answerer *answerer, int64_t omitted) {
     const struct output *out = &answerer->out;
     const struct request *request = answerer->request;
     int64_t given = answerer->options.skip + (int64_t)json_array_size(answerer->rows);
     bool has_more = (int64_t)out->rows_written >= request->limit && !out->report->is_list &&
-                    (omitted > request->offset || out->has_uncounted_rows),
-         is_range = !out->is_tree && !out->report->limits_itself && !out->report->is_list;
+                    (omitted > request->offset || out->has_uncounted_rows);
     if (!answerer->is_full && !has_more)
         return NULL;
     json_t *arguments = json_deep_copy(answerer->options.arguments);
     json_object_del(arguments, "skip");
     if (out->table_count > 1)
         put(arguments, "report", json_string(out->report->name));
-    if (answerer->is_full && !is_range)
+    if (answerer->is_full)
         json_with(arguments, JSON_MEMBERS({"top", json_integer(request->limit)},
                                           {"skip", json_integer(given)}));
     else
-        put(arguments, "offset",
-            json_integer(request->offset + (answerer->is_full ? given : request->limit)));
+        put(arguments, "offset", json_integer(request->offset + request->limit));
     return arguments;
 }
 

@@ -129,12 +129,11 @@ json_t *catalog_arguments(enum mcp_tool tool, bool shows_values) {
     if (tool == TOOL_REPORT || tool == TOOL_PROBLEMS)
         add(arguments, "frames", "integer",
             json_sprintf("Frames of each stack: %d by default, and 0 for all.", DEFAULT_FRAMES));
-    if (tool == TOOL_REPORT) {
+    if (tool == TOOL_REPORT)
         add(arguments, "ungrouped", "boolean",
             json_string("List like threads, loaders and locals one by one, and give a "
                         "collection's own fields too."));
-        add(arguments, "skip", "integer", json_string("Only as `next_page` gives it."));
-    }
+    add(arguments, "skip", "integer", json_string("Only as `next_page` gives it."));
     return arguments;
 }
 

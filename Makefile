@@ -90,8 +90,8 @@ $(EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 $(BUILD)/obj/src/store/database.o $(BUILD)/pic/src/store/database.o: src/store/schema.sql
 $(BUILD)/obj/src/sql/vtab.o $(BUILD)/pic/src/sql/vtab.o: src/sql/virtual.sql
 $(BUILD)/obj/src/knowledge/knowledge.o $(BUILD)/pic/src/knowledge/knowledge.o: $(wildcard src/knowledge/rules/*)
-$(call objects,src/report/html/page.c): src/report/html/page.css $(wildcard src/report/html/script/*.js)
-$(call objects,src/explore/web/assets.c): $(wildcard src/explore/web/page/* src/report/html/page.css src/report/html/script/*.js)
+$(call objects,src/report/html/page.c src/explore/web/assets.c): $(wildcard src/report/html/*.css src/report/html/script/*.js)
+$(call objects,src/explore/web/assets.c): $(wildcard src/explore/web/page/*.* src/explore/web/page/*/*)
 
 $(CORE): $(call objects,$(CORE_SOURCES))
 	@rm -f $@

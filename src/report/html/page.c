@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "report/html/html.h"
 
+EMBED_TEXT(common_css, "report/html/common.css");
 EMBED_TEXT(page_css, "report/html/page.css");
 EMBED_TEXT(common_js, "report/html/script/common.js");
 EMBED_TEXT(address_js, "report/html/script/address.js");
@@ -13,6 +14,7 @@ EMBED_TEXT(table_js, "report/html/script/table.js");
 EMBED_TEXT(tree_js, "report/html/script/tree.js");
 EMBED_TEXT(callers_js, "report/html/script/callers.js");
 EMBED_TEXT(layouts_js, "report/html/script/layouts.js");
+EMBED_TEXT(drawing_js, "report/html/script/drawing.js");
 EMBED_TEXT(explorer_js, "report/html/script/explorer.js");
 EMBED_TEXT(chart_js, "report/html/script/chart.js");
 EMBED_TEXT(page_js, "report/html/script/page.js");
@@ -60,7 +62,7 @@ static void put_filters(const struct output *out) {
 static void begin(struct output *out) {
     fputs(head, out->file);
     put_title(out, "<title>", "</title>\n");
-    fprintf(out->file, "<style>\n%s</style>\n<main>\n", page_css);
+    fprintf(out->file, "<style>\n%s%s</style>\n<main>\n", common_css, page_css);
     put_title(out, "<header><h1>", "</h1></header>\n");
     for (size_t i = 0; output_warning(out, i); i++)
         html_element(out, "<p class=\"partial\">", output_warning(out, i), "</p>\n");
@@ -113,8 +115,9 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
 
 static void end(struct output *out) {
     fputs("<footer>hprof toolkit " TOOLKIT_VERSION "</footer>\n</main>\n", out->file);
-    const char *const scripts[] = {common_js,  address_js, stacks_js,   table_js, tree_js,
-                                   callers_js, layouts_js, explorer_js, chart_js, page_js};
+    const char *const scripts[] = {common_js,   address_js, stacks_js,  table_js,
+                                   tree_js,     callers_js, layouts_js, drawing_js,
+                                   explorer_js, chart_js,   page_js};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         fprintf(out->file, "<script>\n%s</script>\n", scripts[i]);
     fputs("</html>\n", out->file);

@@ -1,6 +1,6 @@
 // Keeps what the reader chose in the address, so that Back works and a link shows the same view:
 // #section&key=value&key=value
-/* exported Setting, sectionInAddress, goToSection */
+/* exported Setting, readAddress, addressOf, sectionInAddress, goToSection */
 "use strict";
 
 /** The key of what was typed last, for as long as nothing else has happened. */
@@ -36,8 +36,9 @@ class Setting {
   /**
    * @param {string} id of its owner
    * @param {() => void} show is called when the address has other choices
+   * @param {AbortSignal} [signal] says that its owner has left the page
    */
-  constructor(id, show) {
+  constructor(id, show, signal) {
     this.prefix = `${id}.`;
     this.shown = this.all();
     this.refresh = () => {
@@ -45,7 +46,7 @@ class Setting {
       this.shown = this.all();
       show();
     };
-    addEventListener("popstate", this.refresh);
+    addEventListener("popstate", this.refresh, { signal });
   }
 
   all() {

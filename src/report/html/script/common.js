@@ -1,5 +1,5 @@
 // What the page's scripts share. Text from a dump only ever becomes a text node or an attribute.
-/* exported element, button, searchBox, spell, percentOf, matcher, inert, fieldName */
+/* exported element, button, searchBox, flipTheme, spell, percentOf, matcher, inert, fieldName */
 "use strict";
 
 /** @typedef {"count" | "bytes" | "duration" | "percent"} NumberType */
@@ -42,6 +42,15 @@ function searchBox(hint, label, action) {
   Object.assign(box, { type: "search", placeholder: hint, ariaLabel: label, spellcheck: false });
   box.addEventListener("input", () => action(box.value.trim()));
   return box;
+}
+
+/** Gives the new theme's name. */
+function flipTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  return (dataset.theme = isDark ? "light" : "dark");
 }
 
 /**

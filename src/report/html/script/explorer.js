@@ -1,51 +1,19 @@
-// Draws a tree as a flame graph or a treemap, to zoom and search by mouse or keyboard.
-/* global element, button, searchBox, spell, percentOf, matcher, flameLayout, treemapLayout,
-   readTree, pathTo, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight, fieldName,
-   routeTo, follow, wholeOf, invertedTree, callersTree, Setting */
+// A drawing whose whole tree is at hand, so that it zooms and turns around without a server.
+/* global element, button, searchBox, readNodes, pathTo, shortName, routeTo, follow, invertedTree,
+   callersTree, Setting, Drawing */
 /* exported Explorer */
 "use strict";
 
-const KEYS_HELP = "Arrow keys move, Enter zooms, Backspace goes back, Escape shows all.";
-/** Boxes are made only this near the view, in pixels: a deep graph may have tens of thousands. */
-const NEAR = 600;
-/** A narrower box gets a plain colour and no edges, which is much quicker to draw. */
-const THIN = 4;
-
-class Explorer {
+class Explorer extends Drawing {
   /**
    * @param {HTMLElement} frame
    * @param {TreeFigure} figure
+   * @param {AbortSignal} [signal] says that it has left the page
    */
-  constructor(frame, figure) {
-    this.figure = figure;
-    this.tree = readTree(figure);
-    this.whole = wholeOf(figure, this.tree);
-    this.hasStacks = figure.name !== "retained";
-    this.setting = new Setting(frame.id, () => this.restore());
-    /** Of what is drawn: the tree, or the tree turned around. */
-    this.root = this.tree;
-    this.zoomed = this.root;
-    this.chosen = this.root;
-    this.showsOld = false;
-    /** @type {((node: TreeNode) => boolean) | null} */
-    this.search = null;
-    /** @type {Map<TreeNode, Box>} */
-    this.boxes = new Map();
-    /** @type {Map<TreeNode, HTMLElement>} */
-    this.drawn = new Map();
-    /** @type {WeakMap<EventTarget, TreeNode>} */
-    this.nodeOf = new WeakMap();
-    this.width = 0;
-    this.found = element("output");
-    this.status = element("output", "status");
+  constructor(frame, figure, signal) {
+    super(figure, readNodes(figure)[0]);
+    this.setting = new Setting(frame.id, () => this.restore(), signal);
     this.trail = element("div", "trail");
-    this.canvas = element("div", "canvas");
-    this.view = element("div", "view", this.canvas);
-    Object.assign(this.view, {
-      tabIndex: 0,
-      role: "application",
-      ariaLabel: `${figure.title}. ${KEYS_HELP}`,
-    });
     const { setting } = this;
     this.searchBox = searchBox("Search", `Search: ${figure.title}`, (search) =>
       setting.set({ search }, true),
@@ -58,15 +26,8 @@ class Explorer {
       setting.set({ callers: setting.get("callers") ? "" : this.zoomed.name, zoom: "" }),
     );
     frame.append(this.tools(), this.trail, this.view, this.status, this.legend());
-    this.listen();
     this.restore();
-    new ResizeObserver(() => {
-      if (this.canvas.clientWidth !== this.width) requestAnimationFrame(() => this.draw());
-    }).observe(this.canvas);
   }
-
-  /** @param {TreeNode} node */
-  weight = (node) => (this.showsOld ? node.old : node.total);
 
   tools() {
     const sides = this.figure.compares ? [this.side] : [];
@@ -88,128 +49,18 @@ class Explorer {
     this.callers.ariaPressed = String(Boolean(method));
     this.callers.disabled = !method && this.zoomed.kind === "thread";
     this.callers.title = this.callers.disabled ? "Zoom to a method first" : "";
-    this.searchFor(setting.get("search"));
+    const search = setting.get("search");
+    if (this.searchBox.value.trim() !== search) this.searchBox.value = search;
+    this.searchFor(search);
     this.view.scrollTop = 0;
     this.draw();
+    this.drawTrail();
     this.scrollToFound();
-  }
-
-  /** @param {string} text */
-  searchFor(text) {
-    if (this.searchBox.value.trim() !== text) this.searchBox.value = text;
-    const matches = matcher(text);
-    /** @param {TreeNode} node */
-    const isFound = ({ name, parent }) =>
-      matches(this.hasStacks || !parent ? name : `${name} ${fieldName(parent.name, name)}`);
-    this.search = text ? isFound : null;
-  }
-
-  legend() {
-    const { compares, byShare, kinds, omitted } = this.figure;
-    const keys = compares
-      ? [
-          ["more", byShare ? "larger share" : "grew"],
-          ["less", byShare ? "smaller share" : "shrank"],
-        ]
-      : [
-          ["application", "application"],
-          ["library", "JDK and common libraries"],
-        ];
-    if (!compares && kinds.includes(2)) keys.push(["class", "class of the object"]);
-    const items = keys.map(([kind, text]) => element("li", kind, text));
-    const note = omitted ? `Smallest parts omitted: ${spell(omitted, "count")}. ` : "";
-    return element("ul", "legend", ...items, element("li", "plain", `${note}Click to zoom.`));
-  }
-
-  listen() {
-    /** @param {Event} event */
-    const nodeAt = (event) => event.target && this.nodeOf.get(event.target);
-    this.canvas.addEventListener("click", (event) => {
-      const node = nodeAt(event);
-      if (node) this.zoom(node === this.zoomed ? (node.parent ?? node) : node);
-    });
-    this.canvas.addEventListener("mousemove", (event) => this.choose(nodeAt(event) || this.zoomed));
-    this.canvas.addEventListener("mouseleave", () => this.choose(this.zoomed));
-    this.view.addEventListener("scroll", () => this.drawNear(), { passive: true });
-    this.view.addEventListener("keydown", (event) => {
-      if (event.altKey || event.ctrlKey || event.metaKey || !this.press(event.key)) return;
-      event.preventDefault();
-      this.drawn.get(this.chosen)?.scrollIntoView({ block: "nearest" });
-    });
-  }
-
-  /**
-   * Whether the key was ours.
-   * @param {string} key
-   */
-  press(key) {
-    const { chosen } = this;
-    /** @param {TreeNode} node */
-    const isDrawn = (node) => this.boxes.has(node);
-    const siblings = chosen.parent?.children.filter(isDrawn) ?? [];
-    const place = siblings.indexOf(chosen);
-    if (key === "Enter" || key === " ") this.zoom(chosen);
-    else if (key === "Backspace") this.zoom(this.zoomed.parent ?? this.root);
-    else if (key === "Escape") this.zoom(this.root);
-    else if (key === "ArrowDown") this.choose(chosen.children.find(isDrawn));
-    else if (key === "ArrowUp") this.choose(chosen.parent);
-    else if (key === "ArrowLeft") this.choose(siblings[place - 1]);
-    else if (key === "ArrowRight") this.choose(siblings[place + 1]);
-    else return false;
-    return true;
-  }
-
-  /** @param {TreeNode | null | undefined} node */
-  choose(node) {
-    const box = node && this.boxes.get(node);
-    if (!box) return;
-    if (!this.drawn.has(node)) this.canvas.append(this.drawBox(box));
-    this.drawn.get(this.chosen)?.classList.remove("chosen");
-    this.drawn.get(node)?.classList.add("chosen");
-    this.chosen = node;
-    this.status.replaceChildren(element("code", "", node.name), " ", this.describe(node));
   }
 
   /** @param {TreeNode} node */
   zoom(node) {
     this.setting.set({ zoom: routeTo(node) });
-  }
-
-  /**
-   * Turned around, a node is a sum of parts, and the omitted ones might have added to it.
-   * @param {TreeNode} node
-   */
-  describe(node) {
-    const mayLack = this.figure.omitted && this.root !== this.tree && node.name !== this.tree.name;
-    return (mayLack ? "at least " : "") + describeNode(this.figure, this.whole, node);
-  }
-
-  /** @param {Box} box */
-  drawBox({ node, depth, x, y, width, height }) {
-    const { figure } = this;
-    const size = figure.kind === "treemap" ? `  ${spell(node.total, figure.type)}` : "";
-    const isMethod = this.hasStacks && node.kind !== "thread";
-    const hasRoom = width >= 28 && height >= 14;
-    const label = hasRoom ? labelOf(node, (width - 4) / 7 - size.length, isMethod) + size : "";
-    const change = figure.compares ? changeOf(figure, this.whole, node) : 0;
-    const made = element(
-      "div",
-      figure.compares ? (change > 0 ? "more" : "less") : node.kind,
-      label,
-    );
-    const place = `left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
-    if (width < THIN && !figure.compares) {
-      made.classList.add("thin");
-      made.style.cssText = place;
-    } else {
-      const shade = figure.kind === "flame" ? shadeOf(node) : [0.75, 0.5][depth % 2];
-      made.style.cssText = `${place};--strength:${figure.compares ? Math.abs(change) : shade}`;
-    }
-    made.title = `${node.name}\n${this.describe(node)}`;
-    made.classList.toggle("found", node !== this.root && Boolean(this.search?.(node)));
-    this.nodeOf.set(made, node);
-    this.drawn.set(node, made);
-    return made;
   }
 
   drawTrail() {
@@ -222,51 +73,5 @@ class Explorer {
         this.view.focus();
       });
     this.trail.replaceChildren(...steps.map(link));
-  }
-
-  /** In deep stacks, the widest match may lie far below the view. */
-  scrollToFound() {
-    const found = [...this.boxes.values()].filter(({ node }) => node.parent && this.search?.(node));
-    const top = found.sort((a, b) => b.width - a.width)[0]?.y ?? 0;
-    const height = this.view.clientHeight;
-    this.view.scrollTop = top < 0.9 * height ? 0 : top - height / 2;
-    this.drawNear();
-  }
-
-  drawFound() {
-    const { search, tree, figure } = this;
-    const sum = search ? foundWeight(tree, search, this.weight) : 0;
-    const whole = this.showsOld ? this.whole.old : this.whole.total;
-    const share = `${spell(sum, figure.type)} (${percentOf(sum, whole)})`;
-    const unseen = figure.omitted
-      ? `. The ${spell(figure.omitted, "count")} omitted parts were not searched`
-      : "";
-    this.found.value = search ? (sum ? `Found in ${share}` : "Not found") + unseen : "";
-    this.canvas.classList.toggle("searching", search !== null);
-  }
-
-  drawNear() {
-    const { scrollTop, clientHeight } = this.view;
-    const made = document.createDocumentFragment();
-    for (const box of this.boxes.values()) {
-      const isNear =
-        box.y > scrollTop - NEAR && box.y < scrollTop + Math.max(clientHeight + NEAR / 4, NEAR);
-      if (isNear && !this.drawn.has(box.node)) made.append(this.drawBox(box));
-    }
-    this.canvas.append(made);
-  }
-
-  draw() {
-    this.width = this.canvas.clientWidth;
-    const layout = this.figure.kind === "treemap" ? treemapLayout : flameLayout;
-    const boxes = layout(this.zoomed, this.width, this.weight);
-    this.drawn.clear();
-    this.boxes = new Map(boxes.map((box) => [box.node, box]));
-    this.canvas.replaceChildren();
-    this.canvas.style.height = `${boxes.reduce((most, box) => Math.max(most, box.y + box.height), 0)}px`;
-    this.drawNear();
-    this.drawTrail();
-    this.drawFound();
-    this.choose(this.boxes.has(this.chosen) ? this.chosen : this.zoomed);
   }
 }

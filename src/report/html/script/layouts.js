@@ -5,7 +5,7 @@
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Area */
 /** @typedef {Area & {node: TreeNode, depth: number}} Box */
-/** @typedef {(zoomed: TreeNode, width: number, weight: (node: TreeNode) => number) => Box[]} Layout */
+/** @typedef {(zoomed: TreeNode, width: number, weight: (node: TreeNode) => number, height: number) => Box[]} Layout */
 
 const LINE = 19;
 const MARGIN = 3;
@@ -82,8 +82,8 @@ function squarify(sizes, area) {
 }
 
 /** @type {Layout} */
-function treemapLayout(zoomed, width, weight) {
-  const boxes = [{ node: zoomed, depth: 0, x: 0, y: 0, width, height: 460 }];
+function treemapLayout(zoomed, width, weight, height) {
+  const boxes = [{ node: zoomed, depth: 0, x: 0, y: 0, width, height }];
   for (const box of boxes) {
     const inside = {
       x: box.x + MARGIN,

@@ -1,5 +1,5 @@
 // Brings the page to life. Without it, the tables and the verdict still read.
-/* global element, button, TableView, Explorer, Chart, goToSection, sectionInAddress */
+/* global element, button, flipTheme, TableView, Explorer, Chart, goToSection, sectionInAddress */
 "use strict";
 
 /** @param {HTMLElement} section */
@@ -36,17 +36,6 @@ function addContents(sections) {
   markCurrent();
 }
 
-function addThemeButton() {
-  const { dataset } = document.documentElement;
-  const flip = () => {
-    const isDark = dataset.theme
-      ? dataset.theme === "dark"
-      : matchMedia("(prefers-color-scheme: dark)").matches;
-    dataset.theme = isDark ? "light" : "dark";
-  };
-  document.querySelector("header")?.append(button("theme", "Light / dark", flip));
-}
-
 function linkFindings() {
   for (const finding of document.querySelectorAll(".verdict [data-report]")) {
     const id = finding.getAttribute("data-report") ?? "";
@@ -74,7 +63,7 @@ function start() {
   const suspects = suspectNames();
   const sections = [...document.querySelectorAll("section")];
   if (sections.length > 2) addContents(sections);
-  addThemeButton();
+  document.querySelector("header")?.append(button("theme", "Light / dark", flipTheme));
   linkFindings();
   for (const section of sections)
     for (const table of section.querySelectorAll("table"))

@@ -1,10 +1,10 @@
 // The tree behind a flame graph or a treemap: see figures/tree.h.
 /* global spell, percentOf, inert */
-/* exported readTree, pathTo, routeTo, follow, wholeOf, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
+/* exported readNodes, pathTo, routeTo, follow, wholeOf, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
 "use strict";
 
 /**
- * @typedef {object} TreeFigure
+ * @typedef {object} FigureHeading
  * @property {"flame" | "treemap"} kind
  * @property {string} name
  * @property {string} title
@@ -12,13 +12,13 @@
  * @property {string} unit
  * @property {boolean} compares
  * @property {boolean} byShare
- * @property {string[]} names
- * @property {number[]} kinds
- * @property {number[]} nodes
+ * @property {number[]} [kinds]
  * @property {number} omitted
  * @property {number} [whole] what shares are of, if that is not the root
  * @property {number} [oldWhole]
  */
+
+/** @typedef {FigureHeading & {names: string[], kinds: number[], nodes: number[]}} TreeFigure */
 
 /**
  * @typedef {object} TreeNode
@@ -36,8 +36,11 @@
 
 const NODE_KINDS = ["library", "application", "class", "thread"];
 
-/** @param {TreeFigure} figure */
-function readTree(figure) {
+/**
+ * In the figure's order, which starts with the root.
+ * @param {TreeFigure} figure
+ */
+function readNodes(figure) {
   const names = figure.names.map(inert);
   /** @type {TreeNode[]} */
   const nodes = [];
@@ -49,7 +52,7 @@ function readTree(figure) {
     parent?.children.push(node);
     nodes.push(node);
   }
-  return nodes[0];
+  return nodes;
 }
 
 /**
@@ -82,7 +85,7 @@ function follow(root, route) {
 }
 
 /**
- * @param {TreeFigure} figure
+ * @param {FigureHeading} figure
  * @param {TreeNode} root of the figure's own tree
  */
 function wholeOf(figure, root) {
@@ -122,7 +125,7 @@ function shadeOf(node) {
 
 /**
  * From -1 for what is gone to 1 for what is new.
- * @param {TreeFigure} figure
+ * @param {FigureHeading} figure
  * @param {Weights} whole
  * @param {TreeNode} node
  */
@@ -132,7 +135,7 @@ function changeOf(figure, whole, node) {
 }
 
 /**
- * @param {TreeFigure} figure
+ * @param {FigureHeading} figure
  * @param {Weights} whole
  * @param {TreeNode} node
  */

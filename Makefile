@@ -202,12 +202,12 @@ fuzz: ## fuzz the parsers and the server, each for FUZZ_SECONDS (600); needs cla
 
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch] packaging/*/*.[ch])
 
-JS_FILES = $(wildcard src/report/html/script/*.js tests/*/*.mjs *.mjs)
+JS_FILES = $(wildcard src/report/html/script/*.js src/explore/web/page/*/*.js tests/*/*.mjs *.mjs)
 
 lint: lint-c lint-js ## run all the linters
 
 lint-js: node_modules ## run Prettier, ESLint and tsc; needs npm
-	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc
+	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc && npx tsc -p src/explore/web/page
 
 # For each function. CI has time for fewer.
 ANALYZER_STEPS ?= 225000

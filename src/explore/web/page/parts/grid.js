@@ -1,0 +1,213 @@
+// A table or a lazy tree of any report. The server sorts, filters and pages it, and the address
+// keeps those choices.
+/* global Setting, element, button, spell, withFlags, ask, placeOfFocus, focusPlace, writeOpened,
+   readOpened, linesOf, TEXTS, shownColumns, factList, typingBox, showTyped, emptyNotice, counted,
+   Panel, RowsTable */
+/* exported PAGE_ROWS, grid, columnsNamed */
+"use strict";
+
+const PAGE_ROWS = 50;
+
+/**
+ * @typedef {object} GridOptions
+ * @property {string} id for its keys in the address
+ * @property {Question} question
+ * @property {(answer: Answer) => Column[]} [columns] in place of the report's own
+ * @property {(answer: Answer) => Answer} [adapt] changes each answer before it is shown
+ * @property {(row: Row) => Question | null} [below] lists a row's children; by default, its `open`
+ * @property {Branches["opensItself"]} [opensItself] until the reader opens or closes a row
+ * @property {Content[]} [tools]
+ * @property {number} [pageRows]
+ * @property {boolean} [isPlain] it has no filter and no sorting
+ * @property {string} [groups] what people see as one row, if the report merges any
+ * @property {string} [empty] what to say if it has no rows
+ */
+
+class Grid extends Panel {
+  /**
+   * @param {AbortSignal} signal
+   * @param {GridOptions} options
+   */
+  constructor(signal, options) {
+    super(signal);
+    this.options = options;
+    this.pageRows = options.pageRows ?? PAGE_ROWS;
+    this.setting = new Setting(options.id, () => this.refresh(), signal);
+    /** @type {Opened} */
+    this.opened = new Map();
+    this.filter = typingBox("Filter all rows", signal, (match) => this.choose({ match }, true));
+    this.merge = button("side", options.groups ?? "", () =>
+      this.choose({ each: this.setting.get("each") ? "" : "1" }),
+    );
+    const tools = [
+      ...(options.isPlain ? [] : [this.filter]),
+      ...(options.groups ? [this.merge] : []),
+      ...(options.tools ?? []),
+    ];
+    if (tools.length) this.root.prepend(element("div", "tools", ...tools));
+    this.root.id = options.id;
+    this.root.classList.add("grid");
+    new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(this.body);
+    this.refresh();
+  }
+
+  /**
+   * Other rows, or another order, start at the first page with nothing open.
+   * @param {Record<string, string>} choices
+   * @param {boolean} [isTyped]
+   */
+  choose(choices, isTyped) {
+    this.setting.set({ offset: "", open: "", ...choices }, isTyped);
+  }
+
+  refresh() {
+    const { setting, options } = this;
+    const [sort, match, offset] = ["sort", "match", "offset"].map((name) => setting.get(name));
+    // A filter must find a row that was merged into another.
+    const showsEach = Boolean(options.groups && (match || setting.get("each")));
+    const flags = { top: this.pageRows, offset, ...(sort && { sort }), ...(match && { match }) };
+    const question = withFlags(options.question, { ...flags, ...(showsEach && { data: 1 }) });
+    showTyped(this.filter, match);
+    this.merge.ariaPressed = String(!showsEach);
+    this.merge.disabled = Boolean(match);
+    const opened = readOpened(setting.get("open"));
+    this.load(
+      async (signal) => {
+        const askLevel = (/** @type {Question} */ level) => this.askLevel(level, signal);
+        const answer = await askLevel(question);
+        const below = (/** @type {Row} */ row) => this.below(row);
+        const opensItself =
+          setting.get("open") || match || offset ? undefined : options.opensItself;
+        return { answer, lines: await linesOf(answer, { below, askLevel, opened, opensItself }) };
+      },
+      ({ answer, lines }) => {
+        this.opened = opened;
+        this.keepingFocus(() => this.draw(answer, lines));
+      },
+    );
+  }
+
+  /**
+   * @param {Question} question
+   * @param {AbortSignal} signal
+   */
+  async askLevel(question, signal) {
+    const answer = await ask(question, signal);
+    return this.options.adapt?.(answer) ?? answer;
+  }
+
+  /** @param {Row} row */
+  below(row) {
+    const { below, question } = this.options;
+    if (below) return below(row);
+    if (!row.open || question.kind === "query") return null;
+    return withFlags(question, { argument: row.open, sort: this.setting.get("sort") });
+  }
+
+  /**
+   * @param {string} route
+   * @param {number} children
+   */
+  open(route, children) {
+    const kept = [...this.opened].filter(
+      ([other]) => children || !`${other}.`.startsWith(`${route}.`),
+    );
+    const opened = new Map(children ? [...kept, [route, children]] : kept);
+    this.setting.set({ open: writeOpened(opened) }, true);
+  }
+
+  /** @param {Column} column */
+  sortBy({ sort_key: key, type }) {
+    const [first, second] = TEXTS.includes(type) ? ["asc", "desc"] : ["desc", "asc"];
+    const isAgain = this.setting.get("sort") === `${key}:${first}`;
+    this.choose({ sort: `${key}:${isAgain ? second : first}` });
+  }
+
+  /** @param {() => void} redraw */
+  keepingFocus(redraw) {
+    const place = this.root.contains(document.activeElement) && placeOfFocus();
+    redraw();
+    if (place && !this.root.contains(document.activeElement)) focusPlace(place);
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {Line[]} lines
+   */
+  draw(answer, lines) {
+    const { options, setting } = this;
+    const isEmpty = !lines.length;
+    this.cite(answer, ...(answer.is_list ? [] : [this.pager(answer)]));
+    if (isEmpty || answer.is_list) {
+      const isNarrowed = setting.get("match") || setting.get("offset");
+      const remark = (!isNarrowed && options.empty) || answer.remark || "No rows.";
+      this.body.replaceChildren(isEmpty ? emptyNotice(remark) : factList(answer));
+      return;
+    }
+    const rows = lines.flatMap((line) => line.row ?? []);
+    const { table } = new RowsTable({
+      label: answer.title,
+      columns: options.columns?.(answer) ?? shownColumns(answer.columns, rows),
+      lines,
+      opened: this.opened,
+      sort: String(answer.question.flags?.sort ?? ""),
+      sortBy: options.isPlain ? null : (column) => this.sortBy(column),
+      open: (route, children) => this.open(route, children),
+    });
+    this.body.replaceChildren(table);
+    this.fit();
+  }
+
+  /** Headings stay in view only if nothing around them scrolls, so only a wide table does. */
+  fit() {
+    const width = this.body.querySelector("table")?.offsetWidth ?? 0;
+    this.body.classList.toggle("wide", width > this.body.clientWidth + 1);
+  }
+
+  /** @param {Answer} answer */
+  pager({ rows, offset, omitted, omitted_is_minimum: isMinimum }) {
+    const total = rows.length + omitted;
+    if (!omitted) return element("div", "pager", total > 9 ? counted(total, "row") : "");
+    const end = offset + rows.length;
+    const shown = rows.length ? `${spell(offset + 1, "count")}–${spell(end, "count")}` : "None";
+    const range = `${shown} of ${isMinimum ? "at least " : ""}${spell(total, "count")}`;
+    /** @param {string} text @param {number} to @param {boolean} isPossible */
+    const turn = (text, to, isPossible) => {
+      const made = button("side", text, () => {
+        this.choose({ offset: to > 0 ? String(to) : "" });
+        if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
+      });
+      return Object.assign(made, { disabled: !isPossible });
+    };
+    const last = Math.floor((total - 1) / this.pageRows) * this.pageRows;
+    const turns = [
+      turn("First", 0, offset > 0),
+      turn("Previous", offset - this.pageRows, offset > 0),
+      turn("Next", end, end < total),
+      turn("Last", last, end < total && !isMinimum),
+    ];
+    return element(
+      "div",
+      "pager",
+      element("div", "joined", ...turns),
+      element("output", "", range),
+    );
+  }
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @param {GridOptions} options
+ */
+function grid(signal, options) {
+  return new Grid(signal, options).root;
+}
+
+/**
+ * Some of a report's columns.
+ * @param {Table} table
+ * @param {string[]} names
+ */
+function columnsNamed({ columns }, ...names) {
+  return names.flatMap((name) => columns.find((column) => column.name === name) ?? []);
+}

@@ -1,0 +1,93 @@
+// The two kinds of chain: a path from a root, and a stack.
+/* global element, button, inert, spell, anchor, span, classAddress, frameLink, threadLink,
+   objectLink, spaced, counted */
+/* exported pathList, stackList, folded, foldedStack */
+"use strict";
+
+/** A longer path shows only its ends at first. */
+const LONGEST_PATH = 12;
+const JDK_FRAME = /^(java|javax|jdk|sun)\./;
+
+/** @param {Row} step */
+function stepField({ kind, root, field, frame, declared_by: owner }) {
+  if (kind === "root") return [span("badge root", `root: ${root.replaceAll("_", " ")}`)];
+  if (kind === "built_in_loader") return [span("badge root", "root: built-in loader")];
+  if (frame) return [span("faint", "local of "), frameLink(frame)];
+  if (!owner) return [span("field", field ?? kind)];
+  const link = anchor(
+    classAddress(owner, kind === "static" ? "statics" : ""),
+    "field",
+    inert(field),
+  );
+  link.title = inert(`${owner}.${field}`);
+  return kind === "static" ? [span("faint", "static "), link] : [link];
+}
+
+/**
+ * @param {Row} step
+ * @param {Row} [holder] the link that is to blame
+ */
+function stepItem(step, holder) {
+  const isHolder =
+    holder && ["kind", "field", "declared_by", "frame"].every((key) => step[key] === holder[key]);
+  const parts = spaced(
+    element("span", "", ...stepField(step)),
+    objectLink(step),
+    step.thread && element("span", "", '"', threadLink(step.thread), '"'),
+    step.chain && span("badge", `a chain of ${spell(step.folded + 1, "count")}`),
+    isHolder && span("badge holder", "holder"),
+  );
+  return element("li", isHolder ? "blamed" : "", ...parts);
+}
+
+/** @param {Row} row with `steps`, and perhaps `held_by` */
+function pathList({ steps, held_by: holder }) {
+  /** @param {Row[]} some */
+  const items = (some) => some.map((step) => stepItem(step, holder));
+  if (steps.length <= LONGEST_PATH) return element("ol", "path", ...items(steps));
+  const [start, end] = [2, steps.length - (LONGEST_PATH - 4)];
+  const gap = element("li", "gap");
+  gap.append(
+    button("link", `Show ${counted(end - start, "more step")}`, () => {
+      const middle = items(steps.slice(start, end));
+      gap.replaceWith(...middle);
+      middle[0].querySelector("a")?.focus();
+    }),
+  );
+  return element("ol", "path", ...items(steps.slice(0, start)), gap, ...items(steps.slice(end)));
+}
+
+/** @param {string} frame */
+function frameItem(frame) {
+  return element("li", JDK_FRAME.test(frame) ? "jdk" : "", frameLink(frame));
+}
+
+/** @param {string[]} frames the innermost first */
+function stackList(frames) {
+  return element("ol", "stack", ...frames.map(frameItem));
+}
+
+/**
+ * Something long, which is made once it is opened.
+ * @param {string} label
+ * @param {() => Node} make
+ * @param {boolean} [isOpen]
+ */
+function folded(label, make, isOpen = false) {
+  const details = element("details", "", element("summary", "", label));
+  const fill = () => details.children.length === 1 && details.append(make());
+  details.addEventListener("toggle", fill);
+  details.open = isOpen;
+  if (isOpen) fill();
+  return details;
+}
+
+/**
+ * One frame that tells where a stack is, and the rest on request.
+ * @param {string[]} frames
+ */
+function foldedStack(frames) {
+  const telling = frames.find((frame) => !JDK_FRAME.test(frame)) ?? frames[0];
+  const rest = folded(counted(frames.length, "frame"), () => stackList(frames));
+  return element("div", "at", ...spaced("at", frameLink(telling), frames.length > 1 && rest));
+}

@@ -1,0 +1,121 @@
+// A treemap of what an object retains, put together from the levels of --retains.
+/* global element, spell, withFlags, ask, FIRST_CHILDREN, LazyDrawing, PAGE_ROWS, viewAddress,
+   objectAddress, spaced, DEEPEST_UNASKED, objectParts, retainsQuestion, dominatorLabel, Panel */
+/* exported treemapPanel */
+"use strict";
+
+/** A part is opened if it has this share of the map, and is no larger group than this. */
+const OPENED_SHARE = 0.02;
+const OPENED_GROUP = 60;
+const MOST_LEVELS = 40;
+
+/** @typedef {TreeNode & {row?: Row, rest?: Answer}} MapNode a row, or the rest of a level */
+
+/**
+ * @param {string} name
+ * @param {number} total
+ * @param {TreeNode | null} parent
+ * @returns {MapNode}
+ */
+function mapNode(name, total, parent) {
+  return { name, kind: "thread", total, self: 0, old: 0, oldSelf: 0, parent, children: [] };
+}
+
+/**
+ * @param {MapNode} node
+ * @param {Answer} level
+ */
+function addLevel(node, level) {
+  let left = node.total - node.self;
+  for (const row of level.rows) {
+    const kind = row.application ? "application" : "library";
+    const child = { ...mapNode(dominatorLabel(row), row.retained_bytes, node), kind, row };
+    child.self = row.objects > 1 ? 0 : row.bytes;
+    node.children.push(child);
+    left -= child.total;
+  }
+  if (level.omitted && left > 0) {
+    const rest = mapNode(`${spell(level.omitted, "count")} more`, left, node);
+    node.children.push(Object.assign(rest, { rest: level }));
+  }
+  node.children.sort((a, b) => b.total - a.total);
+}
+
+/**
+ * @param {string} at
+ * @param {Row | undefined} row its own, unless it is the heap
+ * @param {AbortSignal} signal
+ */
+async function fetchMap(at, row, signal) {
+  const top = await ask(withFlags(retainsQuestion(at), { top: PAGE_ROWS }), signal);
+  const sample = row ?? top.rows[0];
+  const whole = sample?.percent ? (100 * sample.retained_bytes) / sample.percent : 0;
+  const root = mapNode(row ? dominatorLabel(row) : "Live heap", row?.retained_bytes ?? whole, null);
+  Object.assign(root, { row, self: row?.objects === 1 ? row.bytes : 0 });
+  addLevel(root, top);
+  /** @param {MapNode} node */
+  const isWorthOpening = ({ row, total }) =>
+    row?.open && row.objects <= OPENED_GROUP && total >= OPENED_SHARE * root.total;
+  /** @type {MapNode[]} */
+  let nodes = [root];
+  for (let left = MOST_LEVELS, depth = 0; nodes.length && depth < DEEPEST_UNASKED; depth++) {
+    nodes = nodes.flatMap((node) => node.children).filter(isWorthOpening);
+    nodes = nodes.sort((a, b) => b.total - a.total).slice(0, left);
+    left -= nodes.length;
+    const levels = nodes.map(({ row }) =>
+      withFlags(retainsQuestion(row?.open), { top: FIRST_CHILDREN }),
+    );
+    const answers = await Promise.all(levels.map((level) => ask(level, signal)));
+    nodes.forEach((node, place) => addLevel(node, answers[place]));
+  }
+  return { top, root, whole };
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @param {object} options
+ * @param {Row[]} options.chain the dominators down to what it shows
+ * @param {string} options.at
+ * @param {number} options.height
+ * @param {(at: string) => string} options.addressAt
+ */
+function treemapPanel(signal, { chain, at, height, addressAt }) {
+  /** @type {Ways} */
+  const ways = {
+    into(/** @type {MapNode} */ { row, rest }) {
+      if (!rest) return row?.open ? addressAt(row.open) : objectAddress(row?.id);
+      const level = rest.question.flags?.argument;
+      return viewAddress("tree", { at: level, shows: "tree", "tree.offset": rest.rows.length });
+    },
+    out: chain.length ? addressAt(chain.at(-2)?.open ?? "") : undefined,
+    top: addressAt(""),
+    linksOf: (/** @type {MapNode} */ { row, name }) => [
+      element("code", "", ...(row ? spaced(...objectParts({ ...row, value: null })) : [name])),
+    ],
+  };
+  const panel = new Panel(signal);
+  panel.body.style.minHeight = `${height}px`;
+  panel.load(
+    (work) => fetchMap(at, chain.at(-1), work),
+    ({ top, root, whole }) => {
+      if (!root.children.length) return panel.root.remove();
+      /** @type {FigureHeading} */
+      const figure = {
+        kind: "treemap",
+        name: "retained",
+        title: "Retained bytes",
+        type: "bytes",
+        unit: "bytes",
+        compares: false,
+        byShare: false,
+        omitted: 0,
+        whole,
+      };
+      const drawing = Object.assign(new LazyDrawing(figure, root, ways), { height });
+      panel.body.append(drawing.frame);
+      panel.cite(top);
+      drawing.draw();
+    },
+  );
+  return panel.root;
+}

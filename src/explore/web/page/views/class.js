@@ -1,0 +1,117 @@
+// One class: its instances, grouped by a value or not, its statics, and who holds them.
+/* global element, fileHas, exactly, withFlags, ask, views, go, entryBox, tiles, amount, tabs, grid,
+   columnsNamed, anchor, span, javaName, idLink, objectLink, ownColumn, valueText, fieldsQuestion,
+   asContents, contentsGrid, sitesGrid, threadsGrid */
+"use strict";
+
+/**
+ * The fields of its largest instance, as paths to group by.
+ * @param {Question} instances
+ * @param {AbortSignal} signal
+ */
+async function fieldsToGroupBy(instances, signal) {
+  const { rows } = await ask(withFlags(instances, { top: 1 }), signal);
+  const fields = rows[0] ? asContents(await ask(fieldsQuestion(rows[0].id), signal)).rows : [];
+  return ["this", ...fields.map(({ name }) => name)];
+}
+
+/**
+ * @param {Visit} visit
+ * @param {AbortSignal} signal
+ */
+function instancesGrid(visit, signal) {
+  const question = { name: "instances", flags: { argument: exactly(visit.get("name")) } };
+  const path = visit.get("group-by");
+  /** @param {string} text */
+  const groupBy = (text) => go(visit.addressWith({ "group-by": text }));
+  const box = entryBox("Group by", path, groupBy, fieldsToGroupBy(question, signal));
+  box.querySelector("input")?.setAttribute("placeholder", "field, field.path or this");
+  if (!path) return contentsGrid(signal, question, { tools: [box], empty: "It has no instances." });
+  /** @param {Row} row */
+  const value = (row) => [valueText(row.value) ?? span("faint", "no such value")];
+  return grid(signal, {
+    id: "groups",
+    question: withFlags(question, { "group-by": path }),
+    tools: [box, anchor(visit.addressWith({ "group-by": "" }), "link", "Ungroup")],
+    columns: (answer) => [
+      ownColumn("value", path, value, { sort_key: "value" }),
+      ...columnsNamed(answer, "id").map((column) => ({ ...column, heading: "Largest" })),
+      ...columnsNamed(answer, "retained_bytes", "objects"),
+    ],
+  });
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Row[]} copies its rows of the histogram: one for each loader that defines it
+ */
+function showClass(visit, copies) {
+  const name = visit.get("name");
+  const exact = exactly(name);
+  /** @param {string} key */
+  const sum = (key) => (copies.length ? copies.reduce((total, row) => total + row[key], 0) : null);
+  const loader = copies.length === 1 && copies[0].loader_id;
+  visit.setHeading([element("span", "name", ...javaName(name))], {
+    kind: "Class",
+    lead: loader ? ["Defined by the loader ", idLink(loader)] : [],
+    facts: tiles([
+      ["Objects", amount(sum("objects"), "count")],
+      ["Shallow", amount(sum("bytes"), "bytes")],
+      ["Retained", copies[0]?.retained_bytes !== null && amount(sum("retained_bytes"), "bytes")],
+    ]),
+  });
+  /** @param {string} report @param {Flags} flags */
+  const table = (report, flags) => (/** @type {AbortSignal} */ signal) =>
+    grid(signal, { id: report, question: { name: report, flags } });
+  /** @param {AbortSignal} signal */
+  const statics = (signal) =>
+    contentsGrid(signal, fieldsQuestion(name), { empty: "It has no static fields." });
+  const hasHeap = fileHas("histogram");
+  visit.add(
+    tabs(visit.signal, [
+      hasHeap && ["instances", "Instances", (signal) => instancesGrid(visit, signal)],
+      hasHeap && ["statics", "Statics", statics],
+      hasHeap && ["holders", "Who holds them", table("paths", { argument: exact })],
+      copies.length > 1 && ["copies", "Copies", (signal) => copiesGrid(signal, exact)],
+      fileHas("sites") && [
+        "sites",
+        "Allocation sites",
+        (signal) => sitesGrid(signal, { class: exact }),
+      ],
+      fileHas("methods") && ["methods", "Methods", table("methods", { method: `${name}.*` })],
+      fileHas("times") && ["times", "Method times", table("times", { method: `${name}.*` })],
+      fileHas("threads") && [
+        "threads",
+        "Threads in it",
+        (signal) => threadsGrid(signal, { class: exact }),
+      ],
+    ]),
+  );
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @param {string} pattern
+ */
+function copiesGrid(signal, pattern) {
+  /** @param {Answer} answer */
+  const columns = (answer) => [
+    ownColumn("class", "Class", (row) => [
+      objectLink({ id: row.class_id, class_object: row.class }),
+    ]),
+    ...columnsNamed(answer, "loader_id").map((column) => ({ ...column, heading: "Loader" })),
+    ...columnsNamed(answer, "bytes", "objects", "retained_bytes"),
+  ];
+  return grid(signal, {
+    id: "copies",
+    question: { name: "histogram", flags: { class: pattern } },
+    columns,
+  });
+}
+
+views.set("class", (visit) => {
+  const flags = { class: exactly(visit.get("name")), top: "0" };
+  visit.setHeading([element("span", "name", ...javaName(visit.get("name")))], { kind: "Class" });
+  if (!fileHas("histogram")) showClass(visit, []);
+  else visit.start({ name: "histogram", flags }, ({ rows }) => showClass(visit, rows));
+});

@@ -1,0 +1,110 @@
+// Any report as a table, by what api/about says of it; and the views that are little more.
+/* global element, inert, served, views, go, showUnknown, entryBox, tabs, figuresPanel, PAGE_ROWS,
+   grid, reportAddress, anchor, reportTab */
+/* exported capitalised */
+"use strict";
+
+/** The flame graph and the treemap have views of their own. */
+const DRAWN_ELSEWHERE = [
+  "methods",
+  "callers",
+  "callees",
+  "cpu",
+  "times",
+  "sites",
+  "monitors",
+  "dominators",
+  "call-tree",
+];
+/** @type {Record<string, string>} */
+const MERGED_ROWS = { threads: "Merge equal stacks", loaders: "Merge like loaders" };
+
+/** @param {string} text */
+function capitalised(text) {
+  return text[0].toUpperCase() + text.slice(1);
+}
+
+/**
+ * @param {Visit} visit
+ * @param {KnownReport} report
+ */
+function reportBoxes(visit, { argument, filters, takes_under: takesUnder }) {
+  const keys = [...(argument ? ["argument"] : []), ...filters, ...(takesUnder ? ["under"] : [])];
+  return keys.map((key) => {
+    const label = capitalised(
+      key === "argument" ? String(argument).toLowerCase().replace("|", " or ") : key,
+    );
+    return entryBox(label, visit.get(key), (text) => go(visit.addressWith({ [key]: text })));
+  });
+}
+
+views.set("report", (visit) => {
+  const { name, kind, ...flags } = visit.keys;
+  const isDiff = kind === "diff";
+  const report = (isDiff ? served.diffReports : served.reports).find((one) => one.name === name);
+  if (!report) return showUnknown(visit);
+  /** @type {Question} */
+  const question = { name, flags, ...(isDiff && { kind: "diff" }) };
+  const tools = reportBoxes(visit, report);
+  visit.setHeading([report.title], { lead: [`${capitalised(report.help)}.`] });
+  if (report.argument && !flags.argument) return visit.add(element("div", "tools", ...tools));
+  if (report.has_figures && !DRAWN_ELSEWHERE.includes(name))
+    visit.add(figuresPanel(visit.signal, question));
+  visit.add(grid(visit.signal, { id: "rows", question, tools, groups: MERGED_ROWS[name] }));
+});
+
+views.set("classes", (visit) => {
+  visit.setHeading(["Classes"], {
+    lead: ["The objects of each class, reachable or not, and what they retain."],
+  });
+  visit.add(grid(visit.signal, { id: "classes", question: { name: "histogram" } }));
+});
+
+views.set("loaders", (visit) => {
+  const loaders = { id: "loaders", question: { name: "loaders" }, groups: MERGED_ROWS.loaders };
+  visit.setHeading(["Loaders and jars"], {
+    lead: ["Where the classes came from, and what keeps them loaded."],
+  });
+  visit.add(
+    tabs(visit.signal, [
+      ["loaders", "Class loaders", (signal) => grid(signal, loaders)],
+      reportTab("jars", "Jars"),
+      reportTab("duplicate-classes", "Duplicate classes"),
+    ]),
+  );
+});
+
+views.set("compare", (visit) => {
+  if (!served.oldFile) return showUnknown(visit);
+  const [summary, ...reports] = served.diffReports.filter((report) => report.is_present !== false);
+  /** @param {KnownReport} report @returns {Tab} */
+  const tab = ({ name, title, has_figures: hasFigures }) => [
+    name,
+    title,
+    (signal) => [
+      grid(signal, {
+        id: name,
+        question: { kind: "diff", name },
+        pageRows: hasFigures ? 15 : PAGE_ROWS,
+      }),
+      hasFigures ? figuresPanel(signal, { kind: "diff", name }) : "",
+    ],
+  ];
+  visit.setHeading(["What grew"], {
+    lead: [`From ${inert(served.oldFile)} to ${inert(served.file)}. Links lead into the second.`],
+  });
+  visit.add(
+    figuresPanel(visit.signal, { kind: "diff", name: summary.name }),
+    tabs(visit.signal, reports.map(tab)),
+  );
+});
+
+views.set("reports", (visit) => {
+  const list = element("dl", "list");
+  for (const { name, title, help, is_present: isPresent } of served.reports) {
+    const link = anchor(reportAddress({ name }), isPresent ? "" : "faint", title);
+    list.append(element("dt", "", link), element("dd", "", `${capitalised(help)}.`));
+  }
+  visit.setHeading(["All reports"], { lead: ["Those that this file has no data for are grey."] });
+  visit.add(list);
+});

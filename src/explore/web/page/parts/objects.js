@@ -36,6 +36,11 @@ function valueText(text) {
   return Object.assign(span("value", text || '""'), { title: inert(text) });
 }
 
+/** @param {Row} row Every row at the top is a root's, and a map's key says more than "[value]". */
+function fieldOf({ field, key, objects }) {
+  return field === "<root>" || (key && objects === 1) ? "" : (field ?? "");
+}
+
 /**
  * An object, or a group of objects of one class, after the field that leads to it.
  * @param {Row} row
@@ -43,11 +48,13 @@ function valueText(text) {
 function objectParts(row) {
   const isGroup = row.objects > 1;
   return [
-    row.field && span("field", row.field),
+    fieldOf(row) && span("field", fieldOf(row)),
+    !isGroup && row.key && span("name key", row.key),
     isGroup && span("times", `${spell(row.objects, "count")} ×`),
     isGroup ? classLink(row.class) : row.id && mainLink(objectLink(row)),
     row.thread && element("span", "", '"', threadLink(row.thread), '"'),
-    !isGroup && row.value !== row.thread && valueText(row.value),
+    !isGroup && !row.thread && valueText(row.value),
+    row.field === "<shared>" && row.holder && element("span", "faint", "held by ", ...linked(row.holder)),
   ];
 }
 
@@ -85,7 +92,7 @@ function retainsGrid(signal, at) {
     opensItself: (row, place, depth) =>
       place === 0 &&
       depth < DEEPEST_UNASKED &&
-      row.objects <= 1 &&
+      row.objects <= 1 && !row.folded &&
       row.retained_bytes >= HEAVY_SHARE * whole,
   });
 }
@@ -102,12 +109,13 @@ function referrersGrid(signal, id) {
     row.field && span("field", row.field),
     row.frame && frameLink(row.frame),
     row.reachability && row.reachability !== "strong" && span("badge", row.reachability),
-    row.value !== row.thread && valueText(row.value),
-  ];
-  return grid(signal, {
+    row.strength && row.strength !== "strong" && span("badge", `${row.strength} reference`),
+ row.on_path && span("badge holder", "shortest path"),
+ ];
+ return grid(signal, {
     id: "referrers",
-    question: { name: "referrers", flags: { argument: id, values: 1 } },
-    empty: "Nothing refers to it.",
+    question: { name: "referrers", flags: { argument: id } },
+ empty: "Nothing refers to it.",
     columns: (answer) => [
       ownColumn("class", "Referrer and its field", parts, { sort_key: "class" }),
       ...columnsNamed(answer, "retained_bytes"),
@@ -204,7 +212,7 @@ function contentsGrid(signal, question, more) {
 /** @param {Row} row of --retains or --retained-by */
 function dominatorLabel(row) {
   const times = row.objects > 1 ? `${spell(row.objects, "count")} × ` : "";
-  const field = row.field && row.field !== "[]" ? `${row.field} ` : "";
+  const field = ["", "[]"].includes(fieldOf(row)) ? "" : `${row.field} `;
   return inert(`${field}${times}${classOfRow(row)}${row.thread ? ` "${row.thread}"` : ""}`);
 }
 
@@ -219,7 +227,7 @@ function dominatorCrumbs(rows, addressOfRow) {
     const text = shortName(/** @type {TreeNode} */ ({ name: label }));
     return Object.assign(anchor(addressOfRow(row), "", text), { title: label });
   };
-  return breadcrumb([anchor(viewAddress("tree"), "", "Heap"), ...rows.map(crumb)]);
+  return breadcrumb([anchor(viewAddress("tree"), "", "Heap"), ...rows.filter((row) => !row.folded || row === rows.at(-1)).map(crumb)]);
 }
 
 /** @param {string} at an id, or an `open` of --retains */

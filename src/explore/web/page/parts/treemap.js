@@ -52,10 +52,12 @@ async function fetchMap(at, row, signal) {
   const whole = sample?.percent ? (100 * sample.retained_bytes) / sample.percent : 0;
   const root = mapNode(row ? dominatorLabel(row) : "Live heap", row?.retained_bytes ?? whole, null);
   Object.assign(root, { row, self: row?.objects === 1 ? row.bytes : 0 });
+  // A folded row counts only its own bytes, and not those of the rows below it.
+  root.total = Math.max(root.total, top.rows.reduce((sum, one) => sum + one.retained_bytes, 0));
   addLevel(root, top);
   /** @param {MapNode} node */
   const isWorthOpening = ({ row, total }) =>
-    row?.open && row.objects <= OPENED_GROUP && total >= OPENED_SHARE * root.total;
+    row?.open && !row.folded && row.objects <= OPENED_GROUP && total >= OPENED_SHARE * root.total;
   /** @type {MapNode[]} */
   let nodes = [root];
   for (let left = MOST_LEVELS, depth = 0; nodes.length && depth < DEEPEST_UNASKED; depth++) {

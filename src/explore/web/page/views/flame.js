@@ -9,6 +9,7 @@
 /** @type {Record<string, string>} */
 const WEIGHT_TITLES = {
   samples: "Samples",
+  running: "Running",
   time: "Time",
   live: "Live bytes",
   allocated: "Allocated bytes",
@@ -20,18 +21,33 @@ const SUGGESTED_THREADS = 200;
  * @param {TreeNode} node
  * @returns {HTMLElement}
  */
-function stackNodeLink({ name, kind, parent }, isRootNamed = false) {
-  if (!parent && !isRootNamed) return span("name", name);
+function stackNodeLink({ name, kind }) {
   return (kind === "thread" ? threadLink : kind === "class" ? classLink : methodLink)(name);
 }
 
+/** @param {any} figure Turned around, what ends at a node is not its own time. */
+function stackNodes(figure) {
+  const nodes = readNodes(figure);
+  if (figure.inverted) for (const node of nodes) node.self = 0;
+  return nodes;
+}
+
 /**
- * The question of this view, with its `at` left to the caller.
+ * The sites at and below a node, which lead on to their live objects.
+ * @param {TreeNode} node
+ */
+function sitesLink({ kind, name, parent }) {
+  const method = kind === "class" ? parent?.parent && parent.kind !== "thread" && parent.name : name;
+  const keys = kind === "thread" ? { thread: name } : { method: method || "", class: kind === "class" ? name : "" };
+  return anchor(viewAddress("sites", keys), "link", "Sites and live objects");
+}
+
+/**
  * @param {Visit} visit
  */
 function callTreeQuestion(visit) {
-  const { weight, inverted, "by-thread": byThread } = visit.keys;
-  const filters = { thread: exactly(visit.get("thread")), method: visit.get("method") };
+  const { weight, inverted, focus, "by-thread": byThread } = visit.keys;
+  const filters = { thread: exactly(visit.get("thread")), method: visit.get("method"), focus: exactly(focus) };
   const flags = { argument: visit.get("at") || "all", weight, inverted, "by-thread": byThread };
   return { name: "call-tree", flags: { ...flags, ...filters } };
 }
@@ -74,16 +90,17 @@ function flameTools(visit, weights) {
  * @param {any} figure
  */
 function zoomableFlame(visit, figure) {
-  const nodes = readNodes(figure);
+  const nodes = stackNodes(figure);
   const opens = new Map(nodes.map((node, place) => [node, figure.opens[place]]));
   /** @type {{name: string, open: string}[]} */
   const trail = figure.trail.filter((/** @type {Row} */ step) => step.open !== "all");
   const addressAt = (/** @type {string | undefined} */ at) => visit.addressWith({ at });
   const drawing = new LazyDrawing(figure, nodes[0], {
-    into: (node) => opens.get(node) && addressAt(opens.get(node)),
+    into: (node) => node.kind === "class" && !figure.inverted ? sitesLink(node).hash : addressAt(opens.get(node)),
     out: trail.length ? addressAt(trail.at(-2)?.open) : undefined,
     top: addressAt(""),
-    linksOf: (node) => [stackNodeLink(node, trail.length > 0)],
+    linksOf: (node) => node.parent || trail.length
+ ? [stackNodeLink(node), figure.type === "bytes" ? sitesLink(node) : ""] : [span("name", node.name)],
   });
   const setting = new Setting("graph", highlight, visit.signal);
   const box = searchBox("Highlight", "Highlight in the graph", (search) =>
@@ -109,7 +126,7 @@ function callTreeGrid(visit) {
   /** @param {Row} row */
   const parts = (row) => [
     LINKS[row.kind]?.(row.name) ?? span("name", row.name),
-    row.trace && liveObjectsLink(row),
+    row.traces && row.class && liveObjectsLink({ ...row, trace: row.traces }),
     row.open && anchor(visit.addressWith({ at: row.open }), "link on-row", "Zoom in"),
   ];
   return grid(visit.signal, {
@@ -130,7 +147,10 @@ function callTreeGrid(visit) {
 }
 
 views.set("flame", (visit) => {
-  visit.setHeading(["Flame graph"]);
+  const focus = visit.get("focus");
+  const whole = anchor(visit.addressWith({ focus: "", at: "" }), "link", "Show the whole profile");
+  const lead = [visit.get("inverted") ? "What calls " : "What is called by ", methodLink(focus), whole];
+  visit.setHeading(["Flame graph"], { lead: focus ? lead : [] });
   visit.start(withFlags(callTreeQuestion(visit), { figures: 1, top: 1 }), ({ figures, remark }) => {
     const figure = figures?.find(({ kind }) => kind === "flame");
     visit.add(flameTools(visit, figure?.weights ?? []));

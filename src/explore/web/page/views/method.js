@@ -18,12 +18,13 @@ function neighbours(signal, report, method) {
     ({ figures }) => {
       const figure = figures?.find(({ kind }) => kind === "flame");
       if (!figure) return;
-      const drawing = new LazyDrawing(figure, readNodes(figure)[0], {
+      const drawing = new LazyDrawing(figure, stackNodes(figure)[0], {
         into: (node) => stackNodeLink(node).getAttribute("href"),
-        linksOf: (node) => [stackNodeLink(node, true)],
+        linksOf: (node) => [stackNodeLink(node)],
       });
       drawing.frame.querySelector(".legend .plain")?.replaceChildren("Click to go to a method.");
-      graph.body.append(drawing.frame);
+      const address = viewAddress("flame", { focus: method, inverted: figure.inverted ? 1 : "" });
+      graph.body.append(drawing.frame, anchor(address, "link", "Zoom and search in this graph"));
       drawing.draw();
     },
   );

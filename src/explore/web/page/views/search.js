@@ -5,7 +5,7 @@
 
 /** @param {Row} row of --search */
 function foundLink(row) {
-  const isNamed = row.kind !== "object" && row.kind in LINKS;
+  const isNamed = ["class", "method", "thread"].includes(row.kind);
   return mainLink(isNamed ? LINKS[row.kind](row[row.kind] ?? row.name) : objectLink(row));
 }
 

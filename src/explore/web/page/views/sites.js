@@ -38,7 +38,12 @@ views.set("sites", (visit) => {
       anchor(viewAddress("flame", { weight: "allocated" }), "link", "Flame graph"),
     ),
   });
-  visit.add(sitesGrid(visit.signal));
+  const keys = ["class", "method", "thread"];
+  const flags = Object.fromEntries(keys.map((key) => [key, exactly(visit.get(key))]));
+  const names = keys.filter((key) => visit.get(key)).map((key) => element("span", "", `${key} `, LINKS[key](visit.get(key))));
+  if (names.length)
+    visit.add(element("div", "tools", "Only those of", ...names, anchor(viewAddress("sites"), "link", "Show all")));
+  visit.add(sitesGrid(visit.signal, flags));
 });
 
 views.set("site", (visit) => {

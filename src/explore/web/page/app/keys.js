@@ -22,7 +22,7 @@ function pressAnywhere(key) {
   const commands = /** @type {NodeListOf<HTMLElement>} */ (
     part("view").querySelectorAll(".shows-command")
   );
-  if (key === "/") part("search").focus();
+  if (key === "/") part("search-box").focus();
   else if (key === "?") showHelp();
   else if (key === "f")
     /** @type {HTMLElement | null} */ (part("view").querySelector("[type=search]"))?.focus();
@@ -63,7 +63,7 @@ function listenToKeys() {
     if (text || isSearching) go(viewAddress("search", { for: text }), isSearching);
   };
   const box = typingBox("Search for a class, thread, method, id or string", null, search);
-  box.id = "search";
+  box.id = "search-box";
   box.addEventListener("focus", () => box.select());
   box.addEventListener("keydown", ({ key }) => {
     if (key === "Enter" && !box.dataset.typing) focusFirstRow();

@@ -104,7 +104,7 @@ function markNavigation(visit) {
   for (const link of part("views").querySelectorAll("a"))
     link.ariaCurrent = link.hash === address ? "page" : null;
   showTyped(
-    /** @type {HTMLInputElement} */ (part("search")),
+    /** @type {HTMLInputElement} */ (part("search-box")),
     view === "search" ? visit.get("for") : "",
   );
 }

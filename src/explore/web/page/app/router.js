@@ -140,7 +140,7 @@ function showAddress() {
   resetCaveats();
   markNavigation(visit);
   part("view").replaceChildren(visit.root);
-  if (document.activeElement?.id !== "search") part("view").focus({ preventScroll: true });
+  if (document.activeElement?.id !== "search-box") part("view").focus({ preventScroll: true });
   scrollTo(0, 0);
   (views.get(name) ?? showUnknown)(visit);
   returnTo(place);

@@ -19,6 +19,7 @@ const PAGE_ROWS = 50;
  * @property {Content[]} [tools]
  * @property {number} [pageRows]
  * @property {boolean} [isPlain] it has no filter and no sorting
+  * @property {boolean} [isTerse] a row keeps to one line, and leaves packages to the tooltips
  * @property {string} [groups] what people see as one row, if the report merges any
  * @property {string} [empty] what to say if it has no rows
  */
@@ -45,8 +46,9 @@ class Grid extends Panel {
       ...(options.tools ?? []),
     ];
     if (tools.length) this.root.prepend(element("div", "tools", ...tools));
-    this.root.id = options.id;
+    this.root.id = `grid-${options.id}`;
     this.root.classList.add("grid");
+    this.root.classList.toggle("terse", Boolean(options.isTerse));
     new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(this.body);
     this.refresh();
   }

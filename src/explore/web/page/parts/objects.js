@@ -1,6 +1,6 @@
 // How objects stand in tables: what they retain, what is in them, and who refers to them.
 /* global element, inert, spell, shortName, breadcrumb, grid, columnsNamed, viewAddress, anchor,
-   span, objectAddress, classLink, frameLink, threadLink, objectLink, classOfRow, spaced */
+   span, objectAddress, classLink, frameLink, threadLink, objectLink, classOfRow, spaced, linked */
 /* exported HEAVY_SHARE, DEEPEST_UNASKED, ownColumn, mainLink, valueText, objectParts,
    retainsQuestion, retainsGrid, referrersGrid, fieldsQuestion, asContents, contentsGrid,
    dominatorLabel, dominatorCrumbs, retainedBy */
@@ -8,7 +8,7 @@
 
 /** A row opens by itself while it holds this share of its tree. */
 const HEAVY_SHARE = 0.5;
-const DEEPEST_UNASKED = 6;
+const DEEPEST_UNASKED = 16;
 
 /**
  * @param {string} name
@@ -53,8 +53,9 @@ function objectParts(row) {
     isGroup && span("times", `${spell(row.objects, "count")} ×`),
     isGroup ? classLink(row.class) : row.id && mainLink(objectLink(row)),
     row.thread && element("span", "", '"', threadLink(row.thread), '"'),
-    !isGroup && !row.thread && valueText(row.value),
+    
     row.field === "<shared>" && row.holder && element("span", "faint", "held by ", ...linked(row.holder)),
+!isGroup && !row.thread && valueText(row.value),
   ];
 }
 
@@ -75,7 +76,7 @@ function retainsGrid(signal, at) {
       title: "Show only what is below this row",
     });
   return grid(signal, {
-    id: "tree",
+    id: "tree", isTerse: true,
     question: retainsQuestion(at),
     empty: "It retains nothing but itself.",
     columns: (answer) => [
@@ -204,7 +205,7 @@ function contentsGrid(signal, question, more) {
     columns,
     adapt: asContents,
     below: contentsBelow,
-    isPlain: isFields,
+    isPlain: isFields, isTerse: true,
     ...more,
   });
 }

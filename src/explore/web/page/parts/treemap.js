@@ -7,7 +7,9 @@
 /** A part is opened if it has this share of the map, and is no larger group than this. */
 const OPENED_SHARE = 0.02;
 const OPENED_GROUP = 60;
-const MOST_LEVELS = 40;
+const MOST_LEVELS = 48;
+/** Levels that each hold this share of a part would only be frames around one another. */
+const NESTED_SHARE = 0.95;
 
 /** @typedef {TreeNode & {row?: Row, rest?: Answer}} MapNode a row, or the rest of a level */
 
@@ -21,6 +23,11 @@ function mapNode(name, total, parent) {
   return { name, kind: "thread", total, self: 0, old: 0, oldSelf: 0, parent, children: [] };
 }
 
+/** @param {Row} row */
+function kindOfRow(row) {
+  return row.application ? "application" : "library";
+}
+
 /**
  * @param {MapNode} node
  * @param {Answer} level
@@ -28,7 +35,7 @@ function mapNode(name, total, parent) {
 function addLevel(node, level) {
   let left = node.total - node.self;
   for (const row of level.rows) {
-    const kind = row.application ? "application" : "library";
+    const kind = kindOfRow(row);
     const child = { ...mapNode(dominatorLabel(row), row.retained_bytes, node), kind, row };
     child.self = row.objects > 1 ? 0 : row.bytes;
     node.children.push(child);
@@ -51,7 +58,7 @@ async function fetchMap(at, row, signal) {
   const sample = row ?? top.rows[0];
   const whole = sample?.percent ? (100 * sample.retained_bytes) / sample.percent : 0;
   const root = mapNode(row ? dominatorLabel(row) : "Live heap", row?.retained_bytes ?? whole, null);
-  Object.assign(root, { row, self: row?.objects === 1 ? row.bytes : 0 });
+  Object.assign(root, { row, kind: row ? kindOfRow(row) : "thread", self: row?.objects === 1 ? row.bytes : 0 });
   // A folded row counts only its own bytes, and not those of the rows below it.
   root.total = Math.max(root.total, top.rows.reduce((sum, one) => sum + one.retained_bytes, 0));
   addLevel(root, top);
@@ -70,7 +77,22 @@ async function fetchMap(at, row, signal) {
     const answers = await Promise.all(levels.map((level) => ask(level, signal)));
     nodes.forEach((node, place) => addLevel(node, answers[place]));
   }
+  root.children.forEach(skipNested);
   return { top, root, whole };
+}
+
+/** @param {MapNode} node */
+function skipNested(node) {
+  /** @type {MapNode[]} */
+  const nested = [];
+  for (let inner = node.children[0]; inner?.total >= NESTED_SHARE * node.total && inner.children.length; inner = inner.children[0])
+    nested.push(inner);
+  const last = nested.at(-1);
+  if (last && nested.length > 2) {
+    const others = Object.assign(mapNode("the rest", node.total - last.total, node), { row: node.row });
+    node.children = [Object.assign(last, { parent: node, name: `${nested.length} levels down: ${last.name}` }), others];
+  }
+  node.children.forEach(skipNested);
 }
 
 /**
@@ -91,8 +113,7 @@ function treemapPanel(signal, { chain, at, height, addressAt }) {
     },
     out: chain.length ? addressAt(chain.at(-2)?.open ?? "") : undefined,
     top: addressAt(""),
-    linksOf: (/** @type {MapNode} */ { row, name }) => [
-      element("code", "", ...(row ? spaced(...objectParts({ ...row, value: null })) : [name])),
+    linksOf: (/** @type {MapNode} */ { row, name, kind }) => [ element("code", "", ...(row && kind !== "thread" ? spaced(...objectParts({ ...row, value: null })) : [name])),
     ],
   };
   const panel = new Panel(signal);

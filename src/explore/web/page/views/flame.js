@@ -3,7 +3,7 @@
    go, showTyped, entryBox, switcher, emptyNotice, titled, breadcrumb, LazyDrawing, grid,
    columnsNamed, viewAddress, anchor, span, classLink, methodLink, threadLink, LINKS, HEAVY_SHARE,
    DEEPEST_UNASKED, ownColumn, liveObjectsLink */
-/* exported stackNodeLink */
+/* exported stackNodeLink, stackNodes */
 "use strict";
 
 /** @type {Record<string, string>} */

@@ -1,6 +1,6 @@
 // Allocation sites, and the way from one to its live objects and their holders.
 /* global element, fileHas, exactly, withFlags, ask, views, shownColumns, titled, PAGE_ROWS, grid,
-   columnsNamed, viewAddress, anchor, classLink, objectLink, spaced, ownColumn, mainLink,
+   columnsNamed, viewAddress, anchor, classLink, objectLink, LINKS, spaced, ownColumn, mainLink,
    allocatingStack */
 /* exported liveObjectsLink, sitesGrid */
 "use strict";

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes HTML reports, and has tests/browser try them in Chromium and Firefox.
+# Makes HTML reports and the explorer's files, and has tests/browser try them in Chromium and Firefox.
 # Needs `scripts/install-deps browser`.
 
 in_browser() {
@@ -95,15 +95,39 @@ test_recording() {
     in_browser recording
 }
 
-test_markup_stays_text() {
-    export MARKUP='</script><!--<script>"'\''><img src=x onerror=alert(1)>&amp;'
+export MARKUP='</script><!--<script>"'\''><img src=x onerror=alert(1)>&amp;'
+
+# A recording with everything in it, and a copy in which all names are markup.
+write_recordings() {
     run_java "$(agent heap=all,cpu=wall,thread=y,verbose=n)" ShopHeap 20000 >/dev/null
-    hprof-import --label "host=$MARKUP" java.hprof
+    hprof-import --label "host=$MARKUP" -o recorded.db java.hprof
+    rm java.hprof
+    cp recorded.db markup.db
     local name="('${MARKUP//\'/\'\'}' || char(27))"
-    sqlite3 java.hprof.db "UPDATE class SET name = $name; UPDATE thread SET name = $name;
+    sqlite3 markup.db "UPDATE class SET name = $name; UPDATE thread SET name = $name;
         UPDATE method SET full_name = $name || id; UPDATE site SET class_name = $name;
         UPDATE dominator SET field = $name; UPDATE suspect SET holder = $name, path = $name;
         UPDATE source SET file = replace($name, '/', '')"
-    hprof-report --html -o markup.html java.hprof.db
+}
+
+test_markup_stays_text() {
+    hprof-report --html -o markup.html "$(once recordings write_recordings)/markup.db"
     in_browser markup
+}
+
+explore_in() {
+    cp "$(once recordings write_recordings)"/*.db .
+    copy_shop_dump shop.hprof 20000
+    copy_shop_dump small.hprof
+    copy_profile profile.hprof
+    hprof-import shop.hprof
+    BROWSER=$1 in_browser explorer
+}
+
+test_explorer_in_chromium() {
+    explore_in chromium
+}
+
+test_explorer_in_firefox() {
+    explore_in firefox
 }

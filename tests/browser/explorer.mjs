@@ -9,12 +9,15 @@ import { dropped, reader, servedTest } from "./served.mjs";
 const { page, go, click, type, press, back, reload, text, texts, until, focused } = reader;
 const SHOP = ["shop.hprof.db"];
 const REFUSED = /Failed to load resource/;
-const ENDLESS = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r";
+const ENDLESS =
+  "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r";
 
 const sqlAddress = (sql) => `#sql&${new URLSearchParams({ sql })}`;
 const box = (name) => `.canvas [title^="${name}"]`;
 const widthOf = (name) =>
-  page.$eval(box(name), (one) => Math.round((100 * one.offsetWidth) / one.parentElement.offsetWidth));
+  page.$eval(box(name), (one) =>
+    Math.round((100 * one.offsetWidth) / one.parentElement.offsetWidth),
+  );
 
 servedTest("a problem leads to a planted entry, and Back retraces", SHOP, async () => {
   assert.match(await text(".problem .facts b"), /^ShopHeap\.SESSIONS/);
@@ -38,7 +41,8 @@ servedTest("a problem leads to a planted entry, and Back retraces", SHOP, async 
 });
 
 servedTest("order and page cover all rows, and outlast a reload", SHOP, async () => {
-  const sql = "SELECT string(key) FROM statics('ShopHeap') s, entries(s.value) WHERE name = 'SESSIONS'";
+  const sql =
+    "SELECT string(key) FROM statics('ShopHeap') s, entries(s.value) WHERE name = 'SESSIONS'";
   const csv = execFileSync("hprof-query", ["--csv", ...SHOP, sql]).toString();
   const keys = csv.trim().split(/\s+/).slice(1).sort();
   await click(".problem a", "See its entries");
@@ -51,7 +55,9 @@ servedTest("order and page cover all rows, and outlast a reload", SHOP, async ()
 
   await click(".grid button", "Command");
   const printed = execFileSync("sh", ["-c", `${await text(".grid .command code")} --json`]);
-  const json = await page.$eval(".grid .sources a", async (link) => (await fetch(link.href)).json());
+  const json = await page.$eval(".grid .sources a", async (link) =>
+    (await fetch(link.href)).json(),
+  );
   assert.deepEqual(json.entries, JSON.parse(printed).entries);
   assert.equal(json.entries.rows.at(-1).key, keys.at(-1));
 });
@@ -67,7 +73,11 @@ servedTest("the keyboard walks the tree, and what is open is in the address", SH
   await reload();
   assert.match(await text("td.rest"), /^19,875 more/);
   await click(box("SESSIONS"), "", { offset: { x: 20, y: 8 } });
-  assert.deepEqual(await texts(".crumbs li"), ["Heap", "class ShopHeap", "SESSIONS ConcurrentHashMap"]);
+  assert.deepEqual(await texts(".crumbs li"), [
+    "Heap",
+    "class ShopHeap",
+    "SESSIONS ConcurrentHashMap",
+  ]);
   await press("Backspace");
   assert.deepEqual(await texts(".crumbs li"), ["Heap", "class ShopHeap"]);
   await press("?");
@@ -79,32 +89,39 @@ servedTest("the keyboard walks the tree, and what is open is in the address", SH
   await type(".entry input", "status");
   await press("Enter");
   assert.deepEqual((await texts("td.subject")).sort(), ["OPEN", "SHIPPED"]);
-  const counts = (await texts("td[data-heading=Objects]")).map((count) => Number(count.replace(",", "")));
+  const counts = (await texts("td[data-heading=Objects]")).map((count) =>
+    Number(count.replace(",", "")),
+  );
   assert.equal(counts[0] + counts[1], 60000);
 });
 
-servedTest("SQL has clickable ids, and slow work can be cancelled or left", SHOP, async () => {
-  await go(sqlAddress('SELECT buyer, (1 << 62) + 1 AS big FROM "ShopHeap$Order" WHERE id = 21'));
-  assert.match(await text("tbody"), /4611686018427387905$/);
-  await click("tbody a");
-  assert.match(await text("tbody"), /user7@example\.com/);
+servedTest(
+  "SQL has clickable ids, and slow work can be cancelled or left",
+  SHOP,
+  async () => {
+    await go(sqlAddress('SELECT buyer, (1 << 62) + 1 AS big FROM "ShopHeap$Order" WHERE id = 21'));
+    assert.match(await text("tbody"), /4611686018427387905$/);
+    await click("tbody a");
+    assert.match(await text("tbody"), /user7@example\.com/);
 
-  const startEndless = async () => {
-    await page.evaluate((to) => location.assign(to), sqlAddress(ENDLESS));
-    await until(() => document.querySelector(".grid .waiting"));
-  };
-  dropped.length = 0;
-  await startEndless();
-  await click(".grid .waiting button", "Cancel");
-  assert.match(await text(".grid .notice"), /^Cancelled/);
-  await go("#sql");
-  await startEndless();
-  await click("#views a", "Classes");
-  assert.match(await text("tbody"), /ShopHeap\$Customer/);
-  assert.equal(dropped.filter((address) => address.includes("/query")).length, 2);
-  await go(sqlAddress("SELECT * FROM nowhere"));
-  assert.match(await text(".failure"), /no such table: nowhere/i);
-}, { expected: REFUSED });
+    const startEndless = async () => {
+      await page.evaluate((to) => location.assign(to), sqlAddress(ENDLESS));
+      await until(() => document.querySelector(".grid .waiting"));
+    };
+    dropped.length = 0;
+    await startEndless();
+    await click(".grid .waiting button", "Cancel");
+    assert.match(await text(".grid .notice"), /^Cancelled/);
+    await go("#sql");
+    await startEndless();
+    await click("#views a", "Classes");
+    assert.match(await text("tbody"), /ShopHeap\$Customer/);
+    assert.equal(dropped.filter((address) => address.includes("/query")).length, 2);
+    await go(sqlAddress("SELECT * FROM nowhere"));
+    assert.match(await text(".failure"), /no such table: nowhere/i);
+  },
+  { expected: REFUSED },
+);
 
 servedTest("a late answer does not replace a newer one", SHOP, async () => {
   await go("#classes");
@@ -125,20 +142,27 @@ servedTest("a late answer does not replace a newer one", SHOP, async () => {
   assert.deepEqual(await texts("td.subject"), ["ShopHeap$Customer"]);
 });
 
-servedTest("a profile opens on its flame graph, which leads to callers", ["profile.hprof"], async () => {
-  assert.equal(await widthOf("com.shop.Shop.main"), 90);
-  await click(box("com.shop.Cart.total"));
-  await reload();
-  assert.equal(await widthOf("com.shop.Cart.price"), 67);
-  await click("a.side", "Inverted");
-  assert.equal(await widthOf("com.shop.Cart.price"), 70);
-  await click("tbody a", "Cart.price");
-  assert.deepEqual(await texts("#grid-callers td.subject"), ["com.shop.Cart.total", "com.shop.Shop.run"]);
-  await go("#flame&by-thread=1");
-  assert.equal(await widthOf("worker"), 10);
-  await click("a.side", "Allocated");
-  assert.equal(await widthOf("byte[]"), Math.round((100 * 51200) / 123200));
-});
+servedTest(
+  "a profile opens on its flame graph, which leads to callers",
+  ["profile.hprof"],
+  async () => {
+    assert.equal(await widthOf("com.shop.Shop.main"), 90);
+    await click(box("com.shop.Cart.total"));
+    await reload();
+    assert.equal(await widthOf("com.shop.Cart.price"), 67);
+    await click("a.side", "Inverted");
+    assert.equal(await widthOf("com.shop.Cart.price"), 70);
+    await click("tbody a", "Cart.price");
+    assert.deepEqual(await texts("#grid-callers td.subject"), [
+      "com.shop.Cart.total",
+      "com.shop.Shop.run",
+    ]);
+    await go("#flame&by-thread=1");
+    assert.equal(await widthOf("worker"), 10);
+    await click("a.side", "Allocated");
+    assert.equal(await widthOf("byte[]"), Math.round((100 * 51200) / 123200));
+  },
+);
 
 servedTest("a site leads to its live objects and their holder", ["recorded.db"], async () => {
   await go("#sites&class=ShopHeap%24Customer");
@@ -165,24 +189,34 @@ servedTest("markup in names stays text", ["markup.db"], async () => {
   }
 });
 
-servedTest("every view fits a phone, and has the file's caveats", ["recorded.db"], async () => {
-  for (const view of await reader.views()) {
-    await go(view);
-    assert.equal(await text(".failure"), "", view);
-    assert.match(await text("#caveats"), /sampled/, view);
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 375), view);
-  }
-}, { width: 375 });
+servedTest(
+  "every view fits a phone, and has the file's caveats",
+  ["recorded.db"],
+  async () => {
+    for (const view of await reader.views()) {
+      await go(view);
+      assert.equal(await text(".failure"), "", view);
+      assert.match(await text("#caveats"), /sampled/, view);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 375), view);
+    }
+  },
+  { width: 375 },
+);
 
-servedTest("the import shows its progress, and a lost server is named", ["-"], async (server) => {
-  const dump = readFileSync("small.hprof");
-  server.stdin.write(dump.subarray(0, 100000));
-  await until(() => document.querySelector("#import:not([hidden]) #phase")?.textContent);
-  server.stdin.end(dump.subarray(100000));
-  await reader.settle();
-  assert.equal(await text("h1"), "Problems");
-  server.kill();
-  await once(server, "exit");
-  await go("#classes");
-  assert.match(await text("#lost:not([hidden])"), /server does not answer/);
-}, { waits: false, expected: REFUSED });
+servedTest(
+  "the import shows its progress, and a lost server is named",
+  ["-"],
+  async (server) => {
+    const dump = readFileSync("small.hprof");
+    server.stdin.write(dump.subarray(0, 100000));
+    await until(() => document.querySelector("#import:not([hidden]) #phase")?.textContent);
+    server.stdin.end(dump.subarray(100000));
+    await reader.settle();
+    assert.equal(await text("h1"), "Problems");
+    server.kill();
+    await once(server, "exit");
+    await go("#classes");
+    assert.match(await text("#lost:not([hidden])"), /server does not answer/);
+  },
+  { waits: false, expected: REFUSED },
+);

@@ -46,7 +46,8 @@ export const reader = {
   // The first match of the selector that has the text.
   async find(selector, text = "") {
     const found = await page.evaluateHandle(
-      (all, words) => [...document.querySelectorAll(all)].find((one) => one.textContent.includes(words)),
+      (all, words) =>
+        [...document.querySelectorAll(all)].find((one) => one.textContent.includes(words)),
       selector,
       text,
     );
@@ -70,10 +71,13 @@ export const reader = {
     await reader.settle();
   },
   async back() {
-    await page.evaluate(() => new Promise((resolve) => {
-      addEventListener("popstate", () => resolve(), { once: true });
-      history.back();
-    }));
+    await page.evaluate(
+      () =>
+        new Promise((resolve) => {
+          addEventListener("popstate", () => resolve(), { once: true });
+          history.back();
+        }),
+    );
     await reader.settle();
   },
   async reload() {
@@ -100,7 +104,10 @@ export function servedTest(name, files, check, { width = 1400, waits = true, exp
       await page.goto(origin);
       if (waits) await reader.settle();
       await check(server);
-      assert.deepEqual(faults.filter((fault) => !expected?.test(fault)), []);
+      assert.deepEqual(
+        faults.filter((fault) => !expected?.test(fault)),
+        [],
+      );
     } finally {
       server.stdin.destroy();
       server.kill();

@@ -39,10 +39,10 @@ function showTyped(box, text) {
  * @param {string} label
  * @param {string} text
  * @param {(text: string) => void} action
- * @param {Promise<string[]>} [suggestions]
+ * @param {{hint?: string, suggestions?: Promise<string[]>}} [more]
  */
-function entryBox(label, text, action, suggestions) {
-  const box = Object.assign(element("input"), { value: text, spellcheck: false });
+function entryBox(label, text, action, { hint = "", suggestions } = {}) {
+  const box = Object.assign(element("input"), { value: text, placeholder: hint, spellcheck: false });
   const list = element("datalist");
   list.id = `suggested-${label.replace(/\W/g, "")}`;
   box.setAttribute("list", list.id);

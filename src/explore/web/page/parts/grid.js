@@ -17,9 +17,10 @@ const PAGE_ROWS = 50;
  * @property {(row: Row) => Question | null} [below] lists a row's children; by default, its `open`
  * @property {Branches["opensItself"]} [opensItself] until the reader opens or closes a row
  * @property {Content[]} [tools]
- * @property {number} [pageRows]
+  * @property {number} [pageRows]
+ * @property {string} [hint] for its filter
  * @property {boolean} [isPlain] it has no filter and no sorting
-  * @property {boolean} [isTerse] a row keeps to one line, and leaves packages to the tooltips
+ * @property {boolean} [isTerse] a row keeps to one line, and leaves packages to the tooltips
  * @property {string} [groups] what people see as one row, if the report merges any
  * @property {string} [empty] what to say if it has no rows
  */
@@ -36,7 +37,7 @@ class Grid extends Panel {
     this.setting = new Setting(options.id, () => this.refresh(), signal);
     /** @type {Opened} */
     this.opened = new Map();
-    this.filter = typingBox("Filter all rows", signal, (match) => this.choose({ match }, true));
+    this.filter = typingBox(options.hint ?? "Filter all rows", signal, (match) => this.choose({ match }, true));
     this.merge = button("side", options.groups ?? "", () =>
       this.choose({ each: this.setting.get("each") ? "" : "1" }),
     );
@@ -45,7 +46,11 @@ class Grid extends Panel {
       ...(options.groups ? [this.merge] : []),
       ...(options.tools ?? []),
     ];
-    if (tools.length) this.root.prepend(element("div", "tools", ...tools));
+    this.range = element("output", "range");
+    this.pager = element("div", "pager");
+    this.filled.push(this.range, this.pager);
+    this.root.prepend(element("div", "tools", ...tools, this.range, this.sources), this.command, this.note);
+    this.root.append(this.pager);
     this.root.id = `grid-${options.id}`;
     this.root.classList.add("grid");
     this.root.classList.toggle("terse", Boolean(options.isTerse));
@@ -139,7 +144,8 @@ class Grid extends Panel {
   draw(answer, lines) {
     const { options, setting } = this;
     const isEmpty = !lines.length;
-    this.cite(answer, ...(answer.is_list ? [] : [this.pager(answer)]));
+    this.cite(answer);
+    this.drawPager(answer);
     if (isEmpty || answer.is_list) {
       const isNarrowed = setting.get("match") || setting.get("offset");
       const remark = (!isNarrowed && options.empty) || answer.remark || "No rows.";
@@ -167,9 +173,9 @@ class Grid extends Panel {
   }
 
   /** @param {Answer} answer */
-  pager({ rows, offset, omitted, omitted_is_minimum: isMinimum }) {
+  drawPager({ rows, offset, omitted, omitted_is_minimum: isMinimum }) {
     const total = rows.length + omitted;
-    if (!omitted) return element("div", "pager", total > 9 ? counted(total, "row") : "");
+    
     const end = offset + rows.length;
     const shown = rows.length ? `${spell(offset + 1, "count")}–${spell(end, "count")}` : "None";
     const range = `${shown} of ${isMinimum ? "at least " : ""}${spell(total, "count")}`;
@@ -188,12 +194,8 @@ class Grid extends Panel {
       turn("Next", end, end < total),
       turn("Last", last, end < total && !isMinimum),
     ];
-    return element(
-      "div",
-      "pager",
-      element("div", "joined", ...turns),
-      element("output", "", range),
-    );
+    this.range.value = omitted ? range : total > 9 ? counted(total, "row") : "";
+    this.pager.replaceChildren(...(omitted ? [element("div", "joined", ...turns), element("output", "", range)] : []));
   }
 }
 

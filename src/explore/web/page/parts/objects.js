@@ -53,9 +53,11 @@ function objectParts(row) {
     isGroup && span("times", `${spell(row.objects, "count")} ×`),
     isGroup ? classLink(row.class) : row.id && mainLink(objectLink(row)),
     row.thread && element("span", "", '"', threadLink(row.thread), '"'),
-    
-    row.field === "<shared>" && row.holder && element("span", "faint", "held by ", ...linked(row.holder)),
-!isGroup && !row.thread && valueText(row.value),
+
+    row.field === "<shared>" &&
+      row.holder &&
+      element("span", "faint", "held by ", ...linked(row.holder)),
+    !isGroup && !row.thread && valueText(row.value),
   ];
 }
 
@@ -76,7 +78,8 @@ function retainsGrid(signal, at) {
       title: "Show only what is below this row",
     });
   return grid(signal, {
-    id: "tree", isTerse: true,
+    id: "tree", hint: "Filter this level",
+    isTerse: true,
     question: retainsQuestion(at),
     empty: "It retains nothing but itself.",
     columns: (answer) => [
@@ -88,12 +91,14 @@ function retainsGrid(signal, at) {
     adapt(answer) {
       if (answer.question.flags?.argument === at)
         whole = answer.rows.reduce((sum, row) => sum + row.retained_bytes, 0);
-      return answer;
-    },
+      // The report's note on how to open a group is for the command line.
+      return answer.note?.startsWith("--retains") ? { ...answer, note: null } : answer;
+ },
     opensItself: (row, place, depth) =>
       place === 0 &&
       depth < DEEPEST_UNASKED &&
-      row.objects <= 1 && !row.folded &&
+      row.objects <= 1 &&
+      !row.folded &&
       row.retained_bytes >= HEAVY_SHARE * whole,
   });
 }
@@ -111,12 +116,12 @@ function referrersGrid(signal, id) {
     row.frame && frameLink(row.frame),
     row.reachability && row.reachability !== "strong" && span("badge", row.reachability),
     row.strength && row.strength !== "strong" && span("badge", `${row.strength} reference`),
- row.on_path && span("badge holder", "shortest path"),
- ];
- return grid(signal, {
+    row.on_path && span("badge holder", "shortest path"),
+  ];
+  return grid(signal, {
     id: "referrers",
     question: { name: "referrers", flags: { argument: id } },
- empty: "Nothing refers to it.",
+    empty: "Nothing refers to it.",
     columns: (answer) => [
       ownColumn("class", "Referrer and its field", parts, { sort_key: "class" }),
       ...columnsNamed(answer, "retained_bytes"),
@@ -168,6 +173,10 @@ function contentsName(row) {
 function contentsValue(row) {
   const isNamed = row.section || "position" in row;
   const text = row.text ?? (row.id ? null : row.value);
+  if (isNamed && row.class === "java.lang.String" && text !== null) {
+    const link = anchor(objectAddress(row.id), "value", `"${inert(text)}"`);
+    return [mainLink(Object.assign(link, { title: `${row.class} ${row.id}\n${inert(text)}` }))];
+  }
   const isNull = !row.id && (text ?? "null") === "null";
   return [
     isNamed && row.id && mainLink(objectLink(row)),
@@ -205,7 +214,8 @@ function contentsGrid(signal, question, more) {
     columns,
     adapt: asContents,
     below: contentsBelow,
-    isPlain: isFields, isTerse: true,
+    isPlain: isFields,
+    isTerse: true,
     ...more,
   });
 }
@@ -213,7 +223,7 @@ function contentsGrid(signal, question, more) {
 /** @param {Row} row of --retains or --retained-by */
 function dominatorLabel(row) {
   const times = row.objects > 1 ? `${spell(row.objects, "count")} × ` : "";
-  const field = ["", "[]"].includes(fieldOf(row)) ? "" : `${row.field} `;
+  const field = ["", "[]", "<shared>"].includes(fieldOf(row)) ? "" : `${row.field} `;
   return inert(`${field}${times}${classOfRow(row)}${row.thread ? ` "${row.thread}"` : ""}`);
 }
 
@@ -228,7 +238,10 @@ function dominatorCrumbs(rows, addressOfRow) {
     const text = shortName(/** @type {TreeNode} */ ({ name: label }));
     return Object.assign(anchor(addressOfRow(row), "", text), { title: label });
   };
-  return breadcrumb([anchor(viewAddress("tree"), "", "Heap"), ...rows.filter((row) => !row.folded || row === rows.at(-1)).map(crumb)]);
+  return breadcrumb([
+    anchor(viewAddress("tree"), "", "Heap"),
+    ...rows.filter((row) => !row.folded || row === rows.at(-1)).map(crumb),
+  ]);
 }
 
 /** @param {string} at an id, or an `open` of --retains */

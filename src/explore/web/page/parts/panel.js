@@ -36,8 +36,12 @@ class Panel {
     this.state = element("div", "state");
     this.state.role = "status";
     this.body = element("div", "body");
-    this.foot = element("div", "foot");
-    this.root = element("div", "panel", this.state, this.body, this.foot);
+    this.note = element("p", "note");
+    this.sources = element("div", "sources");
+    this.command = Object.assign(element("div", "command"), { hidden: true });
+    this.root = element("div", "panel", this.state, this.body, this.note, this.sources, this.command);
+    /** The parts that an answer fills. @type {HTMLElement[]} */
+    this.filled = [this.body, this.note, this.sources, this.command];
   }
 
   /**
@@ -124,37 +128,29 @@ class Panel {
     const kind = isCancelled ? "notice" : "notice failure";
     this.work.abort();
     this.state.replaceChildren(element("div", kind, element("p", "", text), retry));
-    this.body.replaceChildren();
-    this.foot.replaceChildren();
+    for (const one of this.filled) one.replaceChildren();
     if (hadFocus) retry.focus();
     if (error instanceof LostServer) showServerLost(true);
   }
 
   /**
-   * Says where an answer came from.
+   * Says where an answer came from, and what to know when reading it.
    * @param {Answer} answer
-   * @param {Content[]} before such as a pager
    */
-  cite({ question, command, warnings, note }, ...before) {
+  cite({ question, command, warnings, note }) {
     addCaveats(warnings);
-    const line = element(
-      "div",
-      "command",
-      element("code", "", inert(command)),
-      copyButton(command),
-    );
     const toggle = button("link shows-command", "Command", () => {
-      line.hidden = !line.hidden;
-      toggle.ariaExpanded = String(!line.hidden);
+      this.command.hidden = !this.command.hidden;
+      toggle.ariaExpanded = String(!this.command.hidden);
     });
-    line.hidden = this.foot.querySelector(".command:not([hidden])") === null;
-    toggle.ariaExpanded = String(!line.hidden);
+    toggle.ariaExpanded = String(!this.command.hidden);
     const files = ["JSON", "CSV"].map((format) => {
       const flags = { figures: "", data: "", format: format === "CSV" ? "csv" : "" };
       const link = anchor(`api/${apiPath(withFlags(question, flags))}`, "link", format);
       return Object.assign(link, { target: "_blank", rel: "noreferrer" });
     });
-    this.foot.replaceChildren(...before, element("div", "sources", toggle, ...files), line);
-    if (note) this.foot.prepend(element("p", "note", ...linked(note)));
+    this.sources.replaceChildren(toggle, ...files);
+    this.command.replaceChildren(element("code", "", inert(command)), copyButton(command));
+    this.note.replaceChildren(...(note ? linked(note) : []));
   }
 }

@@ -31,11 +31,11 @@ function stepItem(step, holder) {
   const isHolder =
     holder && ["kind", "field", "declared_by", "frame"].every((key) => step[key] === holder[key]);
   const parts = spaced(
-    element("span", "", ...stepField(step)),
+    element("span", "", ...stepField(step), ...(isHolder ? [" ", span("badge holder", "holder")] : [])),
     objectLink(step),
     step.thread && element("span", "", '"', threadLink(step.thread), '"'),
     step.chain && span("badge", `a chain of ${spell(step.folded + 1, "count")}`),
-    isHolder && span("badge holder", "holder"),
+    
   );
   return element("li", isHolder ? "blamed" : "", ...parts);
 }

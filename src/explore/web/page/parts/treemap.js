@@ -58,9 +58,16 @@ async function fetchMap(at, row, signal) {
   const sample = row ?? top.rows[0];
   const whole = sample?.percent ? (100 * sample.retained_bytes) / sample.percent : 0;
   const root = mapNode(row ? dominatorLabel(row) : "Live heap", row?.retained_bytes ?? whole, null);
-  Object.assign(root, { row, kind: row ? kindOfRow(row) : "thread", self: row?.objects === 1 ? row.bytes : 0 });
+  Object.assign(root, {
+    row,
+    kind: row ? kindOfRow(row) : "thread",
+    self: row?.objects === 1 ? row.bytes : 0,
+  });
   // A folded row counts only its own bytes, and not those of the rows below it.
-  root.total = Math.max(root.total, top.rows.reduce((sum, one) => sum + one.retained_bytes, 0));
+  root.total = Math.max(
+    root.total,
+    top.rows.reduce((sum, one) => sum + one.retained_bytes, 0),
+  );
   addLevel(root, top);
   /** @param {MapNode} node */
   const isWorthOpening = ({ row, total }) =>
@@ -85,12 +92,21 @@ async function fetchMap(at, row, signal) {
 function skipNested(node) {
   /** @type {MapNode[]} */
   const nested = [];
-  for (let inner = node.children[0]; inner?.total >= NESTED_SHARE * node.total && inner.children.length; inner = inner.children[0])
+  for (
+    let inner = node.children[0];
+    inner?.total >= NESTED_SHARE * node.total && inner.children.length;
+    inner = inner.children[0]
+  )
     nested.push(inner);
   const last = nested.at(-1);
   if (last && nested.length > 2) {
-    const others = Object.assign(mapNode("the rest", node.total - last.total, node), { row: node.row });
-    node.children = [Object.assign(last, { parent: node, name: `${nested.length} levels down: ${last.name}` }), others];
+    const others = Object.assign(mapNode("the rest", node.total - last.total, node), {
+      row: node.row,
+    });
+    node.children = [
+      Object.assign(last, { parent: node, name: `${nested.length} levels down: ${last.name}` }),
+      others,
+    ];
   }
   node.children.forEach(skipNested);
 }
@@ -100,10 +116,11 @@ function skipNested(node) {
  * @param {object} options
  * @param {Row[]} options.chain the dominators down to what it shows
  * @param {string} options.at
- * @param {number} options.height
+  * @param {number} options.height
+ * @param {boolean} [options.isAlone] no table beside it gives its command line
  * @param {(at: string) => string} options.addressAt
  */
-function treemapPanel(signal, { chain, at, height, addressAt }) {
+function treemapPanel(signal, { chain, at, height, addressAt, isAlone }) {
   /** @type {Ways} */
   const ways = {
     into(/** @type {MapNode} */ { row, rest }) {
@@ -113,7 +130,12 @@ function treemapPanel(signal, { chain, at, height, addressAt }) {
     },
     out: chain.length ? addressAt(chain.at(-2)?.open ?? "") : undefined,
     top: addressAt(""),
-    linksOf: (/** @type {MapNode} */ { row, name, kind }) => [ element("code", "", ...(row && kind !== "thread" ? spaced(...objectParts({ ...row, value: null })) : [name])),
+    linksOf: (/** @type {MapNode} */ { row, name, kind }) => [
+      element(
+        "code",
+        "",
+        ...(row && kind !== "thread" ? spaced(...objectParts({ ...row, value: null })) : [name]),
+      ),
     ],
   };
   const panel = new Panel(signal);
@@ -136,7 +158,7 @@ function treemapPanel(signal, { chain, at, height, addressAt }) {
       };
       const drawing = Object.assign(new LazyDrawing(figure, root, ways), { height });
       panel.body.append(drawing.frame);
-      panel.cite(top);
+      if (isAlone) panel.cite(top);
       drawing.draw();
     },
   );

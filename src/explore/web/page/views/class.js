@@ -24,8 +24,7 @@ function instancesGrid(visit, signal) {
   const path = visit.get("group-by");
   /** @param {string} text */
   const groupBy = (text) => go(visit.addressWith({ "group-by": text }));
-  const box = entryBox("Group by", path, groupBy, fieldsToGroupBy(question, signal));
-  box.querySelector("input")?.setAttribute("placeholder", "field, field.path or this");
+  const box = entryBox("Group by", path, groupBy, { hint: "field.path, or this", suggestions: fieldsToGroupBy(question, signal) });
   if (!path) return contentsGrid(signal, question, { tools: [box], empty: "It has no instances." });
   /** @param {Row} row */
   const value = (row) => [valueText(row.value) ?? span("faint", "no such value")];

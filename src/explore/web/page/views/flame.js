@@ -37,8 +37,12 @@ function stackNodes(figure) {
  * @param {TreeNode} node
  */
 function sitesLink({ kind, name, parent }) {
-  const method = kind === "class" ? parent?.parent && parent.kind !== "thread" && parent.name : name;
-  const keys = kind === "thread" ? { thread: name } : { method: method || "", class: kind === "class" ? name : "" };
+  const method =
+    kind === "class" ? parent?.parent && parent.kind !== "thread" && parent.name : name;
+  const keys =
+    kind === "thread"
+      ? { thread: name }
+      : { method: method || "", class: kind === "class" ? name : "" };
   return anchor(viewAddress("sites", keys), "link", "Sites and live objects");
 }
 
@@ -47,7 +51,11 @@ function sitesLink({ kind, name, parent }) {
  */
 function callTreeQuestion(visit) {
   const { weight, inverted, focus, "by-thread": byThread } = visit.keys;
-  const filters = { thread: exactly(visit.get("thread")), method: visit.get("method"), focus: exactly(focus) };
+  const filters = {
+    thread: exactly(visit.get("thread")),
+    method: visit.get("method"),
+    focus: exactly(focus),
+  };
   const flags = { argument: visit.get("at") || "all", weight, inverted, "by-thread": byThread };
   return { name: "call-tree", flags: { ...flags, ...filters } };
 }
@@ -80,8 +88,8 @@ function flameTools(visit, weights) {
     ),
     either("Direction", "inverted", "Upright", "Inverted"),
     either("Threads", "by-thread", "Merged", "By thread"),
-    entryBox("Thread", visit.get("thread"), (thread) => go(other({ thread })), names),
-    entryBox("Through", visit.get("method"), (method) => go(other({ method }))),
+    entryBox("Thread", visit.get("thread"), (thread) => go(other({ thread })), { hint: "any", suggestions: names }),
+    entryBox("Method", visit.get("method"), (method) => go(other({ method })), { hint: "any" }),
   );
 }
 
@@ -96,11 +104,14 @@ function zoomableFlame(visit, figure) {
   const trail = figure.trail.filter((/** @type {Row} */ step) => step.open !== "all");
   const addressAt = (/** @type {string | undefined} */ at) => visit.addressWith({ at });
   const drawing = new LazyDrawing(figure, nodes[0], {
-    into: (node) => node.kind === "class" && !figure.inverted ? sitesLink(node).hash : addressAt(opens.get(node)),
+    into: (node) =>
+      node.kind === "class" && !figure.inverted ? sitesLink(node).hash : addressAt(opens.get(node)),
     out: trail.length ? addressAt(trail.at(-2)?.open) : undefined,
     top: addressAt(""),
-    linksOf: (node) => node.parent || trail.length
- ? [stackNodeLink(node), figure.type === "bytes" ? sitesLink(node) : ""] : [span("name", node.name)],
+    linksOf: (node) =>
+      node.parent || trail.length
+        ? [stackNodeLink(node), figure.type === "bytes" ? sitesLink(node) : ""]
+        : [span("name", node.name)],
   });
   const setting = new Setting("graph", highlight, visit.signal);
   const box = searchBox("Highlight", "Highlight in the graph", (search) =>
@@ -149,7 +160,11 @@ function callTreeGrid(visit) {
 views.set("flame", (visit) => {
   const focus = visit.get("focus");
   const whole = anchor(visit.addressWith({ focus: "", at: "" }), "link", "Show the whole profile");
-  const lead = [visit.get("inverted") ? "What calls " : "What is called by ", methodLink(focus), whole];
+  const lead = [
+    visit.get("inverted") ? "What calls " : "What is called by ",
+    methodLink(focus),
+    whole,
+  ];
   visit.setHeading(["Flame graph"], { lead: focus ? lead : [] });
   visit.start(withFlags(callTreeQuestion(visit), { figures: 1, top: 1 }), ({ figures, remark }) => {
     const figure = figures?.find(({ kind }) => kind === "flame");

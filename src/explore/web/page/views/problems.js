@@ -9,7 +9,9 @@ function problemActions(row) {
   const hasSize = row.id && row.kind === "heap";
   const links = [
     row.next && nextLink(row.next, "side primary"),
-    row.id && !row.next?.includes(row.id) && anchor(objectAddress(row.id), "side", "Open the object"),
+    row.id &&
+      !row.next?.includes(row.id) &&
+      anchor(objectAddress(row.id), "side", "Open the object"),
     hasSize && anchor(viewAddress("tree", { at: row.id }), "side", "What it retains"),
     row.id && anchor(objectAddress(row.id, "referrers"), "side", "Who refers to it"),
   ];

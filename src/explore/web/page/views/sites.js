@@ -40,9 +40,19 @@ views.set("sites", (visit) => {
   });
   const keys = ["class", "method", "thread"];
   const flags = Object.fromEntries(keys.map((key) => [key, exactly(visit.get(key))]));
-  const names = keys.filter((key) => visit.get(key)).map((key) => element("span", "", `${key} `, LINKS[key](visit.get(key))));
+  const names = keys
+    .filter((key) => visit.get(key))
+    .map((key) => element("span", "", `${key} `, LINKS[key](visit.get(key))));
   if (names.length)
-    visit.add(element("div", "tools", "Only those of", ...names, anchor(viewAddress("sites"), "link", "Show all")));
+    visit.add(
+      element(
+        "div",
+        "tools",
+        "Only those of",
+        ...names,
+        anchor(viewAddress("sites"), "link", "Show all"),
+      ),
+    );
   visit.add(sitesGrid(visit.signal, flags));
 });
 

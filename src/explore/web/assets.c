@@ -38,6 +38,7 @@
     X(views_object_js, "explore/web/page/views/object.js")                                         \
     X(views_class_js, "explore/web/page/views/class.js")                                           \
     X(views_threads_js, "explore/web/page/views/threads.js")                                       \
+    X(views_thread_js, "explore/web/page/views/thread.js")                                         \
     X(views_flame_js, "explore/web/page/views/flame.js")                                           \
     X(views_method_js, "explore/web/page/views/method.js")                                         \
     X(views_sites_js, "explore/web/page/views/sites.js")                                           \

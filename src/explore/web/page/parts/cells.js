@@ -8,7 +8,7 @@ const AMOUNTS = ["count", "bytes", "duration", "percent"];
 const DETAILS = ["prose", "lines", "frames"];
 const TEXTS = ["text", "name", "note"];
 /** Keys whose text is the program's own data, so that a name in it means nothing. */
-const VALUE_KEYS = /^(value|key|text|example|jar|executable|(old_|new_)?file|member)$/;
+const VALUE_KEYS = /^(value|key|text|example|executable|(old_|new_)?file|member)$/;
 
 /**
  * The columns that have something to show, with the one that names a row first.
@@ -44,6 +44,7 @@ function cellContent(column, row, columns) {
     ];
   if (typeof value !== "string") return [inert(JSON.stringify(value))];
   if (names) return [LINKS[names](value)];
+  if (name === "jar") return [anchor(classesAddress(value), "name", inert(value))];
   if (name === "next") return [nextLink(value, "")];
   if (VALUE_KEYS.test(name)) return [span(type === "name" ? "" : "value", value)];
   return holderLinks(value, row, namesIn(row, columns));

@@ -94,10 +94,18 @@ function frameLink(frame) {
   return link;
 }
 
-/** @param {string} name */
-function threadLink(name) {
-  if (!name) return span("faint", "(no name)");
-  return anchor(viewAddress("thread", { name }), "name", inert(name));
+/**
+ * @param {string} name
+ * @param {string} [id] of its object, since names repeat
+ */
+function threadLink(name, id) {
+  const text = inert(name || "(no name)");
+  return name || id ? anchor(viewAddress("thread", { name, id }), "name", text) : span("faint", text);
+}
+
+/** @param {string} source a loader's id, or a jar's name */
+function classesAddress(source) {
+  return reportAddress({ name: "classes", flags: { argument: source } });
 }
 
 /** @param {string} id */

@@ -52,7 +52,7 @@ function objectParts(row) {
     !isGroup && row.key && span("name key", row.key),
     isGroup && span("times", `${spell(row.objects, "count")} ×`),
     isGroup ? classLink(row.class) : row.id && mainLink(objectLink(row)),
-    row.thread && element("span", "", '"', threadLink(row.thread), '"'),
+    row.thread && element("span", "", '"', threadLink(row.thread, row.root ? "" : row.id), '"'),
 
     row.field === "<shared>" &&
       row.holder &&

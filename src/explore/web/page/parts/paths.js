@@ -33,7 +33,7 @@ function stepItem(step, holder) {
   const parts = spaced(
     element("span", "", ...stepField(step), ...(isHolder ? [" ", span("badge holder", "holder")] : [])),
     objectLink(step),
-    step.thread && element("span", "", '"', threadLink(step.thread), '"'),
+    step.thread && element("span", "", '"', threadLink(step.thread, step.id), '"'),
     step.chain && span("badge", `a chain of ${spell(step.folded + 1, "count")}`),
     
   );

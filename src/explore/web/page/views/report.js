@@ -61,7 +61,18 @@ views.set("classes", (visit) => {
 });
 
 views.set("loaders", (visit) => {
-  const loaders = { id: "loaders", question: { name: "loaders" }, groups: MERGED_ROWS.loaders };
+  /** @param {Row} row */
+  const parts = (row) => [
+    row.loaders > 1 && span("times", `${spell(row.loaders, "count")} ×`),
+    row.id ? objectLink(row) : span("name", row.class),
+    !(row.loaders > 1) && row.classes > 0 && anchor(classesAddress(row.id ?? "boot"), "link", "Classes"),
+  ];
+  /** @param {Answer} answer */
+  const columns = ({ columns: all, rows }) => [
+    ownColumn("class", "Loader", parts, { sort_key: "class" }),
+    ...shownColumns(all.filter(({ name }) => !["class", "id", "loaders"].includes(name)), rows),
+  ];
+  const loaders = { id: "loaders", question: { name: "loaders" }, groups: MERGED_ROWS.loaders, columns };
   visit.setHeading(["Loaders and jars"], {
     lead: ["Where the classes came from, and what keeps them loaded."],
   });

@@ -42,7 +42,11 @@ function showTyped(box, text) {
  * @param {{hint?: string, suggestions?: Promise<string[]>}} [more]
  */
 function entryBox(label, text, action, { hint = "", suggestions } = {}) {
-  const box = Object.assign(element("input"), { value: text, placeholder: hint, spellcheck: false });
+  const box = Object.assign(element("input"), {
+    value: text,
+    placeholder: hint,
+    spellcheck: false,
+  });
   const list = element("datalist");
   list.id = `suggested-${label.replace(/\W/g, "")}`;
   box.setAttribute("list", list.id);

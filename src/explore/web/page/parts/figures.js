@@ -92,7 +92,12 @@ class LazyDrawing extends Drawing {
   constructor(figure, tree, ways) {
     super(figure, tree);
     this.ways = ways;
-    this.frame = element("figure", figure.kind, this.view, element("div", "key-line", this.status, this.legend()));
+    this.frame = element(
+      "figure",
+      figure.kind,
+      this.view,
+      element("div", "key-line", this.status, this.legend()),
+    );
   }
 
   /** @param {string | null | undefined} address */

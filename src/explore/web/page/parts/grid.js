@@ -17,7 +17,7 @@ const PAGE_ROWS = 50;
  * @property {(row: Row) => Question | null} [below] lists a row's children; by default, its `open`
  * @property {Branches["opensItself"]} [opensItself] until the reader opens or closes a row
  * @property {Content[]} [tools]
-  * @property {number} [pageRows]
+ * @property {number} [pageRows]
  * @property {string} [hint] for its filter
  * @property {boolean} [isPlain] it has no filter and no sorting
  * @property {boolean} [isTerse] a row keeps to one line, and leaves packages to the tooltips
@@ -37,7 +37,9 @@ class Grid extends Panel {
     this.setting = new Setting(options.id, () => this.refresh(), signal);
     /** @type {Opened} */
     this.opened = new Map();
-    this.filter = typingBox(options.hint ?? "Filter all rows", signal, (match) => this.choose({ match }, true));
+    this.filter = typingBox(options.hint ?? "Filter all rows", signal, (match) =>
+      this.choose({ match }, true),
+    );
     this.merge = button("side", options.groups ?? "", () =>
       this.choose({ each: this.setting.get("each") ? "" : "1" }),
     );
@@ -49,7 +51,11 @@ class Grid extends Panel {
     this.range = element("output", "range");
     this.pager = element("div", "pager");
     this.filled.push(this.range, this.pager);
-    this.root.prepend(element("div", "tools", ...tools, this.range, this.sources), this.command, this.note);
+    this.root.prepend(
+      element("div", "tools", ...tools, this.range, this.sources),
+      this.command,
+      this.note,
+    );
     this.root.append(this.pager);
     this.root.id = `grid-${options.id}`;
     this.root.classList.add("grid");
@@ -175,7 +181,7 @@ class Grid extends Panel {
   /** @param {Answer} answer */
   drawPager({ rows, offset, omitted, omitted_is_minimum: isMinimum }) {
     const total = rows.length + omitted;
-    
+
     const end = offset + rows.length;
     const shown = rows.length ? `${spell(offset + 1, "count")}–${spell(end, "count")}` : "None";
     const range = `${shown} of ${isMinimum ? "at least " : ""}${spell(total, "count")}`;
@@ -195,7 +201,9 @@ class Grid extends Panel {
       turn("Last", last, end < total && !isMinimum),
     ];
     this.range.value = omitted ? range : total > 9 ? counted(total, "row") : "";
-    this.pager.replaceChildren(...(omitted ? [element("div", "joined", ...turns), element("output", "", range)] : []));
+    this.pager.replaceChildren(
+      ...(omitted ? [element("div", "joined", ...turns), element("output", "", range)] : []),
+    );
   }
 }
 

@@ -1,8 +1,8 @@
 // The addresses of views, and links to whatever has a name.
 /* global addressOf, element, inert, spell, flagPairs */
 /* exported viewAddress, reportAddress, anchor, span, javaName, nameLink, classAddress,
-   objectAddress, classLink, methodLink, frameLink, threadLink, idLink, objectLink, classOfRow,
-   LINKS, spaced, counted */
+   objectAddress, classLink, methodLink, frameLink, threadLink, classesAddress, idLink, objectLink,
+   classOfRow, LINKS, spaced, counted */
 "use strict";
 
 /**
@@ -100,7 +100,9 @@ function frameLink(frame) {
  */
 function threadLink(name, id) {
   const text = inert(name || "(no name)");
-  return name || id ? anchor(viewAddress("thread", { name, id }), "name", text) : span("faint", text);
+  return name || id
+    ? anchor(viewAddress("thread", { name, id }), "name", text)
+    : span("faint", text);
 }
 
 /** @param {string} source a loader's id, or a jar's name */

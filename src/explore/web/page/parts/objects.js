@@ -78,7 +78,8 @@ function retainsGrid(signal, at) {
       title: "Show only what is below this row",
     });
   return grid(signal, {
-    id: "tree", hint: "Filter this level",
+    id: "tree",
+    hint: "Filter this level",
     isTerse: true,
     question: retainsQuestion(at),
     empty: "It retains nothing but itself.",
@@ -93,7 +94,7 @@ function retainsGrid(signal, at) {
         whole = answer.rows.reduce((sum, row) => sum + row.retained_bytes, 0);
       // The report's note on how to open a group is for the command line.
       return answer.note?.startsWith("--retains") ? { ...answer, note: null } : answer;
- },
+    },
     opensItself: (row, place, depth) =>
       place === 0 &&
       depth < DEEPEST_UNASKED &&

@@ -39,7 +39,15 @@ class Panel {
     this.note = element("p", "note");
     this.sources = element("div", "sources");
     this.command = Object.assign(element("div", "command"), { hidden: true });
-    this.root = element("div", "panel", this.state, this.body, this.note, this.sources, this.command);
+    this.root = element(
+      "div",
+      "panel",
+      this.state,
+      this.body,
+      this.note,
+      this.sources,
+      this.command,
+    );
     /** The parts that an answer fills. @type {HTMLElement[]} */
     this.filled = [this.body, this.note, this.sources, this.command];
   }

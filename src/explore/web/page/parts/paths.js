@@ -1,7 +1,7 @@
 // The two kinds of chain: a path from a root, and a stack.
 /* global element, button, inert, spell, anchor, span, classAddress, frameLink, threadLink,
    objectLink, spaced, counted */
-/* exported pathList, stackList, folded, foldedStack */
+/* exported pathList, frameItem, stackList, folded, foldedStack */
 "use strict";
 
 /** A longer path shows only its ends at first. */
@@ -31,11 +31,15 @@ function stepItem(step, holder) {
   const isHolder =
     holder && ["kind", "field", "declared_by", "frame"].every((key) => step[key] === holder[key]);
   const parts = spaced(
-    element("span", "", ...stepField(step), ...(isHolder ? [" ", span("badge holder", "holder")] : [])),
+    element(
+      "span",
+      "",
+      ...stepField(step),
+      ...(isHolder ? [" ", span("badge holder", "holder")] : []),
+    ),
     objectLink(step),
     step.thread && element("span", "", '"', threadLink(step.thread, step.id), '"'),
     step.chain && span("badge", `a chain of ${spell(step.folded + 1, "count")}`),
-    
   );
   return element("li", isHolder ? "blamed" : "", ...parts);
 }

@@ -116,7 +116,7 @@ function skipNested(node) {
  * @param {object} options
  * @param {Row[]} options.chain the dominators down to what it shows
  * @param {string} options.at
-  * @param {number} options.height
+ * @param {number} options.height
  * @param {boolean} [options.isAlone] no table beside it gives its command line
  * @param {(at: string) => string} options.addressAt
  */

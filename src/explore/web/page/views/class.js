@@ -1,7 +1,7 @@
 // One class: its instances, grouped by a value or not, its statics, and who holds them.
 /* global element, fileHas, exactly, withFlags, ask, views, go, entryBox, tiles, amount, tabs, grid,
-   columnsNamed, anchor, span, javaName, idLink, objectLink, ownColumn, valueText, fieldsQuestion,
-   asContents, contentsGrid, sitesGrid, threadsGrid */
+   columnsNamed, viewAddress, anchor, span, javaName, nameLink, idLink, counted, ownColumn,
+   valueText, fieldsQuestion, asContents, contentsGrid, sitesGrid, threadsGrid */
 "use strict";
 
 /**
@@ -20,11 +20,17 @@ async function fieldsToGroupBy(instances, signal) {
  * @param {AbortSignal} signal
  */
 function instancesGrid(visit, signal) {
-  const question = { name: "instances", flags: { argument: visit.get("id") || exactly(visit.get("name")) } };
+  const question = {
+    name: "instances",
+    flags: { argument: visit.get("id") || exactly(visit.get("name")) },
+  };
   const path = visit.get("group-by");
   /** @param {string} text */
   const groupBy = (text) => go(visit.addressWith({ "group-by": text }));
-  const box = entryBox("Group by", path, groupBy, { hint: "field.path, or this", suggestions: fieldsToGroupBy(question, signal) });
+  const box = entryBox("Group by", path, groupBy, {
+    hint: "field.path, or this",
+    suggestions: fieldsToGroupBy(question, signal),
+  });
   if (!path) return contentsGrid(signal, question, { tools: [box], empty: "It has no instances." });
   /** @param {Row} row */
   const value = (row) => [valueText(row.value) ?? span("faint", "no such value")];
@@ -52,7 +58,11 @@ function showClass(visit, copies) {
   const loader = copies.length === 1 && copies[0].loader_id;
   visit.setHeading([element("span", "name", ...javaName(name))], {
     kind: "Class",
-    lead: loader ? ["Defined by the loader ", idLink(loader)] : copies.length > 1 ? [`${counted(copies.length, "class", "classes")} have this name: see Copies.`] : [],
+    lead: loader
+      ? ["Defined by the loader ", idLink(loader)]
+      : copies.length > 1
+        ? [`${counted(copies.length, "class", "classes")} have this name: see Copies.`]
+        : [],
     facts: tiles([
       ["Objects", amount(sum("objects"), "count")],
       ["Shallow", amount(sum("bytes"), "bytes")],
@@ -64,7 +74,9 @@ function showClass(visit, copies) {
     grid(signal, { id: report, question: { name: report, flags } });
   /** @param {AbortSignal} signal */
   const statics = (signal) =>
-    contentsGrid(signal, fieldsQuestion(visit.get("id") || name), { empty: "It has no static fields." });
+    contentsGrid(signal, fieldsQuestion(visit.get("id") || name), {
+      empty: "It has no static fields.",
+    });
   const hasHeap = fileHas("histogram");
   visit.add(
     tabs(visit.signal, [
@@ -96,7 +108,8 @@ function copiesGrid(signal, pattern) {
   /** @param {Answer} answer */
   const columns = (answer) => [
     ownColumn("class", "Class", (row) => [
-      nameLink(viewAddress("class", { name: row.class, id: row.class_id }), row.class), row.class_id && idLink(row.class_id),
+      nameLink(viewAddress("class", { name: row.class, id: row.class_id }), row.class),
+      row.class_id && idLink(row.class_id),
     ]),
     ...columnsNamed(answer, "loader_id").map((column) => ({ ...column, heading: "Loader" })),
     ...columnsNamed(answer, "bytes", "objects", "retained_bytes"),
@@ -112,5 +125,11 @@ views.set("class", (visit) => {
   const flags = { class: exactly(visit.get("name")), top: "0" };
   visit.setHeading([element("span", "name", ...javaName(visit.get("name")))], { kind: "Class" });
   if (!fileHas("histogram")) showClass(visit, []);
-  else visit.start({ name: "histogram", flags }, ({ rows }) => showClass(visit, rows.filter((row) => !visit.get("id") || row.class_id === visit.get("id"))));
+  else
+    visit.start({ name: "histogram", flags }, ({ rows }) =>
+      showClass(
+        visit,
+        rows.filter((row) => !visit.get("id") || row.class_id === visit.get("id")),
+      ),
+    );
 });

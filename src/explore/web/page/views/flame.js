@@ -88,7 +88,10 @@ function flameTools(visit, weights) {
     ),
     either("Direction", "inverted", "Upright", "Inverted"),
     either("Threads", "by-thread", "Merged", "By thread"),
-    entryBox("Thread", visit.get("thread"), (thread) => go(other({ thread })), { hint: "any", suggestions: names }),
+    entryBox("Thread", visit.get("thread"), (thread) => go(other({ thread })), {
+      hint: "any",
+      suggestions: names,
+    }),
     entryBox("Method", visit.get("method"), (method) => go(other({ method })), { hint: "any" }),
   );
 }

@@ -37,7 +37,15 @@ function neighbours(signal, report, method) {
       rows,
     );
   return [
-    grid(signal, { id: report, question, columns, pageRows: 10, isPlain: true, isTerse: true, empty: "None." }),
+    grid(signal, {
+      id: report,
+      question,
+      columns,
+      pageRows: 10,
+      isPlain: true,
+      isTerse: true,
+      empty: "None.",
+    }),
     graph.root,
   ];
 }

@@ -92,7 +92,6 @@ function showObject(visit, { rows }) {
   const isLive = own.name !== "unreachable";
   visit.setHeading(spaced(classLink(own.class), span("id", own.id)), {
     lead: spaced(
-
       own.name !== "strong" && span("badge", own.name),
       own.items === null && valueText(own.text),
     ),

@@ -1,6 +1,7 @@
 // Any report as a table, by what api/about says of it; and the views that are little more.
-/* global element, inert, served, views, go, showUnknown, entryBox, tabs, figuresPanel, PAGE_ROWS,
-   grid, reportAddress, anchor, reportTab */
+/* global element, inert, spell, served, views, go, showUnknown, shownColumns, entryBox, tabs,
+   figuresPanel, PAGE_ROWS, grid, reportAddress, anchor, span, classesAddress, objectLink,
+   ownColumn, reportTab */
 /* exported capitalised */
 "use strict";
 
@@ -65,14 +66,24 @@ views.set("loaders", (visit) => {
   const parts = (row) => [
     row.loaders > 1 && span("times", `${spell(row.loaders, "count")} ×`),
     row.id ? objectLink(row) : span("name", row.class),
-    !(row.loaders > 1) && row.classes > 0 && anchor(classesAddress(row.id ?? "boot"), "link", "Classes"),
+    !(row.loaders > 1) &&
+      row.classes > 0 &&
+      anchor(classesAddress(row.id ?? "boot"), "link", "Classes"),
   ];
   /** @param {Answer} answer */
   const columns = ({ columns: all, rows }) => [
     ownColumn("class", "Loader", parts, { sort_key: "class" }),
-    ...shownColumns(all.filter(({ name }) => !["class", "id", "loaders"].includes(name)), rows),
+    ...shownColumns(
+      all.filter(({ name }) => !["class", "id", "loaders"].includes(name)),
+      rows,
+    ),
   ];
-  const loaders = { id: "loaders", question: { name: "loaders" }, groups: MERGED_ROWS.loaders, columns };
+  const loaders = {
+    id: "loaders",
+    question: { name: "loaders" },
+    groups: MERGED_ROWS.loaders,
+    columns,
+  };
   visit.setHeading(["Loaders and jars"], {
     lead: ["Where the classes came from, and what keeps them loaded."],
   });

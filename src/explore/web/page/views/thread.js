@@ -1,4 +1,8 @@
 // One thread: its locks, and its frames with their locals.
+/* global element, fileHas, exactly, withFlags, views, emptyNotice, tiles, amount, tabs,
+   viewAddress, reportAddress, anchor, span, classLink, threadLink, objectLink, spaced, counted,
+   valueText, retainsGrid, Panel, frameItem, threadsGrid, reportTab */
+"use strict";
 
 const STACK_ROWS = 3000;
 
@@ -17,7 +21,11 @@ function lockItem(row) {
 
 /** @param {Row} row of --stack */
 function localItem(row) {
-  const parts = spaced(objectLink(row), row.owned && span("badge", "only here"), valueText(row.value));
+  const parts = spaced(
+    objectLink(row),
+    row.owned && span("badge", "only here"),
+    valueText(row.value),
+  );
   const size = span("size", amount(row.retained_bytes, "bytes") ?? "");
   return element("div", "local", element("span", "", ...parts), size);
 }
@@ -36,7 +44,9 @@ function threadStack({ rows, omitted, question }) {
   return [
     locks.length ? element("ul", "locks", ...locks) : "",
     list.children.length ? list : emptyNotice("The file has no stack for this thread."),
-    omitted ? anchor(all, "link", `${counted(omitted, "more frame or local", "more frames and locals")}`) : "",
+    omitted
+      ? anchor(all, "link", `${counted(omitted, "more frame or local", "more frames and locals")}`)
+      : "",
   ];
 }
 
@@ -60,7 +70,11 @@ function showThread(visit, { rows: [thread], question, note }) {
   visit.add(
     tabs(visit.signal, [
       ["stack", "Stack", (signal) => new Panel(signal).show(question, threadStack)],
-      thread.retained_bytes > 0 && ["retains", "Retains", (signal) => retainsGrid(signal, thread.id)],
+      thread.retained_bytes > 0 && [
+        "retains",
+        "Retains",
+        (signal) => retainsGrid(signal, thread.id),
+      ],
       name !== "" && reportTab("thread-locals", "Thread-locals", only),
       name !== "" && reportTab("monitors", "Waits for monitors", only),
       note !== null && ["others", "Others of this name", (signal) => threadsGrid(signal, only)],
@@ -69,7 +83,11 @@ function showThread(visit, { rows: [thread], question, note }) {
 }
 
 views.set("thread", (visit) => {
-  const flags = { argument: visit.get("id") || exactly(visit.get("name")), values: 1, top: STACK_ROWS };
+  const flags = {
+    argument: visit.get("id") || exactly(visit.get("name")),
+    values: 1,
+    top: STACK_ROWS,
+  };
   visit.setHeading([span("name", visit.get("name"))], { kind: "Thread" });
   visit.start({ name: "stack", flags }, (answer) => showThread(visit, answer));
 });

@@ -1,7 +1,5 @@
 // All threads, with their locks, queues and locals.
-/* global element, inert, spell, fileHas, exactly, views, shownColumns, emptyNotice, tiles, amount,
-   tabs, grid, viewAddress, anchor, span, threadLink, idLink, objectLink, spaced, counted,
-   ownColumn, valueText, retainsGrid, Panel, stackList */
+/* global spell, fileHas, views, shownColumns, tabs, grid, span, threadLink, ownColumn */
 /* exported threadsGrid, reportTab */
 "use strict";
 

@@ -22,7 +22,8 @@ function showTree(visit, chain) {
   const crumbs = dominatorCrumbs(chain, (row) => addressAt(row.open ?? row.id));
   visit.add(element("div", "bar", crumbs, layout));
   const height = shows === "map" ? Math.max(320, innerHeight - 290) : 280;
-  if (shows !== "tree") visit.add(treemapPanel(signal, { chain, at, height, addressAt, isAlone: shows === "map" }));
+  if (shows !== "tree")
+    visit.add(treemapPanel(signal, { chain, at, height, addressAt, isAlone: shows === "map" }));
   if (shows !== "map") visit.add(retainsGrid(signal, at));
 }
 

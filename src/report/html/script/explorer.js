@@ -31,7 +31,7 @@ class Explorer extends Drawing {
 
   tools() {
     const sides = this.figure.compares ? [this.side] : [];
-    const turns = this.hasStacks ? [this.invert, this.callers] : [];
+    const turns = this.hasStacks && !this.figure.inverted ? [this.invert, this.callers] : [];
     return element("div", "tools", this.searchBox, ...sides, ...turns, this.found);
   }
 

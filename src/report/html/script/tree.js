@@ -13,6 +13,7 @@
  * @property {boolean} compares
  * @property {boolean} byShare
  * @property {number[]} [kinds]
+ * @property {boolean} [inverted] children are callers, so what ends at a node is not its own
  * @property {number} omitted
  * @property {number} [whole] what shares are of, if that is not the root
  * @property {number} [oldWhole]
@@ -145,7 +146,8 @@ function describeNode(figure, whole, node) {
     spell(value, figure.type) + (figure.type === "count" ? ` ${figure.unit}` : "");
   const now = `${amount(node.total)} (${percentOf(node.total, whole.total)})`;
   if (figure.compares) return `${amount(node.old)} (${percentOf(node.old, whole.old)}) → ${now}`;
-  return node.self && node.self < node.total ? `${now}, itself ${amount(node.self)}` : now;
+  const hasOwn = node.self && node.self < node.total && !figure.inverted;
+  return hasOwn ? `${now}, itself ${amount(node.self)}` : now;
 }
 
 /**

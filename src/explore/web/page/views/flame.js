@@ -3,7 +3,7 @@
    go, showTyped, entryBox, switcher, emptyNotice, titled, breadcrumb, LazyDrawing, grid,
    columnsNamed, viewAddress, anchor, span, classLink, methodLink, threadLink, LINKS, HEAVY_SHARE,
    DEEPEST_UNASKED, ownColumn, liveObjectsLink */
-/* exported stackNodeLink, stackNodes */
+/* exported stackNodeLink */
 "use strict";
 
 /** @type {Record<string, string>} */
@@ -23,13 +23,6 @@ const SUGGESTED_THREADS = 200;
  */
 function stackNodeLink({ name, kind }) {
   return (kind === "thread" ? threadLink : kind === "class" ? classLink : methodLink)(name);
-}
-
-/** @param {any} figure Turned around, what ends at a node is not its own time. */
-function stackNodes(figure) {
-  const nodes = readNodes(figure);
-  if (figure.inverted) for (const node of nodes) node.self = 0;
-  return nodes;
 }
 
 /**
@@ -101,7 +94,7 @@ function flameTools(visit, weights) {
  * @param {any} figure
  */
 function zoomableFlame(visit, figure) {
-  const nodes = stackNodes(figure);
+  const nodes = readNodes(figure);
   const opens = new Map(nodes.map((node, place) => [node, figure.opens[place]]));
   /** @type {{name: string, open: string}[]} */
   const trail = figure.trail.filter((/** @type {Row} */ step) => step.open !== "all");

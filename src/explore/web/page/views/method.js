@@ -1,7 +1,7 @@
 // One method: who calls it, what it calls and allocates, and which threads are in it.
-/* global element, fileHas, exactly, withFlags, ask, views, shownColumns, titled, tiles, amount,
-   tabs, LazyDrawing, grid, viewAddress, anchor, javaName, classLink, spaced, Panel, stackNodeLink,
-   stackNodes, sitesGrid, threadsGrid, reportTab */
+/* global element, readNodes, fileHas, exactly, withFlags, ask, views, shownColumns, titled, tiles,
+   amount, tabs, LazyDrawing, grid, viewAddress, anchor, javaName, classLink, spaced, Panel,
+   stackNodeLink, sitesGrid, threadsGrid, reportTab */
 "use strict";
 
 /**
@@ -18,7 +18,7 @@ function neighbours(signal, report, method) {
     ({ figures }) => {
       const figure = figures?.find(({ kind }) => kind === "flame");
       if (!figure) return;
-      const drawing = new LazyDrawing(figure, stackNodes(figure)[0], {
+      const drawing = new LazyDrawing(figure, readNodes(figure)[0], {
         into: (node) => stackNodeLink(node).getAttribute("href"),
         linksOf: (node) => [stackNodeLink(node)],
       });

@@ -1,6 +1,6 @@
 // What a row's cells show, by the types of their columns.
-/* global element, inert, spell, anchor, span, classesAddress, LINKS, counted, nextLink, pathList,
-   folded, foldedStack, namesIn, linked, holderLinks */
+/* global element, inert, spell, anchor, span, threadLink, classesAddress, LINKS, counted, nextLink,
+   pathList, folded, foldedStack, namesIn, linked, holderLinks */
 /* exported AMOUNTS, DETAILS, TEXTS, shownColumns, cellContent, rowDetails, cellClass, factList */
 "use strict";
 
@@ -82,8 +82,11 @@ function rowDetails(row, columns, showsPath) {
     if (type === "frames") return [foldedStack(value)];
     return storyLines([value].flat(), row, namesIn(row, columns));
   });
-  if (row.steps?.length)
-    details.push(
+  if (row.waiter_names?.length > 1) {
+    const items = () => row.waiter_names.map((/** @type {string} */ name) => element("li", "", threadLink(name)));
+    details.push(folded(counted(row.waiter_names.length, "waiting thread"), () => element("ul", "stack", ...items())));
+  }
+  if (row.steps?.length) details.push(
       folded(`Path of ${counted(row.steps.length, "step")}`, () => pathList(row), showsPath),
     );
   return details.length ? [element("div", "details", ...details)] : [];

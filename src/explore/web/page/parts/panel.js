@@ -1,7 +1,7 @@
 // A part of a view that waits for the server. It shows that it is busy, can be cancelled, takes
 // only its newest answer, and gives that answer's command line and JSON.
 /* global element, button, inert, LostServer, withFlags, apiPath, ask, addCaveats, showServerLost,
-   anchor, linked */
+   anchor, linkedIfQualified */
 /* exported busyPanels, asSentence, Panel */
 "use strict";
 
@@ -159,6 +159,6 @@ class Panel {
     });
     this.sources.replaceChildren(toggle, ...files);
     this.command.replaceChildren(element("code", "", inert(command)), copyButton(command));
-    this.note.replaceChildren(...(note ? linked(note) : []));
+    this.note.replaceChildren(...(note ? linkedIfQualified(note) : []));
   }
 }

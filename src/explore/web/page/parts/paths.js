@@ -1,7 +1,7 @@
 // The two kinds of chain: a path from a root, and a stack.
 /* global element, button, inert, spell, anchor, span, classAddress, frameLink, threadLink,
    objectLink, spaced, counted */
-/* exported pathList, frameItem, stackList, folded, foldedStack */
+/* exported pathList, frameItem, stackList, folded, tellingFrame, foldedStack */
 "use strict";
 
 /** A longer path shows only its ends at first. */
@@ -86,12 +86,17 @@ function folded(label, make, isOpen = false) {
   return details;
 }
 
+/** @param {string[]} frames */
+function tellingFrame(frames) {
+  return frames.find((frame) => !JDK_FRAME.test(frame)) ?? frames[0];
+}
+
 /**
  * One frame that tells where a stack is, and the rest on request.
  * @param {string[]} frames
  */
 function foldedStack(frames) {
-  const telling = frames.find((frame) => !JDK_FRAME.test(frame)) ?? frames[0];
+  
   const rest = folded(counted(frames.length, "frame"), () => stackList(frames));
-  return element("div", "at", ...spaced("at", frameLink(telling), frames.length > 1 && rest));
+  return element("div", "at", ...spaced("at", frameLink(tellingFrame(frames)), frames.length > 1 && rest));
 }

@@ -1,6 +1,6 @@
 // Finds the names in a sentence, and makes links of them.
 /* global inert, viewAddress, anchor, nameLink, classAddress, classLink, frameLink, idLink, LINKS */
-/* exported namesIn, linked, holderLinks */
+/* exported namesIn, linked, linkedIfQualified, holderLinks */
 "use strict";
 
 const WORD = String.raw`[\p{L}\p{N}_$]`;
@@ -76,6 +76,16 @@ function linked(text, known = new Map()) {
     done = match.index + match[0].length;
   }
   return [...parts, inert(text.slice(done))];
+}
+
+/**
+ * Advice and notes speak of code in general, so only a name with its package is of this file.
+ * @param {string} text
+ */
+function linkedIfQualified(text) {
+  /** @param {Content} one */
+  const isGeneral = (one) => one instanceof Element && !one.matches(".id, :has(.package)");
+  return linked(text).map((one) => (typeof one !== "string" && isGeneral(one) ? (one.textContent ?? "") : one));
 }
 
 /**

@@ -1,7 +1,7 @@
 // What the page opens on: the file's totals, and each problem with its evidence and a way on.
 /* global element, fileHas, ask, views, titled, drawnFigure, PAGE_ROWS, viewAddress, reportAddress,
    anchor, span, objectAddress, threadLink, spaced, nextLink, Panel, pathList, foldedStack, namesIn,
-   linked, holderLinks, treemapPanel */
+   linked, linkedIfQualified, holderLinks, treemapPanel */
 "use strict";
 
 /** @param {Row} row */
@@ -26,16 +26,16 @@ function problemCard(row, columns) {
   const known = namesIn(row, columns);
   /** @param {string} term @param {Content[]} content */
   const fact = (term, ...content) => [element("dt", "", term), element("dd", "", ...content)];
-  /** @param {string} text */
-  const prose = (text) => element("span", "prose", ...linked(text, known));
+  /** @param {Content[]} words */
+  const prose = (words) => element("span", "prose", ...words);
   const facts = element(
     "dl",
     "facts",
     ...(row.holder
       ? fact("Held by", element("b", "", ...holderLinks(row.holder, row, known)))
       : []),
-    ...(row.evidence ? fact("Evidence", prose(row.evidence)) : []),
-    ...(row.advice ? fact("Fix", prose(row.advice)) : []),
+    ...(row.evidence ? fact("Evidence", prose(linked(row.evidence, known))) : []),
+    ...(row.advice ? fact("Fix", prose(linkedIfQualified(row.advice))) : []),
     ...(row.steps?.length ? fact("Path", pathList(row)) : []),
     ...(row.frames?.length
       ? fact("Stack", ...spaced(row.thread && threadLink(row.thread), foldedStack(row.frames)))

@@ -1,5 +1,6 @@
 // All threads, with their locks, queues and locals.
-/* global spell, fileHas, views, shownColumns, tabs, grid, span, threadLink, ownColumn */
+/* global spell, fileHas, views, shownColumns, tabs, grid, viewAddress, anchor, span, threadLink,
+   ownColumn, tellingFrame */
 /* exported threadsGrid, reportTab */
 "use strict";
 
@@ -15,7 +16,7 @@ function threadsGrid(signal, flags) {
       threadLink(row.name, row.id),
       row.same_stack > 1 &&
         !question.flags?.data &&
-        span("badge", `+${spell(row.same_stack - 1, "count")} with this stack`),
+        anchor(viewAddress("threads", { "threads.match": tellingFrame(row.frames), "threads.each": 1 }), "badge", `+${spell(row.same_stack - 1, "count")} with this stack`),
       row.monitors && span("faint", row.monitors),
     ];
     const others = shownColumns(all, rows).filter(

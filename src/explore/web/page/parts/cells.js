@@ -82,11 +82,8 @@ function rowDetails(row, columns, showsPath) {
     if (type === "frames") return [foldedStack(value)];
     return storyLines([value].flat(), row, namesIn(row, columns));
   });
-  if (row.waiter_names?.length > 1) {
-    const items = () => row.waiter_names.map((/** @type {string} */ name) => element("li", "", threadLink(name)));
-    details.push(folded(counted(row.waiter_names.length, "waiting thread"), () => element("ul", "stack", ...items())));
-  }
-  if (row.steps?.length) details.push(
+  if (row.steps?.length)
+    details.push(
       folded(`Path of ${counted(row.steps.length, "step")}`, () => pathList(row), showsPath),
     );
   return details.length ? [element("div", "details", ...details)] : [];

@@ -3,6 +3,9 @@
 /* exported nextLink */
 "use strict";
 
+/** The view in which a report has a tab of its own. @type {Record<string, string>} */
+const TABBED_REPORTS = { threads: "threads", locks: "threads", loaders: "loaders" };
+
 /**
  * @param {string} command quoted as by shell_word in report/wording.c
  * @returns {{reports: KnownReport[], flags: Record<string, string>}}
@@ -39,8 +42,11 @@ function nextLink(command, className) {
   if (name === "object") return link(objectAddress(flags.argument), "See its fields");
   if (name === "dominators")
     return link(viewAddress("tree", { at: flags.under }), "See what it retains");
+  if (name === "stack") return link(viewAddress("thread", { name: flags.argument }), "See the thread");
   if (flags.thread && (name === "threads" || name === "locals"))
     return link(viewAddress("thread", { name: flags.thread.replace(/^=/, "") }), "See the thread");
-  const address = reportAddress({ name, flags: { ...rest, "rows.sort": sort } });
+  const keys = { "show.tab": name, [`${name}.sort`]: sort };
+  const view = Object.keys(rest).length ? undefined : TABBED_REPORTS[name];
+  const address = view ? viewAddress(view, keys) : reportAddress({ name, flags: { ...rest, "rows.sort": sort } });
   return link(address, `See ${title[0].toLowerCase()}${title.slice(1)}`);
 }

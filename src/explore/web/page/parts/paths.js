@@ -96,7 +96,10 @@ function tellingFrame(frames) {
  * @param {string[]} frames
  */
 function foldedStack(frames) {
-  
   const rest = folded(counted(frames.length, "frame"), () => stackList(frames));
-  return element("div", "at", ...spaced("at", frameLink(tellingFrame(frames)), frames.length > 1 && rest));
+  return element(
+    "div",
+    "at",
+    ...spaced("at", frameLink(tellingFrame(frames)), frames.length > 1 && rest),
+  );
 }

@@ -85,7 +85,9 @@ function linked(text, known = new Map()) {
 function linkedIfQualified(text) {
   /** @param {Content} one */
   const isGeneral = (one) => one instanceof Element && !one.matches(".id, :has(.package)");
-  return linked(text).map((one) => (typeof one !== "string" && isGeneral(one) ? (one.textContent ?? "") : one));
+  return linked(text).map((one) =>
+    typeof one !== "string" && isGeneral(one) ? (one.textContent ?? "") : one,
+  );
 }
 
 /**

@@ -4,6 +4,13 @@
 /* exported threadsGrid, reportTab */
 "use strict";
 
+const LISTED_WAITERS = 2000;
+
+/** @param {Answer} answer whose story the view tells itself, with links */
+function withoutStory(answer) {
+  return { ...answer, columns: answer.columns.filter(({ name }) => name !== "story") };
+}
+
 /**
  * @param {AbortSignal} signal
  * @param {Flags} [flags]
@@ -16,7 +23,11 @@ function threadsGrid(signal, flags) {
       threadLink(row.name, row.id),
       row.same_stack > 1 &&
         !question.flags?.data &&
-        anchor(viewAddress("threads", { "threads.match": tellingFrame(row.frames), "threads.each": 1 }), "badge", `+${spell(row.same_stack - 1, "count")} with this stack`),
+        anchor(
+          viewAddress("threads", { "threads.match": tellingFrame(row.frames), "threads.each": 1 }),
+          "badge",
+          `+${spell(row.same_stack - 1, "count")} with this stack`,
+        ),
       row.monitors && span("faint", row.monitors),
     ];
     const others = shownColumns(all, rows).filter(
@@ -29,10 +40,7 @@ function threadsGrid(signal, flags) {
     question: { name: "threads", flags },
     groups: "Merge equal stacks",
     columns,
-    adapt: (answer) => ({
-      ...answer,
-      columns: answer.columns.filter(({ name }) => name !== "story"),
-    }),
+    adapt: withoutStory,
   });
 }
 
@@ -52,6 +60,47 @@ function reportTab(name, title, flags) {
   );
 }
 
+/**
+ * People's rows name only a few waiters, so the others are asked for when they are wanted.
+ * @param {AbortSignal} signal
+ * @param {Answer} answer
+ * @param {Row} row
+ */
+function waitersOf(signal, { question, offset, rows }, row) {
+  const one = withFlags(question, { data: 1, offset: offset + rows.indexOf(row), top: 1 });
+  /** @param {string} name */
+  const item = (name) => element("li", "", threadLink(name));
+  /** @param {Answer} whole */
+  const list = (whole) => {
+    /** @type {string[]} */
+    const names = whole.rows[0].waiter_names;
+    const rest = names.length > LISTED_WAITERS ? `Its JSON has all ${counted(names.length, "name")}.` : "";
+    return [element("ul", "stack", ...names.slice(0, LISTED_WAITERS).map(item)), rest];
+  };
+  return folded(counted(row.waiters, "waiting thread"), () => new Panel(signal).show(one, list));
+}
+
+/** @param {AbortSignal} signal */
+function locksGrid(signal) {
+  /** @param {Answer} answer */
+  const columns = (answer) => [
+    ownColumn("class", "Lock", (row) => [
+      row.deadlock && span("badge alarm", "deadlock"),
+      row.id ? mainLink(objectLink(row)) : classLink(row.class),
+      element(
+        "div",
+        "details",
+        row.holder ? element("div", "line", "held by ", ...holderLinks(row.holder, row)) : "",
+        row.owner_at ? element("div", "line", "its owner is at ", frameLink(row.owner_at)) : "",
+        row.waiting_at ? element("div", "line", "most wait at ", frameLink(row.waiting_at)) : "",
+        waitersOf(signal, answer, row),
+      ),
+    ]),
+    ...columnsNamed(answer, "owner", "waiters"),
+  ];
+  return grid(signal, { id: "locks", question: { name: "locks" }, columns, adapt: withoutStory });
+}
+
 views.set("threads", (visit) => {
   visit.setHeading(["Threads"], {
     lead: ["Where each thread is, what it waits for, and what only it holds."],
@@ -59,7 +108,7 @@ views.set("threads", (visit) => {
   visit.add(
     tabs(visit.signal, [
       ["threads", "Threads", (signal) => threadsGrid(signal)],
-      reportTab("locks", "Locks"),
+      fileHas("locks") && ["locks", "Locks", locksGrid],
       reportTab("queues", "Queues"),
       reportTab("locals", "Locals", { values: 1 }),
       reportTab("thread-locals", "Thread-locals"),

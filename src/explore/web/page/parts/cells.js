@@ -1,6 +1,6 @@
 // What a row's cells show, by the types of their columns.
-/* global element, inert, spell, anchor, span, threadLink, classesAddress, LINKS, counted, nextLink,
-   pathList, folded, foldedStack, namesIn, linked, holderLinks */
+/* global element, inert, spell, anchor, span, classesAddress, LINKS, counted, nextLink, pathList,
+   folded, foldedStack, namesIn, linked, holderLinks */
 /* exported AMOUNTS, DETAILS, TEXTS, shownColumns, cellContent, rowDetails, cellClass, factList */
 "use strict";
 

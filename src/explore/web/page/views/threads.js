@@ -1,6 +1,7 @@
 // All threads, with their locks, queues and locals.
-/* global spell, fileHas, views, shownColumns, tabs, grid, viewAddress, anchor, span, threadLink,
-   ownColumn, tellingFrame */
+/* global element, spell, fileHas, withFlags, views, shownColumns, tabs, grid, columnsNamed,
+   viewAddress, anchor, span, classLink, frameLink, threadLink, objectLink, counted, ownColumn,
+   mainLink, Panel, folded, tellingFrame, holderLinks */
 /* exported threadsGrid, reportTab */
 "use strict";
 

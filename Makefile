@@ -187,7 +187,7 @@ check-walkthrough: all ## follow the walkthrough; needs Maven
 node_modules: package-lock.json
 	npm ci --silent --ignore-scripts && touch $@
 
-check-browser: all node_modules ## try the HTML report in Chromium and Firefox
+check-browser: all node_modules ## try the HTML report and the explorer in Chromium and Firefox
 	tests/e2e/run $(BUILD) browser
 
 check-mcp: all node_modules ## try hprof-mcp with the official SDK's client; needs npm

@@ -85,7 +85,7 @@ function buildNavigation() {
   for (const [title, links] of navigationGroups())
     if (links.length) part("views").append(title && element("h2", "", title), ...links);
   part("menu").addEventListener("click", () => showMenu(part("menu").ariaExpanded !== "true"));
-  part("views").addEventListener("click", () => showMenu(false));
+  addEventListener("click", ({ target }) => part("menu").contains(/** @type {Node} */ (target)) || showMenu(false));
 }
 
 /** @param {boolean} isOpen on a narrow screen, where it is not always in view */

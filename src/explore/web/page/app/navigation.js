@@ -85,7 +85,10 @@ function buildNavigation() {
   for (const [title, links] of navigationGroups())
     if (links.length) part("views").append(title && element("h2", "", title), ...links);
   part("menu").addEventListener("click", () => showMenu(part("menu").ariaExpanded !== "true"));
-  addEventListener("click", ({ target }) => part("menu").contains(/** @type {Node} */ (target)) || showMenu(false));
+  addEventListener(
+    "click",
+    ({ target }) => part("menu").contains(/** @type {Node} */ (target)) || showMenu(false),
+  );
 }
 
 /** @param {boolean} isOpen on a narrow screen, where it is not always in view */

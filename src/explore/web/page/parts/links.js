@@ -78,7 +78,7 @@ function objectAddress(id, tab) {
 
 /** @param {string} name A stand-in such as "<synchronized>" leads nowhere. */
 function classLink(name) {
-  return name.startsWith("<") ? span("name", name) : nameLink(classAddress(name), name);
+  return /^<[\w ]+>$/.test(name) ? span("name", name) : nameLink(classAddress(name), name);
 }
 
 /** @param {string} name */

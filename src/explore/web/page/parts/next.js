@@ -42,11 +42,14 @@ function nextLink(command, className) {
   if (name === "object") return link(objectAddress(flags.argument), "See its fields");
   if (name === "dominators")
     return link(viewAddress("tree", { at: flags.under }), "See what it retains");
-  if (name === "stack") return link(viewAddress("thread", { name: flags.argument }), "See the thread");
+  if (name === "stack")
+    return link(viewAddress("thread", { name: flags.argument }), "See the thread");
   if (flags.thread && (name === "threads" || name === "locals"))
     return link(viewAddress("thread", { name: flags.thread.replace(/^=/, "") }), "See the thread");
   const keys = { "show.tab": name, [`${name}.sort`]: sort };
   const view = Object.keys(rest).length ? undefined : TABBED_REPORTS[name];
-  const address = view ? viewAddress(view, keys) : reportAddress({ name, flags: { ...rest, "rows.sort": sort } });
+  const address = view
+    ? viewAddress(view, keys)
+    : reportAddress({ name, flags: { ...rest, "rows.sort": sort } });
   return link(address, `See ${title[0].toLowerCase()}${title.slice(1)}`);
 }

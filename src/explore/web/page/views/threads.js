@@ -75,7 +75,8 @@ function waitersOf(signal, { question, offset, rows }, row) {
   const list = (whole) => {
     /** @type {string[]} */
     const names = whole.rows[0].waiter_names;
-    const rest = names.length > LISTED_WAITERS ? `Its JSON has all ${counted(names.length, "name")}.` : "";
+    const rest =
+      names.length > LISTED_WAITERS ? `Its JSON has all ${counted(names.length, "name")}.` : "";
     return [element("ul", "stack", ...names.slice(0, LISTED_WAITERS).map(item)), rest];
   };
   return folded(counted(row.waiters, "waiting thread"), () => new Panel(signal).show(one, list));

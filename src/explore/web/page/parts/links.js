@@ -46,8 +46,11 @@ function span(className, text) {
 function javaName(name) {
   const [, word = "", prefix = "", rest] =
     /^(class )?((?:[a-z_][a-z0-9_]*\.)+(?=[A-Z$_]))?(.*)$/s.exec(name) ?? [];
-  const parts = [word && span("faint", word), prefix && span("package", prefix)];
-  return [...parts.filter(Boolean), element("wbr"), inert(rest)];
+  const parts = [
+    word && span("faint", word),
+    prefix && element("span", "package", prefix, element("wbr")),
+  ];
+  return [...parts.filter(Boolean), inert(rest)];
 }
 
 /**

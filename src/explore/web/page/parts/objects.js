@@ -92,8 +92,7 @@ function retainsGrid(signal, at) {
     adapt(answer) {
       if (answer.question.flags?.argument === at)
         whole = answer.rows.reduce((sum, row) => sum + row.retained_bytes, 0);
-      // The report's note on how to open a group is for the command line.
-      return answer.note?.startsWith("--retains") ? { ...answer, note: null } : answer;
+      return answer;
     },
     opensItself: (row, place, depth) =>
       place === 0 &&
@@ -121,6 +120,8 @@ function referrersGrid(signal, id) {
   ];
   return grid(signal, {
     id: "referrers",
+    isTerse: true,
+    hint: "Filter this level",
     question: { name: "referrers", flags: { argument: id } },
     empty: "Nothing refers to it.",
     columns: (answer) => [

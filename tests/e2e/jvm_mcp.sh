@@ -23,7 +23,7 @@ arguments_for() {
             UNION SELECT * FROM (SELECT value FROM vault, entries(field(vault.id, 'byName')) LIMIT 1))
         SELECT format('0x%x', id) AS id FROM near WHERE id" |
         jq -c '[.query.rows[].id, "Confided", "Confided$Vault", "java.lang.String", "char[]",
-                "java.lang.IllegalStateException", "hunter", "heap", "all", "1"]'
+                "java.lang.IllegalStateException", "hunter", "main", "heap", "all", "1"]'
 }
 
 # Each report that the server lists, with each of those if it takes an argument.

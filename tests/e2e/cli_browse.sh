@@ -149,7 +149,7 @@ test_threads_have_frames_locals_and_locks() {
     enter teller
     see '^>.*WAITING .*teller' 'at Browsed.guardVault\(Browsed.java:[0-9]+\)'
     press Enter
-    see '\[Stack\]' 'Browsed.guardVault'
+    see '\[Stack\]' 'Browsed.guardVault' '^ owns .*ReentrantLock +1 waiting' '^ local .*Browsed\$Receipt'
     press Tab
     see '\[Locals\]' 'Browsed\$Receipt'
     press Tab Tab

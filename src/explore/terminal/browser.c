@@ -11,8 +11,8 @@ void browser_say(struct browser *browser, const char *format, ...) {
     va_end(args);
 }
 
-static bool load(struct browser *browser, struct place *place) {
-    if (place_load(place, browser->asker, &browser->canvas))
+static bool load(struct browser *browser, struct place *place, int64_t row) {
+    if (place_load(place, row, browser->asker, &browser->canvas))
         return true;
     browser_say(browser, "Cancelled.");
     return false;
@@ -41,7 +41,7 @@ json_t *browser_reachable(const struct browser *browser, const json_t *link) {
 bool browser_go(struct browser *browser, json_t *link) {
     struct place place = {link};
     struct error err = {0};
-    if (!load(browser, &place) || !VEC_RESERVE(browser->places, 1, &err)) {
+    if (!load(browser, &place, 0) || !VEC_RESERVE(browser->places, 1, &err)) {
         place_free(&place);
         return false;
     }
@@ -56,9 +56,10 @@ bool browser_go(struct browser *browser, json_t *link) {
 }
 
 void browser_back(struct browser *browser) {
+    struct place *place = browser_place(browser);
     if (browser->places.count == 1)
         browser_say(browser, "This is where it began; q quits.");
-    else if (load(browser, browser_place(browser) - 1))
+    else if (load(browser, place - 1, place[-1].cursor))
         pop(browser);
 }
 
@@ -66,15 +67,10 @@ void browser_back(struct browser *browser) {
 void browser_move(struct browser *browser, int64_t row) {
     struct place *place = browser_place(browser);
     int64_t total;
-    do {
-        int64_t before = place->cursor;
+    do
         total = place->total;
-        place->cursor = clamp(row, 0, total - 1);
-        if (!load(browser, place)) {
-            place->cursor = before;
-            return;
-        }
-    } while (!place->items && place->total > total && row >= total);
+    while (load(browser, place, clamp(row, 0, total - 1)) && !place->items &&
+           place->total > total && row >= total);
 }
 
 bool browser_start(struct browser *browser) {

@@ -94,15 +94,8 @@ static bool follow(struct browser *browser, json_t *given) {
 static void show_row(struct browser *browser, int press UNUSED) {
     const struct place *place = browser_place(browser);
     const json_t *row = selected_row(browser);
-    if (!row)
-        return;
-    json_auto_t *items = sheet_of_row(place_columns(place), row),
-                *thread = link_flag(place->link, "threads")
-                              ? link_to_named(place_columns(place), row, "thread")
-                              : NULL;
-    json_object_set(thread, "own_items", items);
-    browser_go(browser, thread ? link_to_tab(thread, &tabs[integer_at(thread, "tab")])
-                               : link_to_sheet("Details", json_incref(items)));
+    if (row)
+        browser_go(browser, link_to_sheet("Details", sheet_of_row(place_columns(place), row)));
 }
 
 static json_t *link_to_search(const char *text) {

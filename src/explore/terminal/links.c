@@ -9,11 +9,11 @@ const struct tab tabs[] = {
     {"object", "Referrers", "referrers", "referrers"},
     {"object", "Paths", "paths", "paths"},
     {"object", "Retained by", "retained-by", "retained-by"},
-    {"class", "Instances", "instances", "instances"},
-    {"class", "Statics", "object", "object"},
+    {"class", "Instances", "instances", "instances", true},
+    {"class", "Statics", "object", "object", true},
     {"class", "Paths", "paths", "paths"},
     {"class", "Allocated at", "sites", "class"},
-    {"thread", "Stack", "threads", "thread"},
+    {"thread", "Stack", "stack", "stack", true},
     {"thread", "Locals", "locals", "thread"},
     {"thread", "Thread-locals", "thread-locals", "thread"},
     {"thread", "All locks", "locks"},
@@ -46,26 +46,25 @@ json_t *link_to_home(const struct home *home) {
     return json_with(link, JSON_MEMBERS({"is_home", json_true()}));
 }
 
-/* After "=" a name is no pattern. An id is none anyway, nor is what --object takes. */
-static json_t *value_for(const struct tab *tab, const char *name) {
-    bool is_exact = !name[0] && is_text(tab->subject, "calls");
-    is_exact |= is_text(tab->subject, "object") || is_text(tab->flag, "object");
-    return json_sprintf("%s%s", is_exact ? "" : "=", name);
+/* After "=" a name is no pattern; what --object takes is none anyway. */
+static json_t *value_for(const json_t *link, const struct tab *tab) {
+    if (text_at(link, "id") && tab->takes_id)
+        return json_string(text_at(link, "id"));
+    bool is_exact = is_text(tab->subject, "calls") || is_text(tab->subject, "object") ||
+                    is_text(tab->flag, "object");
+    return json_sprintf("%s%s", is_exact ? "" : "=", text_at(link, "name"));
 }
 
 json_t *link_to_tab(const json_t *link, const struct tab *tab) {
     bool is_calls = is_text(tab->report, "call-tree");
     json_t *flags = JSON_OBJECT({tab->report, json_string(is_calls ? "all" : "")});
     if (tab->flag)
-        json_object_set_new(flags, tab->flag, value_for(tab, text_at(link, "name")));
+        json_object_set_new(flags, tab->flag, value_for(link, tab));
     if (is_calls && link_flag(link, "weight"))
         json_object_set_new(flags, "weight", json_string(link_flag(link, "weight")));
     return json_with(json_copy((json_t *)link),
                      JSON_MEMBERS({"report", json_string(tab->report)}, {"flags", flags},
-                                  {"tab", json_integer(tab - tabs)}, {"replaces", NULL},
-                                  {"items", is_text(tab->report, "threads")
-                                                ? json_incref(json_object_get(link, "own_items"))
-                                                : NULL}));
+                                  {"tab", json_integer(tab - tabs)}, {"replaces", NULL}));
 }
 
 json_t *link_to_subject(const char *subject, const char *name, const char *title,
@@ -89,7 +88,7 @@ json_t *link_with(const json_t *link, const char *flag, const char *value) {
 
 json_t *link_of_cell(const char *names, const char *text) {
     static const char class_object[] = "class ";
-    if (!text || text[0] == '<') /* such as <unknown> */
+    if (!text || (text[0] == '<' && is_text(names, "class"))) /* such as <synchronized> */
         return NULL;
     if (is_text(names, "class") && strncmp(text, class_object, strlen(class_object)) == 0)
         text += strlen(class_object);
@@ -114,7 +113,14 @@ json_t *link_to_named(const json_t *columns, const json_t *row, const char *name
         if (is_text(text_at(column, "names"), names))
             link = link_of_cell(names, text_at(row, text_at(column, "name")));
     }
-    return link;
+    const char *id = is_text(names, "class") ? text_at(row, "class_id")
+                     : is_text(names, "thread") && json_object_get(row, "serial")
+                         ? text_at(row, "id")
+                         : NULL;
+    if (!link || !id)
+        return link;
+    json_auto_t *known = json_with(link, JSON_MEMBERS({"id", json_string(id)}));
+    return link_to_tab(known, &tabs[integer_at(known, "tab")]);
 }
 
 json_t *link_to_live_objects(const json_t *row) {
@@ -126,6 +132,13 @@ json_t *link_to_live_objects(const json_t *row) {
     json_auto_t *name = json_sprintf("=%s", text_at(row, "class")),
                 *all = link_to_report("Live objects", "allocated-at", json_string_value(traces));
     return link_with(all, "class", json_string_value(name));
+}
+
+json_t *link_to_classes(const json_t *row) {
+    const char *jar = text_at(row, "jar"), *id = text_at(row, "id");
+    if (!integer_at(row, "classes") || (!jar && !json_object_get(row, "pins")))
+        return NULL;
+    return link_to_report(jar ? jar : "Its classes", "classes", jar ? jar : id ? id : "boot");
 }
 
 json_t *link_below(const json_t *link, const json_t *row) {
@@ -169,25 +182,13 @@ static bool has_story(const json_t *columns, const json_t *row) {
     return false;
 }
 
-json_t *link_of_row(const json_t *link, const json_t *columns, const json_t *row) {
-    static const char *const named[] = {"class", "method", "thread"};
-    const char *report = text_at(link, "report");
-    if (is_text(report, "problems"))
-        return link_of_problem(row);
-    if (is_text(report, "retained-by"))
-        return link_to_object_of(row, "retains");
-    if (text_at(row, "open"))
-        return link_below(link, row);
-    if (text_at(row, "caller") || text_at(row, "callee")) {
-        const char *method = text_at(row, is_text(report, "callers") ? "caller" : "callee");
-        return link_to_subject("method", method, method, report);
-    }
-    if (has_story(columns, row) || is_text(report, "threads") ||
-        (text_at(row, "id") && is_text(link_flag(link, "object"), text_at(row, "id"))))
-        return NULL;
+/* What a row is about, in any report. */
+static json_t *link_of_subject(const json_t *columns, const json_t *row) {
+    static const char *const named[] = {"class", "method", "thread", "frame"};
     const char *weight = text_at(row, "weight");
-    json_t *found =
-        is_text(weight, "live") || is_text(weight, "allocated") ? link_to_live_objects(row) : NULL;
+    json_t *found = is_text(weight, "live") || is_text(weight, "allocated")
+                        ? link_to_live_objects(row)
+                        : link_to_classes(row);
     for (size_t i = 0; i < COUNT_OF(named) && !found; i++)
         if (is_text(text_at(row, "kind"), named[i]))
             found = link_of_cell(named[i], text_at(row, named[i]));
@@ -195,6 +196,26 @@ json_t *link_of_row(const json_t *link, const json_t *columns, const json_t *row
     for (size_t i = 0; i < COUNT_OF(named) && !found && !json_object_get(row, "id"); i++)
         found = link_to_named(columns, row, named[i]);
     return found;
+}
+
+json_t *link_of_row(const json_t *link, const json_t *columns, const json_t *row) {
+    const char *report = text_at(link, "report"), *id = text_at(row, "id");
+    if (is_text(report, "problems"))
+        return link_of_problem(row);
+    if (is_text(report, "threads"))
+        return link_to_named(columns, row, "thread");
+    if (is_text(report, "stack") && !is_text(text_at(row, "kind"), "frame"))
+        return link_to_object_of(row, NULL);
+    if (is_text(report, "retained-by"))
+        return link_to_object_of(row, "retains");
+    if (is_text(report, "callers") || is_text(report, "callees")) {
+        const char *method = text_at(row, is_text(report, "callers") ? "caller" : "callee");
+        return link_to_subject("method", method, method, report);
+    }
+    if (text_at(row, "open"))
+        return link_below(link, row);
+    bool is_itself = id && is_text(link_flag(link, "object"), id);
+    return is_itself || has_story(columns, row) ? NULL : link_of_subject(columns, row);
 }
 
 bool question_of_flags(const json_t *flags, struct question *question, struct error *err) {

@@ -4,7 +4,7 @@
  *     "items"            or else a sheet to show: see sheets.h
  *     "subject", "name"  the object, class, thread or method that it is about, which gives it tabs
  *     "tab"              its place in `tabs`
- *     "own_items"        the sheet of a thread's own row, since names need not differ
+ *     "id"               of that class or thread, if it is known, since names need not differ
  *     "is_home"          the trail starts here
  *     "is_popup"         it closes when one of its links is followed
  *     "replaces"         it takes the place of the current one */
@@ -19,6 +19,7 @@
 struct tab {
     const char *subject, *title, *report;
     const char *flag; /* that gets the subject's name; NULL if none does */
+    bool takes_id;    /* in place of the name */
 };
 extern const struct tab tabs[]; /* the last has no subject */
 
@@ -59,6 +60,8 @@ json_t *link_to_object_of(const json_t *row, const char *report);
 json_t *link_to_named(const json_t *columns, const json_t *row, const char *names);
 /* What is still live of the allocation site that a row is; or NULL. */
 json_t *link_to_live_objects(const json_t *row);
+/* The classes of the loader or the jar that a row is; or NULL. */
+json_t *link_to_classes(const json_t *row);
 /* The level below a row of the lazy tree that `link` shows; NULL for a leaf. */
 json_t *link_below(const json_t *link, const json_t *row);
 /* Where Enter leads from a row of the table that `link` shows; NULL if only to its details. */

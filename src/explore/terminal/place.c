@@ -91,17 +91,15 @@ static void take_view(struct place *place, json_t *view, int64_t asked_rows) {
         double amount = json_number_value(json_object_get(json_array_get(rows, i), measure));
         place->largest = amount > place->largest ? amount : place->largest;
     }
-    /* One thread is best shown as its stack. */
-    if (count && (is_true_at(table, "is_list") || (all == 1 && link_flag(place->link, "threads") &&
-                                                   text_at(place->link, "subject"))))
+    if (count && is_true_at(table, "is_list"))
         place->items = sheet_of_row(place_columns(place), json_array_get(rows, 0));
 }
 
-static bool load_page(struct place *place, struct asker asker, int height) {
+static bool load_page(struct place *place, int64_t row, struct asker asker, int height) {
     int64_t rows = only_page_rows(place->link), offset = 0;
     if (!rows) {
         rows = clamp(6 * (int64_t)height, LEAST_PAGE_ROWS, INT32_MAX);
-        offset = clamp(place->cursor - rows / 2, 0, INT64_MAX);
+        offset = clamp(row - rows / 2, 0, INT64_MAX);
     }
     json_auto_t *flags =
         json_with(json_copy(json_object_get(place->link, "flags")),
@@ -119,10 +117,10 @@ static bool load_page(struct place *place, struct asker asker, int height) {
     return err.kind != ERROR_CANCELLED;
 }
 
-static bool has_rows_around(const struct place *place, int height) {
+static bool has_rows_around(const struct place *place, int64_t row, int height) {
     int64_t last = place->total - 1;
-    return place->view && (last < 0 || (place_row(place, clamp(place->cursor - height, 0, last)) &&
-                                        place_row(place, clamp(place->cursor + height, 0, last))));
+    return place->view && (last < 0 || (place_row(place, clamp(row - height, 0, last)) &&
+                                        place_row(place, clamp(row + height, 0, last))));
 }
 
 /* The cursor stays on its item when the width changes. */
@@ -138,17 +136,18 @@ static void wrap_sheet(struct place *place, const struct canvas *canvas) {
         place->cursor++;
 }
 
-bool place_load(struct place *place, struct asker asker, const struct canvas *canvas) {
+bool place_load(struct place *place, int64_t row, struct asker asker, const struct canvas *canvas) {
     if (!place->items && json_is_array(json_object_get(place->link, "items")))
         place->items = json_incref(json_object_get(place->link, "items"));
-    while (!place->items && !place->failure && !has_rows_around(place, canvas->height)) {
-        int64_t wanted = place->cursor;
-        if (!load_page(place, asker, canvas->height))
+    while (!place->items && !place->failure && !has_rows_around(place, row, canvas->height)) {
+        if (!load_page(place, row, asker, canvas->height))
             return false;
-        place->cursor = clamp(wanted, 0, place->total - 1);
-        if (place->cursor == wanted) /* or else there were fewer rows than it seemed */
+        place->cursor = clamp(row, 0, place->total - 1);
+        if (place->cursor == row) /* or else there were fewer rows than it seemed */
             break;
+        row = place->cursor;
     }
+    place->cursor = row;
     if (place->items && (!place->lines || place->lines_width != canvas->width))
         wrap_sheet(place, canvas);
     return true;

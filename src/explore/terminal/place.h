@@ -23,9 +23,10 @@ struct place {
     int lines_width;
 };
 
-/* Gets what a screen around the cursor shows, unless that is in hand. A refusal becomes the place's
- * `failure`. False if the user cancelled, which leaves what was in hand. */
-bool place_load(struct place *place, struct asker asker, const struct canvas *canvas);
+/* Gets what a screen around that row shows, unless it is in hand, and then puts the cursor there. A
+ * refusal becomes the place's `failure`. False if the user cancelled, which leaves what was in
+ * hand. */
+bool place_load(struct place *place, int64_t row, struct asker asker, const struct canvas *canvas);
 /* Lets go of the rows, until they are loaded again. */
 void place_unload(struct place *place);
 void place_free(struct place *place);

@@ -126,16 +126,16 @@ static void add_gap(json_t *items) {
         sheet_add(items, NULL, "", NULL);
 }
 
-/* An allocation site leads on to those of its objects that are still there. */
-static void add_live_objects(json_t *items, const json_t *row) {
-    json_t *link = link_to_live_objects(row);
+/* Takes the link, which may be NULL. */
+static void add_lead(json_t *items, const char *words, json_t *link) {
     if (link)
-        sheet_add(items, "See", "its live objects, and what holds them", link);
+        sheet_add(items, "See", words, link);
 }
 
 json_t *sheet_of_row(const json_t *columns, const json_t *row) {
     json_t *items = json_array();
-    add_live_objects(items, row);
+    add_lead(items, "its live objects, and what holds them", link_to_live_objects(row));
+    add_lead(items, "its classes", link_to_classes(row));
     for (size_t i = 0; i < json_array_size(columns); i++) {
         struct column column = column_in_view(json_array_get(columns, i));
         if (column.heading && !column_is_detail(&column))

@@ -7,10 +7,9 @@
 
 /* A line that the user is typing. */
 struct prompt {
-    const char *label; /* NULL if there is none */
-    const char *flag;  /* that gets the text */
-    json_t *link;      /* that has the flag */
-    char text[512];
+    json_t *link;     /* NULL unless one is being typed */
+    const char *flag; /* of the link, that gets the text */
+    char label[64], text[512];
 };
 
 struct browser {

@@ -349,7 +349,7 @@ void draw_browser(struct browser *browser) {
     draw_place(browser);
     if (canvas->height < 2)
         return;
-    if (browser->prompt.label)
+    if (browser->prompt.link)
         draw_prompt(canvas, last, &browser->prompt);
     else if (browser->message[0])
         canvas_put(canvas, &last, browser->message, INK_WARNING);

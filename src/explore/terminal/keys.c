@@ -1,6 +1,7 @@
 #include "explore/terminal/keys.h"
 
 #include "explore/terminal/menus.h"
+#include "explore/terminal/prompt.h"
 
 static const json_t *selected_row(const struct browser *browser) {
     return place_row(browser_place(browser), browser_place(browser)->cursor);
@@ -9,57 +10,6 @@ static const json_t *selected_row(const struct browser *browser) {
 /* Takes the link. */
 static void go_instead(struct browser *browser, json_t *link) {
     browser_go(browser, json_with(link, JSON_MEMBERS({"replaces", json_true()})));
-}
-
-/* --- Typing --- */
-
-/* Takes the link, of which `flag` gets the text. */
-static void start_prompt(struct browser *browser, const char *label, json_t *link,
-                         const char *flag) {
-    json_decref(browser->prompt.link);
-    browser->prompt = (struct prompt){label, flag, link};
-}
-
-static json_t *sheet_matching(const json_t *link, const char *text) {
-    const json_t *all = json_object_get(link, "items");
-    json_t *items = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        json_t *item = json_array_get(all, i);
-        if (strcasestr(text_at(item, "text"), text) ||
-            (text_at(item, "label") && strcasestr(text_at(item, "label"), text)))
-            json_array_append(items, item);
-    }
-    if (!json_array_size(items))
-        sheet_add(items, NULL, "No line has that text.", NULL);
-    return json_with(json_copy((json_t *)link), JSON_MEMBERS({"items", items}, {"replaces", NULL}));
-}
-
-static json_t *link_typed(const struct prompt *prompt) {
-    if (json_is_array(json_object_get(prompt->link, "items")))
-        return sheet_matching(prompt->link, prompt->text);
-    return json_with(
-        link_with(prompt->link, prompt->flag, prompt->text),
-        JSON_MEMBERS({"replaces", json_boolean(is_true_at(prompt->link, "replaces"))}));
-}
-
-static void type(struct browser *browser, int press) {
-    struct prompt *prompt = &browser->prompt;
-    size_t length = strlen(prompt->text);
-    if (press == PRESS_ENTER || press == PRESS_ESCAPE || press == CONTROL('C')) {
-        json_t *link = press == PRESS_ENTER && length ? link_typed(prompt) : NULL;
-        start_prompt(browser, NULL, NULL, NULL);
-        if (link)
-            browser_go(browser, link);
-    } else if (press == PRESS_BACKSPACE) {
-        while (length && (prompt->text[--length] & 0xC0) == 0x80)
-            continue;
-        prompt->text[length] = '\0';
-    } else if (press == CONTROL('U')) {
-        prompt->text[0] = '\0';
-    } else if (press >= ' ' && press <= UINT8_MAX && length + 1 < sizeof prompt->text) {
-        prompt->text[length] = (char)press;
-        prompt->text[length + 1] = '\0';
-    }
 }
 
 /* --- Following links --- */
@@ -85,7 +35,7 @@ static bool follow(struct browser *browser, json_t *given) {
     json_t *link = browser_reachable(browser, given);
     json_decref(given);
     if (link && text_at(link, "asks") && !link_flag(link, text_at(link, "report"))[0])
-        start_prompt(browser, text_at(link, "asks"), link, text_at(link, "report"));
+        prompt_start(browser, text_at(link, "asks"), link, text_at(link, "report"));
     else if (link && browser_go(browser, link))
         prefer_entries(browser);
     return link != NULL;
@@ -213,12 +163,12 @@ static void search_here(struct browser *browser, int press UNUSED) {
         json_with(json_copy(place->link),
                   JSON_MEMBERS({"items", json_incref(place->items)},
                                {"replaces", json_boolean(link_flag(place->link, "match"))}));
-    start_prompt(browser, place->items ? "Show the lines with" : "Show the rows with", link,
+    prompt_start(browser, place->items ? "Show the lines with" : "Show the rows with", link,
                  "match");
 }
 
 static void search_file(struct browser *browser, int press UNUSED) {
-    start_prompt(browser, "Find a class, thread, method or id", link_to_search(""), "search");
+    prompt_start(browser, "Find a class, thread, method or id", link_to_search(""), "search");
 }
 
 static void sort(struct browser *browser, int press UNUSED) {
@@ -244,7 +194,7 @@ static void toggle_values(struct browser *browser, int press UNUSED) {
 static void group(struct browser *browser, int press UNUSED) {
     const json_t *link = browser_place(browser)->link;
     if (link_flag(link, "instances"))
-        start_prompt(browser, "Group by a field, a.b.c, or this", link_with(link, "match", NULL),
+        prompt_start(browser, "Group by a field, a.b.c, or this", link_with(link, "match", NULL),
                      "group-by");
     else
         browser_say(browser, "Only a class's instances can be grouped.");
@@ -369,8 +319,8 @@ void keys_press(struct browser *browser, int press) {
     browser->message[0] = '\0';
     if (press == PRESS_HANG_UP)
         browser->is_done = true;
-    else if (browser->prompt.label)
-        type(browser, press);
+    else if (browser->prompt.link)
+        prompt_press(browser, press);
     else if (binding)
         binding->act(browser, press);
     else

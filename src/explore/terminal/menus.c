@@ -15,9 +15,11 @@ static json_t *link_in_menu(const struct report *report) {
     for (const struct home *home = homes; home->title; home++)
         if (is_text(home->report, report->name))
             return link_to_home(home);
-    return json_with(
-        link_to_report(report->title, report->name, ""),
-        JSON_MEMBERS({"is_home", json_true()}, {"asks", json_string(report->argument)}));
+    return json_with(link_to_report(report->title, report->name, ""),
+                     JSON_MEMBERS({"is_home", json_true()},
+                                  {"asks", report->argument ? json_sprintf("--%s %s", report->name,
+                                                                           report->argument)
+                                                            : NULL}));
 }
 
 json_t *menu_of_reports(const struct browser *browser) {

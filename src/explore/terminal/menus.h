@@ -3,7 +3,7 @@
 
 #include "explore/terminal/browser.h"
 
-/* The link of a report that takes an argument has "asks": the name of that. */
+/* The link of a report that takes an argument has "asks": the label of a prompt for it. */
 json_t *menu_of_reports(const struct browser *browser);
 json_t *menu_of_orders(const struct place *place);
 json_t *menu_of_weights(const struct browser *browser);

@@ -96,8 +96,8 @@ static bool sheet_says(const json_t *items, const char *text) {
 static struct short_text label_of(const struct column *column) {
     struct short_text label;
     snprintf(label.text, sizeof label.text, "%s", column->heading ? column->heading : column->name);
-    for (char *at = label.text; *at; at++)
-        *at = *at == '_' ? ' ' : *at;
+    for (char *at; (at = strchr(label.text, '_'));)
+        *at = ' ';
     if (label.text[0] >= 'a' && label.text[0] <= 'z')
         label.text[0] -= 'a' - 'A';
     return label;

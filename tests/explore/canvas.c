@@ -29,6 +29,7 @@ TEST(a_name_loses_only_as_much_as_it_must_and_keeps_its_end) {
     ck_assert_str_eq(shown(canvas_put_name, name, 42, false),
                      "j.util.concurrent.ConcurrentHashMap$Node");
     ck_assert_str_eq(shown(canvas_put_name, name, 28, false), "j.u.c.ConcurrentHashMap$Node");
+    ck_assert_str_eq(shown(canvas_put_name, name, 27, false), "…ConcurrentHashMap$Node");
     ck_assert_str_eq(shown(canvas_put_name, name, 13, false), "…HashMap$Node");
     ck_assert_str_eq(shown(canvas_put_name, "com.shop.Cart (held by Shop.carts)", 22, false),
                      "c.s.Cart (held by Sho…");

@@ -168,6 +168,17 @@ static void drop_file_name(char *frame) {
     }
 }
 
+/* What is left of a name without its first `excess` columns, or the stumps of its packages. */
+static const char *end_of(const struct canvas *canvas, const char *name, int excess) {
+    for (struct glyph glyph; *name && excess > 0; name += glyph.bytes) {
+        glyph = next_glyph(canvas, name);
+        excess -= glyph.width;
+    }
+    while (name[0] == '.' || (name[0] && name[1] == '.' && name[-1] == '.'))
+        name++;
+    return name;
+}
+
 static void put_shortened(struct canvas *canvas, struct strip *strip, const char *name,
                           enum ink ink) {
     enum { LEAST_WITH_HEAD = 48 };
@@ -184,10 +195,7 @@ static void put_shortened(struct canvas *canvas, struct strip *strip, const char
         int head = strip->width < LEAST_WITH_HEAD ? 0 : strip->width / 4;
         put_start(canvas, strip, name, strip->width - head, ink);
         put_start(canvas, strip, "…", 0, ink);
-    }
-    for (struct glyph glyph; *name && width > strip->width; name += glyph.bytes) {
-        glyph = next_glyph(canvas, name);
-        width -= glyph.width;
+        name = end_of(canvas, name, width - strip->width);
     }
     put_start(canvas, strip, name, 0, ink);
 }

@@ -110,7 +110,7 @@ static bool is_uniform(const json_t *rows, const char *key) {
     return json_array_size(rows) >= MANY;
 }
 
-static enum need need_of(const struct shown *shown, const json_t *rows) {
+static enum need need_of(const struct shown *shown, const json_t *rows, const json_t *link) {
     const struct column *column = &shown->column;
     if (shown->bar || shown->arrow[0] || is_text(column->name, "key"))
         return ESSENTIAL;
@@ -119,7 +119,9 @@ static enum need need_of(const struct shown *shown, const json_t *rows) {
                        !json_object_get(json_array_get(rows, 0), "open")
                    ? USEFUL
                    : ESSENTIAL;
-    if (column->flags & OPTIONAL || column->type == COL_ID)
+    const char *first = text_at(json_array_get(rows, 0), column->name);
+    bool is_subject = first && is_text(text_at(link, "name"), first);
+    if (column->flags & OPTIONAL || column->type == COL_ID || is_subject)
         return column->type == COL_PERCENT ? USEFUL : SPARE;
     return WANTED;
 }
@@ -142,7 +144,7 @@ static void lay_out(struct layout *layout, const struct place *place, const stru
                                  shown.width, INT32_MAX);
         if (is_text(measure, shown.column.name))
             shown.bar = 1 + (int)clamp(canvas->width / 8, 0, 20);
-        shown.need = need_of(&shown, rows);
+        shown.need = need_of(&shown, rows, place->link);
         layout->columns[layout->count++] = shown;
     }
     fit(layout);

@@ -95,12 +95,13 @@ TEST(scrolling_meets_each_row_once_and_holds_only_a_page) {
 TEST(the_way_back_ends_on_the_same_screen_however_far_it_was) {
     AUTO_RIG struct rig *rig = rig_new();
     char *before = press(rig, TO_THE_ARRAY "G\002\002kkk");
+    size_t depth = rig->browser.places.count;
     press(rig, "\nrpd1234o3\n\n");
     size_t loaded = 0;
     for (size_t i = 0; i < rig->browser.places.count; i++)
         loaded += rig->browser.places.items[i].view != NULL;
     ck_assert_uint_le(loaded, 8);
-    while (!link_flag(browser_place(&rig->browser)->link, "entries"))
+    for (size_t i = rig->browser.places.count; i > depth; i--)
         press(rig, "h");
     ck_assert_str_eq(press(rig, ""), before);
 }

@@ -163,7 +163,7 @@ test_the_menu_has_the_other_reports() {
     press m /
     enter 'their values'
     press Enter
-    see '^ --instances CLASS:'
+    see '^ --instances CLASS.*:'
     enter 'Browsed$Receipt'
     see '^>.*Browsed\$Receipt' ' 1 of 1 '
     press m /

@@ -120,7 +120,8 @@ static enum need need_of(const struct shown *shown, const json_t *rows, const js
                    ? USEFUL
                    : ESSENTIAL;
     const char *first = text_at(json_array_get(rows, 0), column->name);
-    bool is_subject = first && is_text(text_at(link, "name"), first);
+    bool is_subject =
+        first && is_text(column->name, "method") && is_text(text_at(link, "name"), first);
     if (column->flags & OPTIONAL || column->type == COL_ID || is_subject)
         return column->type == COL_PERCENT ? USEFUL : SPARE;
     return WANTED;

@@ -6,14 +6,11 @@
 static void bind(const struct runner *runner, sqlite3_stmt *stmt, int index) {
     const struct request *request = runner->request;
     const char *name = sqlite3_bind_parameter_name(stmt, index) + 1, *text = runner->argument;
-    bool may_merge_rows =
-        query_pages_itself(runner) || !(request->sort || runner->match || request->offset);
+    bool may_merge_rows = !(request->sort || runner->match || request->offset);
     for (int filter = 0; filter < FILTER_LIMIT; filter++)
         text = strcmp(name, filter_names[filter]) == 0 ? request->filters[filter] : text;
     if (strcmp(name, "rows") == 0)
         sqlite3_bind_int64(stmt, index, may_merge_rows ? runner->limit : 0);
-    else if (strcmp(name, "offset") == 0)
-        sqlite3_bind_int64(stmt, index, query_pages_itself(runner) ? runner->offset : 0);
     else if (strcmp(name, "people") == 0)
         sqlite3_bind_int(stmt, index, runner->out->format->for_people);
     else if (strcmp(name, "values") == 0)

@@ -105,7 +105,7 @@ static int64_t write_results(struct runner *runner, sqlite3_stmt *rows, struct m
 /* These two write one page, and return how many rows there are besides. `match` may be NULL. */
 static int64_t write_queried_rows(struct runner *runner, struct match *match) {
     const struct report *report = runner->report;
-    bool is_paged = !match && !runner->leaders && !query_pages_itself(runner);
+    bool is_paged = !match && !runner->leaders;
     AUTO_STMT sqlite3_stmt *rows = prepare_report_sql(runner, rows_sql(runner, is_paged));
     if (error_is_set(runner->err))
         return 0;
@@ -192,7 +192,7 @@ static bool wants_leaders(const struct runner *runner) {
     const struct request *request = runner->request;
     const struct report *report = runner->report;
     return runner->out->format->is_page && request->is_default_limit && !runner->sort &&
-           !request->offset && !report->tree_order && !report->limits_itself &&
+           !request->offset && !report->tree_order &&
            (!report->reads_objects || report->in_page || request->old);
 }
 

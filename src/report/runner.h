@@ -30,11 +30,6 @@ struct runner {
     const char *listed_remark; /* likewise, of having no rows */
 };
 
-/* Whether the report's query makes the page. It cannot if every row must be looked at. */
-static inline bool query_pages_itself(const struct runner *runner) {
-    return runner->report->limits_itself && !runner->sort && !runner->match;
-}
-
 /* rows.c. Writes one page, and returns how many rows there are besides. */
 int64_t write_rows(struct runner *runner);
 

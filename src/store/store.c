@@ -27,28 +27,67 @@ static struct chunk *new_chunk(size_t count, size_t item_size, struct error *err
     return chunk || error_no_memory(err) ? chunk : NULL;
 }
 
-static struct chunk *chunk_of_values(const uint64_t *values, size_t count, struct error *err) {
-    uint64_t least = UINT64_MAX, most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = min_u64(least, values[i]);
-        most = max_u64(most, values[i]);
+/* The loops below go by blocks of a fixed length, which compilers turn into vector code. */
+enum { BLOCK = 32 };
+_Static_assert(INT_STREAM_BATCH % BLOCK == 0, "the values are padded to whole blocks");
+
+/* False unless all the values are within 32 bits of the first, where they are quick to compare. */
+static bool find_range(const uint64_t *values, size_t count, uint64_t *least, uint64_t *range) {
+    uint64_t first = values[0], beyond = 0;
+    int32_t low = 0, high = 0;
+    for (const uint64_t *block = values; block < values + count; block += BLOCK) {
+        for (size_t i = 0; i < BLOCK; i++) {
+            int32_t distance = (int32_t)(block[i] - first);
+            beyond |= block[i] - first + 0x80000000;
+            low = distance < low ? distance : low;
+            high = distance > high ? distance : high;
+        }
     }
-    uint64_t range = most - least;
+    *least = first + (uint64_t)(int64_t)low;
+    *range = (uint64_t)((int64_t)high - low);
+    return beyond <= UINT32_MAX;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type */
+#define NARROW(type)                                                                               \
+    for (size_t start = 0; start < count; start += BLOCK)                                          \
+        for (size_t i = 0; i < BLOCK; i++)                                                         \
+    ((type *)data + start)[i] = (type)((values + start)[i] - least)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static void narrow(void *restrict data, const uint64_t *restrict values, size_t count,
+                   uint64_t least, uint8_t width) {
+    if (width == 1)
+        NARROW(uint8_t);
+    else if (width == 2)
+        NARROW(uint16_t);
+    else if (width == 4)
+        NARROW(uint32_t);
+    else
+        NARROW(uint64_t);
+}
+
+static struct chunk *chunk_of_values(uint64_t *values, size_t count, struct error *err) {
+    size_t padded = round_up(count, BLOCK);
+    uint64_t least, range;
+    for (size_t i = count; i < padded; i++)
+        values[i] = values[0];
+    if (!find_range(values, padded, &least, &range)) {
+        uint64_t most = least = values[0];
+        for (size_t i = 0; i < count; i++) {
+            least = min_u64(least, values[i]);
+            most = max_u64(most, values[i]);
+        }
+        range = most - least;
+    }
     uint8_t width = range <= UINT8_MAX ? 1 : range <= UINT16_MAX ? 2 : range <= UINT32_MAX ? 4 : 8;
-    struct chunk *chunk = new_chunk(count, width, err);
+    struct chunk *chunk = new_chunk(padded, width, err);
     if (!chunk)
         return NULL;
+    chunk->count = (uint32_t)count;
     chunk->width = width;
     chunk->base = least;
-    void *data = chunk->data;
-    for (size_t i = 0; width == 1 && i < count; i++)
-        ((uint8_t *)data)[i] = (uint8_t)(values[i] - least);
-    for (size_t i = 0; width == 2 && i < count; i++)
-        ((uint16_t *)data)[i] = (uint16_t)(values[i] - least);
-    for (size_t i = 0; width == 4 && i < count; i++)
-        ((uint32_t *)data)[i] = (uint32_t)(values[i] - least);
-    for (size_t i = 0; width == 8 && i < count; i++)
-        ((uint64_t *)data)[i] = values[i] - least;
+    narrow(chunk->data, values, padded, least, width);
     return chunk;
 }
 

@@ -33,7 +33,7 @@ id_from() {
 
 # FILE CLASS
 time_reports() {
-    local db=$1.db report largest deepest list
+    local db=$1.db report largest deepest living list
     rm -f "$db"
     cpu_of import hprof-import "$1"
     largest=$(id_from "$db" 'SELECT id FROM object ORDER BY retained_bytes DESC LIMIT 1')
@@ -41,6 +41,8 @@ time_reports() {
         WHERE name = 'java.util.ArrayList' ORDER BY object.retained_bytes DESC LIMIT 1")
     deepest=$(id_from "$db" "SELECT min(object.id) AS id FROM class JOIN object ON class_id = class.id
         WHERE class.id = (SELECT id FROM class WHERE NOT name GLOB '*]' ORDER BY objects DESC LIMIT 1)")
+    living=$(id_from "$db" "SELECT min(id) AS id FROM object WHERE reachability != 'unreachable'
+        AND class_id = (SELECT id FROM class WHERE NOT name GLOB '*]' ORDER BY reachable_objects DESC LIMIT 1)")
     for report in top problems leaks dominators histogram threads loaders locals thread-locals \
         queues locks jars off-heap waste html; do
         cpu_of "--$report" hprof-report "--$report" "$db"
@@ -51,6 +53,14 @@ time_reports() {
     cpu_of '--paths ID' hprof-report --paths "$deepest" "$db"
     cpu_of --object hprof-report --object "$deepest" "$db"
     cpu_of --entries hprof-report --entries "$list" "$db"
+    cpu_of '--retains heap' hprof-report --retains heap "$db"
+    cpu_of --retains hprof-report --retains "$largest" "$db"
+    cpu_of '--retains LIST' hprof-report --retains "$list" --values "$db"
+    cpu_of --retained-by hprof-report --retained-by "$living" "$db"
+    cpu_of --referrers hprof-report --referrers "$deepest" "$db"
+    cpu_of --search hprof-report --search a --values "$db"
+    cpu_of --classes hprof-report --classes all "$db"
+    cpu_of --stack hprof-report --stack main "$db"
     cpu_of --instances hprof-report --instances "$2" "$db"
     cpu_of --under hprof-report --dominators --histogram --under "$largest" "$db"
     cpu_of --fail-on-class hprof-report --fail-on-class "$2" "$db"

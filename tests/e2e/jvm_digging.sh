@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2016 # classes have $ in their names
-# --entries, --instances, --object and --locals --values, on what Digging.java plants.
+# --entries, --object, --retains and the other reports for digging, on what Digging.java plants.
 on_each_jdk
 
 dump_digging() {
@@ -83,4 +83,58 @@ test_locals_show_values_only_on_request() {
     run 0 hprof-report --locals --values --top 0 db
     expect_match "$OUT" b-secret
     refused 'only to --locals' hprof-report --values db
+}
+
+test_the_tree_folds_a_map_and_a_chain() {
+    copy_digging
+    run 0 hprof-report --retains "$(static SIZES)" --json db
+    expect_json 'row("retains"; "field"; "[value]") | [.class, .objects, .retained_bytes]' \
+        '["byte[]", 1000, ([range(1000) | 16 + 8 * .] | add)]'
+    expect_json '[.retains.rows[] | select(.folded).objects] | sort' '[1, 1000]'
+    local values largest
+    values=$(jq -r '.retains.rows[0].open' "$OUT")
+    run 0 hprof-report --retains "$values" --json db
+    expect_json '[.retains.rows[] | .key, .value | values]' '[]'
+    run 0 hprof-report --retains "$values" --values --json db
+    expect_json '.retains | [.rows[0].key, .rows[0].items, .omitted]' '["k857", 7992, 980]'
+    largest=$(jq -r '.retains.rows[0].id' "$OUT")
+    run 0 hprof-report --retained-by "$largest" --json db
+    expect_json '.["retained-by"].rows | [.[0].class_object, .[1].field, .[1].items, .[-1].field]' \
+        '["Digging", "SIZES", 1000, "[value]"]'
+    run 0 hprof-report --retains "$(static SIZES)" --values --match 'k857 byte[]' --json db
+    expect_json '[.retains.rows[].id]' "[\"$largest\"]"
+    run 0 hprof-report --retains "$(static chain)" --json db
+    expect_json 'row("retains"; "field"; "<chain>").objects' 999
+    refused 'names no row' hprof-report --retains "heap/$largest" db
+    refused 'no object has the id' hprof-report --retains 0x1/ db
+}
+
+test_a_search_leads_to_a_local_and_its_thread() {
+    copy_digging
+    run 0 hprof-report --search B-SECRET --json db
+    expect_json '.search.rows' '[]'
+    run 0 hprof-report --search B-SECRET --values --json db
+    expect_json '[.search.rows[].value]' '["b-secret"]'
+    local secret
+    secret=$(jq -r '.search.rows[0].id' "$OUT")
+    run 0 hprof-report --referrers "$secret" --json db
+    expect_json '.referrers.rows[0] | [.on_path, .root, .thread]' '[true, "java_frame", "main"]'
+    run 0 hprof-report --stack "$(jq -r '.referrers.rows[0].id' "$OUT")" --values --json db
+    expect_json '[row("stack"; "id"; "'"$secret"'") | select(.method == "Digging.idle").value]' '["b-secret"]'
+    run 0 hprof-report --stack main --top 0 --json db
+    expect_no_match "$OUT" b-secret
+    expect_json '[row("stack"; "kind"; "frame")][-1].method' '"Digging.main"'
+    refused 'no thread has' hprof-report --stack mai db
+}
+
+test_a_loader_leads_to_its_classes_and_their_instances() {
+    copy_digging
+    run 0 hprof-report --search link --json db
+    expect_json '.search.rows[0] | [.name, .objects]' '["Digging$Link", 1000]'
+    run 0 hprof-report --classes "$(jq -r '.search.rows[0].loader_id' "$OUT")" --class 'Digging*' --json db
+    expect_json 'row("classes"; "class"; "Digging") | [.objects, .static_bytes > 4000000]' '[0, true]'
+    run 0 hprof-report --classes "$(jq -r '.classes.rows[0].jar' "$OUT")" --class 'Digging$Link' --json db
+    run 0 hprof-report --instances "$(jq -r '.classes.rows[0].class_id' "$OUT")" --json db
+    expect_json '.instances.omitted' 980
+    refused 'no class is from a jar' hprof-report --classes absent.jar db
 }

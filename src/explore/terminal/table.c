@@ -11,7 +11,8 @@ enum {
     INDENT = 2,
     ROOMY_TEXT = 44,
     FAIR_TEXT = 32,
-    NARROWEST_TEXT = 12
+    NARROWEST_TEXT = 12,
+    SPARSE_SHARE = 3
 };
 
 /* A column goes before those that are needed more. */
@@ -23,6 +24,7 @@ struct layout {
         const char *arrow; /* after the heading of the one that it is sorted by; or "" */
         int width, bar;    /* the bar comes after the cell, and includes a space */
         enum need need;
+        bool is_sparse; /* few rows have a value, so it gets less room */
     } columns[MOST_COLUMNS];
     int count, width;
     bool is_tree, is_lazy;
@@ -32,7 +34,7 @@ static int indent_of(const struct layout *layout, const struct column *column, c
     if (column->type != COL_NAME)
         return 0;
     int64_t depth = layout->is_tree ? clamp(integer_at(row, "depth"), 0, 1000) : 0;
-    return INDENT * ((int)depth + layout->is_lazy);
+    return INDENT * ((int)depth + layout->is_lazy + is_text(text_at(row, "kind"), "local"));
 }
 
 /* 0 if no row has a value. */
@@ -49,7 +51,15 @@ static int widest_cell(const struct layout *layout, const struct column *column,
     return widest;
 }
 
+static bool is_sparse(const json_t *rows, const char *key) {
+    size_t filled = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        filled += !json_is_null(json_object_get(json_array_get(rows, i), key));
+    return filled * SPARSE_SHARE < json_array_size(rows);
+}
+
 static int width_within(const struct shown *shown, int text_limit) {
+    text_limit = shown->is_sparse ? (text_limit + SPARSE_SHARE - 1) / SPARSE_SHARE : text_limit;
     return column_is_text(&shown->column) && shown->width > text_limit ? text_limit : shown->width;
 }
 
@@ -83,15 +93,11 @@ static void fit(struct layout *layout) {
     drop_columns(layout, FAIR_TEXT, USEFUL);
     drop_columns(layout, NARROWEST_TEXT, WANTED);
     narrow_bar(layout, NARROWEST_TEXT, 0);
-    int limit = layout->width;
+    int limit = SPARSE_SHARE * layout->width;
     while (limit > 1 && excess(layout, limit) > 0)
         limit--;
-    int spare = -excess(layout, limit);
-    for (int i = layout->count; i-- > 0;) {
-        int before = layout->columns[i].width;
-        layout->columns[i].width = width_within(&layout->columns[i], limit + (spare > 0));
-        spare -= layout->columns[i].width < before || layout->columns[i].width > limit;
-    }
+    for (int i = 0; i < layout->count; i++)
+        layout->columns[i].width = width_within(&layout->columns[i], limit);
 }
 
 static const char *arrow_of(const struct place *place, const json_t *column) {
@@ -145,6 +151,7 @@ static void lay_out(struct layout *layout, const struct place *place, const stru
                                  shown.width, INT32_MAX);
         if (is_text(measure, shown.column.name))
             shown.bar = 1 + (int)clamp(canvas->width / 8, 0, 20);
+        shown.is_sparse = is_sparse(rows, shown.column.name);
         shown.need = need_of(&shown, rows, place->link);
         layout->columns[layout->count++] = shown;
     }
@@ -172,7 +179,7 @@ static void draw_cell(struct canvas *canvas, struct strip strip, const struct la
     strip.width -= indent;
     /* Of a value or a field's name the start says most, and it has no packages to shorten. */
     bool is_value = is_text(column->name, "value") || is_text(column->name, "text") ||
-                    is_text(column->name, "key") ||
+                    is_text(column->name, "detail") || is_text(column->name, "key") ||
                     (is_text(column->name, "name") && column->type == COL_TEXT);
     (is_value ? canvas_put : canvas_put_name)(canvas, &strip, text, INK_PLAIN);
 }

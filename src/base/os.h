@@ -10,9 +10,6 @@ void *os_pages_map(size_t bytes);
 void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes);
 void os_pages_drop(void *pages, size_t bytes); /* their content is lost */
 void os_pages_unmap(void *pages, size_t bytes);
-/* Returns to the system what malloc holds that has been freed. */
-void os_give_back_memory(void);
-
 /* Pages that are a file's, which os_pages_grow extends once the file has grown. */
 void *os_pages_of_file(int fd, size_t bytes);
 /* A file that vanishes with its descriptor, however the process ends. -1 on failure. */

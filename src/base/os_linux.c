@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <malloc.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
@@ -27,10 +26,6 @@ void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes) {
 
 void os_pages_drop(void *pages, size_t bytes) {
     madvise(pages, bytes, MADV_DONTNEED);
-}
-
-void os_give_back_memory(void) {
-    malloc_trim(0);
 }
 
 void *os_pages_of_file(int fd, size_t bytes) {

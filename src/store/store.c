@@ -287,7 +287,7 @@ void store_rest(struct store *store) {
     store->room_bytes = room;
     make_room(store);
     if (was_busy)
-        os_give_back_memory();
+        os_trim_heap();
 }
 
 struct store *store_open(sqlite3 *db, struct error *err) {

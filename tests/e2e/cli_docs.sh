@@ -101,7 +101,7 @@ test_named_paths_and_flags_exist() {
 # reports_of TOOL: the flag of each report, with an argument if it takes one.
 reports_of() {
     "$1" --help | sed -nE '/^Reports/,/^$/s/^  (--[a-z-]+( [A-Z|]+)?).*/\1/p' |
-        sed -E "s/ PATH/ all/; s/ TRACE/ 0/; s/ (PATTERN|ID\|CLASS|CLASS)/ com.shop.Cart/; s/ ID/ $(
+        sed -E "s/ (PATH|LOADER\|JAR)/ all/; s/ THREAD/ main/; s/ CLASS\|ID/ CLASS/; s/ TRACE/ 0/; s/ (PATTERN|ID\|CLASS|CLASS)/ com.shop.Cart/; s/ ID/ $(
             hprof-report --instances 'byte[]' --json dump.hprof | jq -r '.instances.rows[0].id')/"
 }
 

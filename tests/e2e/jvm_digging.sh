@@ -138,3 +138,16 @@ test_a_loader_leads_to_its_classes_and_their_instances() {
     expect_json '.instances.omitted' 980
     refused 'no class is from a jar' hprof-report --classes absent.jar db
 }
+
+test_a_thread_leads_to_its_lock_and_who_waits() {
+    start_java Browsed
+    run_jcmd 'GC.heap_dump dump.hprof'
+    run 0 hprof-report --locks --json dump.hprof
+    local waiter
+    waiter=$(jq -r '.locks.rows[] | select(.owner == "teller").waiter_names[0]' "$OUT")
+    run 0 hprof-report --stack "=$waiter" --json dump.hprof
+    expect_json 'row("stack"; "kind"; "waits").owner' '"teller"'
+    run 0 hprof-report --stack "$(jq -r '.stack.rows[1].owner_id' "$OUT")" --json dump.hprof
+    expect_json '[.stack.rows[0].thread, (row("stack"; "kind"; "owns") | .class, .waiters)]' \
+        '["teller", "java.util.concurrent.locks.ReentrantLock", 1]'
+}

@@ -65,7 +65,7 @@ static void list_loaders(struct listing *listing) {
     struct objects *objects = listing->objects;
     CLEANUP(loaders_free) struct loaders loaders = {{{listing->analysis}}};
     find_loaders(&loaders);
-    if (listing->for_people && objects->has_roots)
+    if (listing->for_people && objects->has_roots && !listing->match)
         fold_loaders(&loaders);
     for (size_t i = 0; i < loaders.all.count && objects_ok(objects); i++) {
         const struct loader *loader = &loaders.all.items[i];

@@ -48,6 +48,12 @@ static struct tree tree_at(struct listing *listing, uint32_t node) {
     return (struct tree){listing, objects, live_bytes_of(objects), fold_of(objects, node)};
 }
 
+static bool has_tree(struct listing *listing) {
+    if (!listing->objects->has_roots && listing->objects->nodes)
+        listing->remark = "There is no dominator tree, since the dump has no roots.";
+    return listing->objects->has_roots;
+}
+
 static json_t *parent_text(const struct tree *tree) {
     return tree->fold.node ? json_id_of(tree->objects, tree->fold.node) : json_string(TOP);
 }
@@ -205,7 +211,7 @@ static void pick_members(const struct tree *tree, const struct level_row *rows, 
 static void list_retained(struct listing *listing) {
     struct place place = place_named(listing->objects, listing->argument);
     struct tree tree = tree_at(listing, place.parent);
-    if (!listing->objects->has_roots)
+    if (!has_tree(listing))
         return;
     tree.level = level_of(listing->analysis, place.parent);
     const struct level_row *row = place.member ? row_with(&tree, place.member) : NULL;
@@ -253,6 +259,7 @@ const struct report retains_report = {
     .absent = NO_HEAP,
     .reads_objects = true,
     .takes_values = true,
+    .rests_on_paths = true,
 };
 
 /* How many of the nodes, from the first on, the tree's level folds. The last is never folded. */
@@ -284,7 +291,7 @@ static void list_dominators(struct listing *listing) {
     struct place place = place_named(objects, listing->argument);
     struct tree tree = tree_at(listing, NO_NODE);
     u32_vec route = {0};
-    for (uint32_t node = objects->has_roots ? place.parent : NO_NODE;
+    for (uint32_t node = has_tree(listing) ? place.parent : NO_NODE;
          node && route.count < objects->nodes && objects_ok(objects) && PUSH(objects, route, node);)
         node = dominator_above(objects, node);
     reverse_route(&route, 0);
@@ -321,4 +328,5 @@ const struct report retained_by_report = {
     .absent = NO_HEAP,
     .reads_objects = true,
     .takes_values = true,
+    .rests_on_paths = true,
 };

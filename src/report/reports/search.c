@@ -97,7 +97,7 @@ static void list_found(struct listing *listing) {
     list_names(listing, text);
     if (listing->request->shows_values)
         list_strings(listing, text);
-    else if (objects->nodes && !node)
+    else if (objects->nodes && !node && listing->is_text)
         snprintf(listing->note, sizeof listing->note, "--values searches the text of strings too.");
 }
 
@@ -107,7 +107,7 @@ const struct report search_report = {
     .help = "classes, threads and methods by name, an object by id; with --values, strings too",
     .argument = "TEXT",
     .columns = (const struct column[]){{"kind", COL_TEXT, "Kind"},
-                                       {"retained_bytes", COL_BYTES, "Retained"},
+                                       {"retained_bytes", COL_BYTES, "Retained", NEEDS_GRAPH},
                                        {"objects", COL_COUNT, "Objects"},
                                        {"id", COL_ID, "Id"},
                                        {"name", COL_NAME, "Name"},

@@ -150,7 +150,7 @@ const struct report stack_report = {
     .help = "one thread, by name or id: its locks, and its frames with their locals",
     .argument = "THREAD",
     .columns = (const struct column[]){{"kind", COL_TEXT, "Part"},
-                                       {"retained_bytes", COL_BYTES, "Retained"},
+                                       {"retained_bytes", COL_BYTES, "Retained", NEEDS_GRAPH},
                                        {"id", COL_ID, "Id"},
                                        {"label", COL_NAME, "Frame or class", FOR_PEOPLE},
                                        {"detail", COL_TEXT, "Detail", FOR_PEOPLE},

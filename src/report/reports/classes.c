@@ -4,7 +4,7 @@
 // clang-format off
 #define IS_CHOSEN \
     " _index NOT NULL AND CASE WHEN :argument = 'all' THEN 1 WHEN :argument = 'boot' THEN loader_id IS NULL" \
-    "   ELSE loader_id = object_named(:argument) OR jar_of(class.id) = :argument END "
+    "   ELSE loader_id = (SELECT object_named(:argument)) OR jar_of(class.id) = :argument END "
 
 /* The JVM makes an array class for many a class, so only those with objects are listed. */
 static const char classes_sql[] =

@@ -135,9 +135,9 @@ static bool is_group(const struct level_row *row) {
 /* The row that has the member; NULL after refusing. */
 static const struct level_row *row_with(const struct tree *tree, uint32_t member) {
     const struct level *level = &tree->level;
-    for (const struct level_row *row = level->rows; row < level->rows + level->row_count; row++)
-        if (level->members[row->first] == member)
-            return row;
+    for (uint32_t i = 0; i < level->row_count; i++)
+        if (level->members[level->rows[i].first] == member)
+            return &level->rows[i];
     error_record(&tree->objects->error, ERROR_INPUT,
                  "%s names no row; after the slash goes the id that the row shows",
                  tree->listing->argument);

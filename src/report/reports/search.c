@@ -21,7 +21,8 @@ static const char names_sql[] =
 
 static void lower(char *text) {
     for (; text && *text; text++)
-        *text = *text >= 'A' && *text <= 'Z' ? (char)(*text - 'A' + 'a') : *text;
+        if (*text >= 'A' && *text <= 'Z')
+            *text = (char)(*text - 'A' + 'a');
 }
 
 /* As in every pattern, only * and ? are special, and without them it may match anywhere. */

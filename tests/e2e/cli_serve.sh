@@ -213,6 +213,7 @@ serve_half_a_pipe() {
     copy_shop_dump dump.hprof
     mkfifo pipe
     mkdir temp
+    # shellcheck disable=SC2094 # it only looks whether the pipe is there
     (head -c 3000000 dump.hprof && until [[ -e go || ! -e pipe ]]; do sleep 0.02; done &&
         tail -c +3000001 dump.hprof) >pipe || true &
     serve --temp-dir temp pipe

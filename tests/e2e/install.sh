@@ -44,7 +44,7 @@ expect_main_job() {
     expect_faces "$bin" 'a shop.hprof.db'
 }
 
-# expect_faces BIN DATABASE: the three interactive tools each show its leak.
+# expect_faces BIN DATABASE: the three interactive tools each read it.
 expect_faces() {
     local address pid screen=(tmux -S "$PUBLIC/tmp/tmux")
     # shellcheck disable=SC2016 # for the inner shell, whose process becomes the server
@@ -57,14 +57,15 @@ expect_faces() {
     expect_match "$OUT" 'ShopHeap\.SESSIONS'
 
     jq -nc --arg file "$2" '{jsonrpc: "2.0", id: 1, method: "initialize", params: {protocolVersion: "2025-06-18"}},
-        {jsonrpc: "2.0", id: 2, method: "tools/call", params: {name: "problems", arguments: {file: $file}}}' >"$OUTPUT/calls"
+        {jsonrpc: "2.0", id: 2, method: "tools/call", params:
+            {name: "report", arguments: {file: $file, report: "leaks"}}}' >"$OUTPUT/calls"
     run 0 as_user "$1/hprof-mcp" <"$OUTPUT/calls"
     expect_match "$OUT" 'ShopHeap\.SESSIONS'
 
     as_user "${screen[@]}" new-session -d -x 120 -y 30 "$1/hprof-browse" "$2"
-    until grep -q 'ShopHeap\.SESSIONS' <(as_user "${screen[@]}" capture-pane -p); do
-        as_user "${screen[@]}" has-session
-        sleep 0.05
+    until grep -q 'ShopHeap.Order' <(as_user "${screen[@]}" capture-pane -p); do
+        as_user "${screen[@]}" send-keys 3 # the classes
+        sleep 0.1
     done
     as_user "${screen[@]}" kill-server
 }

@@ -53,6 +53,7 @@ test_agent_files_open_whole() {
 report_keys() {
     local report argument
     "$1" --help | sed -nE '/^Reports/,/^$/s/^  --([a-z-]+)( [A-Z])?.*/\1\2/p' | while read -r report argument; do
+        grep -qF -- "$1 --$report key " "$stored/names.txt" || continue # a newer one
         [[ $report != object ]] || argument=$(hprof-report --leaks --json "$2" | jq -r '.leaks.rows[0].id')
         [[ $report != entries ]] || argument=$(hprof-report --instances 'byte[]' --json "$2" | jq -r '.instances.rows[0].id')
         "$1" --csv "--$report" ${argument:+"${argument/#[A-Z]/com.shop.Cart}"} "${@:2}" |

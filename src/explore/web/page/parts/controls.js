@@ -73,7 +73,7 @@ function switcher(label, choices) {
 
 /** @param {string} text */
 function emptyNotice(text) {
-  return element("div", "notice", element("p", "", inert(text)));
+  return element("div", "notice", element("p", "", ...linkedIfQualified(text)));
 }
 
 /**

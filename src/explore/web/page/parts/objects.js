@@ -1,6 +1,7 @@
 // How objects stand in tables: what they retain, what is in them, and who refers to them.
 /* global element, inert, spell, shortName, breadcrumb, grid, columnsNamed, viewAddress, anchor,
-   span, objectAddress, classLink, frameLink, threadLink, objectLink, classOfRow, spaced, linked */
+   span, objectAddress, classLink, frameLink, threadLink, objectLink, classOfRow, spaced, rootBadge,
+   linked */
 /* exported HEAVY_SHARE, DEEPEST_UNASKED, ownColumn, mainLink, valueText, objectParts,
    retainsQuestion, retainsGrid, referrersGrid, fieldsQuestion, asContents, contentsGrid,
    dominatorLabel, dominatorCrumbs, retainedBy */
@@ -82,7 +83,7 @@ function retainsGrid(signal, at) {
     hint: "Filter this level",
     isTerse: true,
     question: retainsQuestion(at),
-    empty: "It retains nothing but itself.",
+    empty: at === "heap" ? "No root is known, so there is no tree." : "It retains nothing but itself.",
     columns: (answer) => [
       ownColumn("class", "Object", (row) => [...objectParts(row), row.open && zoomLink(row)], {
         sort_key: "class",
@@ -110,7 +111,7 @@ function retainsGrid(signal, at) {
 function referrersGrid(signal, id) {
   /** @param {Row} row */
   const parts = (row) => [
-    row.root && span("badge root", `root: ${row.root.replaceAll("_", " ")}`),
+    row.root && rootBadge(row.root),
     ...objectParts({ ...row, field: null, value: null }),
     row.field && span("field", row.field),
     row.frame && frameLink(row.frame),

@@ -1,17 +1,22 @@
 // The two kinds of chain: a path from a root, and a stack.
 /* global element, button, inert, spell, anchor, span, classAddress, frameLink, threadLink,
    objectLink, spaced, counted */
-/* exported pathList, frameItem, stackList, folded, tellingFrame, foldedStack */
+/* exported rootBadge, pathList, frameItem, stackList, folded, tellingFrame, foldedStack */
 "use strict";
 
 /** A longer path shows only its ends at first. */
 const LONGEST_PATH = 12;
 const JDK_FRAME = /^(java|javax|jdk|sun)\./;
 
+/** @param {string} kind */
+function rootBadge(kind) {
+  return span("badge root", `root: ${kind.replaceAll("_", " ")}`);
+}
+
 /** @param {Row} step */
 function stepField({ kind, root, field, frame, declared_by: owner }) {
-  if (kind === "root") return [span("badge root", `root: ${root.replaceAll("_", " ")}`)];
-  if (kind === "built_in_loader") return [span("badge root", "root: built-in loader")];
+  if (kind === "root") return [rootBadge(root ?? "unknown")];
+  if (kind === "built_in_loader") return [rootBadge("built-in loader")];
   if (frame) return [span("faint", "local of "), frameLink(frame)];
   if (!owner) return [span("field", field ?? kind)];
   const link = anchor(

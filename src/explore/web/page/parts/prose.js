@@ -5,6 +5,7 @@
 
 const WORD = String.raw`[\p{L}\p{N}_$]`;
 const QUOTED = String.raw`"(?<quoted>[^"\n]{1,200})"`;
+const FLAG = String.raw`(?<![\w-])--(?<flag>[a-z][a-z-]+)`;
 const ID = String.raw`(?<id>\b0x[0-9a-f]+\b)`;
 const NAME = String.raw`(?<name>${WORD}+(?:\.${WORD}+|\.<\w+>|[/+]0x[0-9a-f]+)*(?:\[\])*)`;
 const PLACE = String.raw`(?<place>\((?:[^\s()]+\.\w+(?::\d+)?|[A-Z]\w+ [A-Z]\w+)\))`;
@@ -44,11 +45,12 @@ function javaNameLink(name, isClass) {
  * @returns {Content[] | null}
  */
 function linkOfMatch({ 0: text, groups = {}, index, input }, known) {
-  const { quoted, id, name, place } = groups;
+  const { quoted, flag, id, name, place } = groups;
   if (quoted) {
     const view = known.get(quoted) === "thread" ? "thread" : "find";
     return ['"', anchor(viewAddress(view, { name: quoted }), "name", inert(quoted)), '"'];
   }
+  if (flag) return reportNamed(flag) ? [anchor(reportAddress({ name: flag }), "flag", text)] : null;
   if (id) return [idLink(id)];
   if (place) return [frameLink(text)];
   const link =
@@ -66,7 +68,7 @@ function linked(text, known = new Map()) {
   const threads = [...known]
     .filter(([name, kind]) => kind === "thread" && /\W/.test(name))
     .map(([name]) => `${name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\w-])|`);
-  const names = `${QUOTED}|${threads.join("")}${ID}|(?<![\\w$.@-])${NAME}${PLACE}?`;
+  const names = `${QUOTED}|${FLAG}|${threads.join("")}${ID}|(?<![\\w$.@-])${NAME}${PLACE}?`;
   const parts = [];
   let done = 0;
   for (const match of text.matchAll(new RegExp(names, "gu"))) {
@@ -84,7 +86,7 @@ function linked(text, known = new Map()) {
  */
 function linkedIfQualified(text) {
   /** @param {Content} one */
-  const isGeneral = (one) => one instanceof Element && !one.matches(".id, :has(.package)");
+  const isGeneral = (one) => one instanceof Element && !one.matches(".id, .flag, :has(.package)");
   return linked(text).map((one) =>
     typeof one !== "string" && isGeneral(one) ? (one.textContent ?? "") : one,
   );

@@ -1,7 +1,7 @@
 // One object: what is in it, what it retains, who refers to it, and where it came from.
-/* global element, ask, views, emptyNotice, titled, tiles, amount, tabs, grid, anchor, span,
-   objectAddress, classLink, spaced, counted, valueText, retainsGrid, referrersGrid, fieldsQuestion,
-   contentsGrid, dominatorCrumbs, retainedBy, Panel, pathList, stackList */
+/* global element, ask, views, emptyNotice, titled, tiles, amount, tabs, grid, viewAddress, anchor,
+   span, objectAddress, classLink, spaced, counted, valueText, retainsGrid, referrersGrid,
+   fieldsQuestion, contentsGrid, dominatorCrumbs, retainedBy, Panel, pathList, stackList */
 /* exported allocatingStack */
 "use strict";
 
@@ -90,10 +90,14 @@ function showObject(visit, { rows }) {
   /** @param {string[]} sections */
   const has = (...sections) => rows.some(({ section }) => sections.includes(section));
   const isLive = own.name !== "unreachable";
+  // Fields and items are below, so only a text or a number is worth repeating here.
+  const isText = own.items === null && !own.text?.startsWith("{");
+  const whole = viewAddress("sql", { sql: `SELECT string(${own.id}) AS text` });
   visit.setHeading(spaced(classLink(own.class), span("id", own.id)), {
     lead: spaced(
       own.name !== "strong" && span("badge", own.name),
-      own.items === null && valueText(own.text),
+      isText && valueText(own.text),
+      isText && own.text?.endsWith("…") && anchor(whole, "link", "The whole text"),
     ),
     facts: tiles([
       ["Retained", isLive && amount(own.retained_bytes, "bytes")],

@@ -50,9 +50,15 @@ function problemCard(row, columns) {
  * @param {Answer} answer
  */
 function problemCards({ rows, columns, remark, omitted }) {
-  if (!rows.length) return [element("div", "notice calm", element("p", "", remark ?? ""))];
+  if (!rows.length) return [element("div", "notice calm", element("p", "", ...linkedIfQualified(remark ?? "")))];
   const rest = anchor(reportAddress({ name: "problems" }), "link", `${omitted} more`);
   return [...rows.map((row) => problemCard(row, columns)), omitted ? rest : ""];
+}
+
+/** @param {AbortSignal} signal */
+function heapMap(signal) {
+  const addressAt = (/** @type {string} */ at) => viewAddress("tree", { at });
+  return titled("What holds the memory", treemapPanel(signal, { chain: [], at: "heap", height: 320, addressAt }));
 }
 
 /**
@@ -77,6 +83,7 @@ function addSummary(visit, top, bottom) {
       if (bar) panel.body.append(...drawnFigure(bar, visit.signal));
       if (rows.length)
         bottom.append(titled("Also", ...drawnFigure({ ...verdict, rows }, visit.signal)));
+      if (bar) bottom.append(heapMap(visit.signal)); // A heap whose paths are lost has no bar.
     },
   );
 }
@@ -92,8 +99,5 @@ views.set("problems", (visit) => {
     bottom,
   );
   addSummary(visit, top, bottom);
-  if (!fileHas("retains")) return;
-  const addressAt = (/** @type {string} */ at) => viewAddress("tree", { at });
-  const map = treemapPanel(signal, { chain: [], at: "heap", height: 320, addressAt });
-  visit.add(titled("What holds the memory", map));
+  
 });

@@ -47,7 +47,7 @@ views.set("report", (visit) => {
   /** @type {Question} */
   const question = { name, flags, ...(isDiff && { kind: "diff" }) };
   const tools = reportBoxes(visit, report);
-  visit.setHeading([report.title], { lead: [`${capitalised(report.help)}.`] });
+  visit.setHeading([report.title], { lead: linkedIfQualified(`${capitalised(report.help)}.`) });
   if (report.argument && !flags.argument) return visit.add(element("div", "tools", ...tools));
   if (report.has_figures && !DRAWN_ELSEWHERE.includes(name))
     visit.add(figuresPanel(visit.signal, question));

@@ -72,7 +72,11 @@ function queryColumn(column, rows) {
       const isSure = ID_COLUMN.test(name) && BigInt(value) >= LEAST_ADDRESS;
       return [anchor(objectAddress(id), "id", isSure ? id : String(value))];
     }
-    return [names && typeof value === "string" ? LINKS[names](value) : inert(String(value))];
+    return [
+      names && typeof value === "string"
+        ? LINKS[names](value)
+        : String(value).split("\n").map(inert).join("\n"),
+    ];
   };
   return { ...column, heading: name, cell };
 }

@@ -1,13 +1,14 @@
 // The page of hprof-serve. The counts are those that testdata/ShopHeap.java plants for 20,000
-// customers, and those of tests/e2e/lib_profile.sh.
+// and 1,000 customers, and those of tests/e2e/lib_profile.sh.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { dropped, reader, servedTest } from "./served.mjs";
+import { chromiumTest, dropped, reader, servedTest } from "./served.mjs";
 
 const { page, go, click, type, press, back, reload, text, texts, until, focused } = reader;
 const SHOP = ["shop.hprof.db"];
+const SMALL = ["small.hprof.db"];
 const REFUSED = /Failed to load resource/;
 const ENDLESS =
   "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r";
@@ -40,17 +41,18 @@ servedTest("a problem leads to a planted entry, and Back retraces", SHOP, async 
   assert.equal(await text("h1"), "Problems");
 });
 
-servedTest("order and page cover all rows, and outlast a reload", SHOP, async () => {
+servedTest("order and page cover all rows, and outlast a reload", SMALL, async () => {
   const sql =
     "SELECT string(key) FROM statics('ShopHeap') s, entries(s.value) WHERE name = 'SESSIONS'";
-  const csv = execFileSync("hprof-query", ["--csv", ...SHOP, sql]).toString();
+  const csv = execFileSync("hprof-query", ["--csv", ...SMALL, sql]).toString();
   const keys = csv.trim().split(/\s+/).slice(1).sort();
-  await click(".problem a", "See its entries");
+  await go("#class&name=ShopHeap&show.tab=statics");
+  await click("tbody a", "ConcurrentHashMap");
   await click("th button", "Key");
   assert.deepEqual(await texts("td .key"), keys.slice(0, 50));
   await click(".pager button", "Last");
   await reload();
-  assert.equal(await text(".pager output"), "19,951–20,000 of 20,000");
+  assert.equal(await text(".pager output"), "951–1,000 of 1,000");
   assert.deepEqual(await texts("td .key"), keys.slice(-50));
 
   await click(".grid button", "Command");
@@ -97,7 +99,7 @@ servedTest("the keyboard walks the tree, and what is open is in the address", SH
 
 servedTest(
   "SQL has clickable ids, and slow work can be cancelled or left",
-  SHOP,
+  SMALL,
   async () => {
     await go(sqlAddress('SELECT buyer, (1 << 62) + 1 AS big FROM "ShopHeap$Order" WHERE id = 21'));
     assert.match(await text("tbody"), /4611686018427387905$/);
@@ -123,7 +125,7 @@ servedTest(
   { expected: REFUSED },
 );
 
-servedTest("a late answer does not replace a newer one", SHOP, async () => {
+chromiumTest("a late answer does not replace a newer one", SMALL, async () => {
   await go("#classes");
   await page.evaluate(() => {
     const real = fetch;
@@ -164,14 +166,22 @@ servedTest(
   },
 );
 
-servedTest("a site leads to its live objects and their holder", ["recorded.db"], async () => {
+chromiumTest("a site leads to its live objects and their holder", ["recorded.db"], async () => {
   await go("#sites&class=ShopHeap%24Customer");
   await click("tbody a", "Live objects");
   assert.match(await text("tbody"), /ShopHeap\$Customer 0x.*ShopHeap\.SESSIONS/);
   assert.match(await text("aside .stack"), /^ShopHeap\.customer\(/);
 });
 
-servedTest("two files are compared", ["small.hprof", ...SHOP], async () => {
+chromiumTest("a thread shows its frames with their locals", SMALL, async () => {
+  await click("#views a", "Threads");
+  await click("tbody a", "main");
+  assert.match(await text(".with-locals > li:last-child"), /^ShopHeap\.main\(/);
+  await click(".local:has(.value) a", "java.lang.String");
+  assert.equal(await text(".lead"), "dump.hprof");
+});
+
+chromiumTest("two files are compared", [...SMALL, ...SHOP], async () => {
   await click("#views a", "What grew");
   assert.match(await text(".verdict"), /ShopHeap\.SESSIONS/);
   await go("#compare&show.tab=classes&classes.match=ShopHeap%24Customer");
@@ -203,7 +213,7 @@ servedTest(
   { width: 375 },
 );
 
-servedTest(
+chromiumTest(
   "the import shows its progress, and a lost server is named",
   ["-"],
   async (server) => {

@@ -11,7 +11,7 @@ const find = isFirefox ? "command -v firefox-esr || command -v firefox" : "comma
 const browser = await puppeteer.launch({
   browser: isFirefox ? "firefox" : "chrome",
   executablePath: execFileSync("sh", ["-c", find]).toString().trim(),
-  args: isFirefox ? [] : ["--no-sandbox"],
+  args: isFirefox ? [] : ["--no-sandbox", "--disable-gpu"],
   timeout: 120000,
 });
 const page = await browser.newPage();
@@ -25,7 +25,10 @@ page.setDefaultTimeout(60000);
 page.on("console", (message) => faults.push(message.text()));
 page.on("pageerror", (error) => faults.push(error.message));
 page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
+page.on("request", (request) => {
+  const address = request.url(); // Firefox's own controls have a font in a data: address.
+  if (!address.startsWith(origin) && !address.startsWith("data:")) faults.push(address);
+});
 page.on("requestfailed", (request) => dropped.push(request.url()));
 await page.evaluateOnNewDocument(() =>
   addEventListener("securitypolicyviolation", (event) => console.error(event.violatedDirective)),
@@ -89,6 +92,9 @@ export const reader = {
   focused: () => page.evaluate(() => document.activeElement.textContent),
   views: () => page.$$eval("#views a", (links) => links.map((link) => link.hash)),
 };
+
+// For what does not depend on the browser.
+export const chromiumTest = isFirefox ? () => {} : servedTest;
 
 // A test that also fails at any error, console message, dialog, policy violation or foreign request.
 // `expected` matches the browser's own words on a request that is meant to fail.

@@ -121,6 +121,7 @@ explore_in() {
     copy_shop_dump small.hprof
     copy_profile profile.hprof
     hprof-import shop.hprof
+    hprof-import small.hprof
     BROWSER=$1 in_browser explorer
 }
 

@@ -16,6 +16,7 @@
     X(shared_explorer_js, "report/html/script/explorer.js")                                        \
     X(shared_chart_js, "report/html/script/chart.js")                                              \
     X(app_api_js, "explore/web/page/app/api.js")                                                   \
+    X(app_answers_js, "explore/web/page/app/answers.js")                                           \
     X(app_notices_js, "explore/web/page/app/notices.js")                                           \
     X(app_router_js, "explore/web/page/app/router.js")                                             \
     X(app_navigation_js, "explore/web/page/app/navigation.js")                                     \

@@ -1,6 +1,6 @@
-// Asks the server. explore/view.h describes its answers.
+// What the server is asked and what it answers: see explore/view.h.
 /* exported served, LostServer, reportNamed, fileHas, exactly, flagPairs, withFlags, apiPath,
-   fetchText, ask */
+   parseJson, fetchText */
 "use strict";
 
 /** @typedef {Record<string, any>} Row */
@@ -59,11 +59,6 @@ const served = {
   /** @type {KnownReport[]} */
   diffReports: [],
 };
-
-const KEPT_CHARACTERS = 20e6;
-/** The file never changes, so Back need not ask again. @type {Map<string, string>} */
-const keptAnswers = new Map();
-let keptCharacters = 0;
 
 class LostServer extends Error {}
 
@@ -131,38 +126,4 @@ async function fetchText(path, options) {
   if (response.ok) return text;
   const sentence = text.startsWith("{") && JSON.parse(text).error;
   throw new Error(sentence || `the server refused, with status ${response.status}`);
-}
-
-/**
- * @param {string} key
- * @param {string} text
- */
-function keepAnswer(key, text) {
-  if (keptAnswers.has(key)) return;
-  keptAnswers.set(key, text);
-  keptCharacters += text.length;
-  for (const [oldest, { length }] of keptAnswers) {
-    if (keptCharacters <= KEPT_CHARACTERS) break;
-    keptAnswers.delete(oldest);
-    keptCharacters -= length;
-  }
-}
-
-/**
- * @param {Question} question
- * @param {AbortSignal} [signal]
- * @returns {Promise<Answer>}
- */
-async function ask(question, signal) {
-  const key = apiPath(question);
-  const body = question.flags?.sql?.toString(); // it may be too long for an address
-  const path = `view/${apiPath(withFlags(question, { sql: "" }))}`;
-  const text =
-    keptAnswers.get(key) ??
-    (await fetchText(path, { signal, body, method: body ? "POST" : "GET" }));
-  keepAnswer(key, text);
-  /** @type {{tables: Table[], command: string, warnings: string[]}} */
-  const { tables, command, warnings } = parseJson(text);
-  const table = tables.find(({ name }) => name === question.name) ?? tables[0];
-  return { ...table, question, command, warnings };
 }

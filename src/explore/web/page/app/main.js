@@ -1,5 +1,5 @@
 // Waits for the import, showing how far it is, and then starts the explorer.
-/* global element, flipTheme, inert, served, LostServer, fetchText, ask, listenToKeys,
+/* global element, flipTheme, inert, ask, served, LostServer, fetchText, listenToKeys,
    buildNavigation, part, resetCaveats, showServerLost, fileName, startRouter, asSentence,
    capitalised */
 "use strict";

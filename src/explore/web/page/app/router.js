@@ -1,5 +1,5 @@
 // Shows the view that the address names, and puts the reader back where Back leads.
-/* global readAddress, sectionInAddress, addressOf, element, inert, served, ask, firstView,
+/* global readAddress, sectionInAddress, addressOf, element, inert, ask, served, firstView,
    markNavigation, part, resetCaveats, TYPING_PAUSE, emptyNotice, viewAddress, busyPanels, Panel */
 /* exported views, fileName, go, placeOfFocus, focusPlace, showUnknown, startRouter */
 "use strict";

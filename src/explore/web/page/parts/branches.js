@@ -49,7 +49,7 @@ function readOpened(text) {
 /**
  * @typedef {object} Branches
  * @property {(row: Row) => Question | null} below what lists a row's children
- * @property {(question: Question) => Promise<Answer>} askLevel
+ * @property {(question: Question) => Promise<Answer | undefined> | Answer | undefined} askLevel
  * @property {Opened} opened
  * @property {(row: Row, place: number, depth: number) => boolean} [opensItself]
  */
@@ -71,7 +71,7 @@ async function linesOf(answer, branches, parent = "", depth = 0) {
     const line = { route, depth, answer, row, canOpen: question !== null };
     if (!question || !opened.has(route)) return [line];
     const level = await askLevel(withFlags(question, { top: opened.get(route) }));
-    return [line, ...(await linesOf(level, branches, route, depth + 1))];
+    return level ? [line, ...(await linesOf(level, branches, route, depth + 1))] : [line];
   });
   /** @type {Line[]} */
   const lines = (await Promise.all(parts)).flat();

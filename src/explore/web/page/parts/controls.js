@@ -1,5 +1,5 @@
 // The small parts that views are made of.
-/* global Setting, element, button, searchBox, inert, spell, anchor */
+/* global Setting, element, button, searchBox, spell, anchor, linkedIfQualified */
 /* exported TYPING_PAUSE, typingBox, showTyped, entryBox, switcher, emptyNotice, titled, tiles,
    amount, breadcrumb, tabs */
 "use strict";

@@ -1,5 +1,5 @@
 // A report's figures: report/figures/figures.h lists the kinds.
-/* global Chart, element, spell, Drawing, Explorer, withFlags, ask, go, tiles, span, spaced, Panel,
+/* global Chart, element, spell, Drawing, Explorer, ask, withFlags, go, tiles, span, spaced, Panel,
    linked */
 /* exported drawnFigure, figuresPanel, LazyDrawing */
 "use strict";

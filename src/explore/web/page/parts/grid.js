@@ -1,8 +1,8 @@
 // A table or a lazy tree of any report. The server sorts, filters and pages it, and the address
 // keeps those choices.
-/* global Setting, element, button, spell, withFlags, ask, placeOfFocus, focusPlace, writeOpened,
-   readOpened, linesOf, TEXTS, shownColumns, factList, typingBox, showTyped, emptyNotice, counted,
-   Panel, RowsTable */
+/* global Setting, element, button, spell, ask, withFlags, apiPath, placeOfFocus, focusPlace,
+   writeOpened, readOpened, linesOf, TEXTS, shownColumns, factList, typingBox, showTyped,
+   emptyNotice, counted, Panel, RowsTable */
 /* exported PAGE_ROWS, grid, columnsNamed */
 "use strict";
 
@@ -83,30 +83,39 @@ class Grid extends Panel {
     showTyped(this.filter, match);
     this.merge.ariaPressed = String(!showsEach);
     this.merge.disabled = Boolean(match);
-    const opened = readOpened(setting.get("open"));
-    this.load(
-      async (signal) => {
-        const askLevel = (/** @type {Question} */ level) => this.askLevel(level, signal);
-        const answer = await askLevel(question);
-        const below = (/** @type {Row} */ row) => this.below(row);
-        const opensItself =
-          setting.get("open") || match || offset ? undefined : options.opensItself;
-        return { answer, lines: await linesOf(answer, { below, askLevel, opened, opensItself }) };
-      },
-      ({ answer, lines }) => {
-        this.opened = opened;
-        this.keepingFocus(() => this.draw(answer, lines));
-      },
-    );
+    const opensItself = setting.get("open") || match || offset ? undefined : options.opensItself;
+    this.loadTree(question, { opened: readOpened(setting.get("open")), opensItself });
   }
 
   /**
-   * @param {Question} question
-   * @param {AbortSignal} signal
+   * @param {Question} question for the top level
+   * @param {Pick<Branches, "opened" | "opensItself">} choices
    */
-  async askLevel(question, signal) {
-    const answer = await ask(question, signal);
-    return this.options.adapt?.(answer) ?? answer;
+  loadTree(question, choices) {
+    /** @type {Map<string, Answer>} */
+    const levels = new Map();
+    /** @param {Question} level @param {AbortSignal} signal */
+    const fetchLevel = async (level, signal) => {
+      const answer = await ask(level, signal);
+      levels.set(apiPath(level), this.options.adapt?.(answer) ?? answer);
+      return levels.get(apiPath(level));
+    };
+    /** @param {Branches["askLevel"]} askLevel */
+    const walk = async (askLevel) => {
+      const answer = await askLevel(question);
+      const below = (/** @type {Row} */ row) => this.below(row);
+      return answer && { answer, lines: await linesOf(answer, { ...choices, below, askLevel }) };
+    };
+    /** @param {{answer: Answer, lines: Line[]} | undefined} tree */
+    const show = (tree) => {
+      this.opened = choices.opened;
+      if (tree) this.keepingFocus(() => this.draw(tree.answer, tree.lines));
+    };
+    this.load(
+      (signal) => walk((level) => fetchLevel(level, signal)),
+      show,
+      () => walk((level) => levels.get(apiPath(level))).then(show),
+    );
   }
 
   /** @param {Row} row */

@@ -1,7 +1,7 @@
 // How objects stand in tables: what they retain, what is in them, and who refers to them.
 /* global element, inert, spell, shortName, breadcrumb, grid, columnsNamed, viewAddress, anchor,
-   span, objectAddress, classLink, frameLink, threadLink, objectLink, classOfRow, spaced, rootBadge,
-   linked */
+   span, objectAddress, classLink, frameLink, threadLink, objectLink, classOfRow, spaced, counted,
+   rootBadge, linked */
 /* exported HEAVY_SHARE, DEEPEST_UNASKED, ownColumn, mainLink, valueText, objectParts,
    retainsQuestion, retainsGrid, referrersGrid, fieldsQuestion, asContents, contentsGrid,
    dominatorLabel, dominatorCrumbs, retainedBy */
@@ -58,7 +58,9 @@ function objectParts(row) {
     row.field === "<shared>" &&
       row.holder &&
       element("span", "faint", "held by ", ...linked(row.holder)),
-    !isGroup && !row.thread && valueText(row.value),
+    !isGroup &&
+      !row.thread &&
+      valueText(row.value ?? (row.items ? counted(row.items, "item") : null)),
   ];
 }
 
@@ -83,7 +85,8 @@ function retainsGrid(signal, at) {
     hint: "Filter this level",
     isTerse: true,
     question: retainsQuestion(at),
-    empty: at === "heap" ? "No root is known, so there is no tree." : "It retains nothing but itself.",
+    empty:
+      at === "heap" ? "No root is known, so there is no tree." : "It retains nothing but itself.",
     columns: (answer) => [
       ownColumn("class", "Object", (row) => [...objectParts(row), row.open && zoomLink(row)], {
         sort_key: "class",

@@ -1,6 +1,6 @@
 // A part of a view that waits for the server. It shows that it is busy, can be cancelled, takes
 // only its newest answer, and gives that answer's command line and JSON.
-/* global element, button, inert, LostServer, withFlags, apiPath, ask, addCaveats, showServerLost,
+/* global element, button, inert, ask, LostServer, withFlags, apiPath, addCaveats, showServerLost,
    anchor, linkedIfQualified */
 /* exported busyPanels, asSentence, Panel */
 "use strict";
@@ -56,13 +56,14 @@ class Panel {
    * @template Result
    * @param {(signal: AbortSignal) => Promise<Result>} fetchAll
    * @param {(result: Result) => void} show
+   * @param {() => void} [preview] shows what has come so far, if the rest takes long
    */
-  async load(fetchAll, show) {
+  async load(fetchAll, show, preview) {
     this.work.abort();
     const work = (this.work = new AbortController());
     const signal = AbortSignal.any([this.signal, work.signal]);
-    const stopWaiting = this.startWaiting(signal);
-    const again = () => this.load(fetchAll, show);
+    const stopWaiting = this.startWaiting(signal, preview);
+    const again = () => this.load(fetchAll, show, preview);
     try {
       const result = await fetchAll(signal);
       signal.throwIfAborted();
@@ -96,8 +97,9 @@ class Panel {
   /**
    * Gives the function that ends the waiting.
    * @param {AbortSignal} signal
+   * @param {() => void} [preview]
    */
-  startWaiting(signal) {
+  startWaiting(signal, preview) {
     busyPanels.add(this);
     this.root.ariaBusy = "true";
     this.state.replaceChildren();
@@ -108,7 +110,9 @@ class Panel {
     const sign = element("div", "waiting", element("i", "spinner"), "Working", clock, cancel);
     const timer = setInterval(() => {
       clock.textContent = `${Math.floor((Date.now() - start) / 1000) || "<1"} s`;
-      if (!sign.isConnected && !signal.aborted) this.state.replaceChildren(sign);
+      if (signal.aborted) return;
+      if (!sign.isConnected) this.state.replaceChildren(sign);
+      if (!this.body.firstChild) preview?.();
     }, PATIENCE);
     return () => clearInterval(timer);
   }

@@ -1,5 +1,6 @@
 // Finds the names in a sentence, and makes links of them.
-/* global inert, viewAddress, anchor, nameLink, classAddress, classLink, frameLink, idLink, LINKS */
+/* global inert, reportNamed, viewAddress, reportAddress, anchor, nameLink, classAddress, classLink,
+   frameLink, idLink, LINKS */
 /* exported namesIn, linked, linkedIfQualified, holderLinks */
 "use strict";
 

@@ -1,5 +1,5 @@
 // A treemap of what an object retains, put together from the levels of --retains.
-/* global element, spell, withFlags, ask, FIRST_CHILDREN, LazyDrawing, PAGE_ROWS, viewAddress,
+/* global element, spell, ask, withFlags, FIRST_CHILDREN, LazyDrawing, PAGE_ROWS, viewAddress,
    objectAddress, spaced, DEEPEST_UNASKED, objectParts, retainsQuestion, dominatorLabel, Panel */
 /* exported treemapPanel */
 "use strict";
@@ -11,7 +11,20 @@ const MOST_LEVELS = 48;
 /** Levels that each hold this share of a part would only be frames around one another. */
 const NESTED_SHARE = 0.95;
 
+/** @type {FigureHeading} */
+const MAP_FIGURE = {
+  kind: "treemap",
+  name: "retained",
+  title: "Retained bytes",
+  type: "bytes",
+  unit: "bytes",
+  compares: false,
+  byShare: false,
+  omitted: 0,
+};
+
 /** @typedef {TreeNode & {row?: Row, rest?: Answer}} MapNode a row, or the rest of a level */
+/** @typedef {{top: Answer, root: MapNode, whole: number}} HeapMap */
 
 /**
  * @param {string} name
@@ -52,8 +65,9 @@ function addLevel(node, level) {
  * @param {string} at
  * @param {Row | undefined} row its own, unless it is the heap
  * @param {AbortSignal} signal
+ * @param {(map: HeapMap) => void} onStart gets the map when it has one level; it then grows
  */
-async function fetchMap(at, row, signal) {
+async function fetchMap(at, row, signal, onStart) {
   const top = await ask(withFlags(retainsQuestion(at), { top: PAGE_ROWS }), signal);
   const sample = row ?? top.rows[0];
   const whole = sample?.percent ? (100 * sample.retained_bytes) / sample.percent : 0;
@@ -69,6 +83,7 @@ async function fetchMap(at, row, signal) {
     top.rows.reduce((sum, one) => sum + one.retained_bytes, 0),
   );
   addLevel(root, top);
+  onStart({ top, root, whole });
   /** @param {MapNode} node */
   const isWorthOpening = ({ row, total }) =>
     row?.open && !row.folded && row.objects <= OPENED_GROUP && total >= OPENED_SHARE * root.total;
@@ -140,27 +155,22 @@ function treemapPanel(signal, { chain, at, height, addressAt, isAlone }) {
   };
   const panel = new Panel(signal);
   panel.body.style.minHeight = `${height}px`;
+  /** @param {HeapMap} map */
+  const show = ({ top, root, whole }) => {
+    if (!root.children.length) return panel.root.remove();
+    const drawing = Object.assign(new LazyDrawing({ ...MAP_FIGURE, whole }, root, ways), {
+      height,
+    });
+    panel.body.replaceChildren(drawing.frame);
+    if (isAlone) panel.cite(top);
+    drawing.draw();
+  };
+  /** @type {HeapMap | undefined} */
+  let started;
   panel.load(
-    (work) => fetchMap(at, chain.at(-1), work),
-    ({ top, root, whole }) => {
-      if (!root.children.length) return panel.root.remove();
-      /** @type {FigureHeading} */
-      const figure = {
-        kind: "treemap",
-        name: "retained",
-        title: "Retained bytes",
-        type: "bytes",
-        unit: "bytes",
-        compares: false,
-        byShare: false,
-        omitted: 0,
-        whole,
-      };
-      const drawing = Object.assign(new LazyDrawing(figure, root, ways), { height });
-      panel.body.append(drawing.frame);
-      if (isAlone) panel.cite(top);
-      drawing.draw();
-    },
+    (work) => fetchMap(at, chain.at(-1), work, (map) => (started = map)),
+    show,
+    () => started && show(started),
   );
   return panel.root;
 }

@@ -1,5 +1,5 @@
 // One class: its instances, grouped by a value or not, its statics, and who holds them.
-/* global element, fileHas, exactly, withFlags, ask, views, go, entryBox, tiles, amount, tabs, grid,
+/* global element, ask, fileHas, exactly, withFlags, views, go, entryBox, tiles, amount, tabs, grid,
    columnsNamed, viewAddress, anchor, span, javaName, nameLink, idLink, counted, ownColumn,
    valueText, fieldsQuestion, asContents, contentsGrid, sitesGrid, threadsGrid */
 "use strict";

@@ -1,5 +1,5 @@
 // A profile's flame graph and call tree, from the top or from any node down.
-/* global Setting, element, searchBox, inert, readNodes, shortName, exactly, withFlags, ask, views,
+/* global Setting, element, searchBox, inert, readNodes, shortName, ask, exactly, withFlags, views,
    go, showTyped, entryBox, switcher, emptyNotice, titled, breadcrumb, LazyDrawing, grid,
    columnsNamed, viewAddress, anchor, span, classLink, methodLink, threadLink, LINKS, HEAVY_SHARE,
    DEEPEST_UNASKED, ownColumn, liveObjectsLink */

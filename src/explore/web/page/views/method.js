@@ -1,5 +1,5 @@
 // One method: who calls it, what it calls and allocates, and which threads are in it.
-/* global element, readNodes, fileHas, exactly, withFlags, ask, views, shownColumns, titled, tiles,
+/* global element, readNodes, ask, fileHas, exactly, withFlags, views, shownColumns, titled, tiles,
    amount, tabs, LazyDrawing, grid, viewAddress, anchor, javaName, classLink, spaced, Panel,
    stackNodeLink, sitesGrid, threadsGrid, reportTab */
 "use strict";

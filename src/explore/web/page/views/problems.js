@@ -1,7 +1,7 @@
 // What the page opens on: the file's totals, and each problem with its evidence and a way on.
-/* global element, fileHas, ask, views, titled, drawnFigure, PAGE_ROWS, viewAddress, reportAddress,
-   anchor, span, objectAddress, threadLink, spaced, nextLink, Panel, pathList, foldedStack, namesIn,
-   linked, linkedIfQualified, holderLinks, treemapPanel */
+/* global element, ask, views, titled, drawnFigure, PAGE_ROWS, viewAddress, reportAddress, anchor,
+   span, objectAddress, threadLink, spaced, nextLink, Panel, pathList, foldedStack, namesIn, linked,
+   linkedIfQualified, holderLinks, treemapPanel */
 "use strict";
 
 /** @param {Row} row */
@@ -50,7 +50,8 @@ function problemCard(row, columns) {
  * @param {Answer} answer
  */
 function problemCards({ rows, columns, remark, omitted }) {
-  if (!rows.length) return [element("div", "notice calm", element("p", "", ...linkedIfQualified(remark ?? "")))];
+  if (!rows.length)
+    return [element("div", "notice calm", element("p", "", ...linkedIfQualified(remark ?? "")))];
   const rest = anchor(reportAddress({ name: "problems" }), "link", `${omitted} more`);
   return [...rows.map((row) => problemCard(row, columns)), omitted ? rest : ""];
 }
@@ -58,7 +59,10 @@ function problemCards({ rows, columns, remark, omitted }) {
 /** @param {AbortSignal} signal */
 function heapMap(signal) {
   const addressAt = (/** @type {string} */ at) => viewAddress("tree", { at });
-  return titled("What holds the memory", treemapPanel(signal, { chain: [], at: "heap", height: 320, addressAt }));
+  return titled(
+    "What holds the memory",
+    treemapPanel(signal, { chain: [], at: "heap", height: 320, addressAt }),
+  );
 }
 
 /**
@@ -99,5 +103,4 @@ views.set("problems", (visit) => {
     bottom,
   );
   addSummary(visit, top, bottom);
-  
 });

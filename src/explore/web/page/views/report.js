@@ -1,7 +1,7 @@
 // Any report as a table, by what api/about says of it; and the views that are little more.
 /* global element, inert, spell, served, views, go, showUnknown, shownColumns, entryBox, tabs,
    figuresPanel, PAGE_ROWS, grid, reportAddress, anchor, span, classesAddress, objectLink,
-   ownColumn, reportTab */
+   ownColumn, linkedIfQualified, reportTab */
 /* exported capitalised */
 "use strict";
 

@@ -1,5 +1,5 @@
 // Allocation sites, and the way from one to its live objects and their holders.
-/* global element, fileHas, exactly, withFlags, ask, views, shownColumns, titled, PAGE_ROWS, grid,
+/* global element, ask, fileHas, exactly, withFlags, views, shownColumns, titled, PAGE_ROWS, grid,
    columnsNamed, viewAddress, anchor, classLink, objectLink, LINKS, spaced, ownColumn, mainLink,
    allocatingStack */
 /* exported liveObjectsLink, sitesGrid */

@@ -177,7 +177,7 @@ chromiumTest("a thread shows its frames with their locals", SMALL, async () => {
   await click("#views a", "Threads");
   await click("tbody a", "main");
   assert.match(await text(".with-locals > li:last-child"), /^ShopHeap\.main\(/);
-  await click(".local:has(.value) a", "java.lang.String");
+  await click('.local:has([title="dump.hprof"]) a');
   assert.equal(await text(".lead"), "dump.hprof");
 });
 

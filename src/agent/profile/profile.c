@@ -167,6 +167,40 @@ void profile_add_samples(struct profile *profile, enum tally_kind kind, struct t
     profile_counts(profile, kind, profile_row(profile, kind, key))[COUNT_SAMPLES] += samples;
 }
 
+uint32_t profile_native_frame(struct profile *profile, const char *library, const char *symbol) {
+    return profile_marker(profile, library, symbol);
+}
+
+void profile_add_trace(struct profile *profile, uint32_t trace, uint64_t time_ms UNUSED,
+                       uint64_t samples) {
+    profile_add_samples(profile, TALLY_SAMPLES, (struct tally_key){trace}, samples);
+}
+
+uint32_t profile_add_stack(struct profile *profile, uint32_t thread,
+                           const struct sampled_frame *frames, size_t depth, uint64_t time_ms,
+                           uint64_t samples) {
+    AUTO_FREE struct profile_trace *plain =
+        allocate((depth + 1) * sizeof(uint32_t), &profile->error);
+    uint32_t trace = 0;
+    if (plain) {
+        size_t count = 0;
+        plain->thread = thread;
+        for (size_t i = 0; i < depth; i++)
+            if (frames[i].is_java)
+                plain->frames[count++] = frames[i].frame;
+        trace = profile_trace(profile, plain, count);
+    }
+    profile_add_trace(profile, trace, time_ms, samples);
+    return trace;
+}
+
+void profile_add_wait(struct profile *profile, uint32_t row, uint64_t from_us, uint64_t until_us,
+                      uint64_t waits) {
+    uint64_t *counts = profile_counts(profile, TALLY_MONITORS, row);
+    counts[COUNT_WAITS] += waits;
+    counts[COUNT_WAITED_NS] += (until_us - from_us) * 1000;
+}
+
 static struct property *property_named(struct profile *profile, const char *name) {
     for (size_t i = 0; i < profile->properties.count; i++)
         if (strcmp(profile->properties.items[i].name, name) == 0)

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/interner.h"
+#include "format/frame_kind.h"
 
 #define NOT_RECORDED MAP_MISSING
 
@@ -144,6 +145,27 @@ uint32_t profile_row(struct profile *profile, enum tally_kind kind, struct tally
 uint64_t *profile_counts(struct profile *profile, enum tally_kind kind, uint32_t row);
 void profile_add_samples(struct profile *profile, enum tally_kind kind, struct tally_key key,
                          uint64_t samples);
+
+/* One frame of a CPU sample. `is_java` puts it in the plain trace: Java methods, native ones too,
+ * and markers. The others come from profile_native_frame. */
+struct sampled_frame {
+    uint32_t frame;
+    enum frame_kind kind;
+    bool is_java;
+};
+/* A function of a library, or a stub of the JVM. */
+uint32_t profile_native_frame(struct profile *profile, const char *library, const char *symbol);
+/* Counts samples of a stack, innermost frame first, and gives its plain trace. `thread` may be
+ * NOT_RECORDED. Times here count from the start of the recording. */
+uint32_t profile_add_stack(struct profile *profile, uint32_t thread,
+                           const struct sampled_frame *frames, size_t depth, uint64_t time_ms,
+                           uint64_t samples);
+/* The same for a stack that is known only as a plain trace. */
+void profile_add_trace(struct profile *profile, uint32_t trace, uint64_t time_ms, uint64_t samples);
+/* Adds to a row of TALLY_MONITORS: the time between the two, and `waits` that began at the first.
+ */
+void profile_add_wait(struct profile *profile, uint32_t row, uint64_t from_us, uint64_t until_us,
+                      uint64_t waits);
 
 void profile_set(struct profile *profile, const char *name, const char *format, ...)
     PRINTF_LIKE(3, 4);

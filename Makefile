@@ -26,7 +26,7 @@ LIBS = -pthread -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) $(FACE_PAC
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
-CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/sql/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
+CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/agent/walk/% src/sql/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 TEST_SOURCES := $(filter-out $(FUZZ_SOURCES) tests/drivers/%,$(wildcard tests/*.c tests/*/*.c))
 # The two shared libraries write to no terminal, so they do without utf8proc.

@@ -98,6 +98,8 @@ static void add_monitors(struct analysis *analysis, struct waits *waits) {
         uint32_t thread = add_thread(analysis, waits, tie->thread, key),
                  lock = add_lock(analysis->objects, waits, hash_add(tie->monitor, OF_MONITOR),
                                  (struct lock){NO_NODE, tie->class_name ? tie->class_name : ""});
+        if (thread && tie->is_timed)
+            waits->threads.items[thread - 1].state = STATE_TIMED_WAITING;
         if (tie->owns && lock)
             waits->locks.items[lock - 1].owner = thread;
         else
@@ -136,9 +138,11 @@ void find_waits(struct analysis *analysis, struct waits *waits) {
             continue;
         uint32_t thread = add_thread_at(analysis, waits, node),
                  blocker = role_node(objects, node, ROLE_THREAD, FIELD_BLOCKER);
+        if (!thread || waits->threads.items[thread - 1].lock)
+            continue;
         if (blocker && state != STATE_RUNNABLE && state != STATE_BLOCKED)
             add_blocker(analysis, waits, thread, blocker);
-        else if (thread && state == STATE_BLOCKED && !waits->threads.items[thread - 1].lock)
+        else if (state == STATE_BLOCKED)
             add_wait(waits, thread,
                      add_lock(objects, waits,
                               hash_add(waits->threads.items[thread - 1].stack, OF_STACK),

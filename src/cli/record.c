@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -139,12 +140,16 @@ static void relay_reply(int fd) {
         fclose(reply);
 }
 
-/* The agent answers in a file, since the JVM passes on nothing but a number. */
-static bool send_command(const struct target *target, const char *options, struct error *err) {
+/* The agent answers in a file, since the JVM passes on nothing but a number. If we `wait`, we keep
+ * that locked for life: the agent stops once the lock is free, however we end. */
+static bool send_command(const struct target *target, const char *options, bool wait,
+                         struct error *err) {
     char reply_path[64];
     int reply = target_make_file(target, ".reply", reply_path, sizeof reply_path, err);
     if (reply < 0)
         return false;
+    if (wait)
+        flock(dup(reply), LOCK_EX | LOCK_NB);
     AUTO_FREE char *all = FORMAT("reply=%s,%s", reply_path, options);
     bool accepted = false;
     target_load_agent(target, target->loaded_agent, all, &accepted, err);
@@ -189,8 +194,7 @@ static char *first_command(const struct record_request *request, const struct ta
     free(options);
     options = FORMAT("%s,%s", verb, request->options);
     append_file(&options, request, "java", target->shares_files);
-    /* Without a verb we stop it ourselves, but the agent should not go on for ever if we are
-     * killed. */
+    /* Without a verb we stop it ourselves, but it should not go on for ever if we are suspended. */
     AUTO_FREE char *later =
         FORMAT("%llu", (unsigned long long)(duration_of(request) / SECOND_NS + SPARE_SECONDS));
     if (request->duration)
@@ -216,7 +220,7 @@ static bool send_first_command(const struct record_request *request, int pid, st
         snprintf(target->loaded_agent, sizeof target->loaded_agent, "%s", agent);
     close(agent_fd);
     AUTO_FREE char *options = first_command(request, target);
-    bool accepted = send_command(target, options, err);
+    bool accepted = send_command(target, options, !request->verb, err);
     if (is_copy) /* once it is loaded, its name is enough */
         target_remove_file(target, target->loaded_agent);
     if (accepted && !target->shares_files && !request->globs)
@@ -244,5 +248,5 @@ void record_process(const struct record_request *request, int pid) {
         return;
     }
     sigprocmask(SIG_UNBLOCK, &ending, NULL);
-    require(send_command(&target, "stop", &err), &err);
+    require(send_command(&target, "stop", false, &err), &err);
 }

@@ -127,6 +127,7 @@ bool merge_agent_threads(sqlite3 *db, struct error *err) {
         "  parent_group_name = coalesce(thread.parent_group_name, own.parent_group_name)"
         "  FROM _twin JOIN thread AS own ON own.serial = ours WHERE thread.serial = theirs;"
         "UPDATE trace SET thread_serial = theirs FROM _twin WHERE thread_serial = ours;"
+        "UPDATE thread_monitor SET thread_serial = theirs FROM _twin WHERE thread_serial = ours;"
         "UPDATE property SET value = theirs FROM _twin"
         "  WHERE name = 'out_of_memory_thread' AND value = ours;"
         "DELETE FROM thread WHERE serial IN (SELECT ours FROM _twin); DROP TABLE _twin",

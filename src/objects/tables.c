@@ -77,7 +77,8 @@ void read_android_heaps(struct tables *tables) {
 void read_monitors(struct tables *tables) {
     struct objects *objects = tables->objects;
     FOR_EACH_ROW (row, objects,
-                  "SELECT monitor, class_name, object_id, trace_serial, name, relation = 'owns'"
+                  "SELECT monitor, class_name, object_id, trace_serial, name, relation = 'owns',"
+                  " state = 'TIMED_WAITING'"
                   " FROM main.thread_monitor JOIN main.thread ON serial = thread_serial"
                   " WHERE relation != 'awaits' ORDER BY monitor, serial",
                   SQL_NULL)
@@ -86,7 +87,8 @@ void read_monitors(struct tables *tables) {
                                         text_in(tables, row, 1),
                                         {node_of(objects, sql_column_u64(row, 2)),
                                          (uint32_t)sql_column_u64(row, 3), text_in(tables, row, 4)},
-                                        sql_column_u64(row, 5)});
+                                        sql_column_u64(row, 5),
+                                        sql_column_u64(row, 6)});
 }
 
 static void read_threads(struct tables *tables) {

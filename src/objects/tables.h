@@ -26,7 +26,8 @@ struct monitor_tie {
     uint64_t monitor;
     const char *class_name;
     struct thread thread;
-    bool owns; /* or else it waits to enter */
+    bool owns;     /* or else it waits to enter */
+    bool is_timed; /* the thread will stop waiting */
 };
 
 /* A row of the table `dominator`, at the place of its rank. Row 0 stands for the roots. */

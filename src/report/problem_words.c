@@ -317,9 +317,9 @@ static void tell_threads(struct telling *telling) {
             "Find who should release it: a release is often missing on an error path. Wait with a timeout, and bound how many threads may start.",
         [CROWD_ORPHANED] = "Unlock in a finally block.",
         [CROWD_AT_MONITOR] =
-            "This may be a deadlock. jcmd PID Thread.print on the running JVM names the owners.",
+            "This may be a deadlock. hprof-record -p PID --monitor dump names the owners.",
         [CROWD_BEHIND_MONITOR] =
-            "The owner is blocked on synchronized, so this may be a deadlock. jcmd PID Thread.print on the running JVM tells.",
+            "The owner is blocked on synchronized, so this may be a deadlock. hprof-record -p PID --monitor dump tells.",
         [CROWD_AT_PLACE] =
             "If they are a pool's, find why this call is slow, and give it a timeout. If each was started for one job, stop it when that is done.",
         [CROWD_IDLE] =

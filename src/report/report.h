@@ -95,14 +95,15 @@ struct report {
     const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */
     bool is_list;            /* one row, which people see as a list of headings and values */
     bool in_overview;
+    const char *urgent_sql; /* where this is true, it is in the overview even so */
     bool
         yields_to_problems; /* the overview in text leaves it out, since --problems says the same */
     bool in_page;           /* though it reads objects, it is quick and shows no values */
     bool streams;           /* its rows may be countless, so no format holds them all */
-    bool reads_objects;  /* so it takes longer, and is shown only if it is named */
-    bool reads_results;  /* those of results.h */
-    bool rests_on_paths; /* it says nothing true of a heap whose paths are lost */
-    bool is_quick;       /* works without the graph */
+    bool reads_objects;     /* so it takes longer, and is shown only if it is named */
+    bool reads_results;     /* those of results.h */
+    bool rests_on_paths;    /* it says nothing true of a heap whose paths are lost */
+    bool is_quick;          /* works without the graph */
 };
 
 /* A value of the property table, for a query. */

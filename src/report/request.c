@@ -123,6 +123,11 @@ bool request_check(const struct request *request, struct error *err) {
            (!request->sort || check_sort(request, err));
 }
 
+static bool is_urgent(sqlite3 *db, const struct report *report, struct error *err) {
+    int64_t urgent = 0;
+    return report->urgent_sql && sql_read_int(db, report->urgent_sql, &urgent, err) && urgent;
+}
+
 static void choose_suitable(struct request *request, sqlite3 *db, struct output *out,
                             struct error *err) {
     bool is_page = out->format->is_page, overview = request->wants_overview &&
@@ -132,13 +137,13 @@ static void choose_suitable(struct request *request, sqlite3 *db, struct output 
         overview && out->format == &text_format && !request->old; /* to fit on one screen */
     for (size_t i = 0; i < request->set->count; i++) {
         const struct report *report = request->set->reports[i];
-        bool is_extra = report->in_page && is_page;
+        bool is_extra = report->in_page && is_page, urgent = is_urgent(db, report, err);
         bool suits =
             !(report->rests_on_paths && request->withholds_paths && out->format->for_people) &&
             !(report->yields_to_problems && out->brief) && !report->argument &&
-            (!report->reads_objects || is_extra || request->old) &&
-            (report->in_overview || !overview) && (report->is_quick || !request->is_quick) &&
-            takes_filters(request, report);
+            (!report->reads_objects || is_extra || urgent || request->old) &&
+            (report->in_overview || urgent || !overview) &&
+            (report->is_quick || !request->is_quick) && takes_filters(request, report);
         if (request->under ? suits : i == 0 || (suits && report_is_present(db, report, err)))
             request->chosen[request->count++] = (struct chosen_report){report, NULL, is_extra};
     }

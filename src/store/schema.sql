@@ -170,7 +170,7 @@ CREATE TABLE thread ( -- a thread
     ended_ms INTEGER               -- since 1970
 );
 
-CREATE TABLE thread_monitor ( -- from a text file's last MONITOR DUMP
+CREATE TABLE thread_monitor ( -- from the last monitor dump, of our agent or in a text file
     thread_serial INTEGER NOT NULL, -- thread.serial
     monitor INTEGER NOT NULL,      -- a number that tells monitors apart
     class_name TEXT NOT NULL,      -- of the object that is locked
@@ -305,7 +305,7 @@ CREATE TABLE timing ( -- calls of a stack's innermost method from the rest of th
     total_ns INTEGER               -- with them, or NULL. If self_ns is set too, calls within a call of the same method add nothing
 );
 
-CREATE TABLE monitor ( -- waits to enter a synchronized block
+CREATE TABLE monitor ( -- waits for synchronized, or for a lock of java.util.concurrent
     trace_serial INTEGER NOT NULL, -- trace.serial
     class_name TEXT NOT NULL,      -- of the object that was locked
     waits INTEGER NOT NULL,        -- how many

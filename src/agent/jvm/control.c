@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "agent/host/host.h"
+#include "agent/jvm/leash.h"
+#include "agent/jvm/monitor_dump.h"
 #include "agent/jvm/recording.h"
 #include "agent/jvm/threads.h"
 #include "agent/probes/times.h"
@@ -37,11 +39,22 @@ static bool pick_threads(JNIEnv *env, const char *globs, bool picked) {
     return true;
 }
 
+/* Writes the results so far, with what the recording's options or a command's ask for. */
+static bool report(JNIEnv *env, const struct agent_options *asked, enum dump_cause cause) {
+    /* What is left at exit says less than the heap that overflowed. */
+    bool with_heap = ((agent.options.heap | asked->heap) & HEAP_DUMP) &&
+                     !(cause == DUMP_AT_EXIT && dumped_out_of_memory);
+    struct error err = {0};
+    if ((agent.options.monitor || asked->monitor) && !monitor_dump_take(env, !with_heap, &err))
+        agent_say("cannot tell who owns the monitors: %s", err.message);
+    return recording_report(env, with_heap, cause);
+}
+
 /* Sets `stops` if the recording is over. */
 static bool serve(JNIEnv *env, enum request request, bool *stops) {
-    bool dumps = agent.options.heap & HEAP_DUMP;
     if (request == REQUEST_START) {
         struct error err = {0};
+        leash_take(agent.options.reply);
         *stops = !recording_start(env, worker.text, &err);
         if (*stops)
             agent_say("%s, so nothing is recorded", err.message);
@@ -54,16 +67,24 @@ static bool serve(JNIEnv *env, enum request request, bool *stops) {
         return dumped_out_of_memory;
     }
     if (request == REQUEST_EXIT) {
-        *stops = true; /* what is left at exit says less than the heap that overflowed */
-        return !agent.options.doe ||
-               recording_report(env, dumps && !dumped_out_of_memory, DUMP_AT_EXIT);
+        *stops = true;
+        return !agent.options.doe || report(env, &agent.options, DUMP_AT_EXIT);
     }
     const struct agent_options *options = worker.options;
     if (options->command == COMMAND_PICK)
         return pick_threads(env, options->disable, false) &&
                pick_threads(env, options->enable, true);
     *stops = options->command == COMMAND_STOP;
-    return recording_report(env, dumps || (options->heap & HEAP_DUMP), DUMP_ON_REQUEST);
+    return report(env, options, DUMP_ON_REQUEST);
+}
+
+/* Returns when to come again, or 0 if the recording is over. */
+static uint64_t tick(JNIEnv *env) {
+    uint64_t due_ns = recording_tick(env);
+    if (!due_ns || !(recording_is_over() || leash_is_cut()))
+        return due_ns;
+    report(env, &agent.options, DUMP_ON_REQUEST);
+    return 0;
 }
 
 static enum request await_request(uint64_t until_ns, bool *wants_report) {
@@ -107,15 +128,16 @@ static void JNICALL work(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *arg UNUSED) 
         enum request request = await_request(due_ns, &wants_report);
         JNI(PushLocalFrame, LOCAL_REFERENCES);
         if (wants_report && request != REQUEST_START)
-            recording_report(env, agent.options.heap & HEAP_DUMP, DUMP_ON_REQUEST);
+            report(env, &agent.options, DUMP_ON_REQUEST);
         succeeded = request && serve(env, request, &stops);
         if (request && !stops)
             answer(succeeded, true);
         else if (!stops)
-            stops = !(due_ns = recording_tick(env));
+            stops = !(due_ns = tick(env));
         JNI(PopLocalFrame, NULL);
     }
     recording_stop(env);
+    leash_drop();
     agent.own_env = NULL;
     answer(succeeded, false);
 }

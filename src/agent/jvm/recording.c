@@ -93,9 +93,19 @@ static void start_optional_parts(JNIEnv *env) {
         agent_say("this JVM does not tell of monitors; going on without");
 }
 
+/* Up to JDK 17, the first change of a class after an attach discards all compiled code. */
+static bool times_parks(void) {
+    return agent.profile.settings.has_monitors &&
+           (!agent.was_attached || agent.options.recompile || java_release() >= 20);
+}
+
 static bool start_probes(JNIEnv *env, bool for_sites, struct error *err) {
-    struct probe_kinds kinds = {agent.profile.settings.has_calls, for_sites, agent.options.exact};
-    if (!kinds.times && !kinds.allocations) {
+    struct probe_kinds kinds = {agent.profile.settings.has_calls, for_sites, agent.options.exact,
+                                times_parks()};
+    if (!probes_count(kinds)) {
+        struct error cause = {0};
+        if (kinds.parks && !(probes_define(env, &cause) && instrument_start(env, kinds, &cause)))
+            agent_say("%s, so only waits for synchronized are timed", cause.message);
         if (agent.options.include[0] || agent.options.exclude[0])
             agent_say("include= and exclude= apply only to cpu=times and exact=y");
         return true;
@@ -228,12 +238,12 @@ uint64_t recording_tick(JNIEnv *env) {
         flush(env);
     if (output_is_lost(&recording.output))
         return 0;
-    if (is_due(&recording.end)) {
-        recording_report(env, agent.options.heap & HEAP_DUMP, DUMP_ON_REQUEST);
-        return 0;
-    }
     return min_u64(min_u64(recording.drain.due_ns, recording.poll.due_ns),
                    min_u64(recording.flush.due_ns, recording.end.due_ns));
+}
+
+bool recording_is_over(void) {
+    return is_due(&recording.end);
 }
 
 bool recording_report(JNIEnv *env, bool with_dump, enum dump_cause cause) {

@@ -7,6 +7,7 @@
 #include "agent/probes/choose.h"
 #include "agent/probes/numbers.h"
 #include "agent/probes/parameters.h"
+#include "agent/probes/parks.h"
 #include "agent/probes/probes.h"
 
 /* The JVM stands still while it swaps a batch. */
@@ -15,7 +16,6 @@ enum { BATCH_CLASSES = 256 };
 struct settings {
     struct probe_kinds kinds;
     struct class_patterns patterns;
-    bool is_on;
 };
 
 /* Under the agent's lock. Classes and methods count once by name, however often they load. */
@@ -29,6 +29,8 @@ static struct {
 
 static void publish_counts(void) {
     struct profile *profile = &agent.profile;
+    if (!probes_count(instrument.settings.kinds))
+        return;
     profile_set(profile, "probed_classes", "%zu", instrument.probed_classes);
     profile_set(profile, "probed_methods", "%zu", instrument.probed_methods);
     profile_set(profile, "unprobed_classes", "%zu", instrument.classes_left);
@@ -61,6 +63,9 @@ static void note_left_alone(void *context UNUSED, const struct rewrite_method *m
                             const char *why) {
     if (!agent_enter())
         return;
+    AUTO_FREE char *name = strndup(method->class_name.bytes, method->class_name.size);
+    if (instrument.settings.kinds.parks && name && parks_are_in(name))
+        profile_set(&agent.profile, "lock_waits", "n");
     if (is_first_time(method)) {
         if (instrument.methods_left + instrument.classes_left < 5)
             add_example(method->class_name, method->name, why);
@@ -111,8 +116,17 @@ static struct rewrite_result rewrite(JNIEnv *env, struct probe_kinds kinds, cons
         return (struct rewrite_result){.why = why};
     return rewrite_class(bytes, size,
                          &(struct rewrite_plan){kinds.times, kinds.allocations, kinds.constructors,
-                                                NULL, method_number, class_number, calls_this,
-                                                note_left_alone});
+                                                kinds.parks, NULL, method_number, class_number,
+                                                calls_this, note_left_alone});
+}
+
+static struct probe_kinds kinds_for(JNIEnv *env, const struct settings *settings, const char *name,
+                                    jobject loader) {
+    bool is_chosen =
+        probes_count(settings->kinds) && class_is_chosen(env, &settings->patterns, name, loader);
+    struct probe_kinds kinds = is_chosen ? settings->kinds : (struct probe_kinds){0};
+    kinds.parks = settings->kinds.parks && !loader && parks_are_in(name);
+    return kinds;
 }
 
 /* Its bytes are NULL if the class gets no probes. */
@@ -125,12 +139,13 @@ static struct rewrite_result add_probes(JNIEnv *env, jobject loader, const uint8
         return none;
     struct settings settings = instrument.settings;
     agent_leave();
-    if (!settings.is_on || !class_is_chosen(env, &settings.patterns, name, loader))
+    struct probe_kinds kinds = kinds_for(env, &settings, name, loader);
+    if (!probes_count(kinds) && !kinds.parks)
         return none;
-    struct rewrite_result result = rewrite(env, settings.kinds, name, loader, bytes, size);
+    struct rewrite_result result = rewrite(env, kinds, name, loader, bytes, size);
     if (result.why)
         note_class_left_alone(name, result.why);
-    if (result.bytes && note_probed(name, result.methods))
+    if (result.bytes && (!probes_count(kinds) || note_probed(name, result.methods)))
         return result;
     free(result.bytes);
     return none;
@@ -206,22 +221,25 @@ static void retransform_loaded(JNIEnv *env, class_test *test) {
 
 static bool admit_if_chosen(JNIEnv *env, jclass cls, const char *name) {
     jobject loader = NULL;
-    bool chosen = JVMTI(GetClassLoader, cls, &loader) &&
-                  class_is_chosen(env, &instrument.settings.patterns, name, loader);
-    if (chosen)
+    if (!JVMTI(GetClassLoader, cls, &loader))
+        return false;
+    struct probe_kinds kinds = kinds_for(env, &instrument.settings, name, loader);
+    if (probes_count(kinds))
         probes_admit(env, cls, loader);
     JNI(DeleteLocalRef, loader);
-    return chosen;
+    return probes_count(kinds) || kinds.parks;
 }
 
 bool instrument_start(JNIEnv *env, struct probe_kinds kinds, struct error *err) {
     if (!AGENT_NEEDS(can_retransform_classes))
         return error_set(err, ERROR_INPUT, "this JVM cannot change its classes");
     pthread_mutex_lock(&agent.lock);
-    instrument.settings = (struct settings){kinds, .is_on = true};
+    instrument.settings = (struct settings){kinds};
     memcpy(instrument.settings.patterns.include, agent.options.include, OPTION_TEXT_BYTES);
     memcpy(instrument.settings.patterns.exclude, agent.options.exclude, OPTION_TEXT_BYTES);
     publish_counts();
+    if (kinds.parks)
+        profile_set(&agent.profile, "lock_waits", "y");
     pthread_mutex_unlock(&agent.lock);
     agent_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true);
     retransform_loaded(env, admit_if_chosen);
@@ -232,7 +250,7 @@ bool instrument_start(JNIEnv *env, struct probe_kinds kinds, struct error *err) 
 void instrument_report(void) {
     if (!agent_enter())
         return;
-    bool is_empty = instrument.settings.is_on && !instrument.probed_classes;
+    bool is_empty = probes_count(instrument.settings.kinds) && !instrument.probed_classes;
     size_t classes = instrument.classes_left, methods = instrument.methods_left;
     agent_leave();
     if (is_empty)
@@ -244,12 +262,14 @@ void instrument_report(void) {
 
 /* A name that was refused counts too, since another loader's class may share it. */
 static bool may_have_probes(JNIEnv *env UNUSED, jclass cls UNUSED, const char *name) {
-    return map_get(&instrument.probed, hash_add_text(0, name)) != MAP_MISSING;
+    return map_get(&instrument.probed, hash_add_text(0, name)) != MAP_MISSING ||
+           (instrument.settings.kinds.parks && parks_are_in(name));
 }
 
 /* The JVM keeps the original of a class, and goes back to that when no agent changes it. */
 void instrument_stop(JNIEnv *env) {
-    if (instrument.settings.is_on && !agent.jvm_is_ending)
+    struct probe_kinds kinds = instrument.settings.kinds;
+    if ((probes_count(kinds) || kinds.parks) && !agent.jvm_is_ending)
         retransform_loaded(env, may_have_probes);
     agent_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false); /* it puts the parameters back */
     map_free(&instrument.probed);

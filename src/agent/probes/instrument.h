@@ -5,8 +5,13 @@
 #include "agent/jvm/agent.h"
 
 struct probe_kinds {
-    bool times, allocations, constructors;
+    bool times, allocations, constructors; /* for the classes that the options choose */
+    bool parks;                            /* for the JDK's locks */
 };
+
+static inline bool probes_count(struct probe_kinds kinds) {
+    return kinds.times || kinds.allocations;
+}
 
 /* Rewrites the classes that are loaded, and from now on those that load. Needs probes_define. */
 bool instrument_start(JNIEnv *env, struct probe_kinds kinds, struct error *err);

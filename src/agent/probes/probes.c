@@ -2,6 +2,7 @@
 
 #include "agent/probes/allocations.h"
 #include "agent/probes/caller.h"
+#include "agent/probes/parks.h"
 #include "agent/probes/times.h"
 #include "agent/rewrite/rewrite.h"
 
@@ -23,6 +24,8 @@ static const JNINativeMethod natives[] = {
     NATIVE("allocatedArrays", "(Ljava/lang/Object;)V", allocations_on_arrays),
     NATIVE("cloned", "(Ljava/lang/Object;)V", allocations_on_clone),
     NATIVE("constructed", "(Ljava/lang/Object;I)V", allocations_on_constructed),
+    NATIVE("parking", "(Ljava/lang/Object;)J", parks_on_parking),
+    NATIVE("parked", "(J)V", parks_on_parked),
 };
 
 static bool find_for_name(JNIEnv *env) {

@@ -168,6 +168,9 @@ static void write_readings(struct encoder *encoder, struct extension_lines *line
     if (profile->processes && !encoder->processes_written)
         write_lines(encoder, profile->processes, strlen(profile->processes));
     encoder->processes_written = profile->processes != NULL;
+    if (encoder->monitor_dump_count != profile->monitor_dump_count)
+        write_lines(encoder, profile->monitor_dump, strlen(profile->monitor_dump));
+    encoder->monitor_dump_count = profile->monitor_dump_count;
 }
 
 static void write_properties(struct profile *profile, struct extension_lines *lines) {

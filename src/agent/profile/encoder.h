@@ -57,7 +57,7 @@ struct encoder {
     struct writer out; /* the caller empties it after each step */
     size_t written[ITEM_LIMIT];
     uint64_t last_reading_ms;
-    uint32_t extension_count;
+    uint32_t extension_count, monitor_dump_count;
     bool processes_written;
 };
 

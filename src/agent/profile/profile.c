@@ -290,5 +290,6 @@ void profile_free(struct profile *profile) {
         big_free(arrays[i]);
     map_free(&profile->class_by_name);
     free(profile->processes);
+    free(profile->monitor_dump);
     *profile = (struct profile){0};
 }

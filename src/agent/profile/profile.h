@@ -104,7 +104,8 @@ struct profile {
     struct tally tallies[TALLY_LIMIT];
     VEC(struct property) properties;
     VEC(struct reading) readings;
-    char *processes; /* extension lines */
+    char *processes, *monitor_dump; /* extension lines */
+    uint32_t monitor_dump_count;
     uint64_t used[SHARE_LIMIT];
     uint32_t truncated_frame;
     uint64_t shortened_stacks, unrecorded_classes, unrecorded_threads;

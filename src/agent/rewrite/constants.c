@@ -10,6 +10,8 @@ const struct probe_signature PROBE_SIGNATURES[PROBE_COUNT] = {
     [PROBE_ALLOCATED_ARRAYS] = {"allocatedArrays", "(Ljava/lang/Object;)V"},
     [PROBE_CLONED] = {"cloned", "(Ljava/lang/Object;)V"},
     [PROBE_CONSTRUCTED] = {"constructed", "(Ljava/lang/Object;I)V"},
+    [PROBE_PARKING] = {"parking", "(Ljava/lang/Object;)J"},
+    [PROBE_PARKED] = {"parked", "(J)V"},
 };
 
 /* Only a name's end is hashed, so that long ones cost no more. */

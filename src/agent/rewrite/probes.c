@@ -77,6 +77,11 @@ static bool probe_delegation(struct method *method, struct instruction *instruct
     return true;
 }
 
+/* The first local that probes may use for a moment. */
+static uint32_t spare_local(const struct method *method) {
+    return method->max_locals + (method->rewriter->plan->times ? 2u : 0u);
+}
+
 /* How far a type's load and store are from those of an int. */
 static uint8_t opcode_shift(char letter) {
     return letter == 'J'                    ? 1
@@ -91,7 +96,7 @@ static uint8_t opcode_shift(char letter) {
 static void copy_receiver(struct method *method, struct class_text descriptor) {
     char letters[UINT8_MAX]; /* the flow has checked the descriptor */
     unsigned count = 0;
-    uint32_t local = method->max_locals + (method->rewriter->plan->times ? 2u : 0u);
+    uint32_t local = spare_local(method);
     struct class_text rest = arguments_of(descriptor);
     for (struct class_text type; (type = take_type(&rest)).size;)
         letters[count++] = type.bytes[0];
@@ -155,6 +160,28 @@ static void probe_allocation(struct method *method, struct instruction *instruct
     }
 }
 
+/* JDK 8's StampedLock goes straight to Unsafe. */
+static bool is_park(const struct method *method, const struct instruction *instruction) {
+    if (method->is_static || method->is_constructor ||
+        (instruction->opcode != OP_INVOKESTATIC && instruction->opcode != OP_INVOKEVIRTUAL))
+        return false;
+    struct member call = member_of(method, instruction);
+    return (text_is(call.owner, "java/util/concurrent/locks/LockSupport") ||
+            text_is(call.owner, "sun/misc/Unsafe")) &&
+           (text_is(call.name, "park") || text_is(call.name, "parkNanos"));
+}
+
+static void probe_park(struct method *method, struct instruction *instruction) {
+    uint32_t token = spare_local(method);
+    method->new_max_locals = (uint32_t)max_u64(method->new_max_locals, token + 2);
+    put_u8(&method->probes, OP_ALOAD_0);
+    put_call(method, PROBE_PARKING);
+    put_local(method, OP_LSTORE, token);
+    end_before(method, instruction);
+    put_local(method, OP_LLOAD, token);
+    put_call(method, PROBE_PARKED);
+}
+
 static bool probe_instruction(struct method *method, struct instruction *instruction) {
     const struct rewrite_plan *plan = method->rewriter->plan;
     bool needs_this = plan->times || plan->constructors;
@@ -168,6 +195,8 @@ static bool probe_instruction(struct method *method, struct instruction *instruc
     } else if (needs_this && instruction->receiver == RECEIVER_THIS) {
         if (!probe_delegation(method, instruction))
             return false;
+    } else if (plan->parks && is_park(method, instruction)) {
+        probe_park(method, instruction);
     } else if (plan->allocations) {
         probe_allocation(method, instruction);
     }

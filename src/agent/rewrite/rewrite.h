@@ -20,6 +20,9 @@
  *   void allocatedArrays(Object)           after multianewarray and Array.newInstance
  *   void cloned(Object)                    after Object's or an array's clone()
  *   void constructed(Object, int class)    after super(...), with the constructor's own class
+ *
+ *   long parking(Object lock)              before a call that parks the thread, with `this`
+ *   void parked(long token)                after it
  */
 #define PROBE_CLASS "java/lang/HprofProbe"
 
@@ -38,6 +41,7 @@ struct rewrite_plan {
     bool times;        /* enter, exit, unwind, delegate and delegated */
     bool allocations;  /* allocated, allocatedArrays and cloned */
     bool constructors; /* constructed */
+    bool parks;        /* parking and parked; for code that keeps `this` in local 0 */
     void *context;
     /* The numbers to pass to the probes, from 0. A negative one leaves the method alone. */
     int32_t (*method_number)(void *context, const struct rewrite_method *method);

@@ -5,9 +5,10 @@
 #include "base/pattern.h"
 
 /* What is not listed goes, so that a later agent's additions do too. */
-static const char profile_kinds[] = "thread-object|state|site|site-total|monitor|call";
+static const char profile_kinds[] =
+    "thread-object|state|site|site-total|monitor|locks-begin|lock|thread-state|call";
 static const char profile_properties[] =
-    "cpu|sampler|interval_ns|sites|monitors|probe_ns|site_probes|probed_classes|probed_methods|"
+    "cpu|sampler|interval_ns|sites|monitors|lock_waits|monitor_dump_ms|probe_ns|site_probes|probed_classes|probed_methods|"
     "unprobed_classes|unprobed_methods|dropped_samples|failed_walks|shortened_stacks|"
     "unrecorded_classes|unrecorded_threads|unsampled_threads";
 

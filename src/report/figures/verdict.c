@@ -25,6 +25,9 @@ static const struct source_of_rows findings[] = {
         ", 'it retains ' || size_text(bytes) AS detail FROM r WHERE section IN ('activity', 'fragment') ORDER BY bytes DESC, id LIMIT 3",
         .when = "SELECT EXISTS (SELECT 1 FROM class WHERE name GLOB 'android*') AND EXISTS (SELECT 1 FROM reachability)"},
     {"problems", FINDING("'Problem'", "holder", "iif(holder IS NULL, '', '— ') || summary") ", advice AS detail FROM r LIMIT 3"},
+    {"locks", FINDING("'Deadlock'", "owner", "'owns a ' || class || ' that ' || waiters || iif(waiters = 1, ' thread waits', ' threads wait') || ' for'")
+        ", 'at ' || owner_at AS detail FROM r WHERE deadlock LIMIT 3",
+        .when = "SELECT NOT EXISTS (SELECT 1 FROM heap) FROM thread_monitor LIMIT 1"},
     {"oom", FINDING("'Out of memory'", "thread", "'threw OutOfMemoryError'")
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
     {NULL, FINDING("'Heap'", "NULL", "iif(EXISTS (SELECT 1 FROM source WHERE partial), 'No problem stands out in what was read', 'No problem stands out')")

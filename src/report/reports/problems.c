@@ -147,6 +147,9 @@ static void list_locks(struct listing *listing) {
     VEC_FREE(locks);
 }
 
+#define HAS_MONITOR_DUMP                                                                           \
+    " (EXISTS (SELECT 1 FROM thread_monitor) OR" PROPERTY("monitor_dump_ms") "NOT NULL) "
+
 const struct report locks_report = {
     .name = "locks",
     .title = "Locks",
@@ -167,10 +170,19 @@ const struct report locks_report = {
     .list = list_locks,
     .note_sql =
         "((SELECT 'A heap dump shows that a thread is blocked on synchronized, but not on which object or who owns that,"
-        " so such a deadlock is not marked. jcmd PID Thread.print finds it. Of a lock''s readers, only the first is known.' WHERE NOT EXISTS (SELECT 1 FROM thread_monitor)))",
+        " so such a deadlock is not marked. hprof-record -p PID --monitor dump finds it. Of a lock''s readers, only the first is known.'"
+        " WHERE NOT" HAS_MONITOR_DUMP ")),"
+        "((SELECT 'Java does not tell which monitors virtual threads own or wait for, so a deadlock of those is not marked.'"
+        " WHERE" HAS_MONITOR_DUMP "AND EXISTS (SELECT 1 FROM thread WHERE is_virtual))),"
+        "((SELECT 'Threads that did not fit in maxsize are left out.' WHERE" HAS_MONITOR_DUMP
+        "AND" PROPERTY("unrecorded_threads") "))",
     .no_match = "No thread waits for a lock.",
-    .present_sql = "SELECT EXISTS (SELECT 1 FROM heap) OR EXISTS (SELECT 1 FROM thread_monitor)",
-    .absent = NO_HEAP,
+    /* With a heap, --problems tells of deadlocks. */
+    .urgent_sql =
+        "SELECT NOT EXISTS (SELECT 1 FROM heap) FROM thread_monitor WHERE relation = 'enters'",
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM heap) OR" HAS_MONITOR_DUMP,
+    .absent =
+        "This file holds no heap dump and no monitor dump; hprof-record -p PID --monitor dump takes both.",
     .reads_objects = true,
     .in_page = true,
 };

@@ -63,7 +63,11 @@ const char times_notes[] =
     SHORTENED_NOTE "," THREAD_NOTE
 static const char site_notes[] = SITE_NOTES("; ± is two standard errors, roughly");
 const char allocation_notes[] = SITE_NOTES("");
-const char monitor_notes[] = THREAD_NOTE;
+const char monitor_notes[] =
+    "((SELECT 'Only waits for synchronized were timed, and none for the locks of java.util.concurrent.'"
+    "  WHERE" PROPERTY("lock_waits") "IS NOT 'y')),"
+    "((SELECT 'Waits that had begun before the agent attached are left out; --locks has those that still went on.'"
+    "  WHERE" PROPERTY("agent_options") "GLOB 'start,*'))," THREAD_NOTE;
 
 /* People see one row for the threads that have the same stack, with what they retain together.
  * A search must find each of them. */
@@ -328,8 +332,9 @@ const struct report states_report = {
 
 const struct report monitors_report = {
     .name = "monitors",
-    .title = "Contended monitors",
-    .help = "time spent waiting to enter synchronized blocks, for each class and stack trace",
+    .title = "Contended locks",
+    .help =
+        "time spent waiting for synchronized and for the locks of java.util.concurrent, for each class and stack trace",
     .columns =
         (const struct column[]){
             {"waited_ns", COL_DURATION, "Waited"},
@@ -337,7 +342,7 @@ const struct report monitors_report = {
             {"waits", COL_COUNT, "Waits"},
             {"trace", COL_NUMBER, "Trace", OPTIONAL},
             {"thread", COL_TEXT, "Thread", OPTIONAL},
-            {"class", COL_NAME, "Monitor's class"},
+            {"class", COL_NAME, "Lock's class"},
             {"method", COL_TEXT},
             {"frames", COL_FRAMES, "Stack"},
             {COL_END},

@@ -23,6 +23,24 @@ uint64_t host_interrupted_address(const void *context);
 /* A signal that nothing in the process handles, or 0. */
 int host_spare_signal(void);
 
+/* Memory and registers. */
+
+struct host_registers {
+    uint64_t pc, sp, fp, link;
+};
+
+/* Where a signal came, from its handler's third argument. Signal-safe, like the next. */
+struct host_registers host_registers(const void *context);
+/* How far the calling thread's stack can be read from `address` upwards. In a stack that is not
+ * the thread's own, such as a coroutine's, that is one page at most. */
+uint64_t host_stack_end(uint64_t address);
+/* A bad address is a failure and not a crash. */
+bool host_read_memory(uint64_t address, void *into, size_t size);
+
+/* Files. */
+
+/* To free; NULL if memory ran out. */
+char *host_program_path(void);
 /* A path to the open folder that is ASCII, and so survives any encoding. */
 void host_folder_alias(int folder, char *path, size_t size);
 /* Takes mapped pages of a file out of this process's resident set. */

@@ -2,9 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include "agent/host/host.h"
@@ -15,16 +13,6 @@
 
 int host_thread_id(void) {
     return (int)syscall(SYS_gettid);
-}
-
-uint64_t host_interrupted_address(const void *context UNUSED) {
-#if defined(__x86_64__)
-    return (uint64_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return ((const ucontext_t *)context)->uc_mcontext.pc;
-#else
-    return 0;
-#endif
 }
 
 /* The letter in /proc, or 0. */
@@ -90,13 +78,4 @@ int host_spare_signal(void) {
             return signal;
     }
     return 0;
-}
-
-void host_folder_alias(int folder, char *path, size_t size) {
-    snprintf(path, size, "/proc/self/fd/%d", folder);
-}
-
-void host_release_pages(const void *start, size_t bytes) {
-    size_t into_page = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)start - into_page, bytes + into_page, MADV_DONTNEED);
 }

@@ -41,6 +41,7 @@ const struct agent_option agent_option_table[] = {
     TEXT(threads, "GLOB", "sample only these threads; | parts several"),
     TEXT(eventthread, "GLOB", "the event thread of --states (main)"),
     {"sampler", "async|jvmti", "walk stacks in a signal, or at safepoints (async)", AT(sampler)},
+    {"walker", "hotspot|async", "our own stack walker, or AsyncGetCallTrace (hotspot)", AT(walker)},
     SWITCH(recompile, "on attach, make the JIT note exact positions (y)"),
     SWITCH(verbose, "say what was written (y)"),
     {"msa", "y|n", "accepted and ignored: it was for Solaris", AT(ignored), OPTION_SWITCH},
@@ -243,6 +244,7 @@ static bool complete(struct agent_options *options, struct error *err) {
 
 bool agent_options_parse(const char *text, struct agent_options *options, struct error *err) {
     *options = (struct agent_options){.sampler = SAMPLER_ASYNC,
+                                      .walker = WALKER_HOTSPOT,
                                       .depth = 512,
                                       .sample_bytes = OPTION_AUTO,
                                       .interval_ns = 10 * MILLION,

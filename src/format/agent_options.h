@@ -12,11 +12,12 @@ enum { HEAP_DUMP = 1, HEAP_SITES = 2 }; /* "all" is both */
 enum { CPU_SAMPLES = 1, CPU_WALL, CPU_TIMES, CPU_OLD };
 enum { FORMAT_TEXT = 1, FORMAT_BINARY };
 enum { SAMPLER_ASYNC = 1, SAMPLER_JVMTI };
+enum { WALKER_HOTSPOT = 1, WALKER_ASYNC };
 enum { OPTION_AUTO = -1 };
 
 struct agent_options {
     enum agent_command command;
-    int64_t heap, cpu, format, sampler;
+    int64_t heap, cpu, format, sampler, walker;
     int64_t depth, limit_mb, sample_bytes;
     int64_t interval_ns, cutoff_billionths, flush_ns, duration_ns;
     bool monitor, lineno, thread, doe, force, verbose, oom, processes, recompile, ignored;

@@ -2,9 +2,7 @@
  * or empty. */
 #pragma once
 
-#include <time.h>
-
-#include "base/common.h"
+#include "base/big.h"
 
 /* Threads. */
 
@@ -12,16 +10,43 @@ int host_thread_id(void); /* signal-safe */
 /* Whether the thread is on a CPU or queued for one. */
 bool host_thread_is_running(int id);
 bool host_thread_exists(int id);
+/* 0 once the thread has ended. Signal-safe. */
 uint64_t host_thread_cpu_ns(int id);
+uint64_t host_process_cpu_ns(void);
+bool host_list_threads(u32_vec *ids);
 
-/* Sends `signal` with `value` to the thread as it uses CPU time. */
-bool host_timer_start(timer_t *timer, int thread_id, int signal, void *value, uint64_t first_ns,
-                      uint64_t interval_ns);
-void host_timer_stop(timer_t timer);
-/* The instruction at which a signal came, from its handler's third argument. Signal-safe. */
-uint64_t host_interrupted_address(const void *context);
+enum signal_welcome {
+    SIGNAL_WELCOME,
+    SIGNAL_UNWELCOME, /* the thread blocks it, or waits for signals in a way of its own */
+    SIGNAL_IN_DOUBT,  /* it may be just leaving such a wait */
+};
+
+struct host_thread {
+    char name[16];
+    enum signal_welcome welcome;
+    uint64_t sleeps; /* how often it has waited */
+};
+
+/* Another thread as it is now. It takes some 20 microseconds. */
+struct host_thread host_look_at_thread(int id, int signal);
+bool host_signal_is_blocked(int signal); /* in the calling thread */
 /* A signal that nothing in the process handles, or 0. */
 int host_spare_signal(void);
+
+/* Timers on a thread's CPU clock, which send that thread `signal` with `value`. */
+
+enum { NO_TIMER = -1 };
+
+int host_timer_create(int thread_id, int signal, void *value);
+/* To expire when the clock reads `first_ns`, or at the next tick if that is 0. Signal-safe. */
+void host_timer_set(int timer, uint64_t first_ns, uint64_t interval_ns);
+void host_timer_delete(int timer);
+/* A timer expires only on the kernel's tick, which comes this often. */
+uint64_t host_tick_ns(void);
+/* Whether such a timer's signal can make a system call fail with EINTR. */
+bool host_timers_interrupt(void);
+/* The instruction at which a signal came, from its handler's third argument. Signal-safe. */
+uint64_t host_interrupted_address(const void *context);
 
 /* Memory and registers. */
 

@@ -19,10 +19,12 @@ struct agent {
     bool is_recording;
     atomic_bool jvm_is_ending;
     uint64_t start_ns;
+    uint64_t interval_ns;      /* what a sample stands for */
     bool was_attached;         /* the recording did not start with the JVM */
     _Atomic(JNIEnv *) own_env; /* of the agent's thread, which is left out of the profile */
     atomic_uint_fast64_t gc_count, gc_ns, longest_gc_ns;
-    struct agent_options options; /* constant while recording */
+    atomic_uint_fast64_t gc_started_ns; /* 0 outside a pause */
+    struct agent_options options;       /* constant while recording */
     struct profile profile;
 };
 

@@ -4,6 +4,8 @@
 #include <errno.h>
 
 #include "agent/host/host.h"
+#include "agent/native/unwind.h"
+#include "agent/walk/walk.h"
 #include "base/os.h"
 
 struct handover handover;
@@ -20,33 +22,75 @@ static struct sample_slot *claim_slot_sigsafe(void) {
     return NULL;
 }
 
-/* GetEnv reads a thread-local variable, whose first use in a thread allocates. It is safe here only
- * because the thread is known to be the JVM's. */
-static JNIEnv *env_sigsafe(struct live_thread *thread) {
-    JNIEnv *env = thread->env;
-    if (thread->os_id != host_thread_id()) /* the signal is late, and the structure was reused */
-        return NULL;
-    if (!env && (*agent.vm)->GetEnv(agent.vm, (void **)&env, JNI_VERSION_1_6) != JNI_OK)
-        return NULL;
-    return env;
+/* A thread that has run for more than a tick and met none runs in short bursts. Its ticks come at
+ * random, so as much again is likely to follow its last. */
+static void note_first_tick_sigsafe(struct timed_thread *thread, int64_t cpu_ns) {
+    int64_t own = cpu_ns - thread->counted_ns, tick = handover.tick_ns;
+    int64_t share = own > tick ? own + tick : tick;
+    int64_t pooled = thread->env ? atomic_exchange(&handover.pool_ns, 0) : 0;
+    if (pooled < -share) {
+        handover.pool_ns += pooled + share;
+        pooled = -share;
+    }
+    thread->advance_ns = share + thread->phase_ns - own;
+    thread->counted_ns -= thread->advance_ns + pooled;
 }
 
-static void sample_sigsafe(struct live_thread *thread, unsigned expiries, void *context) {
-    JNIEnv *env = env_sigsafe(thread);
-    if (!env || atomic_fetch_add(&thread->unwalked, expiries) + expiries < handover.stride)
+static uint32_t take_due_samples_sigsafe(struct timed_thread *thread) {
+    int64_t cpu_ns = (int64_t)host_thread_cpu_ns(thread->os_id), interval = handover.interval_ns;
+    bool is_first = atomic_exchange(&thread->awaits_first_tick, false);
+    if (is_first)
+        note_first_tick_sigsafe(thread, cpu_ns);
+    int64_t due = (cpu_ns - thread->counted_ns) / interval;
+    if (is_first)
+        host_timer_set(thread->timer, (uint64_t)(thread->counted_ns + (due + 1) * interval),
+                       (uint64_t)interval);
+    if (due < (is_first ? 1 : handover.stride))
+        return 0;
+    thread->counted_ns += due * interval;
+    return (uint32_t)due;
+}
+
+static void walk_native_sigsafe(void *context, struct raw_stack *stack) {
+    *stack = (struct raw_stack){stack->frames, stack->max_methods};
+    struct native_cursor cursor = native_cursor_sigsafe(context, 0);
+    enum native_step step = NATIVE_STEPPED;
+    for (; step == NATIVE_STEPPED && stack->depth < stack->max_methods + STACK_EXTRA_FRAMES;
+         step = native_step_sigsafe(&cursor))
+        stack->frames[stack->depth++] = (struct raw_frame){
+            .address = native_address(&cursor), .type = RAW_NATIVE, .kind = FRAME_NATIVE};
+    stack->end = step == NATIVE_LOST      ? STACK_LOST
+                 : step == NATIVE_STEPPED ? STACK_CUT
+                                          : STACK_WHOLE;
+}
+
+/* GetEnv reads a thread-local variable, whose first use in a thread allocates. It is safe here only
+ * because the thread is known to be the JVM's. */
+static void fill_sigsafe(struct sample_slot *slot, struct timed_thread *thread, void *context) {
+    JNIEnv *env = thread->env;
+    slot->thread = thread->recorded;
+    slot->role = thread->runs_pauses && agent.gc_started_ns ? ROLE_GC : thread->role;
+    if (slot->role == ROLE_JAVA && !env &&
+        (*agent.vm)->GetEnv(agent.vm, (void **)&env, JNI_VERSION_1_6) != JNI_OK)
+        slot->role = ROLE_VM;
+    if (slot->role == ROLE_JAVA)
+        walk_sigsafe(env, context, &slot->stack);
+    else
+        walk_native_sigsafe(context, &slot->stack);
+}
+
+static void sample_sigsafe(struct timed_thread *thread, void *context) {
+    if (thread->os_id != host_thread_id() || thread->timer == NO_TIMER) /* the signal is late */
         return;
-    unsigned weight = atomic_exchange(&thread->unwalked, 0);
-    struct sample_slot *slot = claim_slot_sigsafe();
+    uint32_t weight = take_due_samples_sigsafe(thread);
+    struct sample_slot *slot = weight ? claim_slot_sigsafe() : NULL;
     if (!slot) {
         handover.dropped += weight;
         return;
     }
-    uint64_t start = os_now_ns();
-    slot->thread = thread->recorded;
+    uint64_t start = slot->time_ns = os_now_ns();
     slot->weight = weight;
-    slot->address = host_interrupted_address(context);
-    slot->trace.env = env;
-    handover.walk(&slot->trace, handover.depth, context);
+    fill_sigsafe(slot, thread, context);
     slot->state = SLOT_READY;
     handover.walking_ns += os_now_ns() - start;
     handover.walks++;
@@ -55,9 +99,8 @@ static void sample_sigsafe(struct live_thread *thread, unsigned expiries, void *
 void on_cpu_timer_sigsafe(int signal UNUSED, siginfo_t *info, void *context) {
     int saved_errno = errno;
     handover.handlers++;
-    /* A timer is looked at only on the kernel's tick, so one signal may stand for several. */
     if (handover.is_open && info->si_code == SI_TIMER)
-        sample_sigsafe(info->si_value.sival_ptr, 1 + (unsigned)info->si_overrun, context);
+        sample_sigsafe(info->si_value.sival_ptr, context);
     handover.handlers--;
     errno = saved_errno;
 }

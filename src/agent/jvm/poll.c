@@ -2,10 +2,12 @@
  * are asked for. That keeps a thousand idle threads cheap. */
 #include "agent/host/host.h"
 #include "agent/jvm/classes.h"
+#include "agent/jvm/coverage.h"
 #include "agent/jvm/cpu.h"
 #include "base/os.h"
 
 enum { VIRTUAL_PER_ROUND = 128 };
+enum { LEAST_INTERVAL_NS = 1000000 }; /* a sleep and a safepoint take a good part of that */
 
 struct polled {
     struct live_thread *live; /* use it only with the lock, and if `java_id` still matches */
@@ -70,7 +72,7 @@ static bool weigh(struct polled *polled, uint64_t now) {
     if (!polled->is_virtual &&
         (!read_cpu_clock(polled, &cpu_ns) || !JVMTI(GetThreadState, polled->thread, &state)))
         return false;
-    uint64_t interval = sample_interval_ns(), clock = is_wall() ? now : (uint64_t)cpu_ns + interval;
+    uint64_t interval = agent.interval_ns, clock = is_wall() ? now : (uint64_t)cpu_ns + interval;
     if (!poll->counted_ns)
         poll->counted_ns = is_wall() ? clock - min_u64(polled->gap_ns, clock - 1) : clock;
     bool has_moved = polled->is_virtual || cpu_ns != poll->cpu_ns || state != poll->jvmti_state;
@@ -140,9 +142,11 @@ static void record(JNIEnv *env, struct polled *polled) {
                 : trace_of_marker(live->recorded, "<jvm>", "no_java_frame");
     poll->is_known |= stack != NULL;
     if (poll->is_known && counts && polled->weight) {
-        poll->counted_ns += polled->weight * sample_interval_ns();
-        profile_add_samples(&agent.profile, TALLY_SAMPLES, (struct tally_key){poll->trace},
-                            polled->weight);
+        poll->counted_ns += polled->weight * agent.interval_ns;
+        uint64_t time_ms = sample_time_ms(os_now_ns());
+        profile_add_trace(&agent.profile, poll->trace, time_ms, polled->weight);
+        if (!is_wall())
+            coverage_add(polled->weight);
         if (is_wall())
             profile_add_samples(
                 &agent.profile, TALLY_STATES,
@@ -152,10 +156,15 @@ static void record(JNIEnv *env, struct polled *polled) {
     live->poll = *poll;
 }
 
+void poll_start(void) {
+    agent.interval_ns = max_u64(asked_interval_ns(), LEAST_INTERVAL_NS);
+    (void)AGENT_NEEDS(can_get_thread_cpu_time);
+}
+
 uint64_t poll_threads(JNIEnv *env) {
     static uint64_t usual_cost_ns, last_round_ns;
     uint64_t start = os_now_ns();
-    uint64_t gap_ns = last_round_ns < agent.start_ns ? sample_interval_ns() : start - last_round_ns;
+    uint64_t gap_ns = last_round_ns < agent.start_ns ? agent.interval_ns : start - last_round_ns;
     last_round_ns = start;
     polled_vec round = {0};
     if (agent_enter()) {
@@ -171,6 +180,6 @@ uint64_t poll_threads(JNIEnv *env) {
     VEC_FREE(round);
     usual_cost_ns = (7 * usual_cost_ns + os_now_ns() - start) / 8;
     bool adapts = agent.options.interval_ns == OPTION_AUTO;
-    return max_u64(sample_interval_ns(),
+    return max_u64(agent.interval_ns,
                    adapts ? min_u64(usual_cost_ns * AUTO_COST_RATIO, 1000000000) : 0);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/jvm/classes.h"
+#include "agent/jvm/coverage.h"
 #include "agent/jvm/cpu.h"
 #include "agent/jvm/monitors.h"
 #include "agent/jvm/newer_jvmti.h"
@@ -43,15 +44,25 @@ static bool is_due(struct schedule *schedule) {
     return true;
 }
 
+/* More often at first, so that even a JVM that is killed young leaves most of what it did. */
+static void plan_flush(void) {
+    uint64_t early_ns = max_u64(SECOND_NS, os_now_ns() - agent.start_ns) / 2;
+    plan(&recording.flush, min_u64((uint64_t)agent.options.flush_ns, early_ns));
+}
+
 static void start_samplers(JNIEnv *env) {
     const struct agent_options *options = &agent.options;
     struct error err = {0};
     bool wants_timers = options->cpu == CPU_SAMPLES && options->sampler == SAMPLER_ASYNC;
-    recording.polls = options_sample_cpu(options) && !(wants_timers && timers_start(env, &err));
+    recording.polls = options_sample_cpu(options) && !(wants_timers && samples_start(env, &err));
     if (error_is_set(&err))
         agent_say("%s, so samples are taken at safepoints", err.message);
     if (recording.polls)
-        (void)AGENT_NEEDS(can_get_thread_cpu_time);
+        poll_start();
+    if (options_sample_cpu(options) && agent.interval_ns > asked_interval_ns())
+        agent_say("samples can be taken only every %g ms here, so that is the interval, and not %g",
+                  (double)agent.interval_ns / 1e6, (double)asked_interval_ns() / 1e6);
+    coverage_start();
 }
 
 static void describe(const char *option_text) {
@@ -68,7 +79,8 @@ static void describe(const char *option_text) {
     if (profile->settings.has_samples) {
         profile_set(profile, "cpu", agent.options.cpu == CPU_WALL ? "wall" : "samples");
         profile_set(profile, "sampler", recording.polls ? "jvmti" : "async");
-        profile_set(profile, "interval_ns", "%" PRIu64, sample_interval_ns());
+        profile_set(profile, "asked_interval_ns", "%" PRIu64, asked_interval_ns());
+        profile_set(profile, "interval_ns", "%" PRIu64, agent.interval_ns);
     }
     if (profile->settings.has_sites)
         profile_set(profile, "sites", agent.options.exact ? "exact" : "sampled");
@@ -182,11 +194,11 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
     plan(&recording.drain, DRAIN_NS);
     if (options_sample_cpu(options) &&
         !recording.polls) /* the slots hold a few samples for each CPU */
-        plan(&recording.drain, min_u64(DRAIN_NS, 16 * sample_interval_ns()));
-    plan(&recording.poll, recording.polls ? sample_interval_ns() : 0);
+        plan(&recording.drain, min_u64(DRAIN_NS, 16 * agent.interval_ns));
+    plan(&recording.poll, recording.polls ? agent.interval_ns : 0);
     plan(&recording.refresh, SECOND_NS);
     plan(&recording.reading, SECOND_NS);
-    plan(&recording.flush, (uint64_t)options->flush_ns);
+    plan_flush();
     plan(&recording.end, (uint64_t)options->duration_ns);
     if (options->flush_ns) /* even a file that is cut short at once says what it is */
         output_flush(&recording.output, &(struct error){0});
@@ -198,7 +210,8 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
 }
 
 static void refresh(JNIEnv *env, bool is_thorough) {
-    timers_drain(env);
+    samples_drain(env, is_thorough);
+    coverage_refresh();
     threads_refresh(env, true);
     classes_refresh(env);
     sites_refresh(env, is_thorough);
@@ -208,7 +221,8 @@ static void refresh(JNIEnv *env, bool is_thorough) {
 
 static void flush(JNIEnv *env) {
     struct error err = {0};
-    timers_drain(env);
+    samples_drain(env, false);
+    coverage_refresh();
     times_collect();
     if (agent.options.exact)
         sites_refresh(env, true);
@@ -222,7 +236,7 @@ static void flush(JNIEnv *env) {
 
 uint64_t recording_tick(JNIEnv *env) {
     if (is_due(&recording.drain)) {
-        timers_drain(env);
+        samples_drain(env, false);
         threads_refresh(env, false);
     }
     if (is_due(&recording.poll)) {
@@ -234,8 +248,10 @@ uint64_t recording_tick(JNIEnv *env) {
         refresh(env, false);
     if (is_due(&recording.reading) && system_read())
         plan(&recording.reading, 2 * recording.reading.period_ns);
-    if (is_due(&recording.flush))
+    if (is_due(&recording.flush)) {
         flush(env);
+        plan_flush();
+    }
     if (output_is_lost(&recording.output))
         return 0;
     return min_u64(min_u64(recording.drain.due_ns, recording.poll.due_ns),
@@ -295,7 +311,7 @@ void recording_stop(JNIEnv *env) {
     allocations_stop();
     instrument_stop(env);
     threads_stop(env);
-    timers_stop();
+    samples_stop();
     sites_stop(env);
     monitors_stop();
     classes_stop(env);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "agent/host/host.h"
-#include "agent/jvm/cpu.h"
 #include "agent/jvm/hotspot.h"
 #include "agent/jvm/newer_jvmti.h"
+#include "agent/jvm/timers.h"
 #include "base/os.h"
 #include "base/pattern.h"
 
@@ -120,7 +120,8 @@ static struct live_thread *add(JNIEnv *env, jthread thread, uint64_t java_id) {
 }
 
 static void drop(JNIEnv *env, struct live_thread *live) {
-    set_picked(live, false);
+    timers_leave(live);
+    live->is_picked = false;
     live->os_id = 0;
     live->env = NULL;
     threads.virtual_count -= live->is_virtual;
@@ -158,6 +159,7 @@ static void note_start(JNIEnv *env, jthread thread, int os_id, bool is_own) {
         threads.virtual_count += live->is_virtual;
         live->env = is_own ? env : NULL;
         live->os_id = os_id;
+        timers_enter(live);
         apply_name(live, record.name);
     }
     agent_leave();
@@ -368,6 +370,12 @@ bool threads_id_is_picked(uint64_t java_id, uint32_t *recorded) {
 bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded) {
     return threads_id_is_picked(thread ? threads_java_id(env, thread) : 0, recorded) &&
            env != agent.own_env;
+}
+
+bool threads_marker_is_picked(const char *marker) {
+    bool is_picked = name_is_picked(marker);
+    threads.has_picked |= is_picked;
+    return is_picked;
 }
 
 bool threads_none_was_picked(void) {

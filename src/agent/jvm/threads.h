@@ -1,22 +1,16 @@
 /* The Java threads that are alive, and which of them are sampled. */
 #pragma once
 
-#include <time.h>
-
 #include "agent/jvm/agent.h"
 
-/* These are reused but never freed, because a late signal may still point at one. */
+/* These are reused but never freed, because a round of polling keeps them without the lock. */
 struct live_thread {
-    /* A signal handler reads these. */
-    _Atomic(JNIEnv *) env; /* NULL for a thread that started before the recording */
-    atomic_int os_id;      /* or 0 */
-    atomic_uint recorded;  /* in the profile, or NOT_RECORDED */
-    atomic_uint unwalked;  /* expiries of its timer since its last sample */
-
+    JNIEnv *env;       /* NULL for a thread that started before the recording */
+    int os_id;         /* or 0 */
+    uint32_t recorded; /* in the profile, or NOT_RECORDED */
     jweak ref;
     uint64_t java_id, name_hash;
-    bool is_virtual, is_picked, is_event_thread, is_new, has_timer;
-    timer_t timer;
+    bool is_virtual, is_picked, is_event_thread, is_new;
     struct poll_state {
         uint64_t counted_ns; /* the wall or CPU time that its samples account for */
         jlong cpu_ns;
@@ -53,4 +47,6 @@ jweak threads_exiting(uint32_t *recorded);
 /* For an event in `thread`: whether it is sampled, and its number in the profile. */
 bool threads_is_picked(JNIEnv *env, jthread thread, uint32_t *recorded);
 bool threads_id_is_picked(uint64_t java_id, uint32_t *recorded);
+/* For the markers of threads that are not Java's, such as <gc>. */
+bool threads_marker_is_picked(const char *marker);
 bool threads_none_was_picked(void);

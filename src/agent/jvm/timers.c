@@ -1,181 +1,158 @@
+#include "agent/jvm/timers.h"
+
 #include <inttypes.h>
-#include <sched.h>
 #include <string.h>
 
 #include "agent/host/host.h"
-#include "agent/jvm/classes.h"
-#include "agent/jvm/code.h"
-#include "agent/jvm/cpu.h"
-#include "agent/jvm/cpu_sigsafe.h"
-#include "agent/jvm/hotspot.h"
-#include "base/os.h"
 
-enum { SLOTS_PER_CPU = 64, LEAST_SLOTS = 256, MOST_SLOT_BYTES = 64 << 20 };
+/* Time beyond this many intervals leaves the pool unsampled: one stack should not stand for more.
+ */
+enum { POOL_INTERVALS = 16 };
 
 static int timer_signal; /* kept for good: without a handler, a late one would end the process */
+static struct timed_thread *free_threads;
 
 static struct {
-    struct async_frame *slot_frames;
-    jvmtiFrameInfo *frames;
-    uint64_t failed_walks, dropped, untimed_threads;
+    VEC(struct timed_thread *) all;
+    struct map by_id;
+    uint64_t stackless_ns[ROLE_JAVA], untimed_threads;
 } timers;
 
-static bool claim_signal(void) {
+/* Go's threads run on stacks that are too small for a handler, and have another for that. */
+int timers_signal(void) {
+    struct sigaction action = {.sa_sigaction = on_cpu_timer_sigsafe,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     if (!timer_signal)
         timer_signal = host_spare_signal();
-    struct sigaction action = {.sa_sigaction = on_cpu_timer_sigsafe,
-                               .sa_flags = SA_SIGINFO | SA_RESTART};
-    return timer_signal && sigaction(timer_signal, &action, NULL) == 0;
+    return timer_signal && sigaction(timer_signal, &action, NULL) == 0 ? timer_signal : 0;
 }
 
-static bool make_slots(struct error *err) {
-    size_t depth = max_u64((uint64_t)agent.options.depth, 1);
-    size_t count = max_u64(LEAST_SLOTS, (uint64_t)os_cpu_count() * SLOTS_PER_CPU);
-    count = min_u64(count, MOST_SLOT_BYTES / sizeof(struct async_frame) / depth);
-    handover.slots = allocate(count * sizeof *handover.slots, err);
-    timers.slot_frames = allocate(count * depth * sizeof *timers.slot_frames, err);
-    timers.frames = allocate(depth * sizeof *timers.frames, err);
-    if (!handover.slots || !timers.slot_frames || !timers.frames)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        handover.slots[i].trace.frames = timers.slot_frames + i * depth;
-    handover.slot_count = count;
-    handover.depth = (jint)depth;
-    return true;
+struct timed_thread *timers_find(int os_id) {
+    uint32_t at = map_get(&timers.by_id, (uint64_t)os_id);
+    return at == MAP_MISSING ? NULL : timers.all.items[at];
 }
 
-/* Code that was compiled before the recording knows its position at safepoints only. Up to JDK 17,
- * the first retransformation of any class discards all compiled code. Retransforming the hot
- * classes would serve later JDKs too, but would leave a loop that is running in the interpreter for
- * good. */
-static bool discard_compiled_code(JNIEnv *env) {
-    static bool was_done;
-    if (was_done)
-        return false;
-    jclass cls = JNI(FindClass, "java/lang/Void");
-    was_done = java_succeeded(env, &(struct error){0}) && AGENT_NEEDS(can_retransform_classes) &&
-               JVMTI(RetransformClasses, 1, &cls);
-    return was_done;
+struct timed_thread *timers_thread(int os_id, uint64_t counted_ns) {
+    struct timed_thread *thread = timers_find(os_id);
+    if (thread || !os_id || !handover.is_open)
+        return thread;
+    struct error *err = &agent.profile.error;
+    if (!free_threads)
+        free_threads = allocate(sizeof *free_threads, err);
+    if (!(thread = free_threads) || !VEC_RESERVE(timers.all, 1, err) ||
+        !map_put(&timers.by_id, (uint64_t)os_id, timers.all.count, err))
+        return NULL;
+    free_threads = thread->next_free;
+    *thread = (struct timed_thread){.timer = NO_TIMER, .counted_ns = (int64_t)counted_ns};
+    thread->os_id = os_id;
+    return timers.all.items[timers.all.count++] = thread;
 }
 
-static void ask_for_exact_positions(JNIEnv *env) {
-    if (!agent.was_attached || hotspot_flag_is_on("DebugNonSafepoints"))
+static void stop_timer(struct timed_thread *thread) {
+    int timer = atomic_exchange(&thread->timer, NO_TIMER);
+    if (timer != NO_TIMER)
+        host_timer_delete(timer);
+}
+
+static bool start_timer(struct timed_thread *thread) {
+    thread->phase_ns = (int64_t)(agent_random() * (double)handover.interval_ns);
+    thread->advance_ns = 0;
+    thread->awaits_first_tick = true;
+    thread->timer = host_timer_create(thread->os_id, timer_signal, thread);
+    if (thread->timer != NO_TIMER)
+        host_timer_set(thread->timer, 0, (uint64_t)handover.interval_ns);
+    return thread->timer != NO_TIMER;
+}
+
+void timers_forget(struct timed_thread *thread) {
+    stop_timer(thread);
+    uint32_t at = map_get(&timers.by_id, (uint64_t)thread->os_id);
+    struct timed_thread *last = timers.all.items[at] = timers.all.items[--timers.all.count];
+    map_slot_for(&timers.by_id, (uint64_t)last->os_id)->value_plus_one = at + 1;
+    map_remove(&timers.by_id, (uint64_t)thread->os_id);
+    thread->os_id = 0;
+    thread->next_free = free_threads;
+    free_threads = thread;
+}
+
+void timers_list_others(u32_vec *ids) {
+    for (size_t i = 0; i < timers.all.count; i++)
+        if (timers.all.items[i]->role != ROLE_JAVA)
+            (void)VEC_PUSH(*ids, &agent.profile.error, (uint32_t)timers.all.items[i]->os_id);
+}
+
+/* A clock that went back belongs to a new thread with an old id. */
+void timers_switch(struct timed_thread *thread, uint64_t cpu_ns, bool on) {
+    bool was_on = thread->timer != NO_TIMER;
+    stop_timer(thread);
+    int64_t uncounted = (int64_t)cpu_ns - thread->counted_ns - (was_on ? thread->advance_ns : 0);
+    timers.stackless_ns[thread->role] += uncounted > 0 ? (uint64_t)uncounted : 0;
+    thread->counted_ns = (int64_t)cpu_ns;
+    if (on)
+        start_timer(thread);
+}
+
+uint64_t timers_take_stackless(enum role role) {
+    uint64_t samples = timers.stackless_ns[role] / agent.interval_ns;
+    timers.stackless_ns[role] %= agent.interval_ns;
+    return samples;
+}
+
+void timers_enter(const struct live_thread *live) {
+    struct timed_thread *thread = timers_thread(live->os_id, 0);
+    if (!thread)
         return;
-    bool recompiles = agent.options.recompile && java_release() < 20;
-    bool is_exact = recompiles && discard_compiled_code(env);
-    if (is_exact && agent.options.verbose)
-        agent_say("the JIT compiles everything again, for exact positions; recompile=n declines");
-    if (!is_exact && agent.options.verbose)
-        agent_say(
-            "in code that is already compiled, an inlined method's time may go to its caller; "
-            "a JVM started with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints avoids that");
+    if (thread->role != ROLE_JAVA)
+        timers_switch(thread, host_thread_cpu_ns(live->os_id), false);
+    stop_timer(thread);
+    thread->env = live->env;
+    thread->recorded = live->recorded;
+    thread->runs_pauses = false;
+    thread->role = ROLE_JAVA;
 }
 
-bool timers_start(JNIEnv *env, struct error *err) {
-    void *walk = hotspot_symbol("AsyncGetCallTrace");
-    jthread own = NULL;
-    if (!walk || !JVMTI(GetCurrentThread, &own) || hotspot_thread_id(env, own) != host_thread_id())
-        return error_set(err, ERROR_INPUT, "this JVM cannot walk stacks in a signal handler");
-    if (!claim_signal())
-        return error_set(err, ERROR_INPUT, "no real-time signal is free");
-    if (!make_slots(err))
-        return false;
-    memcpy((void *)&handover.walk, (const void *)&walk, sizeof walk);
-    handover.stride = 1;
-    handover.dropped = handover.walks = handover.walking_ns = 0;
-    handover.is_open = true;
-    code_start();
-    ask_for_exact_positions(env);
-    return true;
+/* A thread that native code attached may have its own use for signals. */
+static bool refuses_signal(int os_id) {
+    return os_id == host_thread_id()
+               ? host_signal_is_blocked(timer_signal)
+               : host_look_at_thread(os_id, timer_signal).welcome == SIGNAL_UNWELCOME;
 }
 
-/* The first expiry is random, or a thread that lives for less than an interval would never count.
- */
-void timers_follow(struct live_thread *thread) {
-    if (thread->has_timer)
-        host_timer_stop(thread->timer);
-    thread->has_timer = false;
-    thread->unwalked = 0;
-    if (!handover.is_open || !thread->is_picked || !thread->os_id)
+void timers_follow(const struct live_thread *live) {
+    struct timed_thread *thread = timers_find(live->os_id);
+    if (!thread)
         return;
-    uint64_t interval = sample_interval_ns();
-    uint64_t first = 1 + (uint64_t)(agent_random() * (double)interval);
-    thread->has_timer =
-        host_timer_start(&thread->timer, thread->os_id, timer_signal, thread, first, interval);
-    if (!thread->has_timer && host_thread_exists(thread->os_id))
+    stop_timer(thread);
+    thread->counted_ns = (int64_t)host_thread_cpu_ns(live->os_id);
+    if (live->is_picked && (refuses_signal(live->os_id) || !start_timer(thread)) &&
+        host_thread_exists(live->os_id))
         profile_set(&agent.profile, "unsampled_threads", "%" PRIu64, ++timers.untimed_threads);
 }
 
-/* Indexed by the negated result of the walk. */
-static const char *failure_name(jint result) {
-    static const char *const names[] = {
-        "",        "no_class_events", "gc_active",   "in_jvm",       "in_jvm",      "in_java",
-        "in_java", "unknown_state",   "thread_exit", "deoptimizing", "at_safepoint"};
-    return result > -(jint)COUNT_OF(names) ? names[-result] : "unknown_state";
+static void add_to_pool(int64_t ns) {
+    int64_t most = POOL_INTERVALS * handover.interval_ns * handover.stride;
+    int64_t pooled = atomic_exchange(&handover.pool_ns, 0) + ns;
+    handover.pool_ns += pooled > most ? most : pooled < -most ? -most : pooled;
 }
 
-static uint32_t trace_of_failure(JNIEnv *env, const struct sample_slot *slot) {
-    const char *why = failure_name(slot->trace.depth);
-    uint32_t leaf = agent.options.depth > 1 ? code_frame(env, slot->address) : MAP_MISSING;
-    timers.failed_walks += slot->weight;
-    if (leaf == MAP_MISSING)
-        return trace_of_marker(slot->thread, "<failed walk>", why);
-    uint32_t trace[] = {agent.options.thread ? slot->thread : NOT_RECORDED, leaf,
-                        profile_marker(&agent.profile, "<failed walk>", why)};
-    return profile_trace(&agent.profile, (struct profile_trace *)trace, 2);
-}
-
-static uint32_t trace_of_slot(JNIEnv *env, const struct sample_slot *slot) {
-    jint depth = slot->trace.depth;
-    if (depth == 0)
-        return trace_of_marker(slot->thread, "<jvm>", "no_java_frame");
-    if (depth < 0)
-        return trace_of_failure(env, slot);
-    for (jint i = 0; i < depth; i++)
-        timers.frames[i] =
-            (jvmtiFrameInfo){slot->trace.frames[i].method, slot->trace.frames[i].position};
-    return trace_of_stack(env, (struct stack){timers.frames, (size_t)depth, slot->thread});
-}
-
-static void count(uint32_t trace, uint64_t samples) {
-    profile_add_samples(&agent.profile, TALLY_SAMPLES, (struct tally_key){trace}, samples);
-}
-
-static void adapt_stride(void) {
-    if (agent.options.interval_ns != OPTION_AUTO || handover.walks < 16)
+void timers_leave(const struct live_thread *live) {
+    struct timed_thread *thread = timers_find(live->os_id);
+    if (!thread)
         return;
-    uint64_t cost = atomic_exchange(&handover.walking_ns, 0) / atomic_exchange(&handover.walks, 0);
-    handover.stride = (unsigned)(1 + cost * AUTO_COST_RATIO / sample_interval_ns());
-}
-
-void timers_drain(JNIEnv *env) {
-    if (!handover.is_open || !agent_enter())
-        return;
-    for (struct sample_slot *slot = handover.slots; slot < handover.slots + handover.slot_count;
-         slot++) {
-        if (slot->state == SLOT_READY) {
-            count(trace_of_slot(env, slot), slot->weight);
-            slot->state = SLOT_FREE;
-        }
-    }
-    uint64_t dropped = atomic_exchange(&handover.dropped, 0);
-    if (dropped)
-        count(trace_of_marker(NOT_RECORDED, "<dropped>", "buffer_full"), dropped);
-    timers.dropped += dropped;
-    profile_set(&agent.profile, "failed_walks", "%" PRIu64, timers.failed_walks);
-    profile_set(&agent.profile, "dropped_samples", "%" PRIu64, timers.dropped);
-    agent_leave();
-    adapt_stride();
+    bool had_timer = thread->timer != NO_TIMER;
+    stop_timer(thread);
+    int64_t cpu_ns = (int64_t)host_thread_cpu_ns(live->os_id);
+    if (had_timer && cpu_ns && thread->env)
+        add_to_pool(cpu_ns - thread->counted_ns - thread->advance_ns);
+    thread->counted_ns = cpu_ns;
+    thread->role = ROLE_VM;
+    thread->env = NULL;
 }
 
 void timers_stop(void) {
-    handover.is_open = false;
-    while (handover.handlers)
-        sched_yield();
-    code_stop();
-    free(handover.slots);
-    handover.slots = NULL;
-    free(timers.slot_frames);
-    free(timers.frames);
+    while (timers.all.count)
+        timers_forget(timers.all.items[0]);
+    VEC_FREE(timers.all);
+    map_free(&timers.by_id);
     memset(&timers, 0, sizeof timers);
 }

@@ -1,0 +1,123 @@
+#include "agent/jvm/other_threads.h"
+
+#include <string.h>
+
+#include "agent/host/host.h"
+#include "base/os.h"
+#include "base/pattern.h"
+
+/* Looking takes 1 part in this many of the time, but is done at least every so often. */
+enum { COST_RATIO = 500, LONGEST_PAUSE_NS = 2000000000 };
+
+/* HotSpot's names for its threads, as the system keeps them: 15 letters. JDK 8 has none for those
+ * that refine G1's cards. */
+static const char gc_names[] =
+    "GC Thread#*|ParGC Thread#*|GC task thread*|Gang worker#*|G1 *|CMS *|Shenandoah *|?Worker*#*|"
+    "RuntimeWorker#*|?Driver|ZDriverM*|?Director|?Stat|?Uncommitter*|?Unmapper|StrDedup|"
+    "StringDedup*|Unknown Thread";
+static const char jit_names[] = "C? CompilerThre|JVMCI*|Sweeper thread";
+static const char pause_name[] = "VM Thread";
+static const char vm_names[] = "VM Thread|VM Periodic Tas|Service Thread|Monitor Deflati";
+
+static struct {
+    uint64_t due_ns;
+    int signal;
+    bool signals_interrupt;
+} others;
+
+const char *role_marker(enum role role) {
+    return role == ROLE_GC ? "<gc>" : role == ROLE_JIT ? "<jit>" : "<vm>";
+}
+
+static void note_new_threads(bool counts_their_past) {
+    u32_vec ids = {0};
+    if (host_list_threads(&ids) && agent_enter()) {
+        for (size_t i = 0; i < ids.count; i++)
+            timers_thread((int)ids.items[i],
+                          counts_their_past ? 0 : host_thread_cpu_ns((int)ids.items[i]));
+        agent_leave();
+    }
+    VEC_FREE(ids);
+}
+
+void other_threads_start(void) {
+    others.due_ns = 0;
+    others.signal = timers_signal();
+    others.signals_interrupt = host_timers_interrupt();
+    note_new_threads(false);
+}
+
+/* The JVM's threads and ours take any signal in their stride. A library's thread must be seen to,
+ * and one that has run since the last look without a wait is not leaving one. */
+static bool takes_signal(const struct timed_thread *thread, const struct host_thread *look) {
+    if (look->welcome == SIGNAL_UNWELCOME)
+        return false;
+    if (thread->role != ROLE_VM || any_glob_matches(vm_names, look->name) ||
+        thread->os_id == host_thread_id())
+        return true;
+    bool has_kept_running = thread->seen.cpu_ns && thread->seen.sleeps == look->sleeps;
+    return !others.signals_interrupt &&
+           (look->welcome == SIGNAL_WELCOME || has_kept_running || thread->timer != NO_TIMER);
+}
+
+/* A thread has its parent's name until it takes its own. */
+static void update(struct timed_thread *thread, const struct host_thread *look, uint64_t cpu_ns) {
+    thread->role = any_glob_matches(gc_names, look->name)    ? ROLE_GC
+                   : any_glob_matches(jit_names, look->name) ? ROLE_JIT
+                                                             : ROLE_VM;
+    thread->runs_pauses = strcmp(look->name, pause_name) == 0;
+    bool is_picked = threads_marker_is_picked(role_marker(thread->role)) ||
+                     (thread->runs_pauses && threads_marker_is_picked(role_marker(ROLE_GC)));
+    bool wants_timer = is_picked && takes_signal(thread, look);
+    if (!wants_timer || thread->timer == NO_TIMER)
+        timers_switch(thread, cpu_ns, wants_timer);
+    thread->seen.cpu_ns = cpu_ns;
+    thread->seen.sleeps = look->sleeps;
+}
+
+/* Only a thread that runs can change, and the collector's and the compiler's do not. */
+static bool needs_look(int id, uint64_t cpu_ns) {
+    if (!agent_enter())
+        return false;
+    struct timed_thread *thread = timers_find(id);
+    bool is_other = thread && thread->role != ROLE_JAVA;
+    if (is_other && (!cpu_ns || cpu_ns < thread->seen.cpu_ns)) { /* it has ended */
+        timers_forget(thread);
+        is_other = false;
+    }
+    bool needs = is_other && cpu_ns != thread->seen.cpu_ns &&
+                 (thread->role == ROLE_VM || thread->timer == NO_TIMER ||
+                  !threads_marker_is_picked(role_marker(thread->role)));
+    agent_leave();
+    return needs;
+}
+
+static void refresh_thread(int id) {
+    if (!needs_look(id, host_thread_cpu_ns(id)))
+        return;
+    struct host_thread look = host_look_at_thread(id, others.signal);
+    if (!agent_enter())
+        return;
+    struct timed_thread *thread = timers_find(id);
+    uint64_t cpu_ns = host_thread_cpu_ns(id);
+    if (thread && thread->role != ROLE_JAVA && cpu_ns)
+        update(thread, &look, cpu_ns);
+    agent_leave();
+}
+
+void other_threads_refresh(bool is_forced) {
+    if (!is_forced && os_now_ns() < others.due_ns)
+        return;
+    uint64_t before_ns = host_thread_cpu_ns(host_thread_id());
+    note_new_threads(true);
+    u32_vec ids = {0};
+    if (agent_enter()) {
+        timers_list_others(&ids);
+        agent_leave();
+    }
+    for (size_t i = 0; i < ids.count; i++)
+        refresh_thread((int)ids.items[i]);
+    VEC_FREE(ids);
+    uint64_t cost_ns = host_thread_cpu_ns(host_thread_id()) - before_ns;
+    others.due_ns = os_now_ns() + min_u64(cost_ns * COST_RATIO, LONGEST_PAUSE_NS);
+}

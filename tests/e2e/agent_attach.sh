@@ -47,13 +47,13 @@ test_verbs() {
     attach dump
     load java.hprof
     expect_rows 'SELECT snapshots FROM source' 0
-    expect_near "$(samples_in Burn.spin)" 100 35
+    expect_near "$(samples_in Burn.spin)" "$(samples_for 200)" 35
     attach dump --heap dump
     tell Burn spin 400
     attach stop
     load java.hprof
     expect_equal "$(objects_of 'Leak$Entry')" 100
-    expect_near "$(samples_in Burn.spin)" 300 25
+    expect_near "$(samples_in Burn.spin)" "$(samples_for 600)" 25
     end_remote
     expect_empty said
 }
@@ -70,9 +70,11 @@ test_enable_and_disable() {
     tell Burn deep 200
     end_remote
     load java.hprof
-    expect_between "$(samples_in Burn.split)" 130 400 # on a slow machine each spin overshoots
-    expect_between $(($(samples_of main) - $(samples_in Burn.split))) 0 70 # the first spin had 100
-    expect_between "$(samples_of late)" 65 200
+    # On a slow machine each spin overshoots.
+    expect_between "$(samples_in Burn.split)" "$(samples_for 260)" "$(samples_for 800)"
+    expect_between $(($(samples_of main) - $(samples_in Burn.split))) 0 "$(samples_for 140)"
+    expect_between "$(samples_of late)" "$(samples_for 130)" "$(samples_for 400)"
+    expect_equal "$(samples_in '<gc>*') $(samples_in '<jit>*') $(samples_in '<vm>*')" '0 0 0'
     expect_equal "$(samples_of early) $(samples_of later) $(samples_in Burn.deep)" '0 0 0'
 }
 

@@ -42,11 +42,11 @@ test_default_is_a_binary_dump_since_11() {
 }
 
 test_depth_lineno_and_quiet() {
-    record_java cpu=samples,interval=1 Burn deep 100
-    expect_rows 'SELECT max(depth) + 1, count(line) > 0 FROM stack' '512|1'
+    record_java cpu=samples Burn deep 100
+    expect_rows 'SELECT max(depth) + 1, count(line) > 0 FROM stack' '513|1' # with the marker of the cut
     expect_rows 'SELECT count(thread_serial) FROM trace' 0
-    record_java cpu=samples,interval=1,depth=3,lineno=n,verbose=n,msa=y Burn deep 100
-    expect_rows 'SELECT max(depth) + 1, count(line) FROM stack' '3|0'
+    record_java cpu=samples,depth=3,lineno=n,verbose=n,msa=y Burn deep 100
+    expect_rows 'SELECT max(depth) + 1, count(line) FROM stack' '4|0'
     expect_empty "$ERR"
 }
 

@@ -51,7 +51,7 @@ test_kill_loses_only_what_came_after_the_last_flush() {
     await_remote 137
     load_even_if_cut
     expect_rows "SELECT value FROM property WHERE name = 'reported'" n
-    expect_near "$(samples_in Burn.split)" 300 20
+    expect_near "$(samples_in Burn.split)" "$(samples_for 600)" 20
     expect_rows "SELECT sum(waits) FROM monitor WHERE class_name = 'Contention\$Gate'" 2
     ((JDK_RELEASE < 11)) || expect_near "$(site_sum allocated_bytes Tiny.allocate)" 12800000 50
 }
@@ -84,7 +84,7 @@ test_disk_fills_and_then_has_room_again() {
     wait_until has_flushed Burn.spin
     end_remote
     load java.hprof
-    expect_near "$(samples_in Burn.spin)" 150 25
+    expect_near "$(samples_in Burn.spin)" "$(samples_for 300)" 25
 }
 
 # While the agent's thread waits for the pipe, nothing empties the slots for samples.
@@ -101,7 +101,7 @@ test_dropped_samples_are_counted() {
     end_remote
     wait "$reader"
     load piped.hprof
-    expect_near "$(samples_in '*')" 1500 10
+    expect_near "$(samples_in '*')" "$(samples_for 1500)" 10
     expect_equal "$(property dropped_samples)" "$(samples_in '<dropped>.*')"
     expect_between "$(property dropped_samples)" 1 1500
 }

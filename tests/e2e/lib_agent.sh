@@ -52,6 +52,11 @@ samples_in() {
            WHERE trace_serial IN (SELECT trace_serial FROM stack WHERE method GLOB '$1')"
 }
 
+# samples_for MILLISECONDS: how many stand for that much time. The interval depends on the kernel.
+samples_for() {
+    echo $(($1 * 1000000 / $(property interval_ns)))
+}
+
 # samples_of THREAD: needs thread=y.
 samples_of() {
     query "SELECT coalesce(sum(samples), 0) FROM sample AS s JOIN trace ON trace.serial = s.trace_serial

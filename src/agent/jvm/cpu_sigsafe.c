@@ -10,10 +10,11 @@
 
 struct handover handover;
 
-/* From the first, so that the pages of most slots are never touched. */
-static struct sample_slot *claim_slot_sigsafe(void) {
-    for (struct sample_slot *slot = handover.slots; slot < handover.slots + handover.slot_count;
-         slot++) {
+/* From the first, so that the pages of most slots are never touched. Half are kept for Java's
+ * threads, as nothing empties them while the JVM's own write a heap dump. */
+static struct sample_slot *claim_slot_sigsafe(enum role role) {
+    size_t count = role == ROLE_JAVA ? handover.slot_count : handover.slot_count / 2;
+    for (struct sample_slot *slot = handover.slots; slot < handover.slots + count; slot++) {
         enum slot_state expected = SLOT_FREE;
         if (slot->state == SLOT_FREE &&
             atomic_compare_exchange_strong(&slot->state, &expected, SLOT_FILLING))
@@ -69,7 +70,6 @@ static void walk_native_sigsafe(void *context, struct raw_stack *stack) {
 static void fill_sigsafe(struct sample_slot *slot, struct timed_thread *thread, void *context) {
     JNIEnv *env = thread->env;
     slot->thread = thread->recorded;
-    slot->role = thread->runs_pauses && agent.gc_started_ns ? ROLE_GC : thread->role;
     if (slot->role == ROLE_JAVA && !env &&
         (*agent.vm)->GetEnv(agent.vm, (void **)&env, JNI_VERSION_1_6) != JNI_OK)
         slot->role = ROLE_VM;
@@ -83,11 +83,16 @@ static void sample_sigsafe(struct timed_thread *thread, void *context) {
     if (thread->os_id != host_thread_id() || thread->timer == NO_TIMER) /* the signal is late */
         return;
     uint32_t weight = take_due_samples_sigsafe(thread);
-    struct sample_slot *slot = weight ? claim_slot_sigsafe() : NULL;
+    enum role role = thread->runs_pauses && agent.gc_started_ns ? ROLE_GC : thread->role;
+    struct sample_slot *slot = weight ? claim_slot_sigsafe(role) : NULL;
     if (!slot) {
-        handover.dropped += weight;
+        if (role == ROLE_JAVA)
+            handover.dropped += weight;
+        else
+            handover.stackless_ns[role] += weight * agent.interval_ns;
         return;
     }
+    slot->role = role;
     uint64_t start = slot->time_ns = os_now_ns();
     slot->weight = weight;
     fill_sigsafe(slot, thread, context);

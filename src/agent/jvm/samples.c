@@ -70,6 +70,8 @@ static void open_handover(void) {
     handover.stride = 1;
     handover.pool_ns = 0;
     handover.dropped = handover.walks = handover.walking_ns = 0;
+    for (enum role role = 0; role < ROLE_JAVA; role++)
+        handover.stackless_ns[role] = 0;
     handover.is_open = true;
 }
 
@@ -138,7 +140,8 @@ static void add_slots(JNIEnv *env) {
 }
 
 static void add_stackless(enum role role) {
-    uint64_t weight = timers_take_stackless(role);
+    uint64_t weight = handover.stackless_ns[role] / agent.interval_ns;
+    handover.stackless_ns[role] -= weight * agent.interval_ns;
     if (!weight || !threads_marker_is_picked(role_marker(role)))
         return;
     samples.frames[0] = note_frame("<no stack>");

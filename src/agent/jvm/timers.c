@@ -15,7 +15,7 @@ static struct timed_thread *free_threads;
 static struct {
     VEC(struct timed_thread *) all;
     struct map by_id;
-    uint64_t stackless_ns[ROLE_JAVA], untimed_threads;
+    uint64_t untimed_threads;
 } timers;
 
 /* Go's threads run on stacks that are too small for a handler, and have another for that. */
@@ -86,16 +86,10 @@ void timers_switch(struct timed_thread *thread, uint64_t cpu_ns, bool on) {
     bool was_on = thread->timer != NO_TIMER;
     stop_timer(thread);
     int64_t uncounted = (int64_t)cpu_ns - thread->counted_ns - (was_on ? thread->advance_ns : 0);
-    timers.stackless_ns[thread->role] += uncounted > 0 ? (uint64_t)uncounted : 0;
+    handover.stackless_ns[thread->role] += uncounted > 0 ? (uint64_t)uncounted : 0;
     thread->counted_ns = (int64_t)cpu_ns;
     if (on)
         start_timer(thread);
-}
-
-uint64_t timers_take_stackless(enum role role) {
-    uint64_t samples = timers.stackless_ns[role] / agent.interval_ns;
-    timers.stackless_ns[role] %= agent.interval_ns;
-    return samples;
 }
 
 void timers_enter(const struct live_thread *live) {

@@ -25,7 +25,5 @@ void timers_list_others(u32_vec *ids);
 /* For a thread that is not Java's: counts its time up to `cpu_ns` as having no stack, and starts or
  * stops its timer. */
 void timers_switch(struct timed_thread *thread, uint64_t cpu_ns, bool on);
-/* Takes the whole samples of such time. */
-uint64_t timers_take_stackless(enum role role);
 
 void timers_stop(void);

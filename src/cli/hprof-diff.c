@@ -48,6 +48,8 @@ int main(int argc, char **argv) {
             "the old dump cannot come from a pipe; import it first with hprof-import -o");
     struct growth_limit most = limit ? limit_from(limit) : (struct growth_limit){0};
     struct request request = request_from(&question);
+    if (limit && request_has_range(&request))
+        cli_usage_error("--fail-on-growth is about whole files, so it takes no range of time");
     struct output out = output_from(&output_flags);
     AUTO_OPTIONS struct import_options options = import_options_from(&import_flags);
 

@@ -36,6 +36,13 @@ static void check_request(const struct export_request *request, const struct kin
     for (enum filter filter = 0; filter < FILTER_LIMIT; filter++)
         if (request->filters[filter] && !kind->is_profile)
             cli_usage_error("--%s does not apply to --to %s", filter_names[filter], kind->name);
+    if ((scope_has_range(request->scope) || request->scope.shows_native) &&
+        kind->write == export_hprof)
+        cli_usage_error(
+            "--from, --until and --native do not apply to --to hprof, which gives back the file as it was; --to text takes them");
+    struct error err = {0};
+    if (!scope_check(request->scope, "", &err))
+        cli_usage_error("%s", err.message);
     if (request->redacts && kind->write != export_hprof)
         cli_usage_error("--redact does not apply to --to %s", kind->name);
     if (request->kept_fields && !request->redacts)
@@ -89,8 +96,8 @@ int main(int argc, char **argv) {
         .examples = "  hprof-export --to collapsed java.hprof | inferno-flamegraph >cpu.svg\n"
                     "  hprof-export --to pprof --profile allocated -o alloc.pb.gz java.hprof\n"
                     "  hprof-export --to hprof --redact -o shareable.hprof dump.hprof\n"};
-    const char *to = NULL, *path = NULL, *force = NULL, *redact = NULL;
-    struct export_request request = {0};
+    const char *to = NULL, *path = NULL, *force = NULL, *redact = NULL, *native = NULL;
+    struct export_request request = {.listener = cli_listener};
     struct import_flags import_flags = {0};
     const struct flag flags[] = {
         {.help = "Flags"},
@@ -108,6 +115,12 @@ int main(int argc, char **argv) {
         {"method", "PATTERN", "only the stacks that have these methods",
          &request.filters[FILTER_METHOD], .once = true},
         {"thread", "PATTERN", "only these threads", &request.filters[FILTER_THREAD], .once = true},
+        {.help = "With all but hprof"},
+        {"from", "TIME",
+         "only a profile from then on: 3.5s after its start, -10s before its end, or 14:03:07",
+         &request.scope.from, .once = true},
+        {"until", "TIME", "only a profile up to then", &request.scope.until, .once = true},
+        {"native", NULL, "put the native frames of CPU samples in their stacks", &native},
         {.help = "With hprof"},
         {"redact", NULL, "zero every value and array, and drop string literals and thread names",
          &redact},
@@ -123,6 +136,7 @@ int main(int argc, char **argv) {
         cli_usage_error("name one file; see --help");
     const struct kind *kind = kind_named(to);
     request.redacts = redact != NULL;
+    request.scope.shows_native = native != NULL;
     check_request(&request, kind);
     path = path && strcmp(path, "-") == 0 ? NULL : path;
     check_target(path, argv[0], kind, force != NULL);

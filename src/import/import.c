@@ -89,7 +89,7 @@ static bool write_file_tables(sqlite3 *db, const struct import *import, struct e
            write_source(db, scan, (struct source_facts){import->dump, flags, import->identity},
                         err) &&
            (!import->options->labels || labels_write(db, import->options->labels, err)) &&
-           write_findings(db, scan, err);
+           check_extensions(&scan->catalog, err) && write_findings(db, scan, err);
 }
 
 /* Comes before any file is made, so that a wrong input leaves no trace. */

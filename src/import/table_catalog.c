@@ -108,7 +108,8 @@ static bool write_frames(struct catalog_writer *writer, struct error *err) {
     const struct catalog *catalog = writer->catalog;
     AUTO_STMT sqlite3_stmt *method =
         sql_prepare(db,
-                    "INSERT INTO method VALUES (NULL, ?2 || '.' || ?3, ?1, ?2, ?3, ?4, ?5)"
+                    "INSERT INTO method VALUES (NULL,"
+                    " iif(?2 = ?3 AND ?2 GLOB '<*>', ?2, ?2 || '.' || ?3), ?1, ?2, ?3, ?4, ?5)"
                     " ON CONFLICT DO UPDATE SET name = name RETURNING id",
                     err);
     AUTO_STMT sqlite3_stmt *insert = sql_prepare(db, "INSERT INTO frame VALUES (?,?,?,?)", err);
@@ -246,5 +247,5 @@ bool write_catalog(sqlite3 *db, const struct catalog *catalog, struct error *err
     return write_loaded_classes(&writer, err) && write_frames(&writer, err) &&
            write_traces(db, catalog, err) && write_threads(db, catalog, err) &&
            write_samples(db, catalog, err) && write_sites(&writer, err) &&
-           write_extensions(db, catalog, err);
+           write_extensions(db, catalog, err) && write_timeline(db, catalog, err);
 }

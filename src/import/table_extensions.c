@@ -3,6 +3,7 @@
 #include "format/extension.h"
 #include "format/names.h"
 #include "import/tables.h"
+#include "import/timeline_rows.h"
 #include "parse/mapping/mapping.h"
 
 /* A field is a number (n), text (t), a class's name (c), or whichever of the first two fits (v).
@@ -51,15 +52,22 @@ static bool parse_number(const char *text, uint64_t *number) {
     return text[0] && text[strspn(text, "0123456789")] == '\0';
 }
 
-/* A row that is malformed is passed over. */
+static bool is_well_formed(const struct kind *kind, const struct extension_reader *row) {
+    uint64_t number;
+    for (size_t i = 0; kind->fields[i]; i++)
+        if (i >= row->field_count ||
+            (kind->fields[i] == 'n' && !parse_number(row->fields[i], &number)))
+            return false;
+    return true;
+}
+
 static bool write_row(const struct kind *kind, sqlite3_stmt *stmt,
                       const struct extension_reader *row, const struct mapping *mapping,
                       struct error *err) {
     struct sql_value values[EXTENSION_MAX_FIELDS];
     char *texts[EXTENSION_MAX_FIELDS] = {0};
     size_t count = strlen(kind->fields);
-    bool is_whole = row->field_count >= count;
-    for (size_t i = 0; is_whole && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         char type = kind->fields[i];
         uint64_t number;
         if (parse_number(row->fields[i], &number) && (type == 'n' || type == 'v')) {
@@ -70,32 +78,47 @@ static bool write_row(const struct kind *kind, sqlite3_stmt *stmt,
         AUTO_FREE char *mapped = mapping_class(mapping, source, err);
         const char *text = mapped ? mapped : source ? source : row->fields[i];
         values[i] = sql_text(texts[i] = text_from_utf8((const uint8_t *)text, strlen(text), err));
-        is_whole = type != 'n';
     }
-    if (is_whole)
-        sql_start(stmt, values, count, err);
+    sql_start(stmt, values, count, err);
     for (size_t i = 0; i < count; i++)
         free(texts[i]);
     return !error_is_set(err);
 }
 
+/* With no statements, it only notes the rows that are malformed. */
 static bool write_line(sqlite3_stmt *const *statements, const char *text,
-                       const struct mapping *mapping, struct error *err) {
+                       const struct catalog *catalog, struct error *err) {
     AUTO_FREE char *line = allocate_text(err, "%s", text);
     struct extension_reader reader;
     if (!line || !extension_open(&reader, line))
         return line != NULL;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         while (strcmp(kinds[i].name, reader.kind) == 0 && extension_next_row(&reader))
-            if (!write_row(&kinds[i], statements[i], &reader, mapping, err))
+            if (!is_well_formed(&kinds[i], &reader))
+                note_bad_row(catalog, kinds[i].name);
+            else if (statements &&
+                     !write_row(&kinds[i], statements[i], &reader, catalog->mapping, err))
                 return false;
     return true;
 }
 
+static bool write_lines(sqlite3_stmt *const *statements, const struct catalog *catalog,
+                        struct error *err) {
+    const byte_vec *lines = &catalog->extension_lines;
+    for (size_t at = 0; at < lines->count && !error_is_set(err);
+         at += strlen((const char *)lines->items + at) + 1)
+        write_line(statements, (const char *)lines->items + at, catalog, err);
+    return !error_is_set(err);
+}
+
+bool check_extensions(const struct catalog *catalog, struct error *err) {
+    CLEANUP(timeline_rows_free) struct timeline_rows rows = {0};
+    return write_lines(NULL, catalog, err) && timeline_rows_read(&rows, catalog, err);
+}
+
 /* Our rows of sites say all that the standard table does, with counts beyond 32 bits. */
 bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *err) {
-    const byte_vec *lines = &catalog->extension_lines;
-    if (!lines->count)
+    if (!catalog->extension_lines.count)
         return true;
     if (catalog->is_ours)
         sql_exec(
@@ -105,9 +128,7 @@ bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *
     sqlite3_stmt *statements[COUNT_OF(kinds)];
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         statements[i] = sql_prepare(db, kinds[i].sql, err);
-    for (size_t at = 0; at < lines->count && !error_is_set(err);
-         at += strlen((const char *)lines->items + at) + 1)
-        write_line(statements, (const char *)lines->items + at, catalog->mapping, err);
+    write_lines(statements, catalog, err);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         sqlite3_finalize(statements[i]);
     return !error_is_set(err) && sql_exec(db, "DROP INDEX IF EXISTS _site_key", err);

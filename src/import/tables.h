@@ -11,6 +11,8 @@ struct source_facts {
 
 bool write_source(sqlite3 *db, const struct scan *scan, struct source_facts facts,
                   struct error *err);
+/* Adds findings about our agent's rows. */
+bool check_extensions(const struct catalog *catalog, struct error *err);
 bool write_findings(sqlite3 *db, const struct scan *scan, struct error *err);
 
 /* These come next, in this order. */
@@ -19,6 +21,7 @@ bool write_heap_row(sqlite3 *db, const struct scan *scan, const struct sizing *s
                     struct error *err);
 bool write_catalog(sqlite3 *db, const struct catalog *catalog, struct error *err);
 bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *err);
+bool write_timeline(sqlite3 *db, const struct catalog *catalog, struct error *err);
 
 /* These read objects back from the chunks, so they need those and the `source` row. */
 bool write_graph_tables(sqlite3 *db, const struct heap *heap, const struct outline *outline,

@@ -50,7 +50,8 @@ sqlite3 *validate_file(const char *file, const struct import_options *options, c
     struct checker checker = {.scan = scan};
     sqlite3 *db = check(file, options, &checker, err) ? database_create(NULL, err) : NULL;
     bool ok = db && write_source(db, scan, (struct source_facts){file, ""}, err) &&
-              write_findings(db, scan, err) && database_complete(db, err) &&
+              check_extensions(&scan->catalog, err) && write_findings(db, scan, err) &&
+              database_complete(db, err) &&
               (!repaired || repair(file, options, &checker, repaired, replace, err));
     progress_clear(options->progress);
     checker_free(&checker);

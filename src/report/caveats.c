@@ -192,13 +192,13 @@ static const struct {
      "   AND NOT EXISTS (SELECT 1 FROM main.heap) AND NOT EXISTS (SELECT 1 FROM main.property))"},
     {"lost-stacks",
      "SELECT format('%.0f%% of the samples have no whole stack, so the totals of callers are too low.', 100.0 * lost / whole)"
-     " FROM (SELECT total(value) AS lost," SAMPLES "AS whole FROM main.property WHERE name IN ('failed_walks', 'dropped_samples'))"
+     " FROM (SELECT total(value) AS lost," SAMPLES "AS whole FROM main.property WHERE name IN ('failed_walks', 'dropped_samples', 'cut_stacks'))"
      " WHERE lost >= 10 AND lost >= whole / 20.0"},
     {"unsampled-cpu",
-     "SELECT format('The samples cover %.0f%% of the CPU time that the JVM used, and shares are of that part only.', 100.0 * sampled / used)"
-     " FROM (SELECT max(jvm_user_ns + jvm_system_ns) - min(jvm_user_ns + jvm_system_ns) AS used,"
-          SAMPLES "*" PROPERTY("interval_ns") "AS sampled FROM main.system_reading WHERE" PROPERTY("cpu") "= 'samples')"
-     " WHERE used >= 1e9 AND sampled < used / 2"},
+     "SELECT format('The samples cover %.0f%% of the CPU time that the JVM used, and shares are of that part only.', covered)"
+     " FROM (SELECT" COVERED_PERCENT "AS covered) WHERE" PROCESS_CPU_NS ">= 1e9"
+     /* Release 1.0.0 never sampled the JVM's own threads. */
+     "  AND covered < iif(" PROPERTY("process_cpu_ns") "IS NULL, 50, 90)"},
     {"estimated",
      "SELECT format('Allocations are estimates, from %,d sampled objects. Each stands for about %,d bytes,"
      " so a site of that size may be several times off.', value, allocated_bytes / value)"
@@ -239,9 +239,9 @@ const char *caveat_message(const struct caveats *caveats, const char *code) {
     return NULL;
 }
 
-static json_t *with_side(json_t *list, const struct caveats *caveats, const char *side) {
-    for (size_t i = 0; i < json_array_size(caveats->list); i++) {
-        const json_t *caveat = json_array_get(caveats->list, i);
+static json_t *with_side(json_t *list, const json_t *caveats, const char *side) {
+    for (size_t i = 0; i < json_array_size(caveats); i++) {
+        const json_t *caveat = json_array_get(caveats, i);
         json_array_append_new(list,
                               JSON_OBJECT({"code", json_string(text_at(caveat, "code"))},
                                           {"message", json_sprintf("In the %s file: %s", side,
@@ -251,6 +251,6 @@ static json_t *with_side(json_t *list, const struct caveats *caveats, const char
     return list;
 }
 
-json_t *caveats_of_both(const struct caveats *old, const struct caveats *new) {
+json_t *caveats_of_both(const json_t *old, const json_t *new) {
     return with_side(with_side(json_array(), old, "old"), new, "new");
 }

@@ -25,4 +25,4 @@ void caveats_free(struct caveats *caveats);
 /* NULL if there is none with that code. */
 const char *caveat_message(const struct caveats *caveats, const char *code);
 /* Those of both files of a comparison, each saying whose it is. */
-json_t *caveats_of_both(const struct caveats *old, const struct caveats *new);
+json_t *caveats_of_both(const json_t *old, const json_t *new);

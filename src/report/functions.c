@@ -5,6 +5,7 @@
 #include "analysis/jars.h"
 #include "base/pattern.h"
 #include "base/units.h"
+#include "format/frame_kind.h"
 #include "objects/threads.h"
 #include "report/object_rows.h"
 #include "report/value_text.h"
@@ -93,6 +94,18 @@ static void stable(sqlite3_context *context, int count UNUSED, sqlite3_value **a
         sqlite3_result_error_nomem(context);
 }
 
+/* A JSON list for the frames of the trace itself, from activity.frame_kinds. */
+static void kind_names(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    sqlite3_str *list = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(list, "[");
+    for (const char *letter = text_of(args[0]); letter && *letter; letter++)
+        if (*letter != EXTRA_FRAME_LETTER)
+            sqlite3_str_appendf(list, "%s\"%s\"", sqlite3_str_length(list) > 1 ? "," : "",
+                                frame_kind_name(frame_kind_of(*letter)));
+    sqlite3_str_appendall(list, "]");
+    sqlite3_result_text(context, sqlite3_str_finish(list), -1, sqlite3_free);
+}
+
 bool register_report_functions(struct objects *objects, struct error *err) {
     static const struct sql_function functions[] = {{"matches", 2, matches},
                                                     {"is_named", 2, is_named},
@@ -104,6 +117,7 @@ bool register_report_functions(struct objects *objects, struct error *err) {
                                                     {"stable_name", 1, stable},
                                                     {"value_text", 2, text_of_value},
                                                     {"jar_of", 1, jar_of},
+                                                    {"kind_names", 1, kind_names},
                                                     {"object_named", 1, object_named}};
     return register_functions(objects, functions, COUNT_OF(functions), err);
 }

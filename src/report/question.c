@@ -24,6 +24,14 @@ const struct row_flag row_flags[] = {
     {"thread", "PATTERN", "only these threads", AT(filters[FILTER_THREAD]), OF_FILE, true},
     {"match", "TEXT", "only the rows that show all these words, in any case", AT(match),
      OF_FILE | OF_DIFF, true},
+    {"from", "TIME",
+     "only a profile from then on: 3.5s after its start, -10s before its end, or 14:03:07",
+     AT(from), OF_FILE | OF_DIFF, true},
+    {"until", "TIME", "only a profile up to then", AT(until), OF_FILE | OF_DIFF, true},
+    {"old-from", "TIME", "give the old profile a range of its own; it may be the same file",
+     AT(old_from), OF_DIFF, true},
+    {"old-until", "TIME", "the end of that range", AT(old_until), OF_DIFF, true},
+    {"native", NULL, "show the native frames of CPU samples", AT(native), OF_FILE | OF_DIFF},
     {"under", "ID", "only what this object retains; with no report named, its tree and classes",
      AT(under), OF_FILE, true},
     {"quick", NULL,
@@ -42,6 +50,8 @@ const struct row_flag row_flags[] = {
     {"by-thread", NULL, "with --call-tree: start from the threads", AT(by_thread), OF_FILE},
     {"focus", "PATTERN", "with --call-tree: start from these methods, wherever they are called",
      AT(focus), OF_FILE, true},
+    {"step", "TIME", "with --timeline: the length of a row, such as 250ms", AT(step), OF_FILE,
+     true},
     {NULL},
 };
 
@@ -118,6 +128,13 @@ bool question_request(struct question *question, struct request *request, struct
         request->match = question->match;
     request->calls = (struct tree_choice){question->weight, question->focus,
                                           question->inverted != NULL, question->by_thread != NULL};
+    request->step = question->step;
+    request->scope = (struct scope){question->from, question->until, question->native != NULL};
+    if (question->set == &diff_reports)
+        request->old_scope =
+            question->old_from || question->old_until
+                ? (struct scope){question->old_from, question->old_until, question->native != NULL}
+                : request->scope;
     if (question->sort)
         take_order(question, request);
     for (size_t i = 0; question->set && i < question->set->count; i++)

@@ -11,6 +11,7 @@ struct question {
     const char *filters[FILTER_LIMIT];
     const char *top, *offset, *sort, *quick, *under, *group_by, *values;
     const char *match, *weight, *inverted, *by_thread, *focus;
+    const char *from, *until, *old_from, *old_until, *native, *step;
     const char *sql;
 
     char sort_column[256]; /* for the request to borrow */

@@ -11,6 +11,11 @@ bool report_takes_filter(const struct report *report, enum filter filter) {
     return report->list ? report->filters[filter] : strstr(report->sql, parameter) != NULL;
 }
 
+bool is_jvm_marker(const char *method) {
+    return strcmp(method, "<gc>") == 0 || strcmp(method, "<jit>") == 0 ||
+           strcmp(method, "<vm>") == 0;
+}
+
 bool report_is_present(sqlite3 *db, const struct report *report, struct error *err) {
     int64_t present = 1;
     return !report->present_sql ||

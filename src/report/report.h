@@ -64,15 +64,16 @@ struct report {
     /* Its rows come from this function, which heeds these filters, or else from `sql`. */
     void (*list)(struct listing *listing);
     bool filters[FILTER_LIMIT];
-    bool takes_values; /* it shows values only with --values */
-    bool takes_under;  /* `list` heeds the listing's `under` */
+    bool takes_values;              /* it shows values only with --values */
+    bool takes_range, takes_native; /* see scope.h */
+    bool takes_under;               /* `list` heeds the listing's `under` */
     /* With both, `sql` answers unless there is --under, or this says that it cannot. */
     bool (*needs_list)(sqlite3 *db, const struct request *request, struct error *err);
 
     /* The filters arrive as :class, :method and :thread, and are NULL unless given. :rows is the
      * row limit, or 0 where rows must not be merged to meet it; :people and :brief are those of the
-     * output, and :values and :withheld are the request's. :matching says that rows will be
-     * searched, so none may stand for several. functions.h has the functions. */
+     * output, and :values, :native and :withheld are the request's. :matching says that rows will
+     * be searched, so none may stand for several. functions.h has the functions. */
     const char *sql;
     const char *order;        /* must leave no ties */
     const char *tree_order;   /* for a tree with a `depth`: how the chosen rows are listed */
@@ -93,7 +94,9 @@ struct report {
     const char *present_sql; /* whether the file has data for it; NULL for always */
     const char *absent;      /* what to say if it has not */
     const char *no_match;    /* what to say if the filters leave nothing; NULL for the usual */
-    bool is_list;            /* one row, which people see as a list of headings and values */
+    /* Its own default limit, if it has so many rows that it is shown only by name or on a page. */
+    int64_t usual_rows;
+    bool is_list; /* one row, which people see as a list of headings and values */
     bool in_overview;
     const char *urgent_sql; /* where this is true, it is in the overview even so */
     bool
@@ -109,8 +112,23 @@ struct report {
 /* A value of the property table, for a query. */
 #define PROPERTY(name) " (SELECT value FROM property WHERE name = '" name "') "
 
+/* The markers under which our agent samples the threads that run no Java. */
+#define JVM_MARKERS " ('<gc>', '<jit>', '<vm>') "
+bool is_jvm_marker(const char *method);
+
 #define ALL_SAMPLES                                                                                \
     " coalesce((SELECT sum(samples) FROM sample), (SELECT sum(samples * is_leaf) FROM method_count)) "
+#define RECORDED_MS                                                                                \
+    " coalesce((SELECT until_ms - from_ms FROM recording), (SELECT max(time_ms) - min(time_ms) FROM system_reading)) "
+/* Of the CPU time that the JVM used. The agent of release 1.0.0 tells that only in its readings. */
+// clang-format off
+#define COVERED_PERCENT \
+    " (SELECT 100.0 * coalesce(" PROPERTY("sampled_cpu_ns") ", (SELECT sum(samples) FROM sample) *" PROPERTY("interval_ns") ") /" \
+         PROCESS_CPU_NS "WHERE" PROPERTY("cpu") "= 'samples' AND" PROPERTY("range") "IS NULL) "
+#define PROCESS_CPU_NS \
+    " coalesce(" PROPERTY("process_cpu_ns") ", (SELECT max(jvm_user_ns + jvm_system_ns) - min(jvm_user_ns + jvm_system_ns)" \
+    "   FROM system_reading WHERE" PROPERTY("range") "IS NULL)) "
+// clang-format on
 #define NO_ROOTS_NOTE                                                                                      \
     "((SELECT 'Retained sizes and reachability are missing, because the dump breaks off before its roots." \
     " --dominators estimates what the static fields hold.' FROM source"                                    \

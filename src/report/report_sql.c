@@ -19,6 +19,8 @@ static void bind(const struct runner *runner, sqlite3_stmt *stmt, int index) {
         sqlite3_bind_int(stmt, index, request->withholds_paths);
     else if (strcmp(name, "matching") == 0)
         sqlite3_bind_int(stmt, index, runner->match != NULL);
+    else if (strcmp(name, "native") == 0)
+        sqlite3_bind_int(stmt, index, request->scope.shows_native);
     else if (strcmp(name, "brief") == 0)
         sqlite3_bind_int(stmt, index, runner->out->brief);
     else

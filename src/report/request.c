@@ -5,6 +5,7 @@
 #include "report/match.h"
 #include "report/output/output.h"
 #include "report/stacks.h"
+#include "report/time_text.h"
 #include "sql/vtab.h"
 
 #define NOT_QUICK "--%s%s needs a full import, so it cannot be --quick"
@@ -105,10 +106,45 @@ static bool check_values(const struct request *request, struct error *err) {
                      "--referrers and --search");
 }
 
+/* A report that a range does not narrow would seem to be about it. */
+static bool check_scope(const struct request *request, struct error *err) {
+    bool takes_native = !request->count;
+    for (size_t i = 0; i < request->count; i++) {
+        const struct report *report = request->chosen[i].report;
+        takes_native |= report->takes_native;
+        if (request_has_range(request) && !report->takes_range)
+            return error_set(err, ERROR_INPUT, "--from and --until do not apply to --%s: %s",
+                             report->name,
+                             strcmp(report->name, "times") == 0 ? NO_TIMES_OF_CALLS
+                                                                : "what it shows has no time");
+    }
+    if (request->scope.shows_native && !takes_native)
+        return error_set(err, ERROR_INPUT, "--native does not apply to --%s, only to CPU samples",
+                         request->chosen[0].report->name);
+    if (request->is_quick && (request_has_range(request) || request->scope.shows_native))
+        return error_set(err, ERROR_INPUT, NOT_QUICK, "",
+                         request->scope.from    ? "from"
+                         : request->scope.until ? "until"
+                                                : "native");
+    if (request->under && request_has_range(request))
+        return error_set(err, ERROR_INPUT,
+                         "--under is about a heap dump, which --from and --until do not narrow");
+    return scope_check(request->scope, "", err) && scope_check(request->old_scope, "old-", err);
+}
+
+static bool check_step(const struct request *request, struct error *err) {
+    double ms;
+    return check_goes_with(request, "step", "timeline", err) &&
+           ((parse_duration(request->step, &ms) && ms > 0) ||
+            error_set(err, ERROR_INPUT, "--step takes a time such as 250ms or 2s, not '%s'",
+                      request->step));
+}
+
 bool request_check(const struct request *request, struct error *err) {
     if (request->match && match_word_count(request->match) > MAX_MATCH_WORDS)
         return error_set(err, ERROR_INPUT, "--match takes %d words at most", MAX_MATCH_WORDS);
-    if (!check_tree_choice(request, err))
+    if (!check_tree_choice(request, err) || !check_scope(request, err) ||
+        (request->step && !check_step(request, err)))
         return false;
     if ((request->group_by && !check_goes_with(request, "group-by", "instances", err)) ||
         (request->shows_values && !check_values(request, err)))
@@ -142,8 +178,9 @@ static void choose_suitable(struct request *request, sqlite3 *db, struct output 
             !(report->rests_on_paths && request->withholds_paths && out->format->for_people) &&
             !(report->yields_to_problems && out->brief) && !report->argument &&
             (!report->reads_objects || is_extra || urgent || request->old) &&
-            (report->in_overview || urgent || !overview) &&
-            (report->is_quick || !request->is_quick) && takes_filters(request, report);
+            (report->in_overview || urgent || !overview) && (report->is_quick || !request->is_quick) &&
+            (report->takes_range || !request_has_range(request)) &&
+            (!report->usual_rows || is_page) && takes_filters(request, report);
         if (request->under ? suits : i == 0 || (suits && report_is_present(db, report, err)))
             request->chosen[request->count++] = (struct chosen_report){report, NULL, is_extra};
     }

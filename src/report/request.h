@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "report/report.h"
-#include "store/sql.h"
+#include "report/scope.h"
 
 enum { MAX_CHOSEN_REPORTS = 48 };
 enum direction { NATURAL, ASCENDING, DESCENDING }; /* natural: text ascends, numbers descend */
@@ -42,12 +42,14 @@ struct request {
     const char *group_by;     /* for --instances: a path of fields, or NULL */
     bool shows_values;        /* for --locals */
     struct tree_choice calls; /* for --call-tree */
-    int64_t offset, limit;    /* the page of each report; a limit of 0 is none */
-    bool is_default_limit;    /* so a page or the overview may choose its own */
-    bool wants_overview;      /* of the reports that suit the file, only the main ones */
-    bool withholds_paths;     /* the workspace sets it: what rests on paths is null or left out */
-    bool is_quick;            /* the database has no graph */
-    bool limits_memory;       /* for `sql`: see query_guard.h */
+    struct scope scope, old_scope;
+    const char *step;      /* for --timeline; or NULL */
+    int64_t offset, limit; /* the page of each report; a limit of 0 is none */
+    bool is_default_limit; /* so a page or the overview may choose its own */
+    bool wants_overview;   /* of the reports that suit the file, only the main ones */
+    bool withholds_paths;  /* the workspace sets it: what rests on paths is null or left out */
+    bool is_quick;         /* the database has no graph */
+    bool limits_memory;    /* for `sql`: see query_guard.h */
 
     const atomic_bool *cancelled; /* any thread may set it, to end the work; may be NULL */
 };
@@ -55,6 +57,10 @@ struct request {
 static inline void request_choose(struct request *request, const struct report *report,
                                   const char *argument) {
     request->chosen[request->count++] = (struct chosen_report){report, argument};
+}
+
+static inline bool request_has_range(const struct request *request) {
+    return scope_has_range(request->scope) || scope_has_range(request->old_scope);
 }
 
 /* Finds what is wrong whatever the file, so that no import is wasted on a typing error. */

@@ -132,17 +132,6 @@ bool results_store(sqlite3 *db, const struct import_options *options, struct err
            SQL_RUN(mark, err, sql_int(knowledge_digest(objects->knowledge)));
 }
 
-/* An empty temporary table, as today's schema has it. */
-static bool hide_table(sqlite3 *db, const char *name, struct error *err) {
-    AUTO_FREE char *start = allocate_text(err, "TABLE %s (", name);
-    const char *table = start ? strstr(database_schema(), start) : NULL;
-    AUTO_FREE char *sql =
-        table ? allocate_text(err, "DROP TABLE IF EXISTS temp.%s; CREATE TEMP %.*s)", name,
-                              (int)(strstr(table, "\n)") + 1 - table), table)
-              : NULL;
-    return sql && sql_exec(db, sql, err);
-}
-
 bool results_refresh(struct workspace *workspace, struct error *err) {
     sqlite3 *db = workspace->db;
     const struct version *version = workspace->has_results ? NULL : version_of(db, err);
@@ -150,8 +139,8 @@ bool results_refresh(struct workspace *workspace, struct error *err) {
     if (version && sql_read_int(db, version->rules_sql, &digest, err))
         workspace->has_results =
             (uint64_t)digest == knowledge_digest(workspace->objects->knowledge) ||
-            (hide_table(db, "problem", err) && hide_table(db, "suspect", err) &&
-             hide_table(db, "dominator", err) &&
+            (database_hide_table(db, "problem", err) && database_hide_table(db, "suspect", err) &&
+             database_hide_table(db, "dominator", err) &&
              sql_exec(
                  db,
                  "INSERT INTO temp.dominator SELECT rank, parent_rank, position, depth, id, class_id, field,"

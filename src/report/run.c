@@ -5,6 +5,7 @@
 #include "report/listing.h"
 #include "report/results.h"
 #include "report/runner.h"
+#include "report/time_text.h"
 #include "sql/vtab.h"
 
 enum { PAGE_ROWS = 200, PAGE_TREE_ROWS = 2000 };
@@ -34,6 +35,8 @@ static void take_report(struct runner *runner, const struct chosen_report *chose
     runner->limit = request->limit;
     if (request->is_default_limit && !request->wants_overview && runner->out->format->is_page)
         runner->limit = report->tree_order ? PAGE_TREE_ROWS : PAGE_ROWS;
+    if (request->is_default_limit && !runner->sort && report->usual_rows)
+        runner->limit = report->usual_rows;
     runner->out->is_tree = report->tree_order && !runner->sort;
     runner->out->match = runner->match;
 }
@@ -55,9 +58,30 @@ static json_t *note_on_match(const struct runner *runner, int64_t omitted) {
                         units_count(matched).text, units_count(matched + runner->unmatched).text);
 }
 
+static json_t *range_in_words(const struct workspace *workspace) {
+    const struct scoped *scoped = &workspace->scoped;
+    return scoped->step_ms ? json_sprintf("%s to %s", seconds_text(scoped->from_ms).text,
+                                          seconds_text(scoped->until_ms).text)
+                           : json_string("all");
+}
+
+/* A summary has the range among its rows. */
+static json_t *note_on_range(const struct runner *runner) {
+    const struct workspace *old = runner->request->old;
+    if (!request_has_range(runner->request) || runner->out->tables_begun > 1 ||
+        runner->report->is_list)
+        return NULL;
+    json_auto_t *range = range_in_words(runner->workspace),
+                *old_range = old ? range_in_words(old) : NULL;
+    return old ? json_sprintf("This compares %s of the old recording with %s of the new.",
+                              json_string_value(old_range), json_string_value(range))
+               : json_sprintf("This is only %s of the recording.", json_string_value(range));
+}
+
 /* Each sentence is said once, however many reports have it. NULL if there is nothing to say. */
 static json_t *note_of(struct runner *runner, int64_t omitted) {
-    json_t *note = followed_by(note_on_match(runner, omitted), runner->listed_note);
+    json_t *note = followed_by(followed_by(note_on_range(runner), note_on_match(runner, omitted)),
+                               runner->listed_note);
     runner->listed_note = NULL;
     if (!runner->report->note_sql || !runner->out->format->for_people)
         return note;
@@ -94,7 +118,9 @@ static const char *remark_on(const struct runner *runner, int64_t omitted) {
     if (omitted && runner->request->offset)
         return "No rows from that offset on.";
     if (!report_is_present(runner->workspace->db, report, runner->err))
-        return report->absent;
+        return request_has_range(runner->request)
+                   ? "Nothing of this kind was recorded in that range of time."
+                   : report->absent;
     if (runner->listed_remark)
         return runner->listed_remark;
     if (runner->match)
@@ -127,6 +153,22 @@ static bool run_report(struct runner *runner, const struct chosen_report *chosen
     return !error_is_set(runner->err);
 }
 
+/* Those of the request's scope come last. */
+static json_t *caveats_in_scope(const struct workspace *workspace) {
+    json_t *list = json_deep_copy(workspace->caveats.list);
+    json_array_extend(list, workspace->scoped.caveats);
+    return list;
+}
+
+static json_t *with_range(json_t *source, const struct scoped *scoped) {
+    if (scoped->step_ms)
+        json_object_set_new(source, "range",
+                            JSON_OBJECT({"from_ms", json_integer(scoped->from_ms)},
+                                        {"until_ms", json_integer(scoped->until_ms)},
+                                        {"step_ms", json_integer(scoped->step_ms)}));
+    return source;
+}
+
 json_t *report_source(const struct workspace *workspace, struct error *err) {
     static const struct column columns[] = {
         {"file", COL_TEXT},        {"partial", COL_BOOL},     {"damage", COL_TEXT},
@@ -139,8 +181,8 @@ json_t *report_source(const struct workspace *workspace, struct error *err) {
         " (SELECT json_group_object(key, value) FROM (SELECT * FROM label ORDER BY key)) AS labels FROM source",
         err);
     if (stmt && sql_next(stmt, err))
-        return json_with(row_of_query(stmt, columns, err),
-                         JSON_MEMBERS({"caveats", json_deep_copy(workspace->caveats.list)}));
+        return json_with(with_range(row_of_query(stmt, columns, err), &workspace->scoped),
+                         JSON_MEMBERS({"caveats", caveats_in_scope(workspace)}));
     error_record(err, ERROR_INPUT, "the database is damaged: it names no source");
     return NULL;
 }
@@ -195,7 +237,8 @@ bool reports_run(struct workspace *workspace, const struct request *request, str
         request->old ? report_source(request->old, err) : NULL;
     if (request->old)
         json_object_set_new(source, "caveats",
-                            caveats_of_both(&request->old->caveats, &workspace->caveats));
+                            caveats_of_both(json_object_get(old_source, "caveats"),
+                                            json_object_get(source, "caveats")));
     out->shows_caveats = true;
     json_auto_t *held_rows UNUSED = out->held_rows = json_array();
     for (size_t i = 0; i < request->count && !error_is_set(err); i++)

@@ -35,6 +35,10 @@ enum {
 };
 extern const struct profile_kind profile_kinds[PROFILE_KINDS];
 
+static inline bool profile_is_of_samples(const struct profile_kind *kind) {
+    return kind == &profile_kinds[PROFILE_CPU] || kind == &profile_kinds[PROFILE_WALL];
+}
+
 /* The kinds by the names that --weight has for them, in the order that they are preferred. */
 enum weight {
     WEIGHT_SAMPLES,

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "import/place.h"
+#include "report/export/profile.h"
 #include "report/functions.h"
+#include "report/listing.h"
 #include "report/query.h"
 #include "report/results.h"
 #include "report/rule_warnings.h"
@@ -15,9 +17,10 @@
 
 struct workspace *workspace_of(sqlite3 *db, const struct knowledge *knowledge, struct error *err) {
     struct objects *objects = db ? virtual_register(db, knowledge, err) : NULL;
-    struct workspace *workspace = objects && register_report_functions(objects, err)
-                                      ? allocate(sizeof *workspace, err)
-                                      : NULL;
+    struct workspace *workspace =
+        objects && register_report_functions(objects, err) && database_add_later_tables(db, err)
+            ? allocate(sizeof *workspace, err)
+            : NULL;
     if (!workspace) {
         sqlite3_close(db);
         return NULL;
@@ -107,7 +110,19 @@ static void begin_limit(struct workspace *workspace, struct workspace *old) {
         objects_limit(old->objects, half, 2);
 }
 
-static bool begin(struct workspace *workspace, const struct request *request, struct error *err) {
+/* The weight of a call tree is chosen first, so that it does not change with the range. */
+static bool begin_scopes(struct workspace *workspace, struct request *request, struct error *err) {
+    struct workspace *old = request->old;
+    if (scope_has_range(request->scope) && !request->calls.weight)
+        request->calls.weight = weight_names[weight_chosen(workspace->db, NULL, err)];
+    return (!old || scope_begin(old->db, request->old_scope, "the old file", &old->scoped, err)) &&
+           scope_begin(workspace->db, request->scope, old ? "the new file" : "this file",
+                       &workspace->scoped, err) &&
+           (!old ||
+            scope_begin_comparison(workspace->db, request->old_scope, &workspace->scoped, err));
+}
+
+static bool begin(struct workspace *workspace, struct request *request, struct error *err) {
     if (workspace->memory_limit)
         begin_limit(workspace, request->old);
     watch(workspace, request->cancelled);
@@ -115,7 +130,8 @@ static bool begin(struct workspace *workspace, const struct request *request, st
     return (objects_ok(workspace->objects) || error_cancelled(err)) &&
            caveats_read(workspace->objects, &workspace->caveats, err) &&
            (!request->old || (caveats_read(request->old->objects, &request->old->caveats, err) &&
-                              attach_old(workspace, request->old, err)));
+                              attach_old(workspace, request->old, err))) &&
+           begin_scopes(workspace, request, err);
 }
 
 /* Leaves the workspace as it was before the request. */
@@ -125,10 +141,12 @@ static bool end(struct workspace *workspace, const struct request *request, stru
     watch(workspace, NULL);
     watch(request->old, NULL);
     objects_rest(workspace->objects);
-    if (request->old)
+    scope_end(workspace->db, &workspace->scoped);
+    if (request->old) {
         objects_rest(request->old->objects);
-    if (request->old)
+        scope_end(request->old->db, &request->old->scoped);
         sqlite3_exec(workspace->db, "DETACH old", NULL, NULL, NULL);
+    }
     if (error_is_set(err) && request->cancelled &&
         *request->cancelled) /* SQLite may lose the kind */
         *err = (struct error){ERROR_CANCELLED, "cancelled"};
@@ -147,26 +165,42 @@ bool workspace_run(struct workspace *workspace, const struct request *given, str
     return end(workspace, &request, err);
 }
 
-json_t *workspace_rows(struct workspace *workspace, const struct request *request,
+json_t *workspace_rows(struct workspace *workspace, const struct request *given,
                        struct error *err) {
+    struct request request = *given;
     json_auto_t *rows =
-        begin(workspace, request, err) ? report_rows_of(workspace, request, false, err) : NULL;
-    return end(workspace, request, err) ? json_incref(rows) : NULL;
+        begin(workspace, &request, err) ? report_rows_of(workspace, &request, false, err) : NULL;
+    return end(workspace, &request, err) ? json_incref(rows) : NULL;
 }
 
 bool workspace_has(struct workspace *workspace, const struct request *request,
                    const struct report *report, struct error *err) {
-    bool is_present =
-        begin(workspace, request, err) && report_is_present(workspace->db, report, err);
-    return end(workspace, request, err) && is_present;
+    struct request work = {.old = request->old, .cancelled = request->cancelled};
+    bool is_present = begin(workspace, &work, err) && report_is_present(workspace->db, report, err);
+    return end(workspace, &work, err) && is_present;
+}
+
+/* An export has no room for caveats, so the listener hears them. */
+static bool narrow_export(struct workspace *workspace, exporter *write,
+                          struct export_request *request, struct error *err) {
+    if (((write == export_collapsed || write == export_pprof) &&
+         !export_settle_profile(workspace->db, request, err)) ||
+        !scope_begin(workspace->db, request->scope, "this file", &workspace->scoped, err))
+        return false;
+    for (size_t i = 0; i < json_array_size(workspace->scoped.caveats); i++)
+        tell(request->listener, "%s",
+             text_at(json_array_get(workspace->scoped.caveats, i), "message"));
+    return true;
 }
 
 bool workspace_export(struct workspace *workspace, exporter *write,
-                      const struct export_request *request, FILE *out, struct error *err) {
+                      const struct export_request *given, FILE *out, struct error *err) {
     bool may_read_results = write != export_hprof && write != export_text;
-    struct request work = {.cancelled = request->cancelled};
-    if (begin(workspace, &work, err) && (!may_read_results || results_refresh(workspace, err)))
-        write(workspace->db, request, out, err);
+    struct export_request request = *given;
+    struct request work = {.cancelled = request.cancelled};
+    if (begin(workspace, &work, err) && (!may_read_results || results_refresh(workspace, err)) &&
+        narrow_export(workspace, write, &request, err))
+        write(workspace->db, &request, out, err);
     return end(workspace, &work, err);
 }
 

@@ -17,6 +17,7 @@ struct workspace {
     bool has_results;       /* the tables that depend on the rules follow ours: see results.h */
     uint64_t memory_limit;  /* of a request; 0 for none */
     char *temp_folder;
+    struct scoped scoped;       /* during a request */
     struct stack_cache *stacks; /* NULL until a tree is made of them */
 };
 

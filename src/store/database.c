@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/bytes.h"
 #include "base/embed.h"
@@ -77,6 +78,33 @@ bool database_is_ours(const char *path) {
 
 const char *database_schema(void) {
     return schema_sql;
+}
+
+/* A definition ends at the first semicolon that ends a line. */
+static bool create_temporary(sqlite3 *db, const char *name, struct error *err) {
+    AUTO_FREE char *table = allocate_text(err, "TABLE %s (", name);
+    AUTO_FREE char *view = allocate_text(err, "VIEW %s (", name);
+    if (!table || !view)
+        return false;
+    const char *start = strstr(schema_sql, strstr(schema_sql, table) ? table : view);
+    AUTO_FREE char *sql =
+        start ? allocate_text(err, "CREATE TEMP %.*s", (int)(strstr(start, ";\n") - start), start)
+              : NULL;
+    return sql && sql_exec(db, sql, err);
+}
+
+bool database_hide_table(sqlite3 *db, const char *name, struct error *err) {
+    AUTO_FREE char *drop = allocate_text(err, "DROP TABLE IF EXISTS temp.%s", name);
+    return drop && sql_exec(db, drop, err) && create_temporary(db, name, err);
+}
+
+bool database_add_later_tables(sqlite3 *db, struct error *err) {
+    AUTO_STMT sqlite3_stmt *find =
+        sql_prepare(db, "SELECT 1 FROM main.sqlite_master WHERE name = ?", err);
+    for (const char *const *name = later_tables; *name && !error_is_set(err); name++)
+        if (!SQL_FIND(find, err, sql_text(*name)) && !error_is_set(err))
+            create_temporary(db, *name, err);
+    return !error_is_set(err);
 }
 
 bool database_check(sqlite3 *db, struct error *err) {

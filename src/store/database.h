@@ -22,6 +22,10 @@ int64_t database_application_id(const char *path);
 bool database_is_ours(const char *path);
 /* The annotated definitions of the tables. */
 const char *database_schema(void);
+/* Makes an empty temporary table as today's schema has it, which hides the stored one. */
+bool database_hide_table(sqlite3 *db, const char *name, struct error *err);
+/* Stands in with empty ones for the tables that an older database lacks. */
+bool database_add_later_tables(sqlite3 *db, struct error *err);
 /* Fails unless it is ours, and of a version that this release reads. */
 bool database_check(sqlite3 *db, struct error *err);
 /* Read-only. Refuses a later version. NULL on failure. */

@@ -180,9 +180,9 @@ CREATE INDEX thread_monitor_by_thread ON thread_monitor (thread_serial);
 
 CREATE TABLE method ( -- a method that is in some stack
     id INTEGER PRIMARY KEY,        -- a number of our own
-    full_name TEXT NOT NULL,       -- 'com.shop.Cart.total'
+    full_name TEXT NOT NULL,       -- 'com.shop.Cart.total'; for a native frame, its symbol
     class_id INTEGER,              -- class.id
-    class_name TEXT NOT NULL,      -- 'com.shop.Cart'
+    class_name TEXT NOT NULL,      -- 'com.shop.Cart'; for a native frame, '<libz.so.1>'
     name TEXT NOT NULL,            -- 'total'
     signature TEXT NOT NULL,       -- '(I)J', or empty
     source_file TEXT NOT NULL,     -- or empty
@@ -197,7 +197,7 @@ CREATE TABLE frame ( -- a line in a method
 );
 
 CREATE TABLE trace ( -- a stack
-    serial INTEGER PRIMARY KEY,    -- its number in the file
+    serial INTEGER PRIMARY KEY,    -- its number in the file, or see activity.native_trace_serial
     thread_serial INTEGER          -- NULL where the writer does not tell threads apart
 );
 
@@ -219,9 +219,10 @@ CREATE VIEW stack ( -- every trace's frames with their names
 ) AS
 SELECT trace_serial, depth, full_name AS method, class_name,
        nullif(source_file, '') AS source_file, line,
-       full_name || '(' || CASE WHEN is_native THEN 'Native Method'
-                                WHEN source_file = '' THEN 'Unknown Source'
-                                ELSE source_file || coalesce(':' || line, '') END || ')' AS text
+       full_name || CASE WHEN full_name = class_name THEN ''
+                         WHEN is_native THEN '(Native Method)'
+                         WHEN source_file = '' THEN '(Unknown Source)'
+                         ELSE '(' || source_file || coalesce(':' || line, '') || ')' END AS text
 FROM trace_frame JOIN frame ON frame.id = frame_id JOIN method ON method.id = method_id;
 
 CREATE TABLE sample ( -- samples by CPU time or by the clock, summed over the file
@@ -312,6 +313,50 @@ CREATE TABLE monitor ( -- waits for synchronized, or for a lock of java.util.con
     waited_ns INTEGER NOT NULL,    -- their sum
     PRIMARY KEY (trace_serial, class_name)
 ) WITHOUT ROWID;
+
+CREATE TABLE recording ( -- one row if the file says when things happened, as our agent's do
+    started_ms INTEGER NOT NULL,   -- since 1970; the other times here and in `moment` count from this
+    step_ms INTEGER NOT NULL,      -- the length of a moment: 10, or more in a large recording
+    from_ms INTEGER NOT NULL,      -- 0, unless the file is an export of a range
+    until_ms INTEGER NOT NULL      -- the last that the file tells of
+);
+
+CREATE TABLE activity ( -- something that was counted over time
+    id INTEGER PRIMARY KEY,        -- a number of our own
+    kind TEXT NOT NULL,            -- sample, state, allocation, live (by when it was allocated), wait or pause (of the collector)
+    trace_serial INTEGER,          -- trace.serial; NULL for a pause
+    class_name TEXT,               -- of what was allocated or locked
+    state TEXT,                    -- as in sample_state
+    is_event_thread INTEGER,       -- as in sample_state
+    native_trace_serial INTEGER,   -- of a sample: the trace with its native frames, or trace_serial if it has none
+    frame_kinds TEXT,              -- a letter for each frame of that trace, which sample_frame spells out; or NULL
+    count INTEGER NOT NULL,        -- samples, objects, waits or pauses, in all its moments
+    amount INTEGER NOT NULL        -- bytes or nanoseconds, in all its moments; 0 for samples and states
+);
+CREATE INDEX activity_by_trace ON activity (trace_serial);
+
+CREATE TABLE moment ( -- an activity in one step of time
+    time_ms INTEGER NOT NULL,      -- of the step's start, from the recording's
+    activity_id INTEGER NOT NULL,  -- activity.id
+    count INTEGER NOT NULL,        -- a wait or pause counts in the step where it began
+    amount INTEGER NOT NULL,       -- and gives each step its part of the time
+    PRIMARY KEY (time_ms, activity_id)
+) WITHOUT ROWID;
+
+CREATE VIEW sample_frame ( -- every frame of our agent's samples, native ones too, with how it was running
+    activity_id,                   -- activity.id
+    samples,                       -- how many
+    depth,                         -- 0 is the innermost frame
+    method,                        -- 'com.shop.Cart.total', or a native frame's symbol
+    kind,                          -- interpreted, compiled, inlined, native or unknown
+    is_java,                       -- 0 for a frame that only --native shows
+    text                           -- 'com.shop.Cart.total(Cart.java:42)', 'inflate(libz.so.1)'
+) AS
+SELECT id, count, depth, method,
+       CASE substr(frame_kinds, depth + 1, 1) WHEN 'i' THEN 'interpreted' WHEN 'c' THEN 'compiled'
+           WHEN 'l' THEN 'inlined' WHEN 'n' THEN 'native' WHEN 'x' THEN 'native' ELSE 'unknown' END,
+       substr(frame_kinds, depth + 1, 1) IS NOT 'x', text
+FROM activity JOIN stack ON stack.trace_serial = native_trace_serial;
 
 CREATE TABLE property ( -- facts about a recording and its machine
     name TEXT PRIMARY KEY,         -- cpu, interval_ns, jvm_version, cores and so on

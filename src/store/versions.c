@@ -32,6 +32,8 @@ static const struct version versions[DATABASE_VERSION] = {
      .missing_sql = "SELECT _missing_bytes FROM main.heap"},
 };
 
+const char *const later_tables[] = {"recording", "activity", "moment", "sample_frame", NULL};
+
 const struct version *version_of(sqlite3 *db, struct error *err) {
     int64_t number = 0;
     if (sql_read_int(db, "PRAGMA main.user_version", &number, err) && number >= 1 &&

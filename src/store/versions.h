@@ -17,5 +17,8 @@ struct version {
     const char *missing_sql;        /* the bytes of heap that a damaged file seems to lack */
 };
 
+/* The tables and views that version 1 lacks, and has nothing to fill with; then NULL. */
+extern const char *const later_tables[];
+
 /* NULL, with `err` set, unless this release reads the database's version. */
 const struct version *version_of(sqlite3 *db, struct error *err);

@@ -27,9 +27,9 @@ void survivors_stop(JNIEnv *env) {
 static void count_as_live(struct survivor *sample, bool is_live) {
     if (sample->is_counted == is_live)
         return;
-    uint64_t *counts = profile_counts(&agent.profile, TALLY_SITES, sample->row);
-    counts[COUNT_LIVE_BYTES] += is_live ? sample->bytes : -sample->bytes;
-    counts[COUNT_LIVE_OBJECTS] += is_live ? sample->objects : -sample->objects;
+    int64_t sign = is_live ? 1 : -1;
+    profile_add_objects(&agent.profile, sample->row, true, sample->time_ms,
+                        sign * (int64_t)sample->bytes, sign * (int64_t)sample->objects);
     sample->is_counted = is_live;
 }
 

@@ -8,9 +8,44 @@
 #include "base/os.h"
 #include "format/extension.h"
 
-enum { MAX_INTERFACES = 64, MAX_PROCESS_BYTES = 512 << 10 };
+enum { MAX_INTERFACES = 64, MAX_PROCESS_BYTES = 512 << 10, MAX_PAUSES = 4096 };
 
 static uint64_t gc_started_ns; /* the JVM's own thread runs the two events, one after the other */
+
+/* The events may not wait for the agent's lock, whose holder may be waiting for the collection. So
+ * pauses wait in a ring, and are only summed while that is full. */
+static struct {
+    struct pause {
+        uint64_t from_ns, until_ns;
+    } ring[MAX_PAUSES];
+    atomic_uint_fast64_t added, taken, missed, missed_ns;
+} pauses;
+
+static void note_pause(struct pause pause) {
+    if (pauses.added - pauses.taken < MAX_PAUSES) {
+        pauses.ring[pauses.added % MAX_PAUSES] = pause;
+        pauses.added++;
+    } else {
+        pauses.missed_ns += pause.until_ns - pause.from_ns;
+        pauses.missed++;
+    }
+}
+
+static void record_pause(struct pause pause, uint64_t count) {
+    if (pause.from_ns >= agent.start_ns) /* or it is an earlier recording's */
+        profile_add_pause(&agent.profile, (pause.from_ns - agent.start_ns) / 1000,
+                          (pause.until_ns - agent.start_ns) / 1000, count);
+}
+
+void system_collect_pauses(void) {
+    pthread_mutex_lock(&agent.lock);
+    for (; pauses.taken < pauses.added; pauses.taken++)
+        record_pause(pauses.ring[pauses.taken % MAX_PAUSES], 1);
+    uint64_t missed = atomic_exchange(&pauses.missed, 0), now = os_now_ns();
+    if (missed)
+        record_pause((struct pause){now - atomic_exchange(&pauses.missed_ns, 0), now}, missed);
+    pthread_mutex_unlock(&agent.lock);
+}
 
 void JNICALL system_on_gc_start(jvmtiEnv *jvmti UNUSED) {
     gc_started_ns = os_now_ns();
@@ -18,6 +53,8 @@ void JNICALL system_on_gc_start(jvmtiEnv *jvmti UNUSED) {
 
 void JNICALL system_on_gc_finish(jvmtiEnv *jvmti UNUSED) {
     uint64_t pause = gc_started_ns ? os_now_ns() - gc_started_ns : 0;
+    if (gc_started_ns)
+        note_pause((struct pause){gc_started_ns, gc_started_ns + pause});
     gc_started_ns = 0;
     agent.gc_ns += pause;
     agent.longest_gc_ns = max_u64(agent.longest_gc_ns, pause);
@@ -105,9 +142,11 @@ bool system_read(void) {
                                agent.gc_count, agent.gc_ns},
                               atomic_exchange(&agent.longest_gc_ns, 0),
                               text_of(&detail.lines)};
+    system_collect_pauses();
     pthread_mutex_lock(&agent.lock);
     bool thinned = profile_add_reading(&agent.profile, reading);
     set_number("shortened_stacks", agent.profile.shortened_stacks);
+    set_number("undetailed_samples", agent.profile.undetailed_samples);
     set_number("unrecorded_classes", agent.profile.unrecorded_classes);
     set_number("unrecorded_threads", agent.profile.unrecorded_threads);
     pthread_mutex_unlock(&agent.lock);

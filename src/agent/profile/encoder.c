@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#include "agent/profile/activities.h"
+
 enum { STEP_BYTES = 1 << 20 };
+
+static const char *const states[] = {"running", "blocked", "waiting", "sleeping", "native"};
 
 static const struct dialect *dialect_of(const struct profile_settings *settings) {
     return settings->is_old ? &old_dialect : settings->is_text ? &text_dialect : &binary_dialect;
@@ -20,6 +24,7 @@ void encoder_start(struct encoder *encoder, struct profile *profile, unsigned id
     }
     for (size_t i = 0; i < profile->properties.count; i++)
         profile->properties.items[i].changed = profile->properties.items[i].value != NULL;
+    profile->moments.written = 0;
     if (encoder->dialect->header)
         encoder->dialect->header(encoder);
 }
@@ -77,13 +82,12 @@ static struct table_row table_row(const struct tally *tally, enum tally_kind kin
     if (gives_increases(kind))
         shown.counts[COUNT_SAMPLES] -= row->written;
     for (int i = COUNT_LIVE_OBJECTS; kind == TALLY_SITES && i <= COUNT_OBJECTS; i += 2)
-        shown.counts[i] = (shown.counts[i] + OBJECT_UNIT / 2) / OBJECT_UNIT;
+        shown.counts[i] = whole_objects(shown.counts[i]);
     return shown;
 }
 
 static void add_extension_row(struct extension_lines *lines, const struct profile *profile,
                               enum tally_kind kind, const struct table_row *row) {
-    static const char *const states[] = {"running", "blocked", "waiting", "sleeping", "native"};
     unsigned trace = FIRST_TRACE_SERIAL + row->key.trace, detail = row->key.detail;
     const uint64_t *counts = row->counts;
     if (kind == TALLY_STATES)
@@ -152,6 +156,41 @@ static void write_counts(struct encoder *encoder, enum encoding encoding,
     }
 }
 
+static void add_activity_row(struct extension_lines *lines, const struct profile *profile,
+                             uint32_t number) {
+    static const char *const names[] = {"sample", "state", "allocation", "live", "wait", "pause"};
+    const struct activity *activity = interner_key(&profile->activities, number);
+    const char *name = names[activity->kind];
+    unsigned trace = FIRST_TRACE_SERIAL + activity->key.trace, detail = activity->key.detail;
+    if (activity->kind == ACTIVITY_PAUSE)
+        extension_row(lines, "activity", "isis", number, name, 0, "");
+    else if (activity->kind == ACTIVITY_STATE)
+        extension_row(lines, "activity", "isisi", number, name, trace, states[detail >> 1],
+                      detail & 1);
+    else
+        extension_row(lines, "activity", "isis", number, name, trace,
+                      activity->kind == ACTIVITY_SAMPLE ? activity->frames
+                                                        : profile_class_name(profile, detail));
+}
+
+/* The step comes first, so that no reader of a file that is cut takes rows for finer than they are.
+ */
+static void write_moments(struct encoder *encoder, struct extension_lines *lines) {
+    struct profile *profile = encoder->profile;
+    if (encoder->written_step_ms != moments_step_ms(&profile->moments)) {
+        encoder->written_step_ms = moments_step_ms(&profile->moments);
+        extension_row(lines, "steps", "ll", profile->settings.start_ms, encoder->written_step_ms);
+    }
+    for (; encoder->written_natives < profile->natives.keys.count; encoder->written_natives++) {
+        const char *key = interner_key(&profile->natives, encoder->written_natives);
+        extension_row(lines, "native", "iss", (unsigned)encoder->written_natives, key,
+                      native_symbol(key));
+    }
+    while (encoder->written_activities < profile->activities.keys.count)
+        add_activity_row(lines, profile, (uint32_t)encoder->written_activities++);
+    moments_write(&profile->moments, lines);
+}
+
 static void write_readings(struct encoder *encoder, struct extension_lines *lines) {
     const struct profile *profile = encoder->profile;
     for (size_t i = 0; i < profile->readings.count; i++) {
@@ -196,6 +235,7 @@ bool encoder_step(struct encoder *encoder, enum encoding encoding) {
     CLEANUP(writer_free) struct writer tables = {.id_size = encoder->out.id_size};
     if (is_last && encoding != ENCODE_NAMES) {
         write_readings(encoder, &lines);
+        write_moments(encoder, &lines);
         /* The tables go last, where people who read a text file look for them. */
         struct writer items = encoder->out;
         encoder->out = tables;

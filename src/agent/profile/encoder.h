@@ -55,8 +55,8 @@ struct encoder {
     struct profile *profile;
     const struct dialect *dialect;
     struct writer out; /* the caller empties it after each step */
-    size_t written[ITEM_LIMIT];
-    uint64_t last_reading_ms;
+    size_t written[ITEM_LIMIT], written_natives, written_activities;
+    uint64_t last_reading_ms, written_step_ms;
     uint32_t extension_count, monitor_dump_count;
     bool processes_written;
 };

@@ -16,14 +16,16 @@ enum {
     TEXT_ROW_BYTES = 100,
 };
 static const unsigned row_bytes[TALLY_LIMIT] = {8, 24, 110, 60, 40};
-static const unsigned sixteenths[SHARE_LIMIT] = {10, 3, 2, 1};
 
-static uint64_t percent_used(const struct profile *profile, enum share share) {
-    return profile->used[share] * 100 * 16 / (profile->settings.limit_bytes * sixteenths[share]);
+uint64_t profile_share_bytes(const struct profile *profile, enum share share) {
+    static const unsigned parts[SHARE_LIMIT] = {16, 3, 4, 5, 3, 1}; /* of 32 */
+    unsigned spare =
+        share == SHARE_STACKS && !profile->settings.has_samples ? parts[SHARE_DETAILS] : 0;
+    return profile->settings.limit_bytes * (parts[share] + spare) / 32;
 }
 
 static bool has_room(const struct profile *profile, enum share share) {
-    return percent_used(profile, share) < 100 && !error_is_set(&profile->error);
+    return profile_percent_used(profile, share) < 100 && !error_is_set(&profile->error);
 }
 
 static uint32_t intern(struct profile *profile, struct interner *table, const void *key,
@@ -75,7 +77,7 @@ uint32_t profile_class(struct profile *profile, const char *name) {
 /* Virtual threads come in millions, and must leave room for the others. */
 bool profile_takes_thread(const struct profile *profile, bool is_virtual) {
     return has_room(profile, SHARE_THREADS) &&
-           (!is_virtual || percent_used(profile, SHARE_THREADS) < 50);
+           (!is_virtual || profile_percent_used(profile, SHARE_THREADS) < 50);
 }
 
 uint32_t profile_start_thread(struct profile *profile, const struct profile_thread *thread,
@@ -119,19 +121,20 @@ uint32_t profile_frame(struct profile *profile, struct frame_names names, int32_
 }
 
 uint32_t profile_marker(struct profile *profile, const char *cls, const char *method) {
-    return profile_frame(profile, (struct frame_names){cls, method, "()V", ""}, LINE_UNKNOWN);
+    struct frame_names names = {cls, method[0] ? method : cls, "()V", ""};
+    return profile_frame(profile, names, LINE_UNKNOWN);
 }
 
 /* The innermost frames go last, since they say where the time is spent. */
 static size_t affordable_depth(const struct profile *profile) {
-    uint64_t used = percent_used(profile, SHARE_STACKS);
+    uint64_t used = profile_percent_used(profile, SHARE_STACKS);
     if (profile->settings.is_exact) /* every method and site must still get a row */
         return used < 45 ? SIZE_MAX : used < 75 ? 2 : 1;
     return used < 70 ? SIZE_MAX : used < 85 ? 8 : 1;
 }
 
 size_t profile_context_depth(const struct profile *profile, bool is_notable) {
-    return is_notable || percent_used(profile, SHARE_STACKS) < 15 ? SIZE_MAX : 2;
+    return is_notable || profile_percent_used(profile, SHARE_STACKS) < 15 ? SIZE_MAX : 2;
 }
 
 uint32_t profile_trace(struct profile *profile, struct profile_trace *trace, size_t depth) {
@@ -165,40 +168,6 @@ uint64_t *profile_counts(struct profile *profile, enum tally_kind kind, uint32_t
 void profile_add_samples(struct profile *profile, enum tally_kind kind, struct tally_key key,
                          uint64_t samples) {
     profile_counts(profile, kind, profile_row(profile, kind, key))[COUNT_SAMPLES] += samples;
-}
-
-uint32_t profile_native_frame(struct profile *profile, const char *library, const char *symbol) {
-    return profile_marker(profile, library, symbol);
-}
-
-void profile_add_trace(struct profile *profile, uint32_t trace, uint64_t time_ms UNUSED,
-                       uint64_t samples) {
-    profile_add_samples(profile, TALLY_SAMPLES, (struct tally_key){trace}, samples);
-}
-
-uint32_t profile_add_stack(struct profile *profile, uint32_t thread,
-                           const struct sampled_frame *frames, size_t depth, uint64_t time_ms,
-                           uint64_t samples) {
-    AUTO_FREE struct profile_trace *plain =
-        allocate((depth + 1) * sizeof(uint32_t), &profile->error);
-    uint32_t trace = 0;
-    if (plain) {
-        size_t count = 0;
-        plain->thread = thread;
-        for (size_t i = 0; i < depth; i++)
-            if (frames[i].is_java)
-                plain->frames[count++] = frames[i].frame;
-        trace = profile_trace(profile, plain, count);
-    }
-    profile_add_trace(profile, trace, time_ms, samples);
-    return trace;
-}
-
-void profile_add_wait(struct profile *profile, uint32_t row, uint64_t from_us, uint64_t until_us,
-                      uint64_t waits) {
-    uint64_t *counts = profile_counts(profile, TALLY_MONITORS, row);
-    counts[COUNT_WAITS] += waits;
-    counts[COUNT_WAITED_NS] += (until_us - from_us) * 1000;
 }
 
 static struct property *property_named(struct profile *profile, const char *name) {
@@ -270,7 +239,7 @@ bool profile_start(struct profile *profile) {
 
 void profile_free(struct profile *profile) {
     struct interner *tables[] = {&profile->strings, &profile->methods, &profile->frames,
-                                 &profile->traces};
+                                 &profile->traces,  &profile->natives, &profile->activities};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         interner_free(tables[i]);
     for (size_t i = 0; i < TALLY_LIMIT; i++) {
@@ -285,7 +254,8 @@ void profile_free(struct profile *profile) {
         free(profile->readings.items[i].detail);
     void *arrays[] = {profile->class_names.items, profile->unloaded_classes.items,
                       profile->threads.items,     profile->ended_threads.items,
-                      profile->properties.items,  profile->readings.items};
+                      profile->properties.items,  profile->readings.items,
+                      profile->moments.all.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         big_free(arrays[i]);
     map_free(&profile->class_by_name);

@@ -6,6 +6,7 @@
  * stands in for whatever is new. So no call fails, and no count is lost. */
 #pragma once
 
+#include "agent/profile/moments.h"
 #include "base/interner.h"
 #include "format/frame_kind.h"
 
@@ -54,6 +55,10 @@ enum { COUNT_CALLS, COUNT_SELF_NS, COUNT_TOTAL_NS, COUNT_NESTED_NS };
 enum { COUNT_WAITS, COUNT_WAITED_NS };
 enum { OBJECT_UNIT = 256 }; /* a sample stands for a fraction of objects, counted in these parts */
 
+static inline uint64_t whole_objects(uint64_t parts) {
+    return (parts + OBJECT_UNIT / 2) / OBJECT_UNIT;
+}
+
 struct tally_key {
     uint32_t trace, detail;
 };
@@ -84,7 +89,15 @@ struct reading {
 };
 
 /* Each has its own part of the limit, so that one kind of churn cannot crowd out the rest. */
-enum share { SHARE_STACKS, SHARE_CLASSES, SHARE_THREADS, SHARE_READINGS, SHARE_LIMIT };
+enum share {
+    SHARE_STACKS,
+    SHARE_DETAILS, /* native frames, and the kinds of frames */
+    SHARE_MOMENTS,
+    SHARE_CLASSES,
+    SHARE_THREADS,
+    SHARE_READINGS,
+    SHARE_LIMIT
+};
 
 struct profile_settings {
     uint64_t start_ms, limit_bytes;
@@ -102,18 +115,25 @@ struct profile {
     VEC(struct profile_thread) threads;
     u32_vec ended_threads;
     struct tally tallies[TALLY_LIMIT];
+    struct interner natives, activities; /* see activities.h */
+    struct moments moments;
     VEC(struct property) properties;
     VEC(struct reading) readings;
     char *processes, *monitor_dump; /* extension lines */
     uint32_t monitor_dump_count;
     uint64_t used[SHARE_LIMIT];
     uint32_t truncated_frame;
-    uint64_t shortened_stacks, unrecorded_classes, unrecorded_threads;
+    uint64_t shortened_stacks, undetailed_samples, unrecorded_classes, unrecorded_threads;
     struct error error; /* memory ran out */
 };
 
 bool profile_start(struct profile *profile);
 void profile_free(struct profile *profile);
+
+uint64_t profile_share_bytes(const struct profile *profile, enum share share);
+static inline uint64_t profile_percent_used(const struct profile *profile, enum share share) {
+    return profile->used[share] * 100 / profile_share_bytes(profile, share);
+}
 
 /* Class names are in the JVM's own spelling. These two may give NOT_RECORDED. */
 uint32_t profile_load_class(struct profile *profile, const char *name);
@@ -132,7 +152,8 @@ struct frame_names {
     const char *cls, *method, *signature, *source;
 };
 uint32_t profile_frame(struct profile *profile, struct frame_names names, int32_t line);
-/* A frame that is no Java method. Its class is in angle brackets. */
+/* A frame that is no Java method. Its class is in angle brackets, and names it alone if `method` is
+ * empty. */
 uint32_t profile_marker(struct profile *profile, const char *cls, const char *method);
 /* May change the frames of `trace`. */
 uint32_t profile_trace(struct profile *profile, struct profile_trace *trace, size_t depth);
@@ -167,6 +188,15 @@ void profile_add_trace(struct profile *profile, uint32_t trace, uint64_t time_ms
  */
 void profile_add_wait(struct profile *profile, uint32_t row, uint64_t from_us, uint64_t until_us,
                       uint64_t waits);
+/* Counts samples in TALLY_STATES. */
+void profile_add_state(struct profile *profile, struct tally_key key, uint64_t time_ms,
+                       uint64_t samples);
+/* Adds to a row of TALLY_SITES what was allocated at that time, or what of that is live. */
+void profile_add_objects(struct profile *profile, uint32_t row, bool are_live, uint64_t time_ms,
+                         int64_t bytes, int64_t object_parts);
+/* The garbage collector's. */
+void profile_add_pause(struct profile *profile, uint64_t from_us, uint64_t until_us,
+                       uint64_t pauses);
 
 void profile_set(struct profile *profile, const char *name, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -334,6 +334,14 @@ static struct retraced at_call_site(struct renamer *renamer, uint32_t index, int
     return renamer->retraced.items[map_get(&renamer->call_sites, key)];
 }
 
+/* Locals name frames by their depth, and so do our agent's samples. */
+static void note_depth(struct renamer *renamer, const struct trace *trace, uint32_t depth,
+                       size_t now) {
+    if (now != depth && (trace->thread || renamer->catalog->is_ours))
+        map_put(&renamer->mapping->moved_depths, (uint64_t)trace->serial << 32 | depth, now,
+                renamer->err);
+}
+
 /* Appends the trace's true frames. A made-up one stays only where nothing else would. */
 static void rewrite_trace(struct renamer *renamer, struct trace *trace, size_t frame_count,
                           u64_vec *frames) {
@@ -343,9 +351,7 @@ static void rewrite_trace(struct renamer *renamer, struct trace *trace, size_t f
     for (uint32_t d = 0; d < trace->depth && !error_is_set(renamer->err); d++) {
         uint64_t id = catalog->trace_frames.items[trace->first_frame + d];
         uint32_t index = map_get(&catalog->frame_by_id, id);
-        if (frames->count - start != d && trace->thread)
-            map_put(&renamer->mapping->moved_depths, (uint64_t)trace->serial << 32 | d,
-                    frames->count - start, renamer->err);
+        note_depth(renamer, trace, d, frames->count - start);
         if (index >= frame_count) {
             outline_line = 0;
             (void)VEC_PUSH(*frames, renamer->err, id);
@@ -358,6 +364,7 @@ static void rewrite_trace(struct renamer *renamer, struct trace *trace, size_t f
         for (uint32_t i = 0; i + hidden < found.count; i++)
             (void)VEC_PUSH(*frames, renamer->err, renamer->frame_ids.items[found.first + i]);
     }
+    note_depth(renamer, trace, trace->depth, frames->count - start);
     trace->first_frame = start;
     trace->depth = (uint32_t)(frames->count - start);
 }

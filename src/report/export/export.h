@@ -4,11 +4,13 @@
 #include <stdio.h>
 
 #include "report/report.h"
-#include "store/sql.h"
+#include "report/scope.h"
 
 struct export_request {
     const char *profile; /* the name of a profile kind; NULL for the file's main one */
     const char *filters[FILTER_LIMIT]; /* patterns, or NULL */
+    struct scope scope;                /* not for export_hprof */
+    struct listener listener;
     bool redacts;
     const char *kept_fields; /* with `redacts`: patterns parted by |, or NULL */
     const char *out_path;    /* set if `out` is a new, empty file, which may be written by name */

@@ -179,9 +179,11 @@ static void write_header(struct pprof *p, const struct view *view, int64_t perio
 
 static bool write_times(struct pprof *p, sqlite3 *db, struct error *err) {
     int64_t start = 0, duration = 0;
-    sql_read_int(db, "SELECT captured_ms * 1000000 FROM source", &start, err);
-    sql_read_int(db, "SELECT (max(time_ms) - min(time_ms)) * 1000000 FROM system_reading",
-                 &duration, err);
+    sql_read_int(
+        db,
+        "SELECT coalesce((SELECT started_ms + from_ms FROM recording), captured_ms) * 1000000 FROM source",
+        &start, err);
+    sql_read_int(db, "SELECT" RECORDED_MS "* 1000000", &duration, err);
     proto_int(&p->top, TOP_TIME, (uint64_t)start);
     proto_int(&p->top, TOP_DURATION, (uint64_t)duration);
     return !error_is_set(err);

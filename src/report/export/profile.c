@@ -32,6 +32,11 @@ const struct profile_kind *export_choose_profile(sqlite3 *db, const struct expor
             continue;
         if (profile_is_present(db, kind, err))
             return kind;
+        if (name && scope_has_range(request->scope)) {
+            error_record(err, ERROR_INPUT, "the profile '%s' has nothing in that range of time",
+                         name);
+            return NULL;
+        }
         if (name || kind == &retained_kind) {
             refuse(db, kind->absent, err);
             return NULL;
@@ -41,6 +46,24 @@ const struct profile_kind *export_choose_profile(sqlite3 *db, const struct expor
     if (why)
         refuse(NULL, why, err);
     return NULL;
+}
+
+bool export_settle_profile(sqlite3 *db, struct export_request *request, struct error *err) {
+    const struct profile_kind *kind =
+        export_choose_profile(db, &(struct export_request){request->profile}, err);
+    if (!kind)
+        return false;
+    request->profile = kind->name;
+    bool is_of_calls =
+        kind == &profile_kinds[PROFILE_TIMES] || kind == &profile_kinds[PROFILE_CALLS];
+    if (scope_has_range(request->scope) && (is_of_calls || kind == &retained_kind))
+        return error_set(err, ERROR_INPUT,
+                         "--from and --until do not apply to the profile '%s': %s", kind->name,
+                         is_of_calls ? NO_TIMES_OF_CALLS : "a heap dump has no time");
+    return !request->scope.shows_native || profile_is_of_samples(kind) ||
+           error_set(err, ERROR_INPUT,
+                     "--native does not apply to the profile '%s', only to CPU samples",
+                     kind->name);
 }
 
 struct watched {

@@ -12,6 +12,9 @@ extern const struct profile_kind retained_kind;
 /* NULL if the name is wrong or the file has no such profile. */
 const struct profile_kind *export_choose_profile(sqlite3 *db, const struct export_request *request,
                                                  struct error *err);
+/* Before the scope takes effect: names the profile, and refuses one that the scope cannot apply to.
+ */
+bool export_settle_profile(sqlite3 *db, struct export_request *request, struct error *err);
 /* As stacks_each, but takes `retained_kind` too, and fails if the filters leave nothing. */
 bool export_each_stack(sqlite3 *db, const struct profile_kind *kind, const char *const *filters,
                        stack_visitor *visit, void *context, struct error *err);

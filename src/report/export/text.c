@@ -8,10 +8,11 @@ enum { CHUNK_BYTES = 1 << 16 };
 
 #define USED_TRACES                                                                                \
     "SELECT trace_serial FROM sample UNION SELECT trace_serial FROM site"                          \
-    " UNION SELECT trace_serial FROM timing UNION SELECT trace_serial FROM monitor"
+    " UNION SELECT trace_serial FROM timing UNION SELECT trace_serial FROM monitor"                \
+    " UNION SELECT trace_serial FROM activity WHERE trace_serial NOT NULL"
 #define NEEDS_EXTENSIONS                                                                           \
     "SELECT EXISTS (SELECT 1 FROM property UNION ALL SELECT 1 FROM timing"                         \
-    " UNION ALL SELECT 1 FROM monitor)"
+    " UNION ALL SELECT 1 FROM monitor UNION ALL SELECT 1 FROM recording)"
 
 /* Each query gives a trace, a class or NULL, and the counts; and one column is named `weight`. */
 static const struct {
@@ -26,6 +27,14 @@ static const struct {
     {TEXT_TIMES_TABLE, "SELECT trace_serial, NULL, calls, self_ns AS weight FROM timing"},
 };
 
+#define WITH_NATIVE_FRAMES                                                                             \
+    "SELECT frame_id FROM activity JOIN trace_frame ON trace_frame.trace_serial = native_trace_serial" \
+    " WHERE substr(frame_kinds, depth + 1, 1) = 'x'"
+#define FRAMES_OF_ACTIVITY                                                                         \
+    "SELECT group_concat(letter || iif(letter = 'x', -frame_id, ''), '') FROM"                     \
+    " (SELECT substr(a.frame_kinds, depth + 1, 1) AS letter, frame_id FROM trace_frame"            \
+    "  WHERE trace_serial = a.native_trace_serial ORDER BY depth LIMIT 1000)"
+
 /* Other readers pass over these lines. They keep what the tables round or leave out. */
 static const struct {
     const char *kind, *sql;
@@ -39,6 +48,15 @@ static const struct {
     {"call", "SELECT * FROM timing WHERE self_ns NOTNULL AND total_ns NOTNULL"},
     {"time", "SELECT trace_serial, calls, self_ns FROM timing WHERE total_ns ISNULL"},
     {"inclusive-time", "SELECT trace_serial, calls, total_ns FROM timing WHERE self_ns ISNULL"},
+    {"steps", "SELECT * FROM recording"},
+    {"native", "SELECT -frame.id, source_file, name FROM frame JOIN method ON method.id = method_id"
+               " WHERE frame.id IN (SELECT frame_id FROM (" WITH_NATIVE_FRAMES "))"},
+    {"activity",
+     "SELECT id, kind, coalesce(trace_serial, 0), coalesce(class_name, state, (" FRAMES_OF_ACTIVITY
+     ")),"
+     " is_event_thread FROM activity AS a"},
+    {"at", "SELECT time_ms, format('%d:%d:%d', activity_id, count, amount) FROM moment"
+           " WHERE activity_id IN (SELECT id FROM activity)"},
 };
 
 struct text_export {

@@ -31,6 +31,7 @@ struct node_path path_below(const struct stack_tree *stacks, struct node_path pa
 
 void stack_tree_free(struct stack_tree *stacks) {
     tree_free(&stacks->tree);
+    frame_kinds_free(&stacks->kinds);
     VEC_FREE(stacks->trail);
     VEC_FREE(stacks->steps);
     VEC_FREE(stacks->runs);
@@ -103,6 +104,7 @@ static bool find_start(struct stack_tree *stacks, const struct weighted_stack *s
     while (path.depth < stacks->path.depth)
         path = path_below(stacks, path, steps[at++]);
     run->start = at;
+    run->frame = stacks->choice.is_inverted ? (int32_t)at - 1 : (int32_t)stack->depth - (int32_t)at;
     run->leaf = has_leaf && leaf + 1 >= at ? (uint32_t)(leaf + 1 - at) : UINT32_MAX;
     return path.hash == stacks->path.hash;
 }
@@ -164,6 +166,8 @@ bool stack_tree_read(struct stack_tree *stacks, struct workspace *workspace, str
                      struct error *err) {
     stacks->tree.compares = old != NULL;
     if (!start(stacks, workspace, err) ||
+        (!old && profile_is_of_samples(kind) &&
+         !frame_kinds_read(&stacks->kinds, workspace->db, err)) ||
         !stacks_each_cached(&workspace->stacks, workspace->db, kind, filters, add_stack, stacks,
                             err))
         return false;
@@ -195,6 +199,7 @@ void stack_tree_descend(struct stack_tree *stacks, struct error *err) {
         struct step_run *run = &stacks->runs.items[i];
         run->steps++;
         run->count--;
+        run->frame += stacks->choice.is_inverted ? 1 : -1;
         run->leaf -= run->leaf != UINT32_MAX;
     }
 }
@@ -220,6 +225,18 @@ bool next_child(const struct stack_tree *stacks, const struct branch *parent,
         add_weight(&child->total[runs[at].side], runs[at].weight);
     child->end = at;
     return true;
+}
+
+struct kind_counts kinds_of_branch(const struct stack_tree *stacks, const struct branch *branch) {
+    struct kind_counts counts = {0};
+    int64_t steps = ((int64_t)branch->depth - 1) * (stacks->choice.is_inverted ? 1 : -1);
+    if (!stacks->kinds.stacks.count || tree_kind(&stacks->tree, branch->name) == NODE_THREAD)
+        return counts;
+    for (size_t i = branch->first; i < branch->end; i++) {
+        const struct step_run *run = &stacks->runs.items[i];
+        frame_kinds_add(&stacks->kinds, run->trace, (size_t)(run->frame + steps), &counts);
+    }
+    return counts;
 }
 
 /* The nodes that have yet to be opened, as a binary heap with the best ranked on top. */
@@ -289,10 +306,12 @@ bool stack_tree_grow(struct stack_tree *stacks, struct error *err) {
     for (size_t opened = 0; opened < MAX_DRAWN_NODES && frontier.heap.count; opened++) {
         uint32_t node = pop(&frontier);
         struct branch parent = frontier.branches.items[node], child = {0};
+        stacks->tree.nodes.items[node].frame_kinds = kinds_of_branch(stacks, &parent);
         while (!error_is_set(err) && next_child(stacks, &parent, &child) &&
                VEC_PUSH(stacks->tree.nodes, err, (struct tree_node){node}))
             fill(stacks, &frontier, &child, err);
     }
+    stacks->tree.has_frame_kinds = stacks->kinds.stacks.count > 0;
     stacks->tree.omitted = (int64_t)(count_nodes(stacks) - stacks->tree.nodes.count);
     return !error_is_set(err);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "report/figures/tree.h"
+#include "report/frame_kinds.h"
 #include "report/stacks.h"
 #include "report/workspace.h"
 
@@ -22,6 +23,7 @@ struct step_run {
     const uint32_t *steps; /* the same, once all are there */
     uint32_t count;
     uint32_t leaf; /* how many of them lead to the stack's innermost; UINT32_MAX if none do */
+    int32_t frame; /* the depth in its trace of the first step, which may be no frame */
     enum side side;
     int64_t weight, objects;
     uint64_t trace;
@@ -37,6 +39,7 @@ struct stack_tree {
     u32_vec trail;    /* the steps to that, if some stack has them */
     u32_vec steps;
     VEC(struct step_run) runs;
+    struct frame_kinds kinds; /* of samples, unless two files are compared */
 
     struct objects *objects;
     enum side side;
@@ -70,6 +73,8 @@ void stack_tree_descend(struct stack_tree *stacks, struct error *err);
 struct branch root_branch(const struct stack_tree *stacks);
 /* Finds a branch's children in turn. `child` starts zeroed. */
 bool next_child(const struct stack_tree *stacks, const struct branch *parent, struct branch *child);
+/* How the method of a branch was running. */
+struct kind_counts kinds_of_branch(const struct stack_tree *stacks, const struct branch *branch);
 struct node_path path_below(const struct stack_tree *stacks, struct node_path path, uint32_t name);
 
 /* Adds to `tree` at least the nodes that tree_json keeps, and counts the others as omitted. */

@@ -17,7 +17,9 @@ void tree_free(struct tree *tree) {
 }
 
 enum node_kind node_kind_of(struct objects *objects, const char *class_name) {
-    return tier_of_name(objects, class_name) == TIER_APPLICATION ? NODE_APPLICATION : NODE_LIBRARY;
+    return class_name[0] != '<' && tier_of_name(objects, class_name) == TIER_APPLICATION
+               ? NODE_APPLICATION
+               : NODE_LIBRARY;
 }
 
 uint32_t tree_name(struct tree *tree, enum node_kind kind, const char *text, struct error *err) {
@@ -79,6 +81,7 @@ json_t *tree_json(const struct tree *tree, u32_vec *drawn, struct error *err) {
     if (!ranks || !node_place || !name_place || (drawn && !VEC_RESERVE(*drawn, kept, err)))
         return NULL;
     json_t *names = json_array(), *kinds = json_array(), *nodes = json_array();
+    json_t *frame_kinds = tree->has_frame_kinds ? json_array() : NULL;
     for (uint32_t place = 0; place < kept; place++) {
         const struct tree_node *node = &tree->nodes.items[ranks[place].node];
         node_place[ranks[place].node] = place;
@@ -94,7 +97,10 @@ json_t *tree_json(const struct tree *tree, u32_vec *drawn, struct error *err) {
                                    node->total[OLD],         node->old_self};
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             json_array_append_new(nodes, json_integer(numbers[i]));
+        for (enum frame_kind kind = FRAME_INTERPRETED; frame_kinds && kind <= FRAME_NATIVE; kind++)
+            json_array_append_new(frame_kinds, json_integer(node->frame_kinds.of[kind]));
     }
-    return json_pack("{so so so sI}", "names", names, "kinds", kinds, "nodes", nodes, "omitted",
+    return json_pack("{so so so so* sI}", "names", names, "kinds", kinds, "nodes", nodes,
+                     "frameKinds", frame_kinds, "omitted",
                      (json_int_t)(tree->nodes.count - kept) + tree->omitted);
 }

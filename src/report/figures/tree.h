@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "base/interner.h"
+#include "report/frame_kinds.h"
 
 /* About 500 KB of page. A narrower frame would take a hundredfold zoom to see. */
 enum { MAX_DRAWN_NODES = 20000 };
@@ -15,6 +16,7 @@ enum node_kind { NODE_LIBRARY, NODE_APPLICATION, NODE_CLASS, NODE_THREAD };
 struct tree_node {
     uint32_t parent, name;
     int64_t total[SIDES], self, old_self;
+    struct kind_counts frame_kinds;
 };
 
 struct tree {
@@ -22,7 +24,8 @@ struct tree {
     struct map children;         /* by parent and name */
     struct interner names;       /* each starts with its kind, as a digit */
     int64_t omitted;             /* nodes that were never added */
-    bool compares;               /* it has both sides, so names lose what differs between runs */
+    bool has_frame_kinds;
+    bool compares; /* it has both sides, so names lose what differs between runs */
 };
 
 bool tree_start(struct tree *tree, struct error *err);
@@ -59,5 +62,6 @@ int compare_ranks(const void *a, const void *b); /* the heaviest first */
 
 /* The heaviest nodes, as {"names", "kinds", "nodes", "omitted"}. `nodes` lists, parents first, the
  * six numbers of each: its parent's place in that list, name, total, self, old total and old self.
- * `drawn` gets the number of each, unless it is NULL. */
+ * Where they are known, `frameKinds` has four more for each: its samples as an interpreted,
+ * compiled, inlined and native frame. `drawn` gets the number of each, unless it is NULL. */
 json_t *tree_json(const struct tree *tree, u32_vec *drawn, struct error *err);

@@ -16,6 +16,7 @@ struct source_of_rows {
 #define LIVE_BYTES " (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') "
 #define FINDING(topic, subject, text) "SELECT " topic " AS topic, " subject " AS subject, " text " AS text "
 #define SIGNED_SIZE(bytes) "iif(" bytes " > 0, '+', '') || size_text(" bytes ")"
+#define JVM_WORKER "CASE method WHEN '<gc>' THEN 'the garbage collector' WHEN '<jit>' THEN 'the JIT compiler' ELSE 'the JVM''s other threads' END"
 #define OF_READINGS(value) " (SELECT " value " FROM system_reading) "
 
 /* The weightiest come first. */
@@ -39,6 +40,8 @@ static const struct source_of_rows findings[] = {
     {"methods", FINDING("iif(" PROPERTY("cpu") "IS 'wall', 'Wall time', 'CPU')", "method",
         "format('is on top of the stack in %.0f%% of the samples', self_percent)")
         "FROM r WHERE method NOT LIKE '<%' AND self ORDER BY self DESC, method LIMIT 1"},
+    {"methods", FINDING("'JVM'", "method", "format('— %s took %.0f%% of the samples'," JVM_WORKER ", total_percent)")
+        "FROM r WHERE method IN" JVM_MARKERS "AND total_percent >= 20 ORDER BY total DESC, method"},
     {"times", FINDING("'Time'", "method",
         "format('takes %.0f%% of the time itself, in %,d call%s', self_percent, calls, iif(calls = 1, '', 's'))")
         "FROM r WHERE self_ns ORDER BY self_ns DESC, method LIMIT 1"},
@@ -51,7 +54,8 @@ static const struct source_of_rows findings[] = {
         "format('waited %s for a lock on a %s', duration_text(sum(waited_ns)), class)")
         "FROM r GROUP BY method, class ORDER BY sum(waited_ns) DESC, method LIMIT 1"},
     {NULL, FINDING("'GC'", "NULL", "format('Garbage collection paused the program for %.0f%% of the time', share)")
-        "FROM (SELECT" OF_READINGS("(max(gc_pause_ns) - min(gc_pause_ns)) / 1e4 / (max(time_ms) - min(time_ms))") "AS share)"
+        "FROM (SELECT iif(" PROPERTY("range") "NOT NULL, (SELECT total(amount) FROM activity WHERE kind = 'pause'),"
+        OF_READINGS("max(gc_pause_ns) - min(gc_pause_ns)") ") / 1e4 /" RECORDED_MS "AS share)"
         " WHERE share >= 5"},
 };
 
@@ -60,7 +64,9 @@ static const struct source_of_rows totals[] = {{NULL,
     "  ('Heap', (SELECT size_text(bytes) FROM heap)),"
     "  ('Live', iif(" LIVE_BYTES ", size_text(" LIVE_BYTES "), NULL)),"
     "  ('Objects', (SELECT format('%,d', objects) FROM heap)),"
-    "  ('Recorded for'," OF_READINGS("iif(count(*) > 1, duration_text(1000000 * (max(time_ms) - min(time_ms))), NULL)") "),"
+    "  ('Range'," PROPERTY("range") "),"
+    "  ('Recorded for', iif(" RECORDED_MS "> 1 AND" PROPERTY("range") "IS NULL, duration_text(1000000 *" RECORDED_MS "), NULL)),"
+    "  ('CPU covered', format('%.0f%%'," COVERED_PERCENT ") || iif(" COVERED_PERCENT "IS NULL, NULL, '')),"
     "  ('Samples', iif(" ALL_SAMPLES ", format('%,d'," ALL_SAMPLES "), NULL)),"
     "  ('Calls', (SELECT iif(count(*), format('%,d', sum(calls)), NULL) FROM timing)),"
     "  ('Allocated', (SELECT size_text(allocated_bytes) FROM site_total)),"
@@ -82,9 +88,9 @@ static const struct source_of_rows parts[] = {{NULL,
     "SELECT name AS label, size_text(bytes) AS value, 100.0 * bytes / sum(bytes) OVER () AS percent"
     " FROM reachability WHERE bytes > 0 ORDER BY name = 'unreachable', rowid"}};
 
-#define CPU_NS(db) " (SELECT value FROM " db ".property WHERE name = 'interval_ns') *" \
-    " iif((SELECT value FROM " db ".property WHERE name = 'cpu') IS 'wall'," \
-    "   (SELECT sum(samples) FROM " db ".sample_state WHERE state = 'running'), (SELECT sum(samples) FROM " db ".sample)) "
+#define CPU_NS(db) " (SELECT value FROM " db "_property WHERE name = 'interval_ns') *" \
+    " iif((SELECT value FROM " db "_property WHERE name = 'cpu') IS 'wall'," \
+    "   (SELECT sum(samples) FROM " db "_sample_state WHERE state = 'running'), (SELECT sum(samples) FROM " db "_sample)) "
 
 static const struct source_of_rows growth_findings[] = {
     {"summary", FINDING("'Heap'", "NULL", "'The live heap shrank by ' || size_text(-growth_bytes)")
@@ -97,7 +103,7 @@ static const struct source_of_rows growth_findings[] = {
         ", format('from %,d to %,d objects', old_objects, new_objects) AS detail FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
     /* Shares alone would hide a program that got slower throughout. */
     {NULL, FINDING("'CPU'", "NULL", "format('The sampled CPU time went from %s to %s', duration_text(old_ns), duration_text(new_ns))")
-        ", 'methods' AS report, 'This counts each recording whole, however long it ran.' AS detail"
+        ", 'methods' AS report, 'This does not allow for how long each ran.' AS detail"
         " FROM (SELECT" CPU_NS("old") "AS old_ns," CPU_NS("main") "AS new_ns) WHERE abs(new_ns - old_ns) >= old_ns / 10"},
     {"methods", FINDING("'CPU'", "method",
         "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
@@ -106,6 +112,9 @@ static const struct source_of_rows growth_findings[] = {
         "format('went from %.0f%% to %.0f%% of the samples, with what it calls', old_total_percent, new_total_percent)")
         "FROM r WHERE total_growth_points >= max(5, 2 * (SELECT max(self_growth_points) FROM r))"
         " AND method NOT LIKE '<%' ORDER BY total_growth_points DESC, new_total_percent, method LIMIT 1"},
+    {"methods", FINDING("'JVM'", "method",
+        "format('— %s went from %.0f%% to %.0f%% of the samples'," JVM_WORKER ", old_total_percent, new_total_percent)")
+        "FROM r WHERE method IN" JVM_MARKERS "AND total_growth_points >= 5 ORDER BY total_growth_points DESC, method"},
     {"times", FINDING("'Time'", "method",
         "format('went from %s to %s itself', duration_text(old_self_ns), duration_text(new_self_ns))")
         ", format('from %,d to %,d calls', old_calls, new_calls) AS detail"
@@ -144,21 +153,25 @@ static json_t *row_of(sqlite3_stmt *stmt, const char *report, struct error *err)
     return row;
 }
 
+static const struct report *report_named(const struct figure_source *source, const char *name) {
+    const struct report *const *report = source->request->set->reports;
+    while (strcmp((*report)->name, name) != 0)
+        report++;
+    return *report;
+}
+
 /* A query for all the rows of a report. Those that come from an analysis are put in it as JSON. */
 static char *rows_sql(const struct figure_source *source, const char *name, struct error *err) {
-    const struct report *const *report = source->request->set->reports;
-    while (name && strcmp((*report)->name, name) != 0)
-        report++;
-    if (!name || (*report)->sql)
-        return sqlite3_mprintf("%s", name ? (*report)->sql : "SELECT 1");
-    struct request request = {{{*report}}, 1, .old = source->request->old};
+    const struct report *report = name ? report_named(source, name) : NULL;
+    if (!name || report->sql)
+        return sqlite3_mprintf("%s", name ? report->sql : "SELECT 1");
+    struct request request = {{{report}}, 1, .old = source->request->old};
     json_auto_t *rows = report_rows_of(source->workspace, &request, true, err);
     AUTO_FREE char *text = json_dumps(rows, JSON_COMPACT);
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    for (const struct column *column = (*report)->columns; column->type; column++)
+    for (const struct column *column = report->columns; column->type; column++)
         sqlite3_str_appendf(sql, "%s json_extract(value, '$.%s') AS \"%w\"",
-                            column == (*report)->columns ? "SELECT" : ",", column->name,
-                            column->name);
+                            column == report->columns ? "SELECT" : ",", column->name, column->name);
     sqlite3_str_appendf(sql, " FROM json_each(%Q)", text);
     return sqlite3_str_finish(sql);
 }
@@ -170,6 +183,9 @@ static bool add_rows(const struct figure_source *from, const char *kind,
     json_auto_t *rows = json_array();
     for (const struct source_of_rows *source = sources; source < sources + count; source++) {
         int64_t applies = 1;
+        if (source->report && request_has_range(from->request) &&
+            !report_named(from, source->report)->takes_range)
+            continue;
         if (source->when && (!sql_read_int(db, source->when, &applies, err) || !applies))
             continue;
         char *inner = rows_sql(from, source->report, err);

@@ -78,6 +78,7 @@ static json_t *row_of(const struct level *level, const struct branch *branch) {
         add_weight(&objects, runs[i].objects);
     }
     bool has_children = runs[branch->end - 1].count > branch->depth;
+    struct kind_counts kinds = kinds_of_branch(stacks, branch);
     json_t *row = JSON_OBJECT(
         {"total", json_integer(branch->total[NEW])}, {"self", json_integer(self)},
         {"percent", json_share(branch->total[NEW], level->whole)},
@@ -87,7 +88,7 @@ static json_t *row_of(const struct level *level, const struct branch *branch) {
         {"name", json_string(tree_text(&stacks->tree, branch->name))},
         {"kind", json_string(kind_in_words(tree_kind(&stacks->tree, branch->name)))},
         {"weight", json_string(weight_names[level->weight])},
-        {"estimated", json_boolean(level->is_estimate)});
+        {"estimated", json_boolean(level->is_estimate)}, {"frame_kinds", kind_counts_json(&kinds)});
     add_names(row, stacks, branch->name);
     add_traces(row, stacks, branch);
     return row;
@@ -168,10 +169,11 @@ static void list_level(struct listing *listing) {
                                        {"traces", COL_TEXT},                                       \
                                        {"weight", COL_TEXT},                                       \
                                        {"estimated", COL_BOOL},                                    \
+                                       {"frame_kinds", COL_JSON},                                  \
                                        {COL_END}},                                                 \
     .list = list_level,                                                                            \
     .filters = {[FILTER_CLASS] = true, [FILTER_METHOD] = true, [FILTER_THREAD] = true},            \
-    .figures = call_tree_figures
+    .takes_range = true, .takes_native = true, .figures = call_tree_figures
 
 #define HAS(rows) "SELECT EXISTS (SELECT 1 FROM " rows ")"
 
@@ -209,13 +211,20 @@ static const struct report *tree_by_weight(struct workspace *workspace,
     enum weight weight = weight_chosen(workspace->db, request->calls.weight, err);
     const struct profile_kind *kind = weight_kind(workspace->db, weight, err);
     AUTO_STACK_TREE struct stack_tree stacks = {request->calls};
-    if (!path_in_text(argument, &stacks.path))
+    if (weight == WEIGHT_TIME && request_has_range(request))
+        error_record(err, ERROR_INPUT,
+                     "--from and --until do not apply to --weight time: " NO_TIMES_OF_CALLS);
+    else if (request->scope.shows_native && !profile_is_of_samples(kind))
+        error_record(err, ERROR_INPUT,
+                     "--native does not apply to --weight %s, only to CPU samples",
+                     weight_names[weight]);
+    else if (!path_in_text(argument, &stacks.path))
         error_record(err, ERROR_INPUT, "--call-tree takes 'all', or a row's 'open', not '%s'",
                      argument);
     else if (stacks.path.depth && !stack_tree_has_path(&stacks, workspace, kind, err))
         error_record(err, ERROR_INPUT,
-                     "this call tree has no row %s; give the --weight, --inverted, --by-thread and "
-                     "--focus that listed it, or start from 'all'",
+                     "this call tree has no row %s; give the --weight, --inverted, --by-thread, "
+                     "--focus, --native and range that listed it, or start from 'all'",
                      argument);
     return &by_weights[weight];
 }

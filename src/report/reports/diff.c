@@ -11,15 +11,17 @@
     " sum(" column " * (NOT is_new)) AS old_" column ", sum(" column " * is_new) AS new_" column "," \
     " sum(" column " * (2 * is_new - 1)) AS " growth " "
 
-#define CPU_MODE(db) "(SELECT value FROM " db ".property WHERE name = 'cpu')"
+#define BOTH_RECORDED(table) "SELECT EXISTS (SELECT 1 FROM old_" table ") AND EXISTS (SELECT 1 FROM main_" table ")"
+#define RANGE(db) "(SELECT value FROM " db "_property WHERE name = 'range')"
+#define CPU_MODE(db) "(SELECT value FROM " db "_property WHERE name = 'cpu')"
 #define IS_WALL(db) "(" CPU_MODE(db) " IS 'wall')"
 #define ARE_UNLIKE "(" IS_WALL("old") " != " IS_WALL("main") ")"
 
 /* NULL for a file that does not show all of it. */
 #define LIVE(db, is_in_doubt, column) \
-    " iif((" BOTH_HAVE("heap") ")," \
+    " iif((" BOTH_HAVE("heap") ") AND coalesce(" RANGE("old") "," RANGE("main") ") IS NULL," \
     "   (SELECT sum(coalesce(reachable_" column ", " column ")) FROM " db ".class WHERE NOT " is_in_doubt ")," \
-    "   iif((" BOTH_HAVE("site_total") "), (SELECT live_" column " FROM " db ".site_total), NULL)) "
+    "   iif((" BOTH_RECORDED("site_total") "), (SELECT live_" column " FROM " db "_site_total), NULL)) "
 
 /* Its parameters say whether the old and the new heap are in doubt. */
 static const char summary_sql[] =
@@ -29,8 +31,9 @@ static const char summary_sql[] =
     "FROM (SELECT a.file AS old_file, b.file AS new_file, a.partial AS old_partial, b.partial AS new_partial,"
            LIVE("old", "?1", "bytes") "AS old_bytes," LIVE("main", "?2", "bytes") "AS new_bytes,"
            LIVE("old", "?1", "objects") "AS old_objects," LIVE("main", "?2", "objects") "AS new_objects,"
-    "      (SELECT sum(samples) FROM old.sample) AS old_samples, (SELECT sum(samples) FROM main.sample) AS new_samples,"
-           CPU_MODE("old") "AS old_cpu_mode," CPU_MODE("main") "AS new_cpu_mode"
+    "      (SELECT sum(samples) FROM old_sample) AS old_samples, (SELECT sum(samples) FROM main_sample) AS new_samples,"
+           CPU_MODE("old") "AS old_cpu_mode," CPU_MODE("main") "AS new_cpu_mode,"
+           RANGE("old") "AS shown_old_range," RANGE("main") "AS shown_new_range"
     "      FROM old.source AS a, main.source AS b)";
 
 #define CLASS_ROWS(db, is_new) \
@@ -44,8 +47,8 @@ static const char classes_sql[] =
 
 /* Samples by the clock include waiting, so against CPU samples only those of running threads count. */
 #define LIKE_SAMPLES(db) \
-    "SELECT trace_serial, samples FROM " db ".sample WHERE NOT (" ARE_UNLIKE " AND " IS_WALL(db) ")" \
-    " UNION ALL SELECT trace_serial, sum(samples) FROM " db ".sample_state" \
+    "SELECT trace_serial, samples FROM " db "_sample WHERE NOT (" ARE_UNLIKE " AND " IS_WALL(db) ")" \
+    " UNION ALL SELECT trace_serial, sum(samples) FROM " db "_sample_state" \
     " WHERE state = 'running' AND " ARE_UNLIKE " AND " IS_WALL(db) " GROUP BY trace_serial"
 
 #define METHOD_ROWS(db, is_new) \
@@ -54,7 +57,7 @@ static const char classes_sql[] =
     "    100.0 * sum(samples) / whole AS total_percent" \
     "  FROM (SELECT method, samples, min(depth) = 0 AS is_leaf FROM picked JOIN " db ".stack USING (trace_serial)" \
     "        GROUP BY trace_serial, method), (SELECT sum(samples) AS whole FROM picked)" \
-    "  WHERE (" BOTH_HAVE("sample") ") GROUP BY method)"
+    "  WHERE (" BOTH_RECORDED("sample") ") GROUP BY method)"
 
 static const char methods_sql[] =
     "SELECT method," CHANGE("self_percent", "self_growth_points") "," CHANGE("total_percent", "total_growth_points")
@@ -75,9 +78,9 @@ static const char times_sql[] =
     " gap * " kind "_bytes * " kind "_bytes / max(" kind "_bytes, gap)" \
     "   * exp(-0.5 * " kind "_bytes / max(" kind "_objects, 1) / gap) AS " kind "_variance,"
 #define GAP(db) \
-    "(SELECT (SELECT 1.0 * allocated_bytes FROM " db ".site_total) /" \
-    "  (SELECT value FROM " db ".property WHERE name = 'allocation_samples') AS gap)"
-#define IS_SAMPLED(db) "((SELECT value FROM " db ".property WHERE name = 'sites') IS 'sampled')"
+    "(SELECT (SELECT 1.0 * allocated_bytes FROM " db "_site_total) /" \
+    "  (SELECT value FROM " db "_property WHERE name = 'allocation_samples') AS gap)"
+#define IS_SAMPLED(db) "((SELECT value FROM " db "_property WHERE name = 'sites') IS 'sampled')"
 #define ARE_ESTIMATES "(" IS_SAMPLED("old") " OR " IS_SAMPLED("main") ")"
 /* The two recordings are independent, so their variances add up. */
 #define GROWTH_ERROR(kind, name) \
@@ -90,7 +93,7 @@ static const char times_sql[] =
        VARIANCE("live") VARIANCE("allocated") \
     "  (SELECT stable_name(method) FROM " db ".stack WHERE stack.trace_serial = site.trace_serial" \
     "   ORDER BY tier(stack.class_name), stack.method GLOB '*.<init>', depth) AS method" \
-    " FROM " GAP(db) " JOIN " db ".site ON true WHERE (" BOTH_HAVE("site") ")"
+    " FROM " GAP(db) " JOIN " db "_site AS site ON true WHERE (" BOTH_RECORDED("site") ")"
 
 static const char sites_sql[] =
     "SELECT class, method," CHANGE("live_bytes", "live_growth_bytes") "," CHANGE("allocated_bytes", "allocated_growth_bytes") ","
@@ -122,24 +125,29 @@ static const struct report growth_summary_report = {
     .name = "summary",
     .title = "Summary",
     .help = "how much the live heap grew",
-    .columns = (const struct column[]){{"old_file", COL_TEXT, "Old", BRIEF},
-                                       {"new_file", COL_TEXT, "New", BRIEF},
-                                       {"old_partial", COL_BOOL},
-                                       {"new_partial", COL_BOOL},
-                                       {"old_bytes", COL_BYTES, "Live before", BRIEF},
-                                       {"new_bytes", COL_BYTES, "Live after", BRIEF},
-                                       {"growth_bytes", COL_BYTES, "Growth", BRIEF},
-                                       {"growth_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
-                                       {"growth_percent", COL_PERCENT},
-                                       {"old_objects", COL_COUNT},
-                                       {"new_objects", COL_COUNT},
-                                       {"growth_objects", COL_COUNT, "More objects"},
-                                       {"old_samples", COL_COUNT, "Samples before"},
-                                       {"new_samples", COL_COUNT, "Samples after"},
-                                       {"old_cpu_mode", COL_TEXT},
-                                       {"new_cpu_mode", COL_TEXT},
-                                       {COL_END}},
+    .columns =
+        (const struct column[]){{"old_file", COL_TEXT, "Old", BRIEF},
+                                {"new_file", COL_TEXT, "New", BRIEF},
+                                {"shown_old_range", COL_TEXT, "Old range", FOR_PEOPLE | BRIEF},
+                                {"shown_new_range", COL_TEXT, "New range", FOR_PEOPLE | BRIEF},
+                                {"old_partial", COL_BOOL},
+                                {"new_partial", COL_BOOL},
+                                {"old_bytes", COL_BYTES, "Live before", BRIEF},
+                                {"new_bytes", COL_BYTES, "Live after", BRIEF},
+                                {"growth_bytes", COL_BYTES, "Growth", BRIEF},
+                                {"growth_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
+                                {"growth_percent", COL_PERCENT},
+                                {"old_objects", COL_COUNT},
+                                {"new_objects", COL_COUNT},
+                                {"growth_objects", COL_COUNT, "More objects"},
+                                {"old_samples", COL_COUNT, "Samples before"},
+                                {"new_samples", COL_COUNT, "Samples after"},
+                                {"old_cpu_mode", COL_TEXT},
+                                {"new_cpu_mode", COL_TEXT},
+                                {COL_END}},
     .list = list_summary,
+    .takes_range = true,
+    .takes_native = true,
     .note_sql =
         "((SELECT 'The old file is damaged, so what it lost looks like growth.' FROM old.source WHERE partial)),"
         "((SELECT 'The new file is damaged, so what seems to have shrunk is left out.' FROM main.source WHERE partial))",
@@ -182,13 +190,15 @@ static const struct report method_growth_report = {
                                 {"method", COL_NAME, "Method"},
                                 {COL_END}},
     .sql = methods_sql,
+    .takes_range = true,
+    .takes_native = true,
     .order =
         "round(abs(self_growth_points), 6) DESC, self_growth_points DESC, abs(total_growth_points) DESC, method",
     .note_sql =
         "((SELECT format('The %s file was sampled by the clock and the other by CPU time, so only its running threads are compared.',"
         " iif(" IS_WALL("old") ", 'old', 'new')) WHERE " ARE_UNLIKE
-                               " AND (" BOTH_HAVE("sample") ")))",
-    .present_sql = BOTH_HAVE("sample"),
+                               " AND (" BOTH_RECORDED("sample") ")))",
+    .present_sql = BOTH_RECORDED("sample"),
     .absent = "The files do not both hold CPU samples.",
     .in_overview = true,
     .figures = sample_figures,
@@ -237,12 +247,13 @@ static const struct report site_growth_report = {
                                        {"allocated_growth_error_bytes", COL_BYTES},
                                        {COL_END}},
     .sql = sites_sql,
+    .takes_range = true,
     .note_sql =
         "((SELECT 'These are estimates; ± is two standard errors, roughly. A smaller growth may be chance.'"
-        " WHERE " ARE_ESTIMATES " AND (" BOTH_HAVE("site") ")))",
+        " WHERE " ARE_ESTIMATES " AND (" BOTH_RECORDED("site") ")))",
     .order = "live_growth_bytes DESC, allocated_growth_bytes DESC, class, method",
     .no_match = NO_CHANGE,
-    .present_sql = BOTH_HAVE("site"),
+    .present_sql = BOTH_RECORDED("site"),
     .absent = "The files do not both hold allocation sites.",
     .in_overview = true,
     .figures = site_figures,

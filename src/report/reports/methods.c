@@ -7,6 +7,7 @@
 #include "base/sort.h"
 #include "report/figures/figures.h"
 #include "report/figures/tree.h"
+#include "report/frame_kinds.h"
 #include "report/reports/profile.h"
 #include "report/reports/reports.h"
 #include "report/stacks.h"
@@ -16,6 +17,7 @@ struct method_row {
     int64_t self, total;
     uint64_t last_stack; /* that counted for it, from 1: a method that recurs counts once */
     bool is_listed;
+    struct kind_counts self_kinds;
 };
 
 struct method_sums {
@@ -24,10 +26,12 @@ struct method_sums {
     VEC(struct method_row) rows; /* by name */
     u32_vec row_by_method;       /* 1 plus the row */
     uint64_t stacks;
+    struct frame_kinds kinds;
 };
 
 static void sums_free(struct method_sums *sums) {
     interner_free(&sums->names);
+    frame_kinds_free(&sums->kinds);
     VEC_FREE(sums->rows);
     VEC_FREE(sums->row_by_method);
 }
@@ -71,6 +75,9 @@ static bool count_stack(void *context, const struct weighted_stack *stack, struc
         count(sums, row_named(sums, "<empty trace>", "", err), stack->weight, true);
     for (size_t i = 0; i < stack->depth; i++)
         count(sums, row_of_frame(sums, stack->frames[i], err), stack->weight, i == 0);
+    uint32_t leaf = stack->depth ? row_of_frame(sums, stack->frames[0], err) : MAP_MISSING;
+    if (leaf != MAP_MISSING)
+        frame_kinds_add(&sums->kinds, stack->trace, 0, &sums->rows.items[leaf].self_kinds);
     return !error_is_set(err);
 }
 
@@ -104,6 +111,7 @@ static void list_methods(struct listing *listing) {
                                              listing->request->filters[FILTER_THREAD]};
     int64_t all = 0;
     sql_read_int(objects->db, "SELECT" ALL_SAMPLES, &all, err);
+    frame_kinds_read(&sums.kinds, objects->db, err);
     stacks_each_cached(&listing->workspace->stacks, objects->db,
                        weight_kind(objects->db, WEIGHT_SAMPLES, err), filters, count_stack, &sums,
                        err);
@@ -118,7 +126,8 @@ static void list_methods(struct listing *listing) {
                                              {"self_percent", json_share(row->self, (double)all)},
                                              {"total", json_integer(row->total)},
                                              {"total_percent", json_share(row->total, (double)all)},
-                                             {"method", json_string(row->name)}));
+                                             {"method", json_string(row->name)},
+                                             {"self_kinds", kind_counts_json(&row->self_kinds)}));
     }
 }
 
@@ -133,10 +142,13 @@ const struct report methods_report = {
             {"total", COL_COUNT, "Total"},
             {"total_percent", COL_PERCENT, "Share", OPTIONAL},
             {"method", COL_NAME, "Method"},
+            {"self_kinds", COL_JSON},
             {COL_END},
         },
     .list = list_methods,
     .filters = {[FILTER_CLASS] = true, [FILTER_METHOD] = true, [FILTER_THREAD] = true},
+    .takes_range = true,
+    .takes_native = true,
     .note_sql = sample_notes,
     .present_sql = HAS_SAMPLES OR_METHOD_COUNTS,
     .absent = NO_SAMPLES,

@@ -40,11 +40,16 @@
     "(" COUNT_NOTE("failed_walks", "%,d samples (%.1f%%) lack their callers, because the stack could not be walked, so totals are too low.") ")," \
     "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") ")," \
     "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") ")," \
+    "(" COUNT_NOTE("cut_stacks", "%,d samples (%.1f%%) lack their outermost callers, which were deeper than the agent''s depth=.") ")," \
+    "(iif(:native," COUNT_NOTE("undetailed_samples", "%,d samples lack some native frames, to keep within the agent''s limit.") ", NULL))," \
     SHORTENED_NOTE "," THREAD_NOTE
 
 const char sample_notes[] =
     NOTE_IF("cpu", "wall", "These samples are by the clock, so they include waiting: see --states.") ","
     SAMPLER_NOTES;
+const char timeline_notes[] =
+    NOTE_IF("cpu", "wall", "These samples are by the clock; the hottest method is among those that were running.") ","
+    THREAD_NOTE;
 const char running_notes[] = SAMPLER_NOTES;
 const char times_notes[] =
     "((SELECT 'This file gives times only as rounded shares, and totals only as deep as its stacks.'"
@@ -57,9 +62,11 @@ const char times_notes[] =
          PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE "," \
     "((SELECT format('These are estimates, from %,d sampled objects" error ".', value) FROM property" \
     "  WHERE name = 'allocation_samples' AND value > 0))," \
+    "((SELECT 'Live is what was allocated in this range, and was still there at the end of the recording.'" \
+    "  FROM property WHERE name = 'range'))," \
     "((SELECT format('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.'," \
     "    size_text(live_bytes), size_text(bytes)) FROM site_total, reachability" \
-    "  WHERE name = 'strong' AND live_bytes < bytes / 2 AND" PROPERTY("out_of_memory_thread") "NOT NULL))," \
+    "  WHERE name = 'strong' AND" PROPERTY("range") "IS NULL AND live_bytes < bytes / 2 AND" PROPERTY("out_of_memory_thread") "NOT NULL))," \
     SHORTENED_NOTE "," THREAD_NOTE
 static const char site_notes[] = SITE_NOTES("; ± is two standard errors, roughly");
 const char allocation_notes[] = SITE_NOTES("");
@@ -125,6 +132,7 @@ const struct report threads_report = {
             {COL_END},
         },
     .sql = threads_sql,
+    .takes_range = true,
     .order = "retained_bytes DESC, samples DESC, serial",
     .present_sql = "SELECT EXISTS (SELECT 1 FROM thread)",
     .absent = "This file holds no threads.",
@@ -134,7 +142,8 @@ const struct report threads_report = {
 static const char cpu_sql[] =
     "SELECT samples," PERCENT_OF_SAMPLES("samples") "AS percent, r.trace_serial AS trace,"
     "  thread.name AS thread, coalesce(" INNERMOST("method") ", '<empty trace>') AS method,"
-    "  r.trace_serial AS frames "
+    "  r.trace_serial AS frames, (SELECT kind_names(frame_kinds) FROM (SELECT frame_kinds FROM activity AS a"
+    "    WHERE a.trace_serial = r.trace_serial AND frame_kinds NOT NULL ORDER BY count DESC, id LIMIT 1)) AS frame_kinds "
     "FROM sample AS r" JOIN_THREAD
     "WHERE matches(:thread, thread.name)"
     "  AND" STACK_HAS(":method", "full_name") "AND" STACK_HAS(":class", "class_name");
@@ -215,9 +224,12 @@ const struct report cpu_report = {
             {"thread", COL_TEXT, "Thread", OPTIONAL},
             {"method", COL_NAME, "Method"},
             {"frames", COL_FRAMES, "Stack"},
+            {"frame_kinds", COL_JSON},
             {COL_END},
         },
     .sql = cpu_sql,
+    .takes_range = true,
+    .takes_native = true,
     .order = "samples DESC, trace",
     .note_sql = sample_notes,
     .present_sql = HAS_SAMPLES,
@@ -237,7 +249,7 @@ const struct report cpu_report = {
         .sql = NEIGHBOURS_SQL(role, step),                                                         \
         .order = "samples DESC, total_ns DESC, calls DESC, method, " role,                         \
         .present_sql = HAS_SAMPLES " OR EXISTS (SELECT 1 FROM timing)", .absent = NO_SAMPLES,      \
-        .figures = (flame),                                                                        \
+        .figures = (flame), .takes_range = true, .takes_native = true,                             \
     }
 
 const struct report callers_report =
@@ -292,6 +304,7 @@ const struct report sites_report = {
             {COL_END},
         },
     .sql = sites_sql,
+    .takes_range = true,
     .order = "live_bytes DESC, allocated_bytes DESC, class, trace, site",
     .note_sql = site_notes,
     .present_sql = "SELECT EXISTS (SELECT 1 FROM site)",
@@ -321,6 +334,7 @@ const struct report states_report = {
             {COL_END},
         },
     .sql = states_sql,
+    .takes_range = true,
     .order = "event_running_leaf + other_running_leaf DESC, self DESC, total DESC, method",
     .note_sql =
         "(iif(EXISTS (SELECT 1 FROM sample_state)" OR_METHOD_COUNTS
@@ -348,6 +362,7 @@ const struct report monitors_report = {
             {COL_END},
         },
     .sql = monitors_sql,
+    .takes_range = true,
     .order = "waited_ns DESC, waits DESC, class, trace",
     .note_sql = monitor_notes,
     .present_sql = "SELECT EXISTS (SELECT 1 FROM monitor) OR" PROPERTY("monitors") "IS NOT NULL",

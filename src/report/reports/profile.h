@@ -9,7 +9,7 @@
 
 /* What to know of each kind of profile, as a `note_sql`. */
 extern const char sample_notes[], running_notes[], times_notes[], allocation_notes[],
-    monitor_notes[];
+    monitor_notes[], timeline_notes[];
 
 /* In percent and to three places, as queries give it; NULL of a whole that is 0. */
 static inline json_t *json_share(int64_t part, double whole) {

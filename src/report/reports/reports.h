@@ -19,7 +19,7 @@ extern const struct report locals_report, thread_locals_report, queues_report;
 extern const struct report off_heap_report, waste_report, android_report;
 extern const struct report threads_report, methods_report, callers_report, callees_report,
     cpu_report, sites_report, times_report, states_report, monitors_report;
-extern const struct report call_tree_report, allocated_at_report;
+extern const struct report call_tree_report, timeline_report, allocated_at_report;
 extern const struct report machine_report, system_report, processes_report;
 extern const struct report owner_growth_report;
 /* Then what seems to have shrunk may only be lost. */

@@ -20,6 +20,7 @@ static const struct column columns[] = {
     {"id_size", COL_NUMBER},
     {"format_note", COL_TEXT, "Format", FOR_PEOPLE},
     {"captured_at", COL_TEXT, "Captured", BRIEF},
+    {"range", COL_TEXT, "Range", FOR_PEOPLE | BRIEF},
     {"labels_note", COL_TEXT, "Labels", FOR_PEOPLE | BRIEF},
     {"agent_options", COL_TEXT, "Agent"},
     {"out_of_memory_thread", COL_TEXT, "Out of memory in"},
@@ -66,11 +67,14 @@ static const struct column columns[] = {
     {"unrecorded_threads", COL_COUNT, "  over the limit"},
     {"samples", COL_COUNT, "Samples", BRIEF},
     {"cpu_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
+    {"covered_note", COL_TEXT, "CPU covered", FOR_PEOPLE | BRIEF},
+    {"jvm_note", COL_TEXT, "JVM's threads", FOR_PEOPLE | BRIEF},
     {"cpu_mode", COL_TEXT},
     {"sampler", COL_TEXT},
     {"interval_ns", COL_DURATION},
     {"failed_walks", COL_COUNT, "  failed walks"},
     {"dropped_samples", COL_COUNT, "  dropped"},
+    {"cut_stacks", COL_COUNT, "  too deep"},
     {"shortened_stacks", COL_COUNT, "Shortened stacks"},
     {"calls", COL_COUNT, "Timed calls", BRIEF},
     {"probe_ns", COL_DURATION, "  taken off each"},
@@ -82,6 +86,15 @@ static const struct column columns[] = {
     {"allocated_bytes", COL_BYTES, "Allocated", BRIEF},
     {"allocated_note", COL_NOTE, "", FOR_PEOPLE | BRIEF},
     {"allocated_objects", COL_COUNT},
+    {"walker", COL_TEXT, "Stack walker"},
+    {"asked_interval_ns", COL_DURATION},
+    {"process_cpu_ns", COL_DURATION},
+    {"covered_cpu_percent", COL_PERCENT},
+    {"gc_samples", COL_COUNT},
+    {"jit_samples", COL_COUNT},
+    {"vm_samples", COL_COUNT},
+    {"recorded_ms", COL_NUMBER},
+    {"step_ms", COL_NUMBER},
     {COL_END},
 };
 
@@ -91,11 +104,18 @@ static const struct column columns[] = {
     "(SELECT note FROM share WHERE name = '" name "') AS " name "_note,"
 
 // clang-format off
+#define IN_MS(name) " rtrim(rtrim(format('%.3f'," PROPERTY(name) "/ 1e6), '0'), '.') || ' ms' "
+#define JVM_SAMPLES(name) "(SELECT count FROM jvm WHERE name = '<" name ">') AS " name "_samples,"
+
 static const char sql[] =
     "WITH share AS ("
     "  SELECT name, r.objects, r.bytes, format('%5.1f%%  %,d object%s',"
     "         100.0 * r.bytes / max(heap.bytes, 1), r.objects, iif(r.objects = 1, '', 's')) AS note"
-    "  FROM reachability AS r, heap WHERE :withheld IS NOT 1)"
+    "  FROM reachability AS r, heap WHERE :withheld IS NOT 1),"
+    "jvm AS MATERIALIZED (SELECT full_name AS name, sum(samples) AS count, 100.0 * sum(samples) /" ALL_SAMPLES "AS percent"
+    "  FROM (SELECT * FROM sample WHERE EXISTS (SELECT 1 FROM method WHERE full_name IN" JVM_MARKERS ")) AS s"
+    "    CROSS JOIN frame ON frame.id = (SELECT frame_id FROM trace_frame WHERE trace_serial = s.trace_serial ORDER BY depth DESC)"
+    "    CROSS JOIN method ON method.id = method_id WHERE full_name IN" JVM_MARKERS "GROUP BY full_name)"
     "SELECT file, member, version, id_size, snapshot, snapshots, file_bytes, dump_bytes,"
     "  format, lost_bytes, iif(:withheld, NULL, filler_bytes) AS filler_bytes,"
     "  iif(:withheld, NULL, filler_objects) AS filler_objects, iif(:withheld, NULL, nullif(filler_bytes, 0)) AS shown_filler,"
@@ -137,9 +157,17 @@ static const char sql[] =
     ALL_SAMPLES "AS samples,"
        PROPERTY("cpu") "AS cpu_mode," PROPERTY("sampler") "AS sampler,"
        PROPERTY("interval_ns") "AS interval_ns,"
-    "  'of ' || rtrim(rtrim(format('%.3f'," PROPERTY("interval_ns") "/ 1e6), '0'), '.') || ' ms ' ||"
-    "    CASE" PROPERTY("cpu") "WHEN 'wall' THEN 'by the clock' WHEN 'samples' THEN 'CPU time' END"
-    "    AS cpu_note,"
+    "  'of ' ||" IN_MS("interval_ns") "|| ' ' ||"
+    "    CASE" PROPERTY("cpu") "WHEN 'wall' THEN 'by the clock' WHEN 'samples' THEN 'CPU time' END ||"
+    "    iif(abs(1.0 *" PROPERTY("interval_ns") "/" PROPERTY("asked_interval_ns") "- 1) > 0.05,"
+    "      ', though ' ||" IN_MS("asked_interval_ns") "|| ' was asked for', '') AS cpu_note,"
+       PROPERTY("range") "AS range," PROPERTY("walker") "AS walker," PROPERTY("cut_stacks") "AS cut_stacks,"
+       PROPERTY("asked_interval_ns") "AS asked_interval_ns," PROCESS_CPU_NS "AS process_cpu_ns,"
+       COVERED_PERCENT "AS covered_cpu_percent," RECORDED_MS "AS recorded_ms, (SELECT step_ms FROM recording) AS step_ms,"
+    "  (SELECT format('%.0f%% of the %s that the process used', covered, duration_text(" PROCESS_CPU_NS "))"
+    "   FROM (SELECT" COVERED_PERCENT "AS covered) WHERE covered NOT NULL) AS covered_note,"
+    "  (SELECT group_concat(format('%s %.1f%%', name, percent), ', ') || ' of the samples' FROM jvm) AS jvm_note,"
+       JVM_SAMPLES("gc") JVM_SAMPLES("jit") JVM_SAMPLES("vm")
        PROPERTY("failed_walks") "AS failed_walks," PROPERTY("dropped_samples") "AS dropped_samples,"
        PROPERTY("shortened_stacks") "AS shortened_stacks," PROPERTY("agent_options") "AS agent_options,"
        PROPERTY("probe_ns") "AS probe_ns,"
@@ -174,6 +202,8 @@ const struct report summary_report = {
     .help = "what the file holds, and where its bytes go",
     .columns = columns,
     .sql = sql,
+    .takes_range = true,
+    .takes_native = true,
     .order = "file",
     .note_sql = summary_notes,
     .is_list = true,

@@ -108,6 +108,9 @@ const struct report system_report = {
             {COL_END},
         },
     .sql = system_sql,
+    .takes_range = true,
+    .note_sql =
+        "((SELECT 'The first and the last row may reach beyond the range.' FROM property WHERE name = 'range'))",
     .order = "time_ms",
     .present_sql = HAS_READINGS,
     .absent = NO_READINGS,

@@ -1,0 +1,317 @@
+/* A recording, interval by interval. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/interner.h"
+#include "report/figures/figures.h"
+#include "report/figures/tree.h"
+#include "report/intervals.h"
+#include "report/reports/profile.h"
+#include "report/reports/reports.h"
+#include "report/stacks.h"
+#include "report/time_text.h"
+
+enum { USUAL_ROWS = 200, MOST_ROWS = 1000000, BAR_WIDTH = 10 };
+/* A method has a burst while it gets so many times its usual samples, and enough of them. */
+enum { BURST_FACTOR = 4, LEAST_BURST_SAMPLES = 8 };
+
+enum measure { SAMPLES, RUNNING, ALLOCATED, WAITED, PAUSED, MEASURES };
+
+/* An activity that passes the filters. */
+struct counted {
+    enum measure measure;
+    uint32_t method; /* the innermost, if it may be an interval's hottest; or MAP_MISSING */
+    bool is_jvm;     /* a sample of one of the JVM's own threads */
+};
+
+struct burst {
+    uint32_t method;
+    int64_t first, end, samples; /* `first` and `end` are intervals */
+};
+
+struct method_count {
+    int64_t all, now; /* in the whole timeline, and in the interval in hand */
+    bool is_jvm;
+    struct burst burst; /* its latest */
+};
+
+struct interval {
+    int64_t sums[MEASURES], jvm_samples, pauses, method_samples;
+    uint32_t method;
+};
+
+struct timeline {
+    struct listing *listing;
+    struct intervals intervals;
+    enum measure by_method; /* the samples that choose the hottest */
+    VEC(struct counted) counted;
+    struct map by_activity;
+    struct interner names;
+    VEC(struct method_count) methods; /* by name */
+    u32_vec seen;                     /* the methods of the interval in hand */
+    struct interval *all;
+    struct burst burst; /* the largest */
+    bool has[MEASURES], has_jvm;
+};
+
+static void timeline_free(struct timeline *timeline) {
+    VEC_FREE(timeline->counted);
+    map_free(&timeline->by_activity);
+    interner_free(&timeline->names);
+    VEC_FREE(timeline->methods);
+    VEC_FREE(timeline->seen);
+    big_free(timeline->all);
+}
+
+static uint32_t method_named(struct timeline *timeline, const char *name, bool is_jvm,
+                             int64_t samples, struct error *err) {
+    uint32_t method = interner_add(&timeline->names, name, strlen(name), err);
+    if (method == MAP_MISSING ||
+        (method == timeline->methods.count &&
+         !VEC_PUSH(timeline->methods, err, (struct method_count){.is_jvm = true})))
+        return MAP_MISSING;
+    timeline->methods.items[method].is_jvm &= is_jvm;
+    add_weight(&timeline->methods.items[method].all, samples);
+    return method;
+}
+
+static bool add_counted(struct timeline *timeline, uint64_t activity, struct counted counted,
+                        struct error *err) {
+    timeline->has[counted.measure] = true;
+    timeline->has_jvm |= counted.is_jvm;
+    return VEC_PUSH(timeline->counted, err, counted) &&
+           map_put(&timeline->by_activity, activity, timeline->counted.count - 1, err);
+}
+
+static bool add_activity(void *context, const struct weighted_stack *stack, struct error *err) {
+    struct timeline *timeline = context;
+    struct counted counted = {(enum measure)stack->values[1], MAP_MISSING};
+    bool is_jvm = stack->depth && is_jvm_marker(stack->frames[stack->depth - 1]->method);
+    counted.is_jvm = is_jvm && counted.measure == SAMPLES;
+    if (counted.measure == timeline->by_method)
+        counted.method = method_named(
+            timeline, stack->depth ? stack->frames[0]->method : "<empty trace>",
+            is_jvm || (stack->depth && stack->frames[0]->method[0] == '<'), stack->values[2], err);
+    return add_counted(timeline, (uint64_t)stack->values[0], counted, err);
+}
+
+/* No filter applies to the collector's pauses, which stop every thread. */
+static bool read_activities(struct timeline *timeline) {
+    static const struct profile_kind activities = {
+        .sql =
+            "SELECT *, 1 AS weight, CASE kind WHEN 'sample' THEN 0 WHEN 'allocation' THEN 2"
+            " WHEN 'wait' THEN 3 WHEN 'state' THEN iif(state = 'running', 1, NULL) END AS measure"
+            " FROM activity WHERE measure NOT NULL",
+        .values = "r.id, measure, count"};
+    struct listing *listing = timeline->listing;
+    struct objects *objects = listing->objects;
+    int64_t is_wall = 0;
+    sql_read_int(objects->db, "SELECT" PROPERTY("cpu") "IS 'wall'", &is_wall, &objects->error);
+    timeline->by_method = is_wall ? RUNNING : SAMPLES;
+    stacks_each_cached(&listing->workspace->stacks, objects->db, &activities,
+                       listing->request->filters, add_activity, timeline, &objects->error);
+    FOR_EACH_ROW (row, objects, "SELECT id FROM activity WHERE kind = ?", sql_text("pause"))
+        add_counted(timeline, sql_column_u64(row, 0), (struct counted){PAUSED, MAP_MISSING},
+                    &objects->error);
+    return objects_ok(objects);
+}
+
+/* The program's own methods come before the JVM's threads, which have a column of their own. */
+static bool is_hotter(const struct timeline *timeline, uint32_t method, uint32_t other) {
+    const struct method_count *a = &timeline->methods.items[method],
+                              *b = &timeline->methods.items[other];
+    if (a->is_jvm != b->is_jvm)
+        return b->is_jvm;
+    return a->now != b->now ? a->now > b->now
+                            : strcmp(interner_key(&timeline->names, method),
+                                     interner_key(&timeline->names, other)) < 0;
+}
+
+static void follow_burst(struct timeline *timeline, uint32_t number, int64_t interval) {
+    struct method_count *method = &timeline->methods.items[number];
+    double usual = (double)method->all / (double)interval_count(&timeline->intervals);
+    if (method->is_jvm || (double)method->now < BURST_FACTOR * usual)
+        return;
+    if (method->burst.end != interval || !method->burst.samples)
+        method->burst = (struct burst){number, interval};
+    method->burst.end = interval + 1;
+    add_weight(&method->burst.samples, method->now);
+    if (method->burst.samples > timeline->burst.samples)
+        timeline->burst = method->burst;
+}
+
+static void end_interval(struct timeline *timeline, int64_t number) {
+    struct interval *interval = &timeline->all[number];
+    for (size_t i = 0; i < timeline->seen.count; i++) {
+        uint32_t method = timeline->seen.items[i];
+        interval->method =
+            !i || is_hotter(timeline, method, interval->method) ? method : interval->method;
+        follow_burst(timeline, method, number);
+    }
+    if (timeline->seen.count)
+        interval->method_samples = timeline->methods.items[interval->method].now;
+    for (; timeline->seen.count; timeline->seen.count--)
+        timeline->methods.items[timeline->seen.items[timeline->seen.count - 1]].now = 0;
+}
+
+static void add_moment(struct timeline *timeline, struct interval *interval,
+                       const struct counted *counted, int64_t count, int64_t amount) {
+    add_weight(&interval->sums[counted->measure], counted->measure <= RUNNING ? count : amount);
+    add_weight(&interval->pauses, counted->measure == PAUSED ? count : 0);
+    add_weight(&interval->jvm_samples, counted->is_jvm ? count : 0);
+    if (counted->method == MAP_MISSING || count <= 0)
+        return;
+    int64_t *now = &timeline->methods.items[counted->method].now;
+    if (*now || PUSH(timeline->listing->objects, timeline->seen, counted->method))
+        add_weight(now, count);
+}
+
+static void read_moments(struct timeline *timeline) {
+    const struct intervals *intervals = &timeline->intervals;
+    int64_t number = 0;
+    FOR_EACH_ROW (row, timeline->listing->objects,
+                  "SELECT * FROM main.moment WHERE time_ms >= ? AND time_ms < ? ORDER BY time_ms",
+                  sql_int((uint64_t)intervals->from_ms), sql_int((uint64_t)intervals->until_ms)) {
+        uint32_t place = map_get(&timeline->by_activity, sql_column_u64(row, 1));
+        int64_t next = interval_at(intervals, sqlite3_column_int64(row, 0));
+        if (place == MAP_MISSING || next < number || next >= interval_count(intervals))
+            continue;
+        if (next != number)
+            end_interval(timeline, number);
+        number = next;
+        add_moment(timeline, &timeline->all[number], &timeline->counted.items[place],
+                   sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3));
+    }
+    end_interval(timeline, number);
+}
+
+static json_t *bar_of(int64_t samples, int64_t most) {
+    static const char full[] = "##########";
+    int width = most > 0 && samples > 0
+                    ? (int)__builtin_ceil(BAR_WIDTH * (double)samples / (double)most)
+                    : 0;
+    return most > 0 ? json_sprintf("%.*s", width, full) : NULL;
+}
+
+static json_t *row_of(const struct timeline *timeline, int64_t number, int64_t most_samples) {
+    const struct interval *interval = &timeline->all[number];
+    const int64_t *sums = interval->sums;
+    const bool *has = timeline->has;
+    int64_t start = interval_start(&timeline->intervals, number);
+    bool has_method = interval->method_samples > 0;
+    return JSON_OBJECT(
+        {"start_ms", json_integer(start)},
+        {"duration_ms", json_integer(interval_start(&timeline->intervals, number + 1) - start)},
+        {"start", json_string(seconds_text(start).text)},
+        {"time_ms", json_integer(timeline->intervals.started_ms + start)},
+        {"samples", json_integer(sums[SAMPLES])},
+        {"bar", bar_of(sums[timeline->by_method], most_samples)},
+        {"running_samples", timeline->by_method == RUNNING ? json_integer(sums[RUNNING]) : NULL},
+        {"jvm_samples", timeline->has_jvm ? json_integer(interval->jvm_samples) : NULL},
+        {"gc_pauses", json_integer(interval->pauses)}, {"gc_pause_ns", json_integer(sums[PAUSED])},
+        {"allocated_bytes", has[ALLOCATED] ? json_integer(sums[ALLOCATED]) : NULL},
+        {"waited_ns", has[WAITED] ? json_integer(sums[WAITED]) : NULL},
+        {"method_samples", has_method ? json_integer(interval->method_samples) : NULL},
+        {"method_percent", json_share(interval->method_samples, (double)sums[timeline->by_method])},
+        {"method",
+         has_method ? json_string(interner_key(&timeline->names, interval->method)) : NULL});
+}
+
+static void write_note(const struct timeline *timeline) {
+    struct listing *listing = timeline->listing;
+    const struct burst *burst = &timeline->burst;
+    int length = snprintf(listing->note, sizeof listing->note,
+                          "Each row is %s, counted from %s; --step chooses, down to %s.",
+                          seconds_text(timeline->intervals.step_ms).text,
+                          clock_text(timeline->intervals.started_ms).text,
+                          seconds_text(timeline->intervals.finest_ms).text);
+    if (burst->samples < LEAST_BURST_SAMPLES)
+        return;
+    json_auto_t *method =
+        report_text(interner_key(&timeline->names, burst->method), &listing->objects->error);
+    const char *name = json_string_value(method);
+    snprintf(listing->note + length, sizeof listing->note - (size_t)length,
+             " The largest burst is of %s, with %s of its %s samples in --from %s --until %s.",
+             name && strlen(name) < 300 ? name : "one method", units_count(burst->samples).text,
+             units_count(timeline->methods.items[burst->method].all).text,
+             seconds_text(interval_start(&timeline->intervals, burst->first)).text,
+             seconds_text(interval_start(&timeline->intervals, burst->end)).text);
+}
+
+/* False if the file has no times, and if --step does not suit it. */
+static bool choose_intervals(struct intervals *intervals, sqlite3 *db, const char *step,
+                             struct error *err) {
+    double ms;
+    if (!intervals_read(intervals, db, USUAL_ROWS, err))
+        return false;
+    if (!step || !parse_duration(step, &ms))
+        return true;
+    int64_t us = (int64_t)(ms * 1e3 + 0.5);
+    if (!us || us % (intervals->finest_ms * 1000))
+        return error_set(
+            err, ERROR_INPUT,
+            "this recording keeps time in steps of %s, so --step must be a multiple of that",
+            seconds_text(intervals->finest_ms).text);
+    intervals->step_ms = us / 1000;
+    return interval_count(intervals) <= MOST_ROWS ||
+           error_set(err, ERROR_INPUT,
+                     "--step %s makes more than %s rows; narrow them with --from and --until", step,
+                     units_count(MOST_ROWS).text);
+}
+
+static void check_step(struct objects *objects, const struct request *request,
+                       const char *argument UNUSED) {
+    choose_intervals(&(struct intervals){0}, objects->db, request->step, &objects->error);
+}
+
+static void list_intervals(struct listing *listing) {
+    struct objects *objects = listing->objects;
+    CLEANUP(timeline_free) struct timeline timeline = {listing};
+    if (!report_is_present(objects->db, listing->report, &objects->error) ||
+        !choose_intervals(&timeline.intervals, objects->db, listing->request->step,
+                          &objects->error))
+        return;
+    int64_t count = interval_count(&timeline.intervals), most = 0;
+    if (!BIG_NEW(timeline.all, (size_t)count, &objects->error) || !read_activities(&timeline))
+        return;
+    read_moments(&timeline);
+    for (int64_t i = 0; i < count; i++)
+        most = (int64_t)max_u64((uint64_t)most, (uint64_t)timeline.all[i].sums[timeline.by_method]);
+    for (int64_t i = 0; i < count; i++)
+        if (listing_wants_next(listing))
+            listing_add(listing, row_of(&timeline, i, most));
+    write_note(&timeline);
+}
+
+const struct report timeline_report = {
+    .name = "timeline",
+    .title = "Timeline",
+    .help = "each interval of a recording: its samples, GC pauses and hottest method",
+    .columns = (const struct column[]){{"start", COL_TEXT, "From", FOR_PEOPLE},
+                                       {"start_ms", COL_NUMBER},
+                                       {"duration_ms", COL_NUMBER},
+                                       {"time_ms", COL_NUMBER},
+                                       {"samples", COL_COUNT, "Samples"},
+                                       {"running_samples", COL_COUNT, "Running"},
+                                       {"bar", COL_TEXT, "", FOR_PEOPLE | OPTIONAL},
+                                       {"jvm_samples", COL_COUNT, "JVM's", OPTIONAL},
+                                       {"gc_pauses", COL_COUNT},
+                                       {"gc_pause_ns", COL_DURATION, "GC pause"},
+                                       {"allocated_bytes", COL_BYTES, "Allocated", OPTIONAL},
+                                       {"waited_ns", COL_DURATION, "Waited", OPTIONAL},
+                                       {"method_samples", COL_COUNT},
+                                       {"method_percent", COL_PERCENT, "Share"},
+                                       {"method", COL_NAME, "Hottest method"},
+                                       {COL_END}},
+    .list = list_intervals,
+    .filters = {[FILTER_CLASS] = true, [FILTER_METHOD] = true, [FILTER_THREAD] = true},
+    .takes_range = true,
+    .takes_native = true,
+    .usual_rows = USUAL_ROWS,
+    .check = check_step,
+    .note_sql = timeline_notes,
+    .present_sql = "SELECT EXISTS (SELECT 1 FROM recording) AND (NOT EXISTS (SELECT 1 FROM timing)"
+                   " OR EXISTS (SELECT 1 FROM activity WHERE kind != 'pause'))",
+    .absent = "This file does not say when things happened. Our agent does so after release 1.0.0, "
+              "for all but cpu=times.",
+};

@@ -313,6 +313,7 @@ static const char *const texts[][2] = {
      "rows-missing|error|4"},
     {"HEAP DUMP BEGIN (5000 objects, 9 bytes)\nHEAP DUMP END\n",
      "rows-cut-off|note|1;roots-missing|warning|NULL"},
+    {PROFILE "HPROF-TOOLKIT 1 state;1,1,running\n", "extension-row-malformed|warning|NULL"},
     {PROFILE "done\n", "stray-line|note|8"},
     {PROFILE "done", "stray-line|note|8"},
     {PROFILE "SIT", "truncated|error|8"},

@@ -1,5 +1,4 @@
 /* A recording, interval by interval. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/interner.h"
@@ -193,6 +192,13 @@ static json_t *bar_of(int64_t samples, int64_t most) {
     return most > 0 ? json_sprintf("%.*s", width, full) : NULL;
 }
 
+/* With as many decimals as the steps need, so that the rows line up. */
+static json_t *start_text(const struct intervals *intervals, int64_t start_ms) {
+    int64_t step = intervals->step_ms, from = intervals->from_ms;
+    int decimals = step % 100 || from % 100 ? 2 : step % 1000 || from % 1000 ? 1 : 0;
+    return json_sprintf("%.*fs", decimals, (double)start_ms / 1e3);
+}
+
 static json_t *row_of(const struct timeline *timeline, int64_t number, int64_t most_samples) {
     const struct interval *interval = &timeline->all[number];
     const int64_t *sums = interval->sums;
@@ -202,7 +208,7 @@ static json_t *row_of(const struct timeline *timeline, int64_t number, int64_t m
     return JSON_OBJECT(
         {"start_ms", json_integer(start)},
         {"duration_ms", json_integer(interval_start(&timeline->intervals, number + 1) - start)},
-        {"start", json_string(seconds_text(start).text)},
+        {"start", start_text(&timeline->intervals, start)},
         {"time_ms", json_integer(timeline->intervals.started_ms + start)},
         {"samples", json_integer(sums[SAMPLES])},
         {"bar", bar_of(sums[timeline->by_method], most_samples)},

@@ -195,7 +195,8 @@ static const struct {
      " FROM (SELECT total(value) AS lost," SAMPLES "AS whole FROM main.property WHERE name IN ('failed_walks', 'dropped_samples', 'cut_stacks'))"
      " WHERE lost >= 10 AND lost >= whole / 20.0"},
     {"unsampled-cpu",
-     "SELECT format('The samples cover %.0f%% of the CPU time that the JVM used, and shares are of that part only.', covered)"
+     "SELECT format('The samples cover %.0f%% of the CPU time that the JVM used, and shares are of that part only.%s', covered,"
+     "  iif(" PROPERTY("agent_options") "GLOB '*threads=*', ' The option threads= left the rest out.', ''))"
      " FROM (SELECT" COVERED_PERCENT "AS covered) WHERE" PROCESS_CPU_NS ">= 1e9"
      /* Release 1.0.0 never sampled the JVM's own threads. */
      "  AND covered < iif(" PROPERTY("process_cpu_ns") "IS NULL, 50, 90)"},

@@ -1,50 +1,6 @@
 /* Times, native frames and frame kinds, from the agent's calls to the reports. */
 #include "agent/recording.h"
-#include "exercise.h"
-#include "render.h"
-#include "report/question.h"
-#include "tools.h"
-
-/* `flags` are like "methods from=1s". Gives the request, which lasts until the test ends. */
-static struct request request_of(const struct report_set *set, const char *flags,
-                                 struct error *err) {
-    struct question *question = NEW_ARRAY(struct question, 1);
-    struct request request = {0};
-    question->set = set;
-    for (char *rest = format("%s", flags); rest;) {
-        char *value = strsep(&rest, " "), *name = strsep(&value, "=");
-        question_set(question, name, value, err);
-    }
-    question_request(question, &request, err);
-    return request;
-}
-
-static char *answer(sqlite3 *db, const char *flags, const char *format) {
-    struct error err = {0};
-    struct request request = request_of(&file_reports, flags, &err);
-    REQUIRE_OK(&err);
-    return ask(workspace_on(db), request, format);
-}
-
-static char *rows_of(sqlite3 *db, const char *flags, const char *keys) {
-    struct error err = {0};
-    struct request request = request_of(&file_reports, flags, &err);
-    json_auto_t *rows = error_is_set(&err) ? NULL : workspace_rows(workspace_on(db), &request, &err);
-    char *text = error_is_set(&err) ? format("refused: %s", err.message) : "";
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        text = format("%s%s%s", text, i ? ";" : "", row_values(json_array_get(rows, i), keys));
-    return text;
-}
-
-static char *exported(exporter *write, sqlite3 *db, struct export_request request) {
-    struct capture capture;
-    struct error err = {0};
-    workspace_export(workspace_on(db), write, &request, capture_start(&capture), &err);
-    char *text = capture_end(&capture);
-    return error_is_set(&err) ? format("refused: %s", err.message) : text;
-}
-
-#define ASSERT_ANSWER(db, flags, keys, expected) ck_assert_str_eq(rows_of(db, flags, keys), expected)
+#include "questions.h"
 
 static struct sampled_frame java(struct profile *profile, const char *method, enum frame_kind kind) {
     return (struct sampled_frame){
@@ -118,11 +74,11 @@ TEST_EACH(times_and_native_frames_survive_every_way_of_writing, 4) {
         report_recording(recording, NULL);
     AUTO_DB sqlite3 *db = import_recording(recording);
     assert_story(db);
-    AUTO_DB sqlite3 *again = import_sample(sample_of_text(exported(export_text, db, (struct export_request){0})));
+    AUTO_DB sqlite3 *again = import_text(export_as(db, "text", ""));
     assert_story(again);
     if (_i & 1)
         return;
-    AUTO_DB sqlite3 *repaired = import_sample(repair_sample(sample_at(recording->output.name)));
+    AUTO_DB sqlite3 *repaired = import_repaired_file(recording->output.name);
     assert_story(repaired);
 }
 
@@ -139,11 +95,11 @@ TEST(call_trees_flames_and_sql_have_the_kinds) {
 
 TEST(exports_follow_the_scope) {
     AUTO_DB sqlite3 *db = import_story();
-    ck_assert_str_eq(exported(export_collapsed, db, (struct export_request){.scope = {"2s", "2.2s", true}}),
+    ck_assert_str_eq(export_as(db, "collapsed", "from=2s until=2.2s native"),
                      "App.main;call_stub;App.inflate;[libz.so.1];inflate_fast 4\n");
-    ASSERT_CONTAINS(exported(export_collapsed, db, (struct export_request){.scope = {"3s", "3.5s"}}),
+    ASSERT_CONTAINS(export_as(db, "collapsed", "from=3s until=3.5s"),
                     "refused: the profile 'cpu' has nothing in that range");
-    AUTO_DB sqlite3 *part = import_sample(sample_of_text(exported(export_text, db, (struct export_request){.scope = {"1s", "2s"}})));
+    AUTO_DB sqlite3 *part = import_text(export_as(db, "text", "from=1s until=2s"));
     ASSERT_ANSWER(part, "timeline step=500ms", "start_ms samples", "1000|5;1500|0");
     ASSERT_CONTAINS(answer(part, "summary", "text"), "1s to 2s");
 }
@@ -169,7 +125,7 @@ static const char *const times[][2] = {
 TEST_EACH(a_time_may_be_spelled_in_many_ways, COUNT_OF(times)) {
     setenv("TZ", "EET-2", true);
     AUTO_DB sqlite3 *db = import_story();
-    const char *found = rows_of(db, format("summary %s", times[_i][0]), "samples");
+    const char *found = answer_rows(db, format("summary %s", times[_i][0]), "samples");
     if (strchr(times[_i][1], ' '))
         ASSERT_CONTAINS(found, times[_i][1]);
     else
@@ -179,18 +135,18 @@ TEST_EACH(a_time_may_be_spelled_in_many_ways, COUNT_OF(times)) {
 
 TEST(what_has_no_time_is_refused_and_a_coarse_range_says_so) {
     AUTO_DB sqlite3 *db = import_story();
-    ASSERT_CONTAINS(rows_of(db, "methods histogram from=1s", ""), "do not apply to --histogram");
-    ASSERT_CONTAINS(rows_of(db, "times from=1s", ""), "cpu=times counts calls without");
-    ASSERT_CONTAINS(rows_of(db, "sites native", ""), "--native does not apply");
-    ASSERT_CONTAINS(rows_of(db, "timeline step=15ms", ""), "steps of 0.01s");
+    ASSERT_CONTAINS(answer_rows(db, "methods histogram from=1s", ""), "do not apply to --histogram");
+    ASSERT_CONTAINS(answer_rows(db, "times from=1s", ""), "cpu=times counts calls without");
+    ASSERT_CONTAINS(answer_rows(db, "sites native", ""), "--native does not apply");
+    ASSERT_CONTAINS(answer_rows(db, "timeline step=15ms", ""), "steps of 0.01s");
     ASSERT_CONTAINS(answer(db, "methods from=1.105s until=2s", "json"), "coarse-range");
     ASSERT_LACKS(answer(db, "methods from=1.1s until=2s", "json"), "coarse-range");
     ASSERT_CONTAINS(answer(db, "methods from=3s until=3.5s", "text"), "Nothing of this kind was recorded");
     ASSERT_ANSWER(db, "call-tree=all from=3s until=3.5s", "name", "");
-    AUTO_DB sqlite3 *old = import_sample(sample_of_text(
+    AUTO_DB sqlite3 *old = import_text(
         "JAVA PROFILE 1.0.1, created Tue Nov 14 23:13:20 2023\nTRACE 1:\n\tA.b(A.java:1)\n"
-        "CPU SAMPLES BEGIN (total = 5)\n1 100.00% 100.00% 5 1 A.b\nCPU SAMPLES END\n"));
-    ASSERT_CONTAINS(rows_of(old, "methods from=1s", ""), "does not say when things happened");
+        "CPU SAMPLES BEGIN (total = 5)\n1 100.00% 100.00% 5 1 A.b\nCPU SAMPLES END\n");
+    ASSERT_CONTAINS(answer_rows(old, "methods from=1s", ""), "does not say when things happened");
     ASSERT_CONTAINS(answer(old, "methods native", "json"), "no-native-frames");
 }
 
@@ -267,10 +223,7 @@ TEST(kinds_and_native_frames_follow_a_mapping) {
     ADD_STACK(p, 0, 1, native(p, "", "stub"), inlines, native(p, "", "adapter"), java(p, "main", FRAME_INTERPRETED));
     profile_add_objects(p, row_in(p, TALLY_SITES, "fill", "a/b"), false, 0, 16, OBJECT_UNIT);
     flush_recording(recording);
-    struct sample_file file = sample_at(recording->output.name);
-    struct error err = {0};
-    AUTO_DB sqlite3 *db = import_bytes(file.bytes, file.count, (struct import_options){.mapping = "testdata/samples/shop.map"}, false, &err);
-    REQUIRE_OK(&err);
+    AUTO_DB sqlite3 *db = import_mapped_file(recording->output.name, "testdata/samples/shop.map");
     ASSERT_ROWS(db, "SELECT method, kind FROM sample_frame ORDER BY depth",
                 "stub|native;com.shop.Item.price|inlined;com.shop.Cart.sum|inlined;com.shop.Cart.total|compiled;adapter|native;App.main|interpreted");
     ASSERT_ANSWER(db, "sites from=0s", "class allocated_bytes", "com.shop.Item|16");
@@ -285,10 +238,10 @@ static const char *const bad_rows[] = {
 TEST_EACH(a_bad_row_is_a_finding_and_the_rest_holds, COUNT_OF(bad_rows)) {
     AUTO_RECORDING struct recording *recording = recording_new("format=a");
     record_story(recording);
-    struct sample_file file = sample_of_text(format("%sHPROF-TOOLKIT 1 %s\n", sample_at(recording->output.name).bytes, bad_rows[_i]));
-    AUTO_DB sqlite3 *validated = validate_sample(file);
-    AUTO_DB sqlite3 *db = import_sample(file);
-    ck_assert_str_eq(warnings_of(validated), "extension-row-malformed");
+    const char *file = format("%sHPROF-TOOLKIT 1 %s\n", text_of_file(recording->output.name), bad_rows[_i]);
+    AUTO_DB sqlite3 *validated = validate_text(file);
+    AUTO_DB sqlite3 *db = import_text(file);
+    ASSERT_ROWS(validated, "SELECT code FROM finding WHERE severity != 'note'", "extension-row-malformed");
     ASSERT_ROWS(db, "SELECT code, count FROM finding WHERE severity != 'note'", "extension-row-malformed|1");
     ASSERT_ANSWER(db, "methods native from=1s top=1", "method self", "App.parse|6");
     ASSERT_CONTAINS(answer(db, "timeline cpu summary native", "html"), "App.parse");

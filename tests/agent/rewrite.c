@@ -50,7 +50,7 @@ static void left_alone(void *context UNUSED, const struct rewrite_method *method
     seen.why = why;
 }
 
-#define CALLBACKS NULL, method_number, class_number, calls_this, left_alone
+#define CALLBACKS .context = NULL, method_number, class_number, calls_this, left_alone
 static const struct rewrite_plan ALL = {true, true, true, CALLBACKS};
 static const struct rewrite_plan ALLOCATIONS = {false, true, false, CALLBACKS};
 static const struct rewrite_plan CONSTRUCTORS = {false, false, true, CALLBACKS};

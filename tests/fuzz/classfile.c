@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t count) {
         return 0;
     rename_probe_class(memcpy(bytes, input, count), count);
     struct rewrite_plan plan = {
-        true, true, true, NULL, method_number, class_number, .left_alone = count_refusals};
+        true, true, true, .context = NULL, method_number, class_number, .left_alone = count_refusals};
     rewrite_twice(bytes, count, plan);
     plan.times = false;
     plan.constructors = count % 2;

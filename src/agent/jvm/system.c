@@ -10,8 +10,6 @@
 
 enum { MAX_INTERFACES = 64, MAX_PROCESS_BYTES = 512 << 10, MAX_PAUSES = 4096 };
 
-static uint64_t gc_started_ns; /* the JVM's own thread runs the two events, one after the other */
-
 /* The events may not wait for the agent's lock, whose holder may be waiting for the collection. So
  * pauses wait in a ring, and are only summed while that is full. */
 static struct {
@@ -48,14 +46,14 @@ void system_collect_pauses(void) {
 }
 
 void JNICALL system_on_gc_start(jvmtiEnv *jvmti UNUSED) {
-    gc_started_ns = os_now_ns();
+    agent.gc_started_ns = os_now_ns();
 }
 
 void JNICALL system_on_gc_finish(jvmtiEnv *jvmti UNUSED) {
-    uint64_t pause = gc_started_ns ? os_now_ns() - gc_started_ns : 0;
-    if (gc_started_ns)
-        note_pause((struct pause){gc_started_ns, gc_started_ns + pause});
-    gc_started_ns = 0;
+    uint64_t started_ns = atomic_exchange(&agent.gc_started_ns, 0);
+    uint64_t pause = started_ns ? os_now_ns() - started_ns : 0;
+    if (started_ns)
+        note_pause((struct pause){started_ns, started_ns + pause});
     agent.gc_ns += pause;
     agent.longest_gc_ns = max_u64(agent.longest_gc_ns, pause);
     agent.gc_count++;

@@ -11,7 +11,7 @@ static const char profile_properties[] =
     "cpu|sampler|interval_ns|sites|monitors|lock_waits|monitor_dump_ms|probe_ns|site_probes|probed_classes|probed_methods|"
     "unprobed_classes|unprobed_methods|dropped_samples|failed_walks|shortened_stacks|"
     "unrecorded_classes|unrecorded_threads|unsampled_threads|walker|cut_stacks|"
-    "asked_interval_ns|process_cpu_ns|sampled_cpu_ns|undetailed_samples";
+    "asked_interval_ns|process_cpu_ns|sampled_cpu_ns|undetailed_samples|stackless_samples|failed_native_walks";
 
 bool is_jvm_thread_name(const char *name) {
     return any_glob_matches("main|system|hprof|Finalizer|Reference Handler|Signal Dispatcher|"

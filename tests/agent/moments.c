@@ -114,7 +114,7 @@ static const char *const times[][2] = {
     {"from=12:00:02,2 until=12:01", "3"},
     {"from=2026-01-01T11:00:01+01:00 until=2026-01-01T12:00:02", "5"},
     {"from=09:59Z until=1h", "15"},
-    {"from=10:00:02", "local unless Z"},
+    {"until=10:00:02", "local unless Z"},
     {"from=5s", "which runs from 0s to 3.991s"},
     {"from=2s until=1s", "--from 2s is not before --until 1s"},
     {"from=soon", "such as 3.5s"},

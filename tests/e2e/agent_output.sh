@@ -35,11 +35,6 @@ test_lost_socket() {
     end_remote
 }
 
-has_flushed() {
-    cp java.hprof copy.hprof
-    hprof-report --methods --top 0 copy.hprof 2>&1 | grep "$1" >/dev/null
-}
-
 test_kill_loses_only_what_came_after_the_last_flush() {
     start_remote "$(agent cpu=samples,interval=2,heap=sites,monitor=y,flush=0.1)"
     tell Contention waiter 2

@@ -139,3 +139,9 @@ attach() {
 has_said() {
     grep -aEq -- "$1" errors
 }
+
+# has_flushed METHOD: java.hprof has a sample of it by now.
+has_flushed() {
+    cp java.hprof copy.hprof
+    hprof-report --methods --top 0 copy.hprof 2>&1 | grep "$1" >/dev/null
+}

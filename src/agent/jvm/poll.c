@@ -145,13 +145,11 @@ static void record(JNIEnv *env, struct polled *polled) {
         poll->counted_ns += polled->weight * agent.interval_ns;
         uint64_t time_ms = sample_time_ms(os_now_ns());
         profile_add_trace(&agent.profile, poll->trace, time_ms, polled->weight);
-        if (!is_wall())
-            coverage_add(polled->weight);
+        struct tally_key state = {poll->trace, poll->state << 1 | live->is_event_thread};
         if (is_wall())
-            profile_add_samples(
-                &agent.profile, TALLY_STATES,
-                (struct tally_key){poll->trace, poll->state << 1 | live->is_event_thread},
-                polled->weight);
+            profile_add_state(&agent.profile, state, time_ms, polled->weight);
+        else
+            coverage_add(polled->weight);
     }
     live->poll = *poll;
 }

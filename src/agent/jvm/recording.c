@@ -212,6 +212,7 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
 static void refresh(JNIEnv *env, bool is_thorough) {
     samples_drain(env, is_thorough);
     coverage_refresh();
+    system_collect_pauses();
     threads_refresh(env, true);
     classes_refresh(env);
     sites_refresh(env, is_thorough);
@@ -223,6 +224,7 @@ static void flush(JNIEnv *env) {
     struct error err = {0};
     samples_drain(env, false);
     coverage_refresh();
+    system_collect_pauses();
     times_collect();
     if (agent.options.exact)
         sites_refresh(env, true);

@@ -107,10 +107,24 @@ static void *load_and_unload(void *unused) {
     return unused;
 }
 
+static void *burn_briefly(void *unused) {
+    hidden_work(2000);
+    return unused;
+}
+
+static void *start_many(void *unused) {
+    pthread_t thread;
+    for (long us = 0; us < budget_us; us += 2000)
+        if (!pthread_create(&thread, NULL, burn_briefly, NULL))
+            pthread_join(thread, NULL);
+    return unused;
+}
+
 static const struct {
     const char *name;
     void *(*run)(void *);
 } jobs[] = {{"burn", burn},
+            {"many", start_many},
             {"poll", poll_often},
             {"sigwait", take_signals},
             {"unblock", unblock_to_wait},

@@ -35,7 +35,7 @@ expect_collector_sampled() {
     expect_between $(($(property process_cpu_ns) / 1000000)) $((process_ms - 30)) $((process_ms + 500))
     expect_between "$(samples_in '<gc>')" "$(samples_for $(((process_ms - own_ms) * 7 / 10)))" \
         "$(samples_for $((process_ms - own_ms + 100)))"
-    expect_between "$(native_samples '*' 'clone*')$(native_samples '*' 'libc.so*')" 1 1000000000
+    expect_between "$(native_samples '*::*' '<gc>')" $(($(samples_in '<gc>') / 2)) 100000
     expect_between "$(property failed_native_walks)" 0 5
 }
 
@@ -88,6 +88,7 @@ test_time_in_zlib_has_a_name() {
 test_threads_shorter_than_a_tick() {
     record_java cpu=samples WholeProcess short 1000
     expect_between "$(samples_in WholeProcess.brief)" 80 125
+    expect_covered
 }
 
 test_interval_is_what_the_timer_delivers() {
@@ -105,6 +106,14 @@ test_thread_of_a_library() {
     expect_equal "$(native_samples hidden_work '<vm>')" "$(native_samples hidden_work exported_work)"
     expect_near $(($(native_samples hidden_work burn) + $(property stackless_samples))) 82 15
     timers_interrupt || expect_between "$(native_samples hidden_work)" 40 85
+}
+
+test_threads_of_a_library_that_come_and_go() {
+    copy_foreign libforeign.so
+    record_java cpu=samples Foreign libforeign.so 800 many
+    expect_covered
+    expect_between "$(samples_in '<vm>')" 78 120
+    expect_equal "$(native_samples '<no stack>')" "$(property stackless_samples)"
 }
 
 # Where they can, a library's threads get no signal.
@@ -131,7 +140,7 @@ test_signals_disturb_no_thread() {
 test_thread_that_attaches_again_and_again_counts_once() {
     copy_foreign libforeign.so
     record_java cpu=samples,interval=4 Foreign libforeign.so 800 callbacks
-    expect_near "$(samples_in '*')" $(($(property process_cpu_ns) / $(property interval_ns))) 10
+    expect_covered
 }
 
 test_libraries_that_come_and_go() {

@@ -24,10 +24,10 @@ static struct sample_slot *claim_slot_sigsafe(enum role role) {
 }
 
 /* A thread that has run for more than a tick and met none runs in short bursts. Its ticks come at
- * random, so as much again is likely to follow its last. */
+ * random, so about as much again is likely to follow its last. */
 static void note_first_tick_sigsafe(struct timed_thread *thread, int64_t cpu_ns) {
     int64_t own = cpu_ns - thread->counted_ns, tick = handover.tick_ns;
-    int64_t share = own > tick ? own + tick : tick;
+    int64_t share = own <= tick ? tick : own + (own < 4 * tick ? own : 4 * tick);
     int64_t pooled = thread->env ? atomic_exchange(&handover.pool_ns, 0) : 0;
     if (pooled < -share) {
         handover.pool_ns += pooled + share;
@@ -89,7 +89,7 @@ static void sample_sigsafe(struct timed_thread *thread, void *context) {
         if (role == ROLE_JAVA)
             handover.dropped += weight;
         else
-            handover.stackless_ns[role] += weight * agent.interval_ns;
+            handover.stackless_ns[role] += weight * handover.interval_ns;
         return;
     }
     slot->role = role;

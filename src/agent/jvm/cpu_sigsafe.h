@@ -56,7 +56,7 @@ struct handover {
     atomic_uint handlers; /* that are running; the slots outlive them */
     atomic_uint stride;   /* the intervals that make one walk */
     _Atomic(int64_t) pool_ns;
-    atomic_uint_fast64_t stackless_ns[ROLE_JAVA]; /* time that only a clock has told of */
+    _Atomic(int64_t) stackless_ns[ROLE_JAVA]; /* time that only a clock has told of */
     atomic_uint_fast64_t dropped, walking_ns, walks;
 };
 

@@ -7,7 +7,7 @@
 #include "base/pattern.h"
 
 /* Looking takes 1 part in this many of the time, but is done at least every so often. */
-enum { COST_RATIO = 500, LONGEST_PAUSE_NS = 2000000000 };
+enum { COST_RATIO = 500, LONGEST_PAUSE_MS = 4000 };
 
 /* HotSpot's names for its threads, as the system keeps them: 15 letters. JDK 8 has none for those
  * that refine G1's cards. */
@@ -21,30 +21,31 @@ static const char vm_names[] = "VM Thread|VM Periodic Tas|Service Thread|Monitor
 
 static struct {
     uint64_t due_ns;
+    int64_t unseen_ns; /* the most that the process's clock has been ahead of all its threads' */
     int signal;
-    bool signals_interrupt;
+    bool can_list, signals_interrupt;
 } others;
 
 const char *role_marker(enum role role) {
     return role == ROLE_GC ? "<gc>" : role == ROLE_JIT ? "<jit>" : "<vm>";
 }
 
-static void note_new_threads(bool counts_their_past) {
-    u32_vec ids = {0};
-    if (host_list_threads(&ids) && agent_enter()) {
-        for (size_t i = 0; i < ids.count; i++)
-            timers_thread((int)ids.items[i],
-                          counts_their_past ? 0 : host_thread_cpu_ns((int)ids.items[i]));
-        agent_leave();
-    }
-    VEC_FREE(ids);
-}
-
 void other_threads_start(void) {
     others.due_ns = 0;
     others.signal = timers_signal();
     others.signals_interrupt = host_timers_interrupt();
-    note_new_threads(false);
+    u32_vec ids = {0};
+    uint64_t seen_ns = 0;
+    if ((others.can_list = host_list_threads(&ids)) && agent_enter()) {
+        for (size_t i = 0; i < ids.count; i++) {
+            uint64_t cpu_ns = host_thread_cpu_ns((int)ids.items[i]);
+            timers_thread((int)ids.items[i], cpu_ns);
+            seen_ns += cpu_ns;
+        }
+        agent_leave();
+    }
+    VEC_FREE(ids);
+    others.unseen_ns = (int64_t)(host_process_cpu_ns() - seen_ns);
 }
 
 /* The JVM's threads and ours take any signal in their stride. A library's thread must be seen to,
@@ -76,25 +77,13 @@ static void update(struct timed_thread *thread, const struct host_thread *look, 
 }
 
 /* Only a thread that runs can change, and the collector's and the compiler's do not. */
-static bool needs_look(int id, uint64_t cpu_ns) {
-    if (!agent_enter())
-        return false;
-    struct timed_thread *thread = timers_find(id);
-    bool is_other = thread && thread->role != ROLE_JAVA;
-    if (is_other && (!cpu_ns || cpu_ns < thread->seen.cpu_ns)) { /* it has ended */
-        timers_forget(thread);
-        is_other = false;
-    }
-    bool needs = is_other && cpu_ns != thread->seen.cpu_ns &&
-                 (thread->role == ROLE_VM || thread->timer == NO_TIMER ||
-                  !threads_marker_is_picked(role_marker(thread->role)));
-    agent_leave();
-    return needs;
+static bool may_have_changed(const struct timed_thread *thread, uint64_t cpu_ns) {
+    return thread->role != ROLE_JAVA && cpu_ns != thread->seen.cpu_ns &&
+           (thread->role == ROLE_VM || thread->timer == NO_TIMER ||
+            !threads_marker_is_picked(role_marker(thread->role)));
 }
 
-static void refresh_thread(int id) {
-    if (!needs_look(id, host_thread_cpu_ns(id)))
-        return;
+static void look_at(int id) {
     struct host_thread look = host_look_at_thread(id, others.signal);
     if (!agent_enter())
         return;
@@ -105,19 +94,62 @@ static void refresh_thread(int id) {
     agent_leave();
 }
 
+/* Returns its clock, or 0 if it has ended and is forgotten. */
+static uint64_t refresh_thread(int id) {
+    uint64_t cpu_ns = host_thread_cpu_ns(id);
+    if (!agent_enter())
+        return 0;
+    struct timed_thread *thread = timers_find(id);
+    if (thread && thread->role == ROLE_JAVA) {
+        cpu_ns = cpu_ns ? cpu_ns : (uint64_t)thread->counted_ns;
+    } else if (thread && (!cpu_ns || cpu_ns < thread->seen.cpu_ns)) {
+        timers_forget(thread);
+        thread = cpu_ns ? timers_thread(id, 0) : NULL;
+    }
+    bool needs_look = thread && may_have_changed(thread, cpu_ns);
+    agent_leave();
+    if (needs_look)
+        look_at(id);
+    return cpu_ns;
+}
+
+/* Adds the new threads, and gives the ids of all that are known. */
+static bool list_threads(u32_vec *ids) {
+    if (!host_list_threads(ids) || !agent_enter())
+        return false;
+    for (size_t i = 0; i < ids->count; i++)
+        timers_thread((int)ids->items[i], 0);
+    ids->count = 0;
+    timers_list(ids);
+    agent_leave();
+    return true;
+}
+
+/* What the process has used beyond the threads that we know of is not Java's: threads that came and
+ * went between two looks, and the last moments of others. */
+static void count_unseen(int64_t beyond_living_ns) {
+    if (!agent_enter())
+        return;
+    int64_t more_ns = beyond_living_ns - timers_gone_ns() - others.unseen_ns;
+    if (more_ns > 0) {
+        others.unseen_ns += more_ns;
+        handover.stackless_ns[ROLE_VM] += more_ns;
+    }
+    agent_leave();
+}
+
 void other_threads_refresh(bool is_forced) {
-    if (!is_forced && os_now_ns() < others.due_ns)
+    if (!others.can_list || (!is_forced && os_now_ns() < others.due_ns))
         return;
     uint64_t before_ns = host_thread_cpu_ns(host_thread_id());
-    note_new_threads(true);
+    int64_t beyond_living_ns = (int64_t)host_process_cpu_ns();
     u32_vec ids = {0};
-    if (agent_enter()) {
-        timers_list_others(&ids);
-        agent_leave();
+    if (list_threads(&ids)) {
+        for (size_t i = 0; i < ids.count; i++)
+            beyond_living_ns -= (int64_t)refresh_thread((int)ids.items[i]);
+        count_unseen(beyond_living_ns);
     }
-    for (size_t i = 0; i < ids.count; i++)
-        refresh_thread((int)ids.items[i]);
     VEC_FREE(ids);
     uint64_t cost_ns = host_thread_cpu_ns(host_thread_id()) - before_ns;
-    others.due_ns = os_now_ns() + min_u64(cost_ns * COST_RATIO, LONGEST_PAUSE_NS);
+    others.due_ns = os_now_ns() + min_u64(cost_ns * COST_RATIO, LONGEST_PAUSE_MS * (uint64_t)1000000);
 }

@@ -18,6 +18,8 @@
 
 /* Samples get their names soon, before their classes can be unloaded. */
 enum { DRAIN_NS = 25000000, SECOND_NS = 1000000000 };
+/* The JVM searches all its threads for each name that is asked for. */
+enum { NAMES_PER_SECOND = 400 };
 
 /* A job that recurs. One with no period is never due. */
 struct schedule {
@@ -213,7 +215,7 @@ static void refresh(JNIEnv *env, bool is_thorough) {
     samples_drain(env, is_thorough);
     coverage_refresh();
     system_collect_pauses();
-    threads_refresh(env, true);
+    threads_refresh(env, is_thorough ? SIZE_MAX : NAMES_PER_SECOND);
     classes_refresh(env);
     sites_refresh(env, is_thorough);
     allocations_refresh();
@@ -239,7 +241,7 @@ static void flush(JNIEnv *env) {
 uint64_t recording_tick(JNIEnv *env) {
     if (is_due(&recording.drain)) {
         samples_drain(env, false);
-        threads_refresh(env, false);
+        threads_refresh(env, 0);
     }
     if (is_due(&recording.poll)) {
         uint64_t period_ns = poll_threads(env);

@@ -140,10 +140,13 @@ static void add_slots(JNIEnv *env) {
 }
 
 static void add_stackless(enum role role) {
-    uint64_t weight = handover.stackless_ns[role] / agent.interval_ns;
-    handover.stackless_ns[role] -= weight * agent.interval_ns;
-    if (!weight || !threads_marker_is_picked(role_marker(role)))
+    int64_t due = handover.stackless_ns[role] / handover.interval_ns;
+    if (due <= 0)
         return;
+    handover.stackless_ns[role] -= due * handover.interval_ns;
+    if (!threads_marker_is_picked(role_marker(role)))
+        return;
+    uint64_t weight = (uint64_t)due;
     samples.frames[0] = note_frame("<no stack>");
     samples.stackless += weight;
     add_under_marker(role, 1, os_now_ns(), weight);

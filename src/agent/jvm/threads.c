@@ -20,7 +20,7 @@ static struct {
     thread_vec alive;
     struct map by_java_id;
     VEC(struct rule) rules;
-    size_t virtual_count, new_count;
+    size_t virtual_count, new_count, turn;
     bool follows_virtual;
     bool has_picked;
     jweak exiting;
@@ -270,13 +270,17 @@ static bool refresh(JNIEnv *env, uint64_t java_id, const char *globs) {
 }
 
 /* Virtual threads are too many to ask about, so they keep the name they started with. */
-static size_t refresh_threads(JNIEnv *env, bool all, const char *globs) {
+static size_t refresh_threads(JNIEnv *env, size_t others, const char *globs) {
     if (!agent_enter())
         return 0;
     u64_vec due = {0};
-    for (size_t i = all || threads.new_count ? threads.alive.count : 0; i-- > 0;) {
-        struct live_thread *live = threads.alive.items[i];
-        if ((all || live->is_new) && !live->is_virtual)
+    size_t count = others || threads.new_count ? threads.alive.count : 0;
+    for (size_t i = threads.turn, until = i + count; i < until; i++) {
+        struct live_thread *live = threads.alive.items[i % count];
+        bool has_turn = others && !live->is_virtual;
+        if (has_turn && --others == 0)
+            threads.turn = i % count + 1;
+        if (has_turn || (live->is_new && !live->is_virtual))
             (void)VEC_PUSH(due, &agent.profile.error, live->java_id);
         live->is_new = false;
     }
@@ -289,8 +293,8 @@ static size_t refresh_threads(JNIEnv *env, bool all, const char *globs) {
     return matches;
 }
 
-void threads_refresh(JNIEnv *env, bool all) {
-    refresh_threads(env, all, NULL);
+void threads_refresh(JNIEnv *env, size_t others) {
+    refresh_threads(env, others, NULL);
     if (!agent_enter())
         return;
     /* These events cost every virtual thread time, so they go once nothing needs them. */
@@ -325,7 +329,7 @@ size_t threads_pick(JNIEnv *env, const char *globs, bool picked) {
     differ = true;
     add_rule(globs, picked);
     agent_leave();
-    size_t matches = refresh_threads(env, true, globs);
+    size_t matches = refresh_threads(env, SIZE_MAX, globs);
     if (!agent_enter())
         return matches;
     for (size_t i = 0; i < threads.alive.count; i++) {

@@ -31,8 +31,9 @@ void JNICALL threads_on_virtual_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thre
 void JNICALL threads_on_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread);
 /* Call this in the thread that ends the JVM. */
 void threads_on_exit(JNIEnv *env);
-/* Reads the names again, of the new threads only or of all, since threads get renamed. */
-void threads_refresh(JNIEnv *env, bool all);
+/* Threads get renamed, so this reads the names again: those of the new threads, and of `others`
+ * more, which take turns. */
+void threads_refresh(JNIEnv *env, size_t others);
 /* A later rule overrides an earlier one. Returns how many live threads match. */
 size_t threads_pick(JNIEnv *env, const char *globs, bool picked);
 uint64_t threads_java_id(JNIEnv *env, jthread thread);

@@ -15,6 +15,7 @@ static struct timed_thread *free_threads;
 static struct {
     VEC(struct timed_thread *) all;
     struct map by_id;
+    int64_t gone_ns;
     uint64_t untimed_threads;
 } timers;
 
@@ -64,7 +65,13 @@ static bool start_timer(struct timed_thread *thread) {
     return thread->timer != NO_TIMER;
 }
 
+/* Up to where on its clock the thread has had its due. */
+static int64_t settled_ns(const struct timed_thread *thread) {
+    return thread->counted_ns + (thread->timer == NO_TIMER ? 0 : thread->advance_ns);
+}
+
 void timers_forget(struct timed_thread *thread) {
+    timers.gone_ns += settled_ns(thread);
     stop_timer(thread);
     uint32_t at = map_get(&timers.by_id, (uint64_t)thread->os_id);
     struct timed_thread *last = timers.all.items[at] = timers.all.items[--timers.all.count];
@@ -75,18 +82,23 @@ void timers_forget(struct timed_thread *thread) {
     free_threads = thread;
 }
 
-void timers_list_others(u32_vec *ids) {
-    for (size_t i = 0; i < timers.all.count; i++)
-        if (timers.all.items[i]->role != ROLE_JAVA)
-            (void)VEC_PUSH(*ids, &agent.profile.error, (uint32_t)timers.all.items[i]->os_id);
+int64_t timers_gone_ns(void) {
+    return timers.gone_ns;
 }
 
-/* A clock that went back belongs to a new thread with an old id. */
+void timers_list(u32_vec *ids) {
+    for (size_t i = 0; i < timers.all.count; i++)
+        (void)VEC_PUSH(*ids, &agent.profile.error, (uint32_t)timers.all.items[i]->os_id);
+}
+
 void timers_switch(struct timed_thread *thread, uint64_t cpu_ns, bool on) {
-    bool was_on = thread->timer != NO_TIMER;
+    int64_t settled = settled_ns(thread);
     stop_timer(thread);
-    int64_t uncounted = (int64_t)cpu_ns - thread->counted_ns - (was_on ? thread->advance_ns : 0);
-    handover.stackless_ns[thread->role] += uncounted > 0 ? (uint64_t)uncounted : 0;
+    if ((int64_t)cpu_ns < thread->counted_ns) { /* it is a new thread with an old id */
+        timers.gone_ns += settled;
+        settled = 0;
+    }
+    handover.stackless_ns[thread->role] += (int64_t)cpu_ns - settled;
     thread->counted_ns = (int64_t)cpu_ns;
     if (on)
         start_timer(thread);
@@ -138,7 +150,7 @@ void timers_leave(const struct live_thread *live) {
     int64_t cpu_ns = (int64_t)host_thread_cpu_ns(live->os_id);
     if (had_timer && cpu_ns && thread->env)
         add_to_pool(cpu_ns - thread->counted_ns - thread->advance_ns);
-    thread->counted_ns = cpu_ns;
+    thread->counted_ns = cpu_ns ? cpu_ns : thread->counted_ns;
     thread->role = ROLE_VM;
     thread->env = NULL;
 }

@@ -19,8 +19,9 @@ void timers_leave(const struct live_thread *live);
 struct timed_thread *timers_thread(int os_id, uint64_t counted_ns);
 struct timed_thread *timers_find(int os_id);
 void timers_forget(struct timed_thread *thread);
-/* The ids of those that are not Java's. */
-void timers_list_others(u32_vec *ids);
+/* The time of those that were forgotten, as far as it was counted. */
+int64_t timers_gone_ns(void);
+void timers_list(u32_vec *ids);
 
 /* For a thread that is not Java's: counts its time up to `cpu_ns` as having no stack, and starts or
  * stops its timer. */

@@ -27,7 +27,7 @@ static struct {
         frames; /* by method id and position; dropped now and then, as classes get redefined */
     struct profile_trace *scratch;
     bool lists_methods, saw_unlisted_method;
-    uint64_t swept_at_gc, frames_since_ns, listed_at_ns;
+    uint64_t swept_at_gc, frames_since_ns, listed_at_ns, relist_ns;
 } classes = {.free_slot = NO_SLOT};
 
 static uint64_t name_key(const char *name) {
@@ -106,7 +106,7 @@ static void note_class(JNIEnv *env, jclass cls, bool list_methods, bool may_be_n
     uint32_t slot = count ? find_by_method(env, cls, methods[0]) : NO_SLOT;
     if (slot == NO_SLOT)
         slot = find_class(env, cls, name);
-    if (slot == NO_SLOT && may_be_new)
+    if (slot == NO_SLOT && (may_be_new || count)) /* the JVM hides some events of virtual threads */
         slot = add_class(env, cls, &name);
     if (slot != NO_SLOT && methods)
         set_methods(slot, &methods, count);
@@ -195,7 +195,9 @@ void classes_refresh(JNIEnv *env) {
         map_free(&classes.frames);
         classes.frames_since_ns = now;
     }
-    bool relist = classes.saw_unlisted_method && now - classes.listed_at_ns > MINUTE_NS / 6;
+    bool relist = classes.saw_unlisted_method && now - classes.listed_at_ns > classes.relist_ns;
+    if (relist) /* ever more rarely, since a method that was replaced is never listed */
+        classes.relist_ns = min_u64(2 * classes.relist_ns + MINUTE_NS / 60, MINUTE_NS / 6);
     classes.saw_unlisted_method &= !relist;
     agent_leave();
     if (relist)

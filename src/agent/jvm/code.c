@@ -16,12 +16,12 @@ static struct {
     struct interner stub_names;
 } known;
 
-void code_start(void) {
+void code_start(bool with_methods) {
     pthread_mutex_lock(&lock);
     known.is_on = true;
     pthread_mutex_unlock(&lock);
     /* The JIT also takes the first as the request to note exact positions. */
-    if (AGENT_NEEDS(can_generate_compiled_method_load_events))
+    if (with_methods && AGENT_NEEDS(can_generate_compiled_method_load_events))
         agent_listen(JVMTI_EVENT_COMPILED_METHOD_LOAD, true);
     if (agent_listen(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, true))
         (void)JVMTI(GenerateEvents, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
@@ -65,8 +65,8 @@ void JNICALL code_on_stub(jvmtiEnv *jvmti UNUSED, const char *name, const void *
         add(start, size, NULL, word);
 }
 
-uint32_t code_frame(JNIEnv *env, uint64_t address) {
-    char name[NAME_SIZE] = "";
+struct sampled_frame code_frame(JNIEnv *env, uint64_t address) {
+    char name[NAME_SIZE] = "stub";
     pthread_mutex_lock(&lock);
     const struct code *code = code_map_find(&known.map, address);
     jmethodID method = code ? code->method : NULL;
@@ -74,7 +74,8 @@ uint32_t code_frame(JNIEnv *env, uint64_t address) {
         snprintf(name, sizeof name, "%s",
                  (const char *)interner_key(&known.stub_names, code->stub));
     pthread_mutex_unlock(&lock);
-    return method    ? frame_of(env, (jvmtiFrameInfo){method, -1}, false)
-           : name[0] ? profile_marker(&agent.profile, "<stub>", name)
-                     : MAP_MISSING;
+    if (method)
+        return (struct sampled_frame){frame_of(env, (jvmtiFrameInfo){method, -1}, false),
+                                      FRAME_COMPILED, true};
+    return (struct sampled_frame){profile_native_frame(&agent.profile, "", name), FRAME_NATIVE};
 }

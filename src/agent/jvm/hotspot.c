@@ -46,26 +46,52 @@ static const char *look_up(const char *type, const char *field, const char *colu
     return NULL;
 }
 
-/* -1 if there is no such thing. */
-static int64_t number_of(const char *type, const char *field) {
-    const char *column = look_up(type, field, field ? "OffsetOffset" : "SizeOffset");
+static int64_t number_at(const char *column) {
     int64_t number = -1;
     if (column)
         memcpy(&number, column, sizeof number);
     return number;
 }
 
-const void *hotspot_flag(const char *name) {
-    const char *type = number_of("JVMFlag", NULL) > 0 ? "JVMFlag" : "Flag";
-    const char *flags = look_up(type, "flags", "AddressOffset");
-    int64_t size = number_of(type, NULL), name_at = number_of(type, "_name");
-    int64_t value_at = number_of(type, "_addr");
-    if (!flags || size <= 0 || name_at < 0 || value_at < 0)
+int64_t hotspot_offset(const char *type, const char *field) {
+    return number_at(look_up(type, field, "OffsetOffset"));
+}
+
+int64_t hotspot_size(const char *type) {
+    return number_at(look_up(type, NULL, "SizeOffset"));
+}
+
+const void *hotspot_static(const char *type, const char *field) {
+    const char *column = look_up(type, field, "AddressOffset");
+    return column ? pointer_at(column) : NULL;
+}
+
+/* The address of one field in the JVM's record of a flag. */
+static const char *flag_field(const char *name, const char *field) {
+    const char *type = hotspot_size("JVMFlag") > 0 ? "JVMFlag" : "Flag";
+    const char *flags = hotspot_static(type, "flags");
+    int64_t size = hotspot_size(type), name_at = hotspot_offset(type, "_name");
+    int64_t field_at = hotspot_offset(type, field);
+    if (!flags || size <= 0 || name_at < 0 || field_at < 0)
         return NULL;
-    for (const char *flag = pointer_at(pointer_at(flags)); pointer_at(flag + name_at); flag += size)
+    for (const char *flag = pointer_at(flags); pointer_at(flag + name_at); flag += size)
         if (strcmp(pointer_at(flag + name_at), name) == 0)
-            return pointer_at(flag + value_at);
+            return flag + field_at;
     return NULL;
+}
+
+void *hotspot_flag(const char *name) {
+    const char *value = flag_field(name, "_addr");
+    return value ? (void *)pointer_at(value) : NULL;
+}
+
+bool hotspot_flag_is_default(const char *name) {
+    enum { ORIGIN_MASK = 15 };
+    const char *bits = flag_field(name, "_flags");
+    int origin = ORIGIN_MASK;
+    if (bits)
+        memcpy(&origin, bits, sizeof origin);
+    return !(origin & ORIGIN_MASK);
 }
 
 bool hotspot_flag_is_on(const char *name) {
@@ -90,9 +116,9 @@ int hotspot_thread_id(JNIEnv *env, jthread thread) {
     static jfieldID address_field;
     static int64_t os_thread_at, id_at;
     if (!address_field) {
-        os_thread_at = number_of("JavaThread", "_osthread");
-        os_thread_at = os_thread_at < 0 ? number_of("Thread", "_osthread") : os_thread_at;
-        id_at = number_of("OSThread", "_thread_id");
+        os_thread_at = hotspot_offset("JavaThread", "_osthread");
+        os_thread_at = os_thread_at < 0 ? hotspot_offset("Thread", "_osthread") : os_thread_at;
+        id_at = hotspot_offset("OSThread", "_thread_id");
         jclass cls = JNI(FindClass, "java/lang/Thread");
         address_field = cls ? JNI(GetFieldID, cls, "eetop", "J") : NULL;
         java_succeeded(env, &(struct error){0});

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/host/host.h"
+#include "agent/native/unwind.h"
 
 struct async_frame {
     jint position;
@@ -25,7 +26,7 @@ static const char *failure_name(jint result) {
 }
 
 void async_walk_sigsafe(void *function, JNIEnv *env, void *context, struct raw_stack *stack) {
-    void (*walk)(struct async_trace *trace, jint depth, void *context);
+    void (*walk)(struct async_trace * trace, jint depth, void *context);
     memcpy((void *)&walk, (const void *)&function, sizeof walk);
     struct async_trace trace = {env, 0, stack->frames};
     walk(&trace, (jint)stack->max_methods + 1, context); /* one more tells a cut stack */
@@ -35,7 +36,8 @@ void async_walk_sigsafe(void *function, JNIEnv *env, void *context, struct raw_s
         stack_add_method(stack, frame.method, frame.position, FRAME_UNKNOWN);
     }
     if (trace.depth < 0) {
-        stack_add_address(stack, RAW_STUB, host_interrupted_address(context));
+        uint64_t pc = host_registers(context).pc;
+        stack_add_address(stack, native_is_code_sigsafe(pc) ? RAW_NATIVE : RAW_STUB, pc);
         stack_lose(stack, failure_name(trace.depth));
     }
 }

@@ -151,5 +151,6 @@ void other_threads_refresh(bool is_forced) {
     }
     VEC_FREE(ids);
     uint64_t cost_ns = host_thread_cpu_ns(host_thread_id()) - before_ns;
-    others.due_ns = os_now_ns() + min_u64(cost_ns * COST_RATIO, LONGEST_PAUSE_MS * (uint64_t)1000000);
+    others.due_ns =
+        os_now_ns() + min_u64(cost_ns * COST_RATIO, LONGEST_PAUSE_MS * (uint64_t)1000000);
 }

@@ -34,7 +34,7 @@ static _Thread_local struct {
 } last_ended;
 
 static struct live_thread *free_threads;
-static jfieldID java_id_field;
+static jfieldID java_id_field, name_field; /* the first updates of JDK 8 lack the second */
 static atomic_bool differ;
 
 struct thread_names {
@@ -50,18 +50,18 @@ static void free_names(struct thread_names *names) {
 /* Takes `group`, and returns its parent. */
 static jthreadGroup read_group(JNIEnv *env, jthreadGroup group, char **name) {
     jvmtiThreadGroupInfo info = {0};
-    if (group && name && JVMTI(GetThreadGroupInfo, group, &info))
+    if (group && JVMTI(GetThreadGroupInfo, group, &info))
         *name = info.name;
     JNI(DeleteLocalRef, group);
     return info.parent;
 }
 
-static struct thread_names read_names(JNIEnv *env, jthread thread, bool with_groups) {
+static struct thread_names read_names(JNIEnv *env, jthread thread) {
     jvmtiThreadInfo info = {0};
     if (!JVMTI(GetThreadInfo, thread, &info))
         return (struct thread_names){0};
     struct thread_names names = {info.name};
-    jthreadGroup parent = read_group(env, info.thread_group, with_groups ? &names.group : NULL);
+    jthreadGroup parent = read_group(env, info.thread_group, &names.group);
     JNI(DeleteLocalRef, read_group(env, parent, &names.parent_group));
     JNI(DeleteLocalRef, info.context_class_loader);
     return names;
@@ -69,6 +69,20 @@ static struct thread_names read_names(JNIEnv *env, jthread thread, bool with_gro
 
 static const char *or_empty(const char *text) {
     return text ? text : "";
+}
+
+/* To free. JVMTI would go through all threads for it, and hold up the virtual ones meanwhile. */
+static char *read_name(JNIEnv *env, jthread thread) {
+    if (!name_field) {
+        CLEANUP(free_names) struct thread_names names = read_names(env, thread);
+        return strdup(or_empty(names.name));
+    }
+    jstring string = JNI(GetObjectField, thread, name_field);
+    char *name = string ? calloc((size_t)JNI(GetStringUTFLength, string) + 1, 1) : NULL;
+    if (name)
+        JNI(GetStringUTFRegion, string, 0, JNI(GetStringLength, string), name);
+    JNI(DeleteLocalRef, string);
+    return name;
 }
 
 static bool name_is_picked(const char *name) {
@@ -142,7 +156,7 @@ static void end(JNIEnv *env, struct live_thread *live) {
 
 /* An `os_id` of 0 stands for a virtual thread only if `is_own`. */
 static void note_start(JNIEnv *env, jthread thread, int os_id, bool is_own) {
-    CLEANUP(free_names) struct thread_names names = read_names(env, thread, true);
+    CLEANUP(free_names) struct thread_names names = read_names(env, thread);
     struct profile_thread record = {.name = (char *)or_empty(names.name),
                                     .is_virtual = is_own && !os_id,
                                     .java_id = threads_java_id(env, thread),
@@ -176,12 +190,12 @@ void JNICALL threads_on_virtual_start(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthre
 
 /* A thread often names itself, and may be gone before the next refresh. */
 void JNICALL threads_on_end(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
-    CLEANUP(free_names) struct thread_names names = read_names(env, thread, false);
+    AUTO_FREE char *name = read_name(env, thread);
     if (!agent_enter())
         return;
     struct live_thread *live = find(threads_java_id(env, thread));
     if (live) {
-        profile_rename_thread(&agent.profile, live->recorded, or_empty(names.name));
+        profile_rename_thread(&agent.profile, live->recorded, or_empty(name));
         last_ended.java_id = live->java_id;
         last_ended.recorded = live->recorded;
         end(env, live);
@@ -216,6 +230,8 @@ bool threads_start(JNIEnv *env, struct error *err) {
     java_id_field = cls ? JNI(GetFieldID, cls, "tid", "J") : NULL;
     if (!java_succeeded(env, err))
         return false;
+    name_field = JNI(GetFieldID, cls, "name", "Ljava/lang/String;");
+    java_succeeded(env, &(struct error){0});
     differ = agent.options.thread || agent.options.threads[0];
     agent_listen(JVMTI_EVENT_THREAD_END, true);
     agent_listen(JVMTI_EVENT_THREAD_START, true);
@@ -235,30 +251,30 @@ bool threads_start(JNIEnv *env, struct error *err) {
     return true;
 }
 
-static jthread local_ref_of(JNIEnv *env, uint64_t java_id) {
+/* A thread that was ending as the recording began has no event for it. */
+static jthread local_ref_of(JNIEnv *env, uint64_t java_id, bool *may_have_ended) {
     if (!agent_enter())
         return NULL;
     const struct live_thread *live = find(java_id);
     jthread thread = live ? JNI(NewLocalRef, live->ref) : NULL;
+    *may_have_ended = live && !live->env && (!live->os_id || !host_thread_cpu_ns(live->os_id));
     agent_leave();
     return thread;
 }
 
-/* A thread that was ending as the recording began has no event for it. Returns whether it matches
- * `globs`. */
+/* Returns whether it matches `globs`. */
 static bool refresh(JNIEnv *env, uint64_t java_id, const char *globs) {
-    jthread thread = local_ref_of(env, java_id);
+    bool may_have_ended = false;
+    jthread thread = local_ref_of(env, java_id, &may_have_ended);
     jint state = 0;
-    bool has_ended = !thread || (JVMTI(GetThreadState, thread, &state) &&
+    bool has_ended = !thread || (may_have_ended && JVMTI(GetThreadState, thread, &state) &&
                                  (state & JVMTI_THREAD_STATE_TERMINATED));
-    CLEANUP(free_names)
-    struct thread_names names =
-        has_ended ? (struct thread_names){0} : read_names(env, thread, false);
+    AUTO_FREE char *found = has_ended ? NULL : read_name(env, thread);
     JNI(DeleteLocalRef, thread);
     if (!agent_enter())
         return false;
     struct live_thread *live = find(java_id);
-    const char *name = or_empty(names.name);
+    const char *name = or_empty(found);
     if (live && has_ended) {
         end(env, live);
     } else if (live && (globs || live->name_hash != hash_add_text(0, name))) {

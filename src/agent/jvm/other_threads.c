@@ -6,8 +6,9 @@
 #include "base/os.h"
 #include "base/pattern.h"
 
-/* Looking takes 1 part in this many of the time, but is done at least every so often. */
-enum { COST_RATIO = 500, LONGEST_PAUSE_MS = 4000 };
+/* Looking takes 1 part in this many of the time, but is done at least every so often, and before
+ * the threads that have ended pile up. */
+enum { COST_RATIO = 500, LONGEST_PAUSE_MS = 8000, MOST_ENDED = 2000 };
 
 /* HotSpot's names for its threads, as the system keeps them: 15 letters. JDK 8 has none for those
  * that refine G1's cards. */
@@ -21,6 +22,7 @@ static const char vm_names[] = "VM Thread|VM Periodic Tas|Service Thread|Monitor
 
 static struct {
     uint64_t due_ns;
+    size_t most_threads;
     int64_t unseen_ns; /* the most that the process's clock has been ahead of all its threads' */
     int signal;
     bool can_list, signals_interrupt;
@@ -130,6 +132,7 @@ static bool list_threads(u32_vec *ids) {
 static void count_unseen(int64_t beyond_living_ns) {
     if (!agent_enter())
         return;
+    others.most_threads = 2 * timers_count() + MOST_ENDED;
     int64_t more_ns = beyond_living_ns - timers_gone_ns() - others.unseen_ns;
     if (more_ns > 0) {
         others.unseen_ns += more_ns;
@@ -138,8 +141,16 @@ static void count_unseen(int64_t beyond_living_ns) {
     agent_leave();
 }
 
+static bool is_due(void) {
+    if (!agent_enter())
+        return false;
+    bool is_crowded = timers_count() > others.most_threads;
+    agent_leave();
+    return is_crowded || os_now_ns() >= others.due_ns;
+}
+
 void other_threads_refresh(bool is_forced) {
-    if (!others.can_list || (!is_forced && os_now_ns() < others.due_ns))
+    if (!others.can_list || !(is_forced || is_due()))
         return;
     uint64_t before_ns = host_thread_cpu_ns(host_thread_id());
     int64_t beyond_living_ns = (int64_t)host_process_cpu_ns();

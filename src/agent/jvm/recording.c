@@ -18,7 +18,7 @@
 
 /* Samples get their names soon, before their classes can be unloaded. */
 enum { DRAIN_NS = 25000000, SECOND_NS = 1000000000 };
-enum { NAMES_PER_SECOND = 500 }; /* of threads, which may have been renamed */
+enum { NAMES_PER_SECOND = 250 }; /* of threads, which may have been renamed */
 
 /* A job that recurs. One with no period is never due. */
 struct schedule {

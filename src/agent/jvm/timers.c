@@ -86,6 +86,10 @@ int64_t timers_gone_ns(void) {
     return timers.gone_ns;
 }
 
+size_t timers_count(void) {
+    return timers.all.count;
+}
+
 void timers_list(u32_vec *ids) {
     for (size_t i = 0; i < timers.all.count; i++)
         (void)VEC_PUSH(*ids, &agent.profile.error, (uint32_t)timers.all.items[i]->os_id);

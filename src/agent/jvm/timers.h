@@ -21,6 +21,7 @@ struct timed_thread *timers_find(int os_id);
 void timers_forget(struct timed_thread *thread);
 /* The time of those that were forgotten, as far as it was counted. */
 int64_t timers_gone_ns(void);
+size_t timers_count(void);
 void timers_list(u32_vec *ids);
 
 /* For a thread that is not Java's: counts its time up to `cpu_ns` as having no stack, and starts or

@@ -21,7 +21,7 @@ static bool fold_case(byte_vec *folded, const char *text, struct error *err) {
         if (bytes > 0)
             out += utf8proc_encode_char(utf8proc_tolower(utf8proc_toupper(code)), out);
         else
-            *out++ = *in >= 'A' && *in <= 'Z' ? *in - 'A' + 'a' : *in;
+            *out++ = (uint8_t)(*in >= 'A' && *in <= 'Z' ? *in - 'A' + 'a' : *in);
         in += bytes > 0 ? bytes : 1;
     }
     *out = '\0';

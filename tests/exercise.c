@@ -1,6 +1,7 @@
 #include "exercise.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -60,8 +61,25 @@ static bool repairs_cleanly(const char *path, struct checked *checked, struct er
                      repaired.scan.findings.of[kind].detail);
 }
 
-static const char *any_argument(const struct report *report) {
-    return report == &call_tree_report ? "all" : report == &allocated_at_report ? "0" : "*";
+/* An object's id and a thread's name, where the file has them. */
+struct examples {
+    char id[32], thread[256];
+};
+
+static void read_example(sqlite3 *db, const char *sql, char *into, size_t size) {
+    struct error err = {0};
+    AUTO_STMT sqlite3_stmt *stmt = sql_prepare(db, sql, &err);
+    if (stmt && sql_next(stmt, &err))
+        snprintf(into, size, "%s", (const char *)sqlite3_column_text(stmt, 0));
+}
+
+/* Empty if the file has nothing to ask the report about. */
+static const char *any_argument(const struct report *report, const struct examples *examples) {
+    return report == &call_tree_report || report == &classes_report  ? "all"
+           : report == &allocated_at_report                          ? "0"
+           : report == &stack_report                                 ? examples->thread
+           : report->argument && strcmp(report->argument, "ID") == 0 ? examples->id
+                                                                     : "*";
 }
 
 /* Takes `db`. */
@@ -72,11 +90,19 @@ static bool reports_all(sqlite3 *db, struct error *err) {
     struct request request = {.limit = 3};
     int64_t classes = 0;
     sql_read_int(db, "SELECT count(*) FROM class", &classes, err);
+    struct examples examples = {0};
+    read_example(db, "SELECT printf('0x%x', id) FROM dominator WHERE id > 0", examples.id,
+                 sizeof examples.id);
+    read_example(
+        db,
+        "SELECT name FROM thread WHERE name GLOB '[a-z]*' AND name NOT GLOB '*[^a-z]*' AND length(name) < 99",
+        examples.thread, sizeof examples.thread);
     for (size_t i = 0; i < file_reports.count; i++) {
         const struct report *report = file_reports.reports[i];
-        if (report_is_present(db, report, err) && report != &object_report &&
+        const char *argument = any_argument(report, &examples);
+        if (argument[0] && report_is_present(db, report, err) && report != &object_report &&
             report != &entries_report && (classes || !report->refusal_sql))
-            request.chosen[request.count++] = (struct chosen_report){report, any_argument(report)};
+            request.chosen[request.count++] = (struct chosen_report){report, argument};
     }
     struct output out = {.format = &text_format, .file = fopen("/dev/null", "we"), .width = 80};
     if (!out.file)

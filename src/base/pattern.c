@@ -29,14 +29,14 @@ static bool glob_matches(const char *pattern, const char *text) {
 }
 
 bool pattern_matches(const char *pattern, const char *text) {
-    if (pattern[0] == '=')
-        return strcmp(pattern + 1, text) == 0;
+    if (pattern[0] == '=' && strcmp(pattern + 1, text) == 0)
+        return true;
     return strpbrk(pattern, "*?") ? glob_matches(pattern, text) : strstr(text, pattern) != NULL;
 }
 
 bool any_glob_matches(const char *patterns, const char *text) {
     if (patterns[0] == '=')
-        return pattern_matches(patterns, text);
+        return strcmp(patterns + 1, text) == 0 || glob_matches(patterns, text);
     AUTO_FREE char *copy = strdup(patterns);
     for (char *rest = copy; rest;)
         if (glob_matches(strsep(&rest, "|"), text))

@@ -3,8 +3,9 @@
 #include "base/common.h"
 
 /* A pattern with `*` or `?` must match the whole text; any other may match anywhere in it. Nothing
- * else is special, so "byte[]" and "Map$Entry" mean what they say. After a leading `=`, the rest
- * must be the whole text, and nothing at all is special. */
+ * else is special, so "byte[]" and "Map$Entry" mean what they say. One that starts with `=` also
+ * matches the text that is exactly its rest. It keeps its plain meaning too, as in release 1.0.0.
+ */
 bool pattern_matches(const char *pattern, const char *text);
 /* The same for a filter that may not be set, and a name that may be missing. */
 static inline bool filter_passes(const char *pattern, const char *text) {

@@ -33,7 +33,10 @@ static const struct {
     {"=a*", "ab", false},
     {"==", "=", true},
     {"=", "", true},
+    {"=", "main", false},
     {"*=80*", "port=8080", true},
+    {"=8080", "port=8080", true},
+    {"=a*", "=ab", true},
 };
 
 TEST_EACH(only_star_and_question_mark_are_special, COUNT_OF(cases)) {

@@ -209,3 +209,9 @@ test_overview_shows_the_applications_line() {
     run 0 hprof-report --sites --frames 1 sites.txt
     expect_match "$OUT" 'at java.util.Arrays.copyOf'
 }
+
+test_a_profile_finds_a_thread_by_its_id() {
+    copy_profile profile.hprof
+    run 0 hprof-report --stack 0xca --json profile.hprof
+    expect_json '.stack.rows[0].thread' '"worker"'
+}

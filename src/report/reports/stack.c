@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "report/object_rows.h"
 #include "report/reports/reports.h"
+#include "sql/vtab.h"
 
 #define THREADS_NAMED(name) " FROM main.thread WHERE (name = " name " OR '=' || name = " name ")"
 
@@ -48,10 +49,12 @@ static bool list_thread(struct subject *subject) {
     struct listing *listing = subject->listing;
     struct objects *objects = listing->objects;
     uint32_t node = subject->node = node_in_text(objects, listing->argument);
+    uint64_t id; /* a profile names a thread's object, though it has no heap */
+    bool is_id = id_in_text(listing->argument, &id);
     FOR_EACH_ROW (row, objects,
                   "SELECT serial, object_id, trace_serial, name, state" THREADS_NAMED(
                       "?1") " OR object_id = ?2 ORDER BY retained_bytes DESC, serial",
-                  sql_text(listing->argument), sql_id(id_of(objects, node))) {
+                  sql_text(listing->argument), sql_int_if(is_id, id)) {
         take_thread(subject, row);
         add_thread(subject, json_text_in(objects, row, 3), json_text_in(objects, row, 4));
         return true;

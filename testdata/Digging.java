@@ -32,6 +32,9 @@ public final class Digging {
     static final Map<String, byte[]> SIZES = new LinkedHashMap<>();
     static final Map<String, String> COMPUTING = new ConcurrentHashMap<>();
     static final List<Object> VIEW = new ArrayList<>(Arrays.asList(PRINTED)).subList(1, 3);
+    static final long[] LONGS = {10, Long.MAX_VALUE - 1, -2, Long.MAX_VALUE, 9, -10};
+    static final String[] TEXTS = {"\u00c9COLE \u041f\u0440\u0438\u0432\u0435\u0442", "", String.join("-", Collections.nCopies(300, "ab")) + "-far-end"};
+    static final byte[] REQUEST = "GET /cart HTTP/1.1".getBytes();
     static Link chain;
 
     static String idle(String secret) {

@@ -1,5 +1,5 @@
 /* Puts rows in order by one column, stably and with nulls last. It keeps only their keys: 24 bytes
- * for each, and any text. */
+ * for each, and any text. Values that spell numbers go by size, before other texts. */
 #pragma once
 
 #include "base/big.h"
@@ -13,6 +13,7 @@ struct row_key {
     };
     size_t place; /* among the rows as they were added */
     int sign;     /* of the order; 0 for a null */
+    int16_t rest; /* what a long loses as a double */
     bool is_text;
 };
 

@@ -40,6 +40,14 @@ test_entries_are_paged_and_sorted_over_all() {
     expect_json '[.entries.rows[] | .key, .value]' '["a", "done"]'
 }
 
+test_numbers_are_sorted_by_size() {
+    copy_digging
+    run 0 hprof-report --entries "$(static LONGS)" --sort value:desc --json db
+    expect_json '[.entries.rows[].position]' '[3, 1, 0, 4, 2, 5]'
+    run 0 hprof-report --entries "$(static SIZES)" --sort value:desc --top 1 --json db
+    expect_json '.entries.rows[0].value' '"7,992 items"'
+}
+
 test_object_shows_entries_in_place_of_insides() {
     copy_digging
     run 0 hprof-report --object "$(static SIZES)" db

@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "base/units.h"
 #include "objects/threads.h"
+#include "report/fold.h"
 #include "report/object_rows.h"
 #include "report/value_text.h"
 #include "report/wording.h"
@@ -23,6 +24,15 @@ static void matches(sqlite3_context *context, int count UNUSED, sqlite3_value **
 static void is_named(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
     const char *globs = text_of(args[0]), *text = text_of(args[1]);
     sqlite3_result_int(context, globs && text && any_glob_matches(globs, text));
+}
+
+static void folded(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    byte_vec text = {0};
+    if (text_of(args[0]) && !fold_case(&text, text_of(args[0]), &(struct error){0}))
+        sqlite3_result_error_nomem(context);
+    else
+        result_value(context, sql_text((const char *)text.items));
+    VEC_FREE(text);
 }
 
 static void tier(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
@@ -94,16 +104,12 @@ static void stable(sqlite3_context *context, int count UNUSED, sqlite3_value **a
 }
 
 bool register_report_functions(struct objects *objects, struct error *err) {
-    static const struct sql_function functions[] = {{"matches", 2, matches},
-                                                    {"is_named", 2, is_named},
-                                                    {"tier", 1, tier},
-                                                    {"thread_state", 1, state},
-                                                    {"size_text", 1, size_text},
-                                                    {"shell_word", 1, quoted},
-                                                    {"duration_text", 1, duration_text},
-                                                    {"stable_name", 1, stable},
-                                                    {"value_text", 2, text_of_value},
-                                                    {"jar_of", 1, jar_of},
-                                                    {"object_named", 1, object_named}};
+    static const struct sql_function functions[] = {
+        {"matches", 2, matches},    {"is_named", 2, is_named},
+        {"folded", 1, folded},      {"tier", 1, tier},
+        {"thread_state", 1, state}, {"size_text", 1, size_text},
+        {"shell_word", 1, quoted},  {"duration_text", 1, duration_text},
+        {"stable_name", 1, stable}, {"value_text", 2, text_of_value},
+        {"jar_of", 1, jar_of},      {"object_named", 1, object_named}};
     return register_functions(objects, functions, COUNT_OF(functions), err);
 }

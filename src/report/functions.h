@@ -1,6 +1,7 @@
 /* The SQL functions that reports' queries may use:
  *     matches(pattern, text)  as the filters do; true for a NULL pattern
  *     is_named(globs, text)   whether one of the patterns, parted by |, matches the whole text
+ *     folded(text)            in one case, as in fold.h
  *     tier(class)             whose code it is: 1 the application's, 2 a library's, 3 plumbing
  *     thread_state(id)        "WAITING" and so on
  *     size_text(bytes)        in human units

@@ -135,6 +135,14 @@ test_a_search_leads_to_a_local_and_its_thread() {
     refused 'no thread has' hprof-report --stack mai db
 }
 
+test_a_search_takes_any_case_and_any_sign() {
+    copy_digging
+    run 0 hprof-report --search 'école пРИВ' --values --json db
+    expect_json '[.search.rows[].value]' '["ÉCOLE Привет"]'
+    run 0 hprof-report --search =b-secret --values --json db
+    expect_json '.search.rows' '[]'
+}
+
 test_a_loader_leads_to_its_classes_and_their_instances() {
     copy_digging
     run 0 hprof-report --search link --json db

@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "base/pattern.h"
+#include "report/fold.h"
 #include "report/object_rows.h"
 #include "report/reports/reports.h"
 #include "report/value_text.h"
 
-/* `?1` is the text in lower case, and `?2` a GLOB for it. The whole name ranks first, and then its
- * last part, so that "cart" finds com.shop.Cart before com.shop.CartItem. */
+/* `?1` is the text folded, and `?2` whether it is a pattern. The whole name ranks first, and then
+ * its last part, so that "cart" finds com.shop.Cart before com.shop.CartItem. */
 static const char names_sql[] =
     "SELECT kind, name, id, iif(kind = 'class', name, class) AS class, objects, retained_bytes,"
     "  iif(kind = 'method', name, NULL) AS method, iif(kind = 'thread', name, NULL) AS thread, loader_id FROM ("
@@ -15,32 +16,18 @@ static const char names_sql[] =
     "    retained_bytes, loader_id FROM main.class"
     "  UNION ALL SELECT 1, 'thread', name, object_id, NULL, NULL, retained_bytes, NULL FROM main.thread"
     "  UNION ALL SELECT DISTINCT 2, 'method', full_name, NULL, class_name, NULL, NULL, NULL FROM main.method)"
-    " WHERE lower(name) GLOB ?2 ORDER BY lower(name) != ?1,"
-    "  substr(lower(name), -length(?1) - 1) NOT IN ('.' || ?1, '$' || ?1),"
+    " WHERE iif(?2, matches(?1, folded(name)), instr(folded(name), ?1))"
+    " ORDER BY folded(name) != ?1,"
+    "  substr(folded(name), -length(?1) - 1) NOT IN ('.' || ?1, '$' || ?1),"
     "  place, retained_bytes DESC, name, id";
 
-static void lower(char *text) {
-    for (; text && *text; text++)
-        if (*text >= 'A' && *text <= 'Z')
-            *text = (char)(*text - 'A' + 'a');
-}
-
-/* As in every pattern, only * and ? are special, and without them it may match anywhere. */
-static char *glob_for(const char *text, struct error *err) {
-    char *glob = allocate(3 * strlen(text) + 3, err), *end = glob;
-    const char *around = strpbrk(text, "*?") ? "" : "*";
-    if (!glob)
-        return NULL;
-    for (end = stpcpy(end, around); *text; text++)
-        end = *text == '[' ? stpcpy(end, "[[]") : (*end = *text, end + 1);
-    stpcpy(end, around);
-    return glob;
+static bool is_pattern(const char *text) {
+    return strpbrk(text, "*?") != NULL;
 }
 
 static void list_names(struct listing *listing, const char *text) {
     struct objects *objects = listing->objects;
-    AUTO_FREE char *glob = glob_for(text, &objects->error);
-    FOR_EACH_ROW (row, objects, names_sql, sql_text(text), sql_text(glob))
+    FOR_EACH_ROW (row, objects, names_sql, sql_text(text), sql_int(is_pattern(text)))
         if (listing_wants_next(listing))
             listing_add(listing, row_of_query(row, listing->report->columns, &objects->error));
 }
@@ -67,32 +54,43 @@ static json_t *excerpt(const char *text, size_t at) {
                         text[end] ? "…" : "");
 }
 
+/* Where `text` has the character at `match` of its folded copy, whose bytes may be more or fewer.
+ */
+static size_t place_in(const char *text, const char *folded, const char *match) {
+    size_t at = 0;
+    for (; folded < match; folded++)
+        if ((*folded & 0xC0) != 0x80)
+            while (text[at] && (text[++at] & 0xC0) == 0x80)
+                continue;
+    return at;
+}
+
 static void list_strings(struct listing *listing, const char *wanted) {
     struct objects *objects = listing->objects;
-    bool is_pattern = strpbrk(wanted, "*?");
+    byte_vec buffer = {0};
     FOR_EACH_INSTANCE (node, objects, ROLE_STRING) {
-        AUTO_FREE char *lowered = string_of(objects, node, UINT32_MAX);
-        lower(lowered);
-        if (!lowered || !pattern_matches(wanted, lowered) || !listing_wants_next(listing))
-            continue;
         AUTO_FREE char *text = string_of(objects, node, UINT32_MAX);
-        const char *match = is_pattern ? NULL : strstr(lowered, wanted);
-        listing_add(
-            listing,
-            json_with(
-                row_of_object(listing, "string", node),
-                JSON_MEMBERS({"value", text ? excerpt(text, match ? (size_t)(match - lowered) : 0)
-                                            : NULL})));
+        const char *folded = text ? fold_case(&buffer, text, &objects->error) : NULL;
+        const char *match = !folded                           ? NULL
+                            : !is_pattern(wanted)             ? strstr(folded, wanted)
+                            : pattern_matches(wanted, folded) ? folded
+                                                              : NULL;
+        if (match && listing_wants_next(listing))
+            listing_add(
+                listing,
+                json_with(row_of_object(listing, "string", node),
+                          JSON_MEMBERS({"value", excerpt(text, place_in(text, folded, match))})));
     }
+    VEC_FREE(buffer);
 }
 
 static void list_found(struct listing *listing) {
     struct objects *objects = listing->objects;
-    AUTO_FREE char *text = allocate_text(&objects->error, "%s", listing->argument);
-    uint32_t node = node_in_text(objects, text);
+    byte_vec buffer = {0};
+    const char *text = fold_case(&buffer, listing->argument, &objects->error);
+    uint32_t node = node_in_text(objects, listing->argument);
     if (!text)
         return;
-    lower(text);
     if (node && listing_wants_next(listing))
         listing_add(listing, row_of_object(listing, "object", node));
     list_names(listing, text);
@@ -100,6 +98,7 @@ static void list_found(struct listing *listing) {
         list_strings(listing, text);
     else if (objects->nodes && !node && listing->is_text)
         snprintf(listing->note, sizeof listing->note, "--values searches the text of strings too.");
+    VEC_FREE(buffer);
 }
 
 const struct report search_report = {

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "report/fold.h"
+#include "report/object_rows.h"
 #include "report/output/output.h"
 
 #define SPACES " \t\n\r"
@@ -84,12 +85,37 @@ static uint32_t words_in_cell(struct match *match, const struct column *column, 
     return found;
 }
 
+/* The text of the string that a shortened value stands for; NULL if it is something else. */
+static char *whole_value(struct match *match, const struct column *column, const json_t *row) {
+    const char *name = column->name;
+    bool is_own = strcmp(name, "value") == 0 || strcmp(name, "text") == 0;
+    const char *id = is_own                     ? text_at(row, "id")
+                     : strcmp(name, "key") == 0 ? text_at(row, "key_id")
+                                                : NULL;
+    uint32_t node = id ? node_in_text(match->objects, id) : NO_NODE;
+    return node ? string_of(match->objects, node, UINT32_MAX) : NULL;
+}
+
+static bool is_shortened(const struct column *column, const json_t *row) {
+    const char *text = column->flags & IS_VALUE ? text_at(row, column->name) : NULL;
+    return text && strstr(text, "…");
+}
+
 bool match_row(struct match *match, const struct column *columns, const json_t *row,
                struct error *err) {
     uint32_t missing = (uint32_t)(((uint64_t)1 << match->word_count) - 1);
-    for (const struct column *column = columns; column->type && missing; column++)
-        if (column->heading && !(column->flags & match->skipped_flags))
-            missing &= ~words_in_cell(match, column, row, err);
+    bool is_cut = false;
+    for (const struct column *column = columns; column->type && missing; column++) {
+        if (!column->heading || column->flags & match->skipped_flags)
+            continue;
+        missing &= ~words_in_cell(match, column, row, err);
+        if (missing && is_shortened(column, row)) {
+            AUTO_FREE char *whole = whole_value(match, column, row);
+            missing &= ~words_in(match, whole, err);
+            is_cut |= !whole;
+        }
+    }
+    match->has_cut_values |= missing && is_cut;
     match->rejected += missing != 0;
     return !missing;
 }

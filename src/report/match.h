@@ -1,10 +1,11 @@
 /* --match: whether a row has all of some words, in any case. It reads the columns that have a
- * heading, spelled as people see them, and every frame of a stack. Memory grows with the distinct
- * frames, not with the rows. */
+ * heading, spelled as people see them, and every frame of a stack and all of a string. Memory grows
+ * with the distinct frames, not with the rows. */
 #pragma once
 
 #include "base/big.h"
 #include "base/map.h"
+#include "objects/objects.h"
 #include "report/report.h"
 
 enum { MAX_MATCH_WORDS = 32 };
@@ -12,8 +13,10 @@ enum { MAX_MATCH_WORDS = 32 };
 /* A set of words has a bit for each. */
 struct match {
     sqlite3 *db;
-    unsigned skipped_flags; /* columns with one of these are not read */
-    int64_t rejected;       /* rows so far */
+    unsigned skipped_flags;  /* columns with one of these are not read */
+    struct objects *objects; /* for the rest of a long string; needed if a column is a value */
+    int64_t rejected;        /* rows so far */
+    bool has_cut_values;     /* one of those rows had a value that was read only in part */
 
     byte_vec text; /* in lower case, with a NUL after each word */
     const char *words[MAX_MATCH_WORDS];
@@ -26,7 +29,7 @@ struct match {
 
 /* Words are parted by white space. */
 size_t match_word_count(const char *text);
-/* `match` starts zeroed but for its first two members. Words beyond the most are ignored. */
+/* `match` starts zeroed but for its first three members. Words beyond the most are ignored. */
 bool match_start(struct match *match, const char *text, struct error *err);
 void match_free(struct match *match);
 

@@ -211,8 +211,10 @@ static bool is_listed(const struct runner *runner) {
 int64_t write_rows(struct runner *runner) {
     const struct request *request = runner->request;
     CLEANUP(match_free)
-    struct match match = {runner->workspace->db, (request->withholds_paths ? NEEDS_GRAPH : 0) |
-                                                     (request->hides_values ? IS_VALUE : 0)};
+    struct match match = {runner->workspace->db,
+                          (request->withholds_paths ? NEEDS_GRAPH : 0) |
+                              (request->hides_values ? IS_VALUE : 0),
+                          runner->workspace->objects};
     if (runner->match && !match_start(&match, runner->match, runner->err))
         return 0;
     runner->out->has_uncounted_rows = false;
@@ -224,5 +226,6 @@ int64_t write_rows(struct runner *runner) {
         runner, runner->match ? &match : NULL);
     runner->leaders = NULL;
     runner->unmatched = match.rejected;
+    runner->has_cut_values = match.has_cut_values;
     return omitted;
 }

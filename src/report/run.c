@@ -57,7 +57,10 @@ static json_t *note_on_match(const struct runner *runner, int64_t omitted) {
 
 /* Each sentence is said once, however many reports have it. NULL if there is nothing to say. */
 static json_t *note_of(struct runner *runner, int64_t omitted) {
-    json_t *note = followed_by(note_on_match(runner, omitted), runner->listed_note);
+    static const char cut[] = "Where a value has \"…\", only what it shows was searched.";
+    json_t *note = followed_by(note_on_match(runner, omitted),
+                               json_string(runner->has_cut_values ? cut : NULL));
+    note = followed_by(note, runner->listed_note);
     runner->listed_note = NULL;
     if (!runner->report->note_sql || !runner->out->format->for_people)
         return note;

@@ -26,6 +26,7 @@ struct runner {
 
     /* What writing its rows found. */
     int64_t unmatched;
+    bool has_cut_values;       /* among the unmatched rows */
     json_t *listed_note;       /* what its listing had to say, or NULL */
     const char *listed_remark; /* likewise, of having no rows */
 };

@@ -48,6 +48,16 @@ test_numbers_are_sorted_by_size() {
     expect_json '.entries.rows[0].value' '"7,992 items"'
 }
 
+test_match_reads_all_of_a_string_or_says_that_it_did_not() {
+    copy_digging
+    run 0 hprof-report --entries "$(static TEXTS)" --match FAR-END --json db
+    expect_json '[.entries.rows[].position]' '[2]'
+    run 0 hprof-report --entries "$(static TEXTS)" --match absent db
+    expect_no_match "$OUT" 'only what it shows'
+    run 0 hprof-report --instances 'Digging$Link' --match absent db
+    expect_match "$OUT" 'only what it shows'
+}
+
 test_object_shows_entries_in_place_of_insides() {
     copy_digging
     run 0 hprof-report --object "$(static SIZES)" db

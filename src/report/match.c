@@ -24,6 +24,8 @@ bool match_start(struct match *match, const char *text, struct error *err) {
         if (word[0])
             match->words[match->word_count++] = word;
     }
+    if (!match->db)
+        return true;
     match->frame_ids = sql_prepare(
         match->db, "SELECT frame_id, depth FROM trace_frame WHERE trace_serial = ?", err);
     match->frame_text =
@@ -85,6 +87,23 @@ static uint32_t words_in_cell(struct match *match, const struct column *column, 
     return found;
 }
 
+uint32_t match_value(struct match *match, const json_t *value, struct error *err) {
+    char text[40];
+    if (!json_is_number(value))
+        return words_in(match, json_string_value(value), err);
+    long long integer = json_integer_value(value);
+    if (json_is_real(value))
+        snprintf(text, sizeof text, "%.15g", json_real_value(value));
+    else
+        snprintf(text, sizeof text, "%lld", integer);
+    uint32_t found = words_in(match, text, err);
+    snprintf(text, sizeof text, "0x%llx", (unsigned long long)integer);
+    for (size_t i = 0; json_is_integer(value) && i < match->word_count; i++)
+        if (strncmp(match->words[i], "0x", 2) == 0 && strstr(text, match->words[i]))
+            found |= (uint32_t)1 << i;
+    return found;
+}
+
 /* The text of the string that a shortened value stands for; NULL if it is something else. */
 static char *whole_value(struct match *match, const struct column *column, const json_t *row) {
     const char *name = column->name;
@@ -103,7 +122,7 @@ static bool is_shortened(const struct column *column, const json_t *row) {
 
 bool match_row(struct match *match, const struct column *columns, const json_t *row,
                struct error *err) {
-    uint32_t missing = (uint32_t)(((uint64_t)1 << match->word_count) - 1);
+    uint32_t missing = match_all_words(match);
     bool is_cut = false;
     for (const struct column *column = columns; column->type && missing; column++) {
         if (!column->heading || column->flags & match->skipped_flags)

@@ -12,7 +12,7 @@ enum { MAX_MATCH_WORDS = 32 };
 
 /* A set of words has a bit for each. */
 struct match {
-    sqlite3 *db;
+    sqlite3 *db;             /* for the frames of stacks; needed if a column has them */
     unsigned skipped_flags;  /* columns with one of these are not read */
     struct objects *objects; /* for the rest of a long string; needed if a column is a value */
     int64_t rejected;        /* rows so far */
@@ -33,6 +33,11 @@ size_t match_word_count(const char *text);
 bool match_start(struct match *match, const char *text, struct error *err);
 void match_free(struct match *match);
 
+static inline uint32_t match_all_words(const struct match *match) {
+    return (uint32_t)(((uint64_t)1 << match->word_count) - 1);
+}
+/* The words in a value from SQL, where an id is a number: one such as 0x7f00 finds that too. */
+uint32_t match_value(struct match *match, const json_t *value, struct error *err);
 /* In the row, a COL_FRAMES is a trace's serial. */
 bool match_row(struct match *match, const struct column *columns, const json_t *row,
                struct error *err);

@@ -118,6 +118,15 @@ static void write_row(sqlite3_stmt *stmt, struct column *columns, struct output 
     out->rows_written++;
 }
 
+static bool has_words(sqlite3_stmt *stmt, struct match *match, struct error *err) {
+    uint32_t found = 0;
+    for (int i = 0; i < sqlite3_column_count(stmt); i++) {
+        json_auto_t *value = value_of(stmt, i, err);
+        found |= match_value(match, value, err);
+    }
+    return found == match_all_words(match);
+}
+
 /* An answer with no file is built in memory, by a program that goes on to answer others. */
 static bool limits_memory(const struct request *request, const struct output *out) {
     return request->limits_memory || !out->file;
@@ -146,10 +155,14 @@ static bool write_rows(sqlite3_stmt *stmt, const struct request *request, struct
                        struct error *err) {
     json_auto_t *names = json_object();
     AUTO_FREE struct column *columns = columns_of(stmt, names, out, err);
+    CLEANUP(match_free) struct match match = {0};
+    if (request->match)
+        match_start(&match, request->match, err);
     int status = error_is_set(err) ? SQLITE_NOMEM : sqlite3_step(stmt);
     if (status != SQLITE_ROW && status != SQLITE_DONE)
         return refused(sqlite3_db_handle(stmt), sqlite3_sql(stmt), err);
     out->offset = request->offset;
+    out->match = request->match;
     output_begin(out, 1);
     output_begin_table(out,
                        &(struct report){"query", "Query", .columns = columns, .streams = true});
@@ -157,6 +170,8 @@ static bool write_rows(sqlite3_stmt *stmt, const struct request *request, struct
     uint64_t held_bytes = 0;
     for (; status == SQLITE_ROW && !output_has_failed(out) && !error_is_set(err);
          status = sqlite3_step(stmt)) {
+        if (request->match && !has_words(stmt, &match, err))
+            continue;
         if (omitted < request->offset ||
             (request->limit && (int64_t)out->rows_written == request->limit))
             omitted++;

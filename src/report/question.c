@@ -23,7 +23,7 @@ const struct row_flag row_flags[] = {
      AT(filters[FILTER_METHOD]), OF_FILE | OF_DIFF, true},
     {"thread", "PATTERN", "only these threads", AT(filters[FILTER_THREAD]), OF_FILE, true},
     {"match", "TEXT", "only the rows that show all these words, in any case", AT(match),
-     OF_FILE | OF_DIFF, true},
+     OF_FILE | OF_DIFF | OF_SQL, true},
     {"under", "ID", "only what this object retains; with no report named, its tree and classes",
      AT(under), OF_FILE, true},
     {"quick", NULL,
@@ -123,6 +123,8 @@ bool question_request(struct question *question, struct request *request, struct
     for (size_t i = 0; question->set && i < question->set->count; i++)
         if (question->reports[i])
             request_choose(request, question->set->reports[i], question->reports[i]);
+    if (request->match && match_word_count(request->match) > MAX_MATCH_WORDS)
+        return error_set(err, ERROR_INPUT, "--match takes %d words at most", MAX_MATCH_WORDS);
     return !question->set || request_check(request, err);
 }
 

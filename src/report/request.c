@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "report/match.h"
 #include "report/output/output.h"
 #include "report/stacks.h"
 #include "sql/vtab.h"
@@ -106,8 +105,6 @@ static bool check_values(const struct request *request, struct error *err) {
 }
 
 bool request_check(const struct request *request, struct error *err) {
-    if (request->match && match_word_count(request->match) > MAX_MATCH_WORDS)
-        return error_set(err, ERROR_INPUT, "--match takes %d words at most", MAX_MATCH_WORDS);
     if (!check_tree_choice(request, err))
         return false;
     if ((request->group_by && !check_goes_with(request, "group-by", "instances", err)) ||

@@ -21,6 +21,17 @@ test_every_format() {
     expect_empty "$ERR"
 }
 
+test_match_comes_before_the_page() {
+    local sql="SELECT column1 AS n, column2 AS word FROM (VALUES (1, 'Ab'), (255, 'c'), (21, 'cab'), (3, 'AB'))"
+    copy_shop_database shop.db
+    run 0 hprof-query --json --match aB --sort n --offset 1 --top 1 shop.db "$sql"
+    expect_json '.query | [.rows[].n, .omitted]' '[3, 2]'
+    run 0 hprof-query --json --match '1 c' shop.db "$sql"
+    expect_json '[.query.rows[].n]' '[21]'
+    run 0 hprof-query --json --match 0xFF shop.db "$sql"
+    expect_json '[.query.rows[].n]' '[255]'
+}
+
 test_slips_that_would_give_no_rows_are_named() {
     copy_shop_database shop.db
     refused 'no class is named Custmer' hprof-query shop.db "SELECT * FROM instances('Custmer')"

@@ -112,6 +112,13 @@ test_flags_formats_queries_and_comparisons() {
     expect_command_agrees 'report/leaks?top=1'
 }
 
+test_a_jvm_is_offered_no_report_on_android() {
+    copy_shop_database shop.db
+    serve shop.db
+    get 200 api/about
+    expect_json '[.reports[] | select(.name == "waste" or .name == "android").is_present]' '[true, false]'
+}
+
 test_headers_and_refusals() {
     local address
     copy_shop_database shop.db

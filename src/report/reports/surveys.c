@@ -101,9 +101,11 @@ const struct report android_report = {
                                        {COL_END}},
     .list = list_android,
     .filters = {[FILTER_CLASS] = true},
-    .no_match = "This dump has none of Android's heaps or classes.",
-    .present_sql = HAS_HEAP,
-    .absent = NO_HEAP,
+    .no_match = "No Activity or Fragment has leaked, and the dump names no heaps or native sizes.",
+    .present_sql = HAS_HEAP
+    " WHERE EXISTS (SELECT 1 FROM _android_heap)"
+    " OR EXISTS (SELECT 1 FROM class WHERE name GLOB 'android*' OR name GLOB 'libcore.*')",
+    .absent = "This file has none of Android's heaps or classes.",
     .reads_objects = true,
     .in_page = true,
 };

@@ -159,7 +159,8 @@ test_too_many_connections_are_turned_away() {
         exec {fd}<>"/dev/tcp/127.0.0.1/$PORT"
         held+=("$fd")
     done
-    expect_failure get 200 api/status
+    get 503 api/status
+    expect_match "$OUT" 'too many connections'
     for fd in "${held[@]}"; do exec {fd}>&-; done
     wait_until is_answering
 }

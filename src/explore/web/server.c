@@ -38,6 +38,7 @@ struct server {
     struct MHD_Daemon *daemon;
     pthread_t watcher;
     atomic_bool is_stopping;
+    atomic_int connections;
     pthread_mutex_t lock;
     struct exchange *working;
 };
@@ -124,8 +125,10 @@ static const char *header(struct MHD_Connection *connection, const char *name) {
 
 static bool admit(struct server *server, struct MHD_Connection *connection,
                   const struct web_request *request, struct web_reply *reply) {
-    enum { HTTP_TOO_LARGE = 413 };
+    enum { HTTP_TOO_LARGE = 413, HTTP_UNAVAILABLE = 503 };
     const char *length = header(connection, "Content-Length");
+    if (server->connections > MAX_CONNECTIONS)
+        return web_refuse(reply, HTTP_UNAVAILABLE, "too many connections are open; close some");
     return web_admit(server->site, request, reply) &&
            (!length || strtoull(length, NULL, 10) <= MOST_BODY_BYTES ||
             web_refuse(reply, HTTP_TOO_LARGE, "the request is too large"));
@@ -179,6 +182,12 @@ static void on_end(void *context UNUSED, struct MHD_Connection *connection UNUSE
     *state = NULL;
 }
 
+static void on_connection(void *context, struct MHD_Connection *connection UNUSED,
+                          void **state UNUSED, enum MHD_ConnectionNotificationCode event) {
+    struct server *server = context;
+    server->connections += event == MHD_CONNECTION_NOTIFY_STARTED ? 1 : -1;
+}
+
 /* The library would not say why it cannot listen. -1 on failure. */
 static int listen_on(uint16_t *port, struct error *err) {
     struct sockaddr_in address = {AF_INET, htons(*port), {htonl(INADDR_LOOPBACK)}};
@@ -199,13 +208,15 @@ static int listen_on(uint16_t *port, struct error *err) {
     return -1;
 }
 
+/* The library closes what is beyond its limit without a word, so that leaves room for refusals. */
 static struct MHD_Daemon *start_daemon(struct server *server, int socket) {
     enum { STACK_BYTES = 8 << 20 }; /* as a main thread has; SQLite recurses */
     return MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
         on_request, server, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_URI_LOG_CALLBACK,
-        on_first_line, NULL, MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+        on_first_line, NULL, MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_CONNECTION_LIMIT,
+        2U * MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MOST_HEADER_BYTES, MHD_OPTION_THREAD_STACK_SIZE,
         (size_t)STACK_BYTES, MHD_OPTION_END);
 }

@@ -68,6 +68,14 @@ test_object_shows_entries_in_place_of_insides() {
     refused 'try Digging.Link' hprof-report --object Link db
 }
 
+test_bytes_that_are_text_are_shown_as_text() {
+    copy_digging
+    run 0 hprof-report --object "$(static REQUEST)" --json db
+    expect_json '.object.rows[0] | [.text, .value]' '["GET /cart HTTP/1.1", "18 items"]'
+    run 0 hprof-report --object "$(hprof-report --entries "$(static SIZES)" --json db | jq -r '.entries.rows[1].id')" --json db
+    expect_json '.object.rows[0].text' '"56 items"'
+}
+
 test_what_cannot_be_decoded_says_so() {
     copy_digging
     refused 'SubList cannot be decoded' hprof-report --entries "$(static VIEW)" --json db

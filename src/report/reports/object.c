@@ -178,6 +178,30 @@ static const char *note_on(struct objects *objects, uint32_t node, bool has_entr
                : "";
 }
 
+/* The start of a byte[], if that is printable ASCII up to any zeros at its end; or NULL. */
+static json_t *bytes_as_text(struct objects *objects, uint32_t node) {
+    struct array array = array_of(objects, node);
+    char text[SHOWN_CHARS + 1] = "";
+    uint32_t count = array.type == TYPE_BYTE ? (uint32_t)min_u64(array.length, SHOWN_CHARS) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t byte = (uint8_t)array_element(objects, array, i).bits;
+        bool is_text = (byte >= ' ' && byte <= '~') || strchr("\t\r\n", byte);
+        if (byte && (!is_text || (i && !text[i - 1])))
+            return NULL;
+        text[i] = (char)byte;
+    }
+    return text[0] ? json_sprintf("%s%s", text, array.length > count ? "…" : "") : NULL;
+}
+
+static void add_itself(struct listing *listing, uint32_t node) {
+    struct objects *objects = listing->objects;
+    const char *strength =
+        objects->has_roots ? reachability_name(strength_of(objects, node)) : NULL;
+    json_t *row = row_of(objects, "object", json_string(strength), value_of_node(node)),
+           *text = bytes_as_text(objects, node);
+    listing_add(listing, text ? json_with(row, JSON_MEMBERS({"text", text})) : row);
+}
+
 /* People see a collection's entries in place of its insides. */
 static void list_object(struct listing *listing) {
     struct objects *objects = listing->objects;
@@ -187,9 +211,7 @@ static void list_object(struct listing *listing) {
     bool has_entries = collection_can_be_listed(objects, node),
          shows_insides = !has_entries || !listing->for_people;
     listing->total = 1 + (dominator != NO_NODE);
-    add_value(listing, "object",
-              objects->has_roots ? reachability_name(strength_of(objects, node)) : NULL,
-              value_of_node(node));
+    add_itself(listing, node);
     list_fields(listing, node, shows_insides);
     if (has_entries || class_of(objects, node)->is_array)
         listing->total += list_entries_of(listing, node, has_entries ? add_entry : add_element);

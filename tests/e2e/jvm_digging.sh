@@ -153,6 +153,16 @@ test_a_search_leads_to_a_local_and_its_thread() {
     refused 'no thread has' hprof-report --stack mai db
 }
 
+test_many_referrers_point_to_their_groups() {
+    local green
+    copy_digging
+    green=$(hprof-report --entries "$(static PRINTED)" --match GREEN --json db | jq -r '.entries.rows[0].id')
+    run 0 hprof-report --referrers "$green" db
+    expect_match "$OUT" "^--paths $green groups"
+    run 0 hprof-report --paths "$green" --json db
+    expect_json '[.paths.rows[] | select(.steps[-1].field == "colour").references] | add' 750
+}
+
 test_a_search_takes_any_case_and_any_sign() {
     copy_digging
     run 0 hprof-report --search 'école пРИВ' --values --json db

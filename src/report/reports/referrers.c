@@ -3,6 +3,8 @@
 #include "report/picker.h"
 #include "report/reports/reports.h"
 
+enum { MANY_REFERRERS = 100 };
+
 static json_t *row_of_edge(const struct listing *listing, struct edge edge, bool is_on_path) {
     struct objects *objects = listing->objects;
     char buffer[16];
@@ -172,6 +174,10 @@ static void list_referrers(struct listing *listing) {
     list_roots(listing, path, starts_with_root);
     list_loader(listing, path);
     list_references(listing, path);
+    if (listing->total > MANY_REFERRERS && has_path && !listing->note[0])
+        snprintf(listing->note, sizeof listing->note,
+                 "--paths %s groups these by their field and by what holds them.",
+                 listing->argument);
 }
 
 static void check_object(struct objects *objects, const struct request *request UNUSED,

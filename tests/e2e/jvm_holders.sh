@@ -49,6 +49,8 @@ test_identical_stacks_are_one_row_for_people() {
     report --threads --thread clerk --json
     expect_json '[.threads.rows[] | [.name[6:], .same_stack, (.retained_bytes / 102400 | floor)]]' \
         '[["6", 6, 6], ["5", 6, 5], ["2", 6, 4], ["4", 6, 4], ["1", 6, 3], ["3", 6, 3]]'
+    report --threads --match "$(jq -r '.threads.rows[0].id' "$OUT")" --json
+    expect_json '[.threads.rows[].name[6:]] | sort' '["1", "2", "3", "4", "5", "6"]'
 }
 
 test_locals_name_the_frame() {

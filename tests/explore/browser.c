@@ -41,7 +41,7 @@ static char *press(struct rig *rig, const char *keys) {
     return screenshot(&rig->browser.canvas);
 }
 
-/* An array of the strings "item-0" and so on, and a few samples. */
+/* An array of the strings "item-0" and so on, a few samples, and a site. */
 static struct rig *rig_new(void) {
     AUTO_DUMP struct dump *dump = dump_new(8);
     uint64_t *items = NEW_ARRAY(uint64_t, ITEMS);
@@ -51,6 +51,8 @@ static struct rig *rig_new(void) {
               dump_object(dump, "com/shop/Shelf", "items", dump_object_array(dump, items, ITEMS)));
     dump_samples(dump,
                  VALUES(7, dump_trace(dump, dump_start_thread(dump, "main"), "A.leaf A.main")));
+    uint32_t trace = dump_trace(dump, dump_start_thread(dump, "maker"), "B.make B.load B.main");
+    dump_sites(dump, VALUES(0, 1, trace, 80, 5, 80, 5));
 
     struct rig *rig = NEW_ARRAY(struct rig, 1);
     struct error err = {0};
@@ -133,6 +135,11 @@ TEST(rows_that_cannot_be_reached_are_counted) {
     char *screen = press(rig, TO_THE_ARRAY "\t\t\t\t\t");
     ASSERT_CONTAINS(screen, "[Fields]");
     ASSERT_CONTAINS(screen, "more omitted");
+}
+
+TEST(a_dive_passes_calls_that_allocated_many_objects) {
+    AUTO_RIG struct rig *rig = rig_new();
+    ASSERT_CONTAINS(press(rig, "5wj\n>"), "B.load › B.make");
 }
 
 TEST(backspace_takes_a_whole_character) {

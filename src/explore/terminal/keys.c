@@ -78,8 +78,8 @@ static void dive(struct browser *browser, int press UNUSED) {
         if (!browser_go(browser, link_below(browser_place(browser)->link, selected_row(browser))))
             return;
         const json_t *first = selected_row(browser);
-        if (!text_at(first, "open") || integer_at(first, key) <= whole / 2 ||
-            integer_at(first, "objects") > 1)
+        bool is_group = is_text(key, "retained_bytes") && integer_at(first, "objects") > 1;
+        if (!text_at(first, "open") || integer_at(first, key) <= whole / 2 || is_group)
             return;
     }
 }

@@ -156,6 +156,15 @@ test_threads_have_frames_locals_and_locks() {
     see '\[All locks\]' '^> +1 .* teller .*Browsed.VAULT'
 }
 
+test_a_search_opens_a_thread_by_its_id_since_names_repeat() {
+    browse
+    press f
+    enter teller
+    see '^>thread.*teller'
+    press Enter y
+    see 'hprof-report --stack 0x'
+}
+
 test_the_menu_has_the_other_reports() {
     browse
     press m Enter

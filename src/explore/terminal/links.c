@@ -106,6 +106,14 @@ json_t *link_to_object_of(const json_t *row, const char *report) {
     return link_to_subject("object", id, json_string_value(title), report);
 }
 
+/* Names repeat, so a link goes by an id where it can. Takes the link; either may be NULL. */
+static json_t *with_id(json_t *link, const char *id) {
+    if (!link || !id)
+        return link;
+    json_auto_t *known = json_with(link, JSON_MEMBERS({"id", json_string(id)}));
+    return link_to_tab(known, &tabs[integer_at(known, "tab")]);
+}
+
 json_t *link_to_named(const json_t *columns, const json_t *row, const char *names) {
     json_t *link = NULL;
     for (size_t i = 0; i < json_array_size(columns) && !link; i++) {
@@ -117,10 +125,7 @@ json_t *link_to_named(const json_t *columns, const json_t *row, const char *name
                      : is_text(names, "thread") && json_object_get(row, "serial")
                          ? text_at(row, "id")
                          : NULL;
-    if (!link || !id)
-        return link;
-    json_auto_t *known = json_with(link, JSON_MEMBERS({"id", json_string(id)}));
-    return link_to_tab(known, &tabs[integer_at(known, "tab")]);
+    return with_id(link, id);
 }
 
 json_t *link_to_live_objects(const json_t *row) {
@@ -191,7 +196,7 @@ static json_t *link_of_subject(const json_t *columns, const json_t *row) {
                         : link_to_classes(row);
     for (size_t i = 0; i < COUNT_OF(named) && !found; i++)
         if (is_text(text_at(row, "kind"), named[i]))
-            found = link_of_cell(named[i], text_at(row, named[i]));
+            found = with_id(link_of_cell(named[i], text_at(row, named[i])), text_at(row, "id"));
     found = found ? found : link_to_object_of(row, NULL);
     for (size_t i = 0; i < COUNT_OF(named) && !found && !json_object_get(row, "id"); i++)
         found = link_to_named(columns, row, named[i]);

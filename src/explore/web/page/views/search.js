@@ -1,11 +1,12 @@
 // Finds a class, a thread, a method, an id or a string's text.
 /* global fileHas, views, go, shownColumns, switcher, emptyNotice, PAGE_ROWS, grid, columnsNamed,
-   viewAddress, span, classAddress, objectLink, LINKS, ownColumn, mainLink, valueText */
+   viewAddress, span, classAddress, objectLink, threadLink, LINKS, ownColumn, mainLink, valueText */
 "use strict";
 
 /** @param {Row} row of --search */
 function foundLink(row) {
-  const isNamed = ["class", "method", "thread"].includes(row.kind);
+  if (row.kind === "thread") return mainLink(threadLink(row.name, row.id)); // names repeat
+  const isNamed = ["class", "method"].includes(row.kind);
   return mainLink(isNamed ? LINKS[row.kind](row[row.kind] ?? row.name) : objectLink(row));
 }
 

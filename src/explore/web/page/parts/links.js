@@ -1,5 +1,5 @@
 // The addresses of views, and links to whatever has a name.
-/* global addressOf, element, inert, spell, flagPairs */
+/* global addressOf, element, inert, spell, fileHas, flagPairs */
 /* exported viewAddress, reportAddress, anchor, span, javaName, nameLink, classAddress,
    objectAddress, classLink, methodLink, frameLink, threadLink, classesAddress, idLink, objectLink,
    classOfRow, LINKS, spaced, counted */
@@ -113,9 +113,9 @@ function classesAddress(source) {
   return reportAddress({ name: "classes", flags: { argument: source } });
 }
 
-/** @param {string} id */
+/** @param {string} id A profile has the ids of some objects, but not the objects. */
 function idLink(id) {
-  return anchor(objectAddress(id), "id", id);
+  return fileHas("histogram") ? anchor(objectAddress(id), "id", id) : span("faint", id);
 }
 
 /**

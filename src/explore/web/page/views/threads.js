@@ -1,7 +1,7 @@
 // All threads, with their locks, queues and locals.
 /* global element, spell, fileHas, withFlags, views, shownColumns, tabs, grid, columnsNamed,
-   viewAddress, anchor, span, classLink, frameLink, threadLink, objectLink, counted, ownColumn,
-   mainLink, Panel, folded, tellingFrame, holderLinks */
+   anchor, span, classLink, frameLink, threadLink, objectLink, counted, ownColumn,
+   mainLink, Panel, folded, tellingFrame, holderLinks, readAddress, sectionInAddress, addressOf */
 /* exported threadsGrid, reportTab */
 "use strict";
 
@@ -10,6 +10,12 @@ const LISTED_WAITERS = 2000;
 /** @param {Answer} answer whose story the view tells itself, with links */
 function withoutStory(answer) {
   return { ...answer, columns: answer.columns.filter(({ name }) => name !== "story") };
+}
+
+/** @param {Row} row that stands for several threads, which its id finds */
+function sameStackAddress({ id, frames }) {
+  const keys = readAddress().filter(([key]) => !key.startsWith("threads."));
+  return addressOf(sectionInAddress(), [...keys, ["threads.match", id ?? tellingFrame(frames)]]);
 }
 
 /**
@@ -25,7 +31,7 @@ function threadsGrid(signal, flags) {
       row.same_stack > 1 &&
         !question.flags?.data &&
         anchor(
-          viewAddress("threads", { "threads.match": tellingFrame(row.frames), "threads.each": 1 }),
+          sameStackAddress(row),
           "badge",
           `+${spell(row.same_stack - 1, "count")} with this stack`,
         ),

@@ -1,10 +1,10 @@
 // How objects stand in tables: what they retain, what is in them, and who refers to them.
 /* global element, inert, spell, shortName, breadcrumb, grid, columnsNamed, viewAddress, anchor,
    span, objectAddress, classLink, frameLink, threadLink, objectLink, classOfRow, spaced, counted,
-   rootBadge, linked */
+   rootBadge, linked, holderLinks */
 /* exported HEAVY_SHARE, DEEPEST_UNASKED, ownColumn, mainLink, valueText, objectParts,
    retainsQuestion, retainsGrid, referrersGrid, fieldsQuestion, asContents, contentsGrid,
-   dominatorLabel, dominatorCrumbs, retainedBy */
+   dominatorLabel, dominatorCrumbs, retainedBy, pathsGrid */
 "use strict";
 
 /** A row opens by itself while it holds this share of its tree. */
@@ -136,6 +136,28 @@ function referrersGrid(signal, id) {
 }
 
 /**
+ * @param {AbortSignal} signal
+ * @param {string} target an object's id, or a class
+ */
+function pathsGrid(signal, target) {
+  /** A path through no telling field is named by its start. @param {Row} row */
+  const holder = (row) => [
+    element("span", "", ...holderLinks(row.holder ?? row.path[0] ?? "", row)),
+  ];
+  /** @param {Answer} answer */
+  const columns = (answer) => [
+    ownColumn("holder", "Held by", holder, { sort_key: "holder" }),
+    ...columnsNamed(answer, "strength", "from_id", "references"),
+    ...columnsNamed(answer, "retained_bytes").map((column) => ({ ...column, heading: "Retained" })),
+  ];
+  return grid(signal, {
+    id: "paths",
+    question: { name: "paths", flags: { argument: target } },
+    columns,
+  });
+}
+
+/**
  * What opens below a field, an entry or an instance: a collection's entries, or else the fields.
  * @param {Row} row
  * @returns {Question | null}
@@ -168,10 +190,11 @@ function asContents(answer) {
 function contentsName(row) {
   if (row.section) return [span("field", row.name)];
   if (row.key_id) {
-    const link = anchor(objectAddress(row.key_id), "name key", inert(row.key ?? row.key_class));
+    const text = row.key?.trim() === "" ? `"${row.key}"` : (row.key ?? row.key_class);
+    const link = anchor(objectAddress(row.key_id), "name key", inert(text));
     return [Object.assign(link, { title: inert(`${row.key_class} ${row.key_id}`) })];
   }
-  if (row.key) return [span("name key", row.key)];
+  if (row.key) return [span(row.key_class ? "name key" : "faint", row.key)];
   return "position" in row ? [span("field", `[${row.position}]`)] : [mainLink(objectLink(row))];
 }
 

@@ -1,7 +1,8 @@
 // One class: its instances, grouped by a value or not, its statics, and who holds them.
 /* global element, ask, fileHas, exactly, withFlags, views, go, entryBox, tiles, amount, tabs, grid,
    columnsNamed, viewAddress, anchor, span, javaName, nameLink, idLink, counted, ownColumn,
-   valueText, fieldsQuestion, asContents, contentsGrid, sitesGrid, threadsGrid */
+   valueText, fieldsQuestion, asContents, contentsGrid, sitesGrid, threadsGrid, pathsGrid,
+   classesAddress, inert */
 "use strict";
 
 /**
@@ -47,22 +48,37 @@ function instancesGrid(visit, signal) {
 }
 
 /**
+ * @param {Row[]} copies
+ * @returns {Content[]}
+ */
+function originOf(copies) {
+  if (copies.length > 1)
+    return [`${counted(copies.length, "class", "classes")} have this name: see Copies.`];
+  const { class_id: id, loader_id: loader, jar } = copies[0] ?? {};
+  return [
+    ...(id ? ["Its class object is ", idLink(id), ". "] : []),
+    ...(loader ? ["Defined by the loader ", idLink(loader)] : []),
+    ...(loader && jar ? [", from ", anchor(classesAddress(jar), "name", inert(jar))] : []),
+  ];
+}
+
+/** @param {string} name */
+function copiesQuestion(name) {
+  return { name: "classes", flags: { argument: "all", class: exactly(name) } };
+}
+
+/**
  * @param {Visit} visit
- * @param {Row[]} copies its rows of the histogram: one for each loader that defines it
+ * @param {Row[]} copies its rows of --classes: one for each loader that defines it
  */
 function showClass(visit, copies) {
   const name = visit.get("name");
   const exact = exactly(name);
   /** @param {string} key */
   const sum = (key) => (copies.length ? copies.reduce((total, row) => total + row[key], 0) : null);
-  const loader = copies.length === 1 && copies[0].loader_id;
   visit.setHeading([element("span", "name", ...javaName(name))], {
     kind: "Class",
-    lead: loader
-      ? ["Defined by the loader ", idLink(loader)]
-      : copies.length > 1
-        ? [`${counted(copies.length, "class", "classes")} have this name: see Copies.`]
-        : [],
+    lead: originOf(copies),
     facts: tiles([
       ["Objects", amount(sum("objects"), "count")],
       ["Shallow", amount(sum("bytes"), "bytes")],
@@ -82,8 +98,8 @@ function showClass(visit, copies) {
     tabs(visit.signal, [
       hasHeap && ["instances", "Instances", (signal) => instancesGrid(visit, signal)],
       hasHeap && ["statics", "Statics", statics],
-      hasHeap && ["holders", "Who holds them", table("paths", { argument: exact })],
-      copies.length > 1 && ["copies", "Copies", (signal) => copiesGrid(signal, exact)],
+      hasHeap && ["holders", "Who holds them", (signal) => pathsGrid(signal, exact)],
+      copies.length > 1 && ["copies", "Copies", (signal) => copiesGrid(signal, name)],
       fileHas("sites") && [
         "sites",
         "Allocation sites",
@@ -102,31 +118,37 @@ function showClass(visit, copies) {
 
 /**
  * @param {AbortSignal} signal
- * @param {string} pattern
+ * @param {string} name
  */
-function copiesGrid(signal, pattern) {
+function copiesGrid(signal, name) {
   /** @param {Answer} answer */
   const columns = (answer) => [
     ownColumn("class", "Class", (row) => [
       nameLink(viewAddress("class", { name: row.class, id: row.class_id }), row.class),
       row.class_id && idLink(row.class_id),
     ]),
-    ...columnsNamed(answer, "loader_id").map((column) => ({ ...column, heading: "Loader" })),
-    ...columnsNamed(answer, "bytes", "objects", "retained_bytes"),
+    ...columnsNamed(
+      answer,
+      "jar",
+      "loader_id",
+      "bytes",
+      "objects",
+      "retained_bytes",
+      "static_bytes",
+    ),
   ];
   return grid(signal, {
     id: "copies",
-    question: { name: "histogram", flags: { class: pattern } },
+    question: copiesQuestion(name),
     columns,
   });
 }
 
 views.set("class", (visit) => {
-  const flags = { class: exactly(visit.get("name")), top: "0" };
   visit.setHeading([element("span", "name", ...javaName(visit.get("name")))], { kind: "Class" });
   if (!fileHas("histogram")) showClass(visit, []);
   else
-    visit.start({ name: "histogram", flags }, ({ rows }) =>
+    visit.start(withFlags(copiesQuestion(visit.get("name")), { top: "0" }), ({ rows }) =>
       showClass(
         visit,
         rows.filter((row) => !visit.get("id") || row.class_id === visit.get("id")),

@@ -1,7 +1,8 @@
 // One object: what is in it, what it retains, who refers to it, and where it came from.
 /* global element, ask, views, emptyNotice, titled, tiles, amount, tabs, grid, viewAddress, anchor,
    span, objectAddress, classLink, spaced, counted, valueText, retainsGrid, referrersGrid,
-   fieldsQuestion, contentsGrid, dominatorCrumbs, retainedBy, Panel, pathList, stackList */
+   fieldsQuestion, contentsGrid, dominatorCrumbs, retainedBy, Panel, pathList, stackList,
+   pathsGrid */
 /* exported allocatingStack */
 "use strict";
 
@@ -9,7 +10,7 @@
  * @param {AbortSignal} signal
  * @param {string} id
  */
-function shortestPath(signal, id) {
+function firstPath(signal, id) {
   return new Panel(signal).show({ name: "paths", flags: { argument: id, top: 1 } }, (answer) => {
     const [first] = answer.rows;
     if (!first) return [emptyNotice("No root leads to it.")];
@@ -56,7 +57,6 @@ function objectTabs({ id, class: type, items, name: reachability }, hasFields) {
   const isLive = reachability !== "unreachable";
   const entries = { name: "entries", flags: { argument: id } };
   const classes = { name: "histogram", flags: { under: id } };
-  const paths = { name: "paths", flags: { argument: id } };
   const entriesTitle = type.endsWith("[]") ? "Elements" : "Entries";
   return [
     items !== null && [
@@ -76,7 +76,7 @@ function objectTabs({ id, class: type, items, name: reachability }, hasFields) {
       "Retained classes",
       (signal) => grid(signal, { id: "classes", question: classes }),
     ],
-    isLive && ["paths", "All paths", (signal) => grid(signal, { id: "paths", question: paths })],
+    isLive && ["paths", "All paths", (signal) => pathsGrid(signal, id)],
   ];
 }
 
@@ -91,13 +91,15 @@ function showObject(visit, { rows }) {
   const has = (...sections) => rows.some(({ section }) => sections.includes(section));
   const isLive = own.name !== "unreachable";
   // Fields and items are below, so only a text or a number is worth repeating here.
-  const isText = own.items === null && !own.text?.startsWith("{");
+  const isText =
+    own.items === null ? !own.text?.startsWith("{") : !/^([\d,]+ items?|the rest)/.test(own.text);
+  const isCut = isText && own.text?.endsWith("…") && own.class !== "byte[]";
   const whole = viewAddress("sql", { sql: `SELECT string(${own.id}) AS text` });
   visit.setHeading(spaced(classLink(own.class), span("id", own.id)), {
     lead: spaced(
       own.name !== "strong" && span("badge", own.name),
       isText && valueText(own.text),
-      isText && own.text?.endsWith("…") && anchor(whole, "link", "The whole text"),
+      isCut && anchor(whole, "link", "The whole text"),
     ),
     facts: tiles([
       ["Retained", isLive && amount(own.retained_bytes, "bytes")],
@@ -106,7 +108,7 @@ function showObject(visit, { rows }) {
     ]),
   });
   if (isLive) addRetainers(visit, own.id);
-  const side = element("aside", "", titled("Path from a root", shortestPath(signal, own.id)));
+  const side = element("aside", "", titled("Path from a root", firstPath(signal, own.id)));
   if (has("allocated")) side.append(titled("Allocated at", allocatingStack(signal, own.id)));
   visit.add(element("div", "split", tabs(signal, objectTabs(own, has("field", "static"))), side));
 }

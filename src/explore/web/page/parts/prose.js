@@ -6,7 +6,7 @@
 
 const WORD = String.raw`[\p{L}\p{N}_$]`;
 const QUOTED = String.raw`"(?<quoted>[^"\n]{1,200})"`;
-const FLAG = String.raw`(?<![\w-])--(?<flag>[a-z][a-z-]+)`;
+const FLAG = String.raw`(?<![\w-])--(?<flag>[a-z][a-z-]+)(?: (?<argument>0x[0-9a-f]+)\b)?`;
 const ID = String.raw`(?<id>\b0x[0-9a-f]+\b)`;
 const NAME = String.raw`(?<name>${WORD}+(?:\.${WORD}+|\.<\w+>|[/+]0x[0-9a-f]+)*(?:\[\])*)`;
 const PLACE = String.raw`(?<place>\((?:[^\s()]+\.\w+(?::\d+)?|[A-Z]\w+ [A-Z]\w+)\))`;
@@ -46,12 +46,14 @@ function javaNameLink(name, isClass) {
  * @returns {Content[] | null}
  */
 function linkOfMatch({ 0: text, groups = {}, index, input }, known) {
-  const { quoted, flag, id, name, place } = groups;
+  const { quoted, flag, argument, id, name, place } = groups;
   if (quoted) {
     const view = known.get(quoted) === "thread" ? "thread" : "find";
     return ['"', anchor(viewAddress(view, { name: quoted }), "name", inert(quoted)), '"'];
   }
-  if (flag) return reportNamed(flag) ? [anchor(reportAddress({ name: flag }), "flag", text)] : null;
+  if (flag && reportNamed(flag))
+    return [anchor(reportAddress({ name: flag, flags: { argument } }), "flag", text)];
+  if (flag) return argument ? [`--${flag} `, idLink(argument)] : null;
   if (id) return [idLink(id)];
   if (place) return [frameLink(text)];
   const link =

@@ -138,6 +138,7 @@ function callTreeGrid(visit) {
   ];
   return grid(visit.signal, {
     id: "calls",
+    hint: "Filter this level",
     question: callTreeQuestion(visit),
     columns: (answer) => [
       ownColumn(

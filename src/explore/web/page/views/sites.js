@@ -64,7 +64,11 @@ views.set("site", (visit) => {
   /** @param {Answer} answer */
   const columns = (answer) => [
     ownColumn("class", "Object", (row) => [objectLink(row)]),
-    ...columnsNamed(answer, "holder").map((column) => ({ ...column, type: "text" })),
+    ...columnsNamed(answer, "holder").map((column) => ({
+      ...column,
+      type: "text",
+      heading: "Held by",
+    })),
     ...columnsNamed(answer, "retained_bytes"),
   ];
   visit.setHeading([classLink(visit.get("class"))], { kind: "Live objects of an allocation site" });

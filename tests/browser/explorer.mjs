@@ -181,6 +181,52 @@ chromiumTest("a thread shows its frames with their locals", SMALL, async () => {
   assert.equal(await text(".lead"), "dump.hprof");
 });
 
+chromiumTest("a shared stack leads to just its threads", ["threads.hprof"], async () => {
+  await go("#method&name=java.util.concurrent.locks.LockSupport.park");
+  await click("a.badge", "+3 with this stack");
+  assert.equal(await text("h1"), "java.util.concurrent.locks.LockSupport.park");
+  assert.match(await page.$eval(".grid input", (box) => box.value), /^0x/);
+  assert.equal((await texts("tbody tr")).length, 4);
+  await go("#search&for=K%C3%84SE");
+  assert.match(await page.$eval("tbody a", (link) => link.hash), /^#thread&name=K.*&id=0x/);
+});
+
+chromiumTest("a profile's threads open, though it has no objects", ["profile.hprof"], async () => {
+  await go("#threads");
+  assert.equal(await page.$("tbody a.id"), null);
+  await click("tbody a", "worker");
+  await click(".lead a", "Flame graph");
+  assert.equal(await widthOf("com.shop.Shop.run"), 100);
+});
+
+chromiumTest("a class with no instances leads to its object and its loader", SMALL, async () => {
+  await go("#class&name=ShopHeap");
+  assert.equal((await texts(".lead a.id")).length, 2);
+  await click(".lead a.id");
+  assert.match(await text("h1"), /^class ShopHeap /);
+  await go("#class&name=ShopHeap%24Customer&show.tab=holders");
+  assert.match(await text("tbody tr:first-child td[data-heading=Retained]"), /iB$/);
+});
+
+chromiumTest("SQL's rows can be filtered, and bytes are read as text", SMALL, async () => {
+  const sql = `SELECT field(email, 'value') AS id, string(email) FROM "ShopHeap$Customer"`;
+  await go(sqlAddress(sql));
+  await type(".grid input", "USER987@");
+  assert.equal((await texts("tbody tr")).length, 1);
+  await click("tbody a");
+  assert.equal(await text(".lead"), "user987@example.com");
+});
+
+chromiumTest("many referrers lead to their groups", SMALL, async () => {
+  await go(
+    sqlAddress("SELECT to_id FROM reference WHERE field = 'key' GROUP BY 1 ORDER BY count(*) DESC"),
+  );
+  await click("tbody a");
+  await click("[role=tab]", "Referrers");
+  await click(".note a.flag", "--paths 0x");
+  assert.match(await text("tbody"), /ShopHeap\$Customer\.attributes/);
+});
+
 chromiumTest("two files are compared", [...SMALL, ...SHOP], async () => {
   await click("#views a", "What grew");
   assert.match(await text(".verdict"), /ShopHeap\.SESSIONS/);

@@ -120,6 +120,7 @@ explore_in() {
     copy_shop_dump shop.hprof 20000
     copy_shop_dump small.hprof
     copy_profile profile.hprof
+    copy_threads_dump threads.hprof
     hprof-import shop.hprof
     hprof-import small.hprof
     BROWSER=$1 in_browser explorer

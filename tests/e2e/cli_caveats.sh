@@ -82,8 +82,27 @@ expect_loss() {
     done
 }
 
+# join_segments IN OUT: puts the heap into one record, as JDK 8 did below 2 GB.
+join_segments() {
+    python3 - "$@" <<'END'
+import struct, sys
+data, at = open(sys.argv[1], "rb").read(), 31
+rest, heap = [data[:at].replace(b"1.0.2", b"1.0.1")], []
+while at < len(data):
+    tag, _, length = struct.unpack_from(">BII", data, at)
+    if tag == 0x1C:
+        heap.append(data[at + 9 : at + 9 + length])
+    elif tag != 0x2C:
+        rest.append(data[at : at + 9 + length])
+    at += 9 + length
+open(sys.argv[2], "wb").write(b"".join([*rest, struct.pack(">BII", 0x0C, 0, sum(map(len, heap))), *heap]))
+END
+}
+
 test_a_heap_in_one_record_tells_its_loss_by_its_length() {
-    expect_loss "$CORPUS/oracle_jdk8_05_x64.hprof" About 3 80 95
+    copy_shop_dump segments.hprof 10000
+    join_segments segments.hprof whole.hprof
+    expect_loss whole.hprof About 3 60 90
 }
 
 test_a_cut_dump_tells_its_loss_and_withholds_its_paths() {

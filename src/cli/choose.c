@@ -15,7 +15,7 @@ static void add_report_flags(struct command *command, struct question *question)
         command,
         (struct flag){
             .help =
-                "Rows (a PATTERN matches anywhere in a name, or all of it if it has * or ?; =NAME is exact)"});
+                "Rows (a PATTERN matches part of a name, or all if it has * or ? or is =NAME)"});
 }
 
 void add_question_flags(struct command *command, struct question *question) {

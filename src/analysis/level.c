@@ -206,7 +206,8 @@ struct level level_of(struct analysis *analysis, uint32_t node) {
 static const uint32_t *sort_children(struct objects *objects, uint32_t node) {
     u64_vec keys = {0};
     FOR_EACH_NODE (child, objects, COLUMN_DOMINATED_START, node)
-        (void)PUSH(objects, keys, key_by_size(retained_by(objects, child), child));
+        (void)PUSH(objects, keys,
+                   key_by_size(objects->has_roots ? retained_by(objects, child) : 0, child));
     sort_keys(objects, &keys);
     size_t count = keys.count;
     uint32_t *sorted =

@@ -39,6 +39,10 @@ report-waste | rows with sun.launcher.LauncherHelper.appClass | The same
 report-waste | rows with a local of sun.instrument | The same
 '
 
+# In this file the release took 7 objects of a ClassValue for garbage. That moves every total and rank
+# of a new database, so only its names are compared, and that these objects are all that changed.
+HIDDEN_HOLDERS=openjdk_jdk11_04_x64.hprof.gz
+
 # shellcheck source=tests/e2e/lib_release.sh
 source "$CHECKOUT/tests/e2e/lib_release.sh"
 [[ -x ${BASELINE:-}/bin/hprof-import ]] || fail 'BASELINE holds no release; run make check-release'
@@ -81,12 +85,26 @@ expect_same_answers() {
     done
 }
 
+reachability_of_all() {
+    hprof-query --format csv "$1" 'SELECT id, bytes, reachability FROM object ORDER BY id'
+}
+
+expect_only_holders_restored() {
+    "$COMPARE" '* | * | See HIDDEN_HOLDERS' answers/release answers/new-database >differences ||
+        fail "$(excerpt differences)"
+    rm -r answers/new-database
+    reachability_of_all old/dump.db >before
+    reachability_of_all new/dump.db >after
+    expect_equal "$(grep -vxFf after before | cut -d , -f 3 | tr -d '\r' | uniq -c | xargs)" '7 unreachable'
+}
+
 # compare_file FILE [REPORT...]
 compare_file() {
     rm -rf answers old new
     import_twice dump.db "$1"
     answer_thrice ask_database dump.db
     answer_thrice ask_dump "$1"
+    [[ ${1##*/} != "$HIDDEN_HOLDERS" ]] || expect_only_holders_restored
     expect_same_answers "$@"
 }
 

@@ -1,32 +1,13 @@
 #include "report/match.h"
 
 #include <string.h>
-#include <utf8proc.h>
 
 #include "base/units.h"
+#include "report/fold.h"
+#include "report/object_rows.h"
 #include "report/output/output.h"
 
 #define SPACES " \t\n\r"
-
-/* Going by way of the capital makes both of Greek's small sigmas one. */
-static bool fold_case(byte_vec *folded, const char *text, struct error *err) {
-    const uint8_t *in = (const uint8_t *)text, *end = in + strlen(text);
-    folded->count = 0;
-    if (!VEC_RESERVE(*folded, 2 * (size_t)(end - in) + 1, err))
-        return false;
-    uint8_t *out = folded->items;
-    while (in < end) {
-        int32_t code;
-        ptrdiff_t bytes = *in < 0x80 ? 0 : utf8proc_iterate(in, end - in, &code);
-        if (bytes > 0)
-            out += utf8proc_encode_char(utf8proc_tolower(utf8proc_toupper(code)), out);
-        else
-            *out++ = (uint8_t)(*in >= 'A' && *in <= 'Z' ? *in - 'A' + 'a' : *in);
-        in += bytes > 0 ? bytes : 1;
-    }
-    *out = '\0';
-    return true;
-}
 
 size_t match_word_count(const char *text) {
     size_t count = 0;
@@ -43,6 +24,8 @@ bool match_start(struct match *match, const char *text, struct error *err) {
         if (word[0])
             match->words[match->word_count++] = word;
     }
+    if (!match->db)
+        return true;
     match->frame_ids = sql_prepare(
         match->db, "SELECT frame_id, depth FROM trace_frame WHERE trace_serial = ?", err);
     match->frame_text =
@@ -104,12 +87,54 @@ static uint32_t words_in_cell(struct match *match, const struct column *column, 
     return found;
 }
 
+uint32_t match_value(struct match *match, const json_t *value, struct error *err) {
+    char text[40];
+    if (!json_is_number(value))
+        return words_in(match, json_string_value(value), err);
+    long long integer = json_integer_value(value);
+    if (json_is_real(value))
+        snprintf(text, sizeof text, "%.15g", json_real_value(value));
+    else
+        snprintf(text, sizeof text, "%lld", integer);
+    uint32_t found = words_in(match, text, err);
+    snprintf(text, sizeof text, "0x%llx", (unsigned long long)integer);
+    for (size_t i = 0; json_is_integer(value) && i < match->word_count; i++)
+        if (strncmp(match->words[i], "0x", 2) == 0 && strstr(text, match->words[i]))
+            found |= (uint32_t)1 << i;
+    return found;
+}
+
+/* The text of the string that a shortened value stands for; NULL if it is something else. */
+static char *whole_value(struct match *match, const struct column *column, const json_t *row) {
+    const char *name = column->name;
+    bool is_own = strcmp(name, "value") == 0 || strcmp(name, "text") == 0;
+    const char *id = is_own                     ? text_at(row, "id")
+                     : strcmp(name, "key") == 0 ? text_at(row, "key_id")
+                                                : NULL;
+    uint32_t node = id ? node_in_text(match->objects, id) : NO_NODE;
+    return node ? string_of(match->objects, node, UINT32_MAX) : NULL;
+}
+
+static bool is_shortened(const struct column *column, const json_t *row) {
+    const char *text = column->flags & IS_VALUE ? text_at(row, column->name) : NULL;
+    return text && strstr(text, "…");
+}
+
 bool match_row(struct match *match, const struct column *columns, const json_t *row,
                struct error *err) {
-    uint32_t missing = (uint32_t)(((uint64_t)1 << match->word_count) - 1);
-    for (const struct column *column = columns; column->type && missing; column++)
-        if (column->heading && !(column->flags & match->skipped_flags))
-            missing &= ~words_in_cell(match, column, row, err);
+    uint32_t missing = match_all_words(match);
+    bool is_cut = false;
+    for (const struct column *column = columns; column->type && missing; column++) {
+        if (!column->heading || column->flags & match->skipped_flags)
+            continue;
+        missing &= ~words_in_cell(match, column, row, err);
+        if (missing && is_shortened(column, row)) {
+            AUTO_FREE char *whole = whole_value(match, column, row);
+            missing &= ~words_in(match, whole, err);
+            is_cut |= !whole;
+        }
+    }
+    match->has_cut_values |= missing && is_cut;
     match->rejected += missing != 0;
     return !missing;
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "report/match.h"
 #include "report/output/output.h"
 #include "report/stacks.h"
 #include "report/time_text.h"
@@ -141,8 +140,6 @@ static bool check_step(const struct request *request, struct error *err) {
 }
 
 bool request_check(const struct request *request, struct error *err) {
-    if (request->match && match_word_count(request->match) > MAX_MATCH_WORDS)
-        return error_set(err, ERROR_INPUT, "--match takes %d words at most", MAX_MATCH_WORDS);
     if (!check_tree_choice(request, err) || !check_scope(request, err) ||
         (request->step && !check_step(request, err)))
         return false;
@@ -178,7 +175,8 @@ static void choose_suitable(struct request *request, sqlite3 *db, struct output 
             !(report->rests_on_paths && request->withholds_paths && out->format->for_people) &&
             !(report->yields_to_problems && out->brief) && !report->argument &&
             (!report->reads_objects || is_extra || urgent || request->old) &&
-            (report->in_overview || urgent || !overview) && (report->is_quick || !request->is_quick) &&
+            (report->in_overview || urgent || !overview) &&
+            (report->is_quick || !request->is_quick) &&
             (report->takes_range || !request_has_range(request)) &&
             (!report->usual_rows || is_page) && takes_filters(request, report);
         if (request->under ? suits : i == 0 || (suits && report_is_present(db, report, err)))

@@ -40,6 +40,24 @@ test_entries_are_paged_and_sorted_over_all() {
     expect_json '[.entries.rows[] | .key, .value]' '["a", "done"]'
 }
 
+test_numbers_are_sorted_by_size() {
+    copy_digging
+    run 0 hprof-report --entries "$(static LONGS)" --sort value:desc --json db
+    expect_json '[.entries.rows[].position]' '[3, 1, 0, 4, 2, 5]'
+    run 0 hprof-report --entries "$(static SIZES)" --sort value:desc --top 1 --json db
+    expect_json '.entries.rows[0].value' '"7,992 items"'
+}
+
+test_match_reads_all_of_a_string_or_says_that_it_did_not() {
+    copy_digging
+    run 0 hprof-report --entries "$(static TEXTS)" --match FAR-END --json db
+    expect_json '[.entries.rows[].position]' '[2]'
+    run 0 hprof-report --entries "$(static TEXTS)" --match absent db
+    expect_no_match "$OUT" 'only what it shows'
+    run 0 hprof-report --instances 'Digging$Link' --match absent db
+    expect_match "$OUT" 'only what it shows'
+}
+
 test_object_shows_entries_in_place_of_insides() {
     copy_digging
     run 0 hprof-report --object "$(static SIZES)" db
@@ -48,6 +66,14 @@ test_object_shows_entries_in_place_of_insides() {
     run 0 hprof-report --object "$(static SIZES)" --json db
     expect_json 'row("object"; "name"; "size").value' '"1000"'
     refused 'try Digging.Link' hprof-report --object Link db
+}
+
+test_bytes_that_are_text_are_shown_as_text() {
+    copy_digging
+    run 0 hprof-report --object "$(static REQUEST)" --json db
+    expect_json '.object.rows[0] | [.text, .value]' '["GET /cart HTTP/1.1", "18 items"]'
+    run 0 hprof-report --object "$(hprof-report --entries "$(static SIZES)" --json db | jq -r '.entries.rows[1].id')" --json db
+    expect_json '.object.rows[0].text' '"56 items"'
 }
 
 test_what_cannot_be_decoded_says_so() {
@@ -125,6 +151,24 @@ test_a_search_leads_to_a_local_and_its_thread() {
     expect_no_match "$OUT" b-secret
     expect_json '[row("stack"; "kind"; "frame")][-1].method' '"Digging.main"'
     refused 'no thread has' hprof-report --stack mai db
+}
+
+test_many_referrers_point_to_their_groups() {
+    local green
+    copy_digging
+    green=$(hprof-report --entries "$(static PRINTED)" --match GREEN --json db | jq -r '.entries.rows[0].id')
+    run 0 hprof-report --referrers "$green" db
+    expect_match "$OUT" "^--paths $green groups"
+    run 0 hprof-report --paths "$green" --json db
+    expect_json '[.paths.rows[] | select(.steps[-1].field == "colour").references] | add' 750
+}
+
+test_a_search_takes_any_case_and_any_sign() {
+    copy_digging
+    run 0 hprof-report --search 'école пРИВ' --values --json db
+    expect_json '[.search.rows[].value]' '["ÉCOLE Привет"]'
+    run 0 hprof-report --search =b-secret --values --json db
+    expect_json '.search.rows' '[]'
 }
 
 test_a_loader_leads_to_its_classes_and_their_instances() {

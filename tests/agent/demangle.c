@@ -48,8 +48,7 @@ END_TEST
 
 TEST_EACH(gives_up_on_endless_nesting, 3) {
     char *symbol = NEW_ARRAY(char, 1000000), name[8];
-    memset(symbol, "ZIL"[_i], 1000000);
-    memcpy(symbol, "_ZZ1fI", 6);
+    memset(stpcpy(symbol, "_ZZ1fI"), "ZIL"[_i], 999000);
     demangle(symbol, name, sizeof name);
     ck_assert_int_eq(strncmp(name, symbol, 7), 0);
 }

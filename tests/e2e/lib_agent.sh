@@ -63,6 +63,19 @@ samples_of() {
            JOIN thread ON thread.serial = thread_serial WHERE name GLOB '$1'"
 }
 
+# native_samples CALLEE [CALLER]: those with both on the stack in that order. They are globs.
+native_samples() {
+    query "SELECT coalesce(sum(samples), 0) FROM (
+           SELECT DISTINCT activity_id, a.samples FROM sample_frame AS a JOIN sample_frame AS b USING (activity_id)
+           WHERE a.method GLOB '$1' AND b.method GLOB '${2:-$1}' AND b.depth >= a.depth)"
+}
+
+# The samples add up to the process's CPU time.
+expect_covered() {
+    expect_near "$(samples_in '*')" $(($(property process_cpu_ns) / $(property interval_ns))) 5
+    expect_equal "$(property sampled_cpu_ns)" $(($(samples_in '*') * $(property interval_ns)))
+}
+
 # leaf_percent METHOD: its share of all samples.
 leaf_percent() {
     query "SELECT 100 * sum(samples * (method IS '$1')) / sum(samples)

@@ -33,7 +33,7 @@ __attribute__((no_sanitize_address)) static uint64_t stack_word(struct step *ste
     const struct native_cursor *from = step->from;
     step->is_lost |= address % 8 || address < from->stack_low || address >= from->stack_high ||
                      from->stack_high - address < 8;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is within the stack
+    // NOLINTNEXTLINE(performance-no-int-to-ptr,*.NullDereference): it is within the stack
     return step->is_lost ? 0 : *(const volatile uint64_t *)(uintptr_t)address;
 }
 

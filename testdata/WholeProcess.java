@@ -1,12 +1,13 @@
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.Deflater;
 
 /**
  * Work that a sampler of Java's threads alone gets wrong. It prints the CPU milliseconds that the
  * process used meanwhile, and those of its own thread.
- * Usage: WholeProcess collect|deflate|short MILLISECONDS
+ * Usage: WholeProcess collect|deflate|short|rename MILLISECONDS
  */
 public class WholeProcess {
     static volatile long sink;
@@ -56,11 +57,26 @@ public class WholeProcess {
         }
     }
 
+    /** Leaves a thread at work that is "renamed" after a while, among many that are idle. */
+    static void rename(long ms) {
+        for (int i = 0; i <= 300; i++) {
+            boolean works = i == 300;
+            Thread thread = new Thread(() -> {
+                LockSupport.parkNanos(works ? ms * 1000000 : Long.MAX_VALUE);
+                if (works) Thread.currentThread().setName("renamed");
+                for (; works; LockSupport.parkNanos(20000000)) spin(5);
+            });
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         long ms = Long.parseLong(args[1]);
         long process = processMs(), own = Burn.deadline(0);
         if (args[0].equals("collect")) collect(ms);
         else if (args[0].equals("deflate")) deflate(ms);
+        else if (args[0].equals("rename")) rename(ms);
         else shortThreads(ms);
         System.out.println((processMs() - process) + " " + (Burn.deadline(0) - own) / 1000000);
     }

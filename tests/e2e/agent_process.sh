@@ -66,3 +66,11 @@ test_threads_shorter_than_a_tick() {
     expect_between "$(samples_in WholeProcess.brief)" 80 125
     expect_covered
 }
+
+# There are more threads than have their names read in one turn.
+test_thread_is_picked_once_it_is_renamed() {
+    start_remote "$(agent cpu=samples,threads=renamed,flush=0.5)"
+    tell WholeProcess rename 300
+    wait_until has_flushed WholeProcess.spin
+    end_remote
+}

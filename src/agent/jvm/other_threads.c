@@ -9,6 +9,7 @@
 /* Looking takes 1 part in this many of the time, but is done at least every so often, and before
  * the threads that have ended pile up. */
 enum { COST_RATIO = 500, LONGEST_PAUSE_MS = 8000, MOST_ENDED = 2000 };
+enum { MOST_IN_DOUBT = 16 };
 
 /* HotSpot's names for its threads, as the system keeps them: 15 letters. JDK 8 has none for those
  * that refine G1's cards. */
@@ -24,6 +25,8 @@ static struct {
     uint64_t due_ns;
     size_t most_threads;
     int64_t unseen_ns; /* the most that the process's clock has been ahead of all its threads' */
+    int in_doubt[MOST_IN_DOUBT]; /* new threads, which get a second look soon */
+    size_t in_doubt_count;
     int signal;
     bool can_list, signals_interrupt;
 } others;
@@ -33,7 +36,7 @@ const char *role_marker(enum role role) {
 }
 
 void other_threads_start(void) {
-    others.due_ns = 0;
+    others.due_ns = others.in_doubt_count = 0;
     others.signal = timers_signal();
     others.signals_interrupt = host_timers_interrupt();
     u32_vec ids = {0};
@@ -74,6 +77,8 @@ static void update(struct timed_thread *thread, const struct host_thread *look, 
     bool wants_timer = is_picked && takes_signal(thread, look);
     if (!wants_timer || thread->timer == NO_TIMER)
         timers_switch(thread, cpu_ns, wants_timer);
+    if (is_picked && !wants_timer && !thread->seen.cpu_ns && others.in_doubt_count < MOST_IN_DOUBT)
+        others.in_doubt[others.in_doubt_count++] = thread->os_id;
     thread->seen.cpu_ns = cpu_ns;
     thread->seen.sleeps = look->sleeps;
 }
@@ -150,6 +155,8 @@ static bool is_due(void) {
 }
 
 void other_threads_refresh(bool is_forced) {
+    while (others.in_doubt_count)
+        refresh_thread(others.in_doubt[--others.in_doubt_count]);
     if (!others.can_list || !(is_forced || is_due()))
         return;
     uint64_t before_ns = host_thread_cpu_ns(host_thread_id());

@@ -2,13 +2,15 @@
 
 #include <string.h>
 
-bool frame_kinds_read(struct frame_kinds *kinds, sqlite3 *db, struct error *err) {
+bool frame_kinds_read(struct frame_kinds *kinds, sqlite3 *db, bool with_native, struct error *err) {
     AUTO_STMT sqlite3_stmt *rows =
         sql_prepare(db,
-                    "SELECT trace_serial, replace(frame_kinds, 'x', ''), count FROM activity"
+                    "SELECT iif(?1, native_trace_serial, trace_serial),"
+                    " iif(?1, frame_kinds, replace(frame_kinds, 'x', '')), count FROM activity"
                     " WHERE frame_kinds NOT NULL AND count > 0",
                     err);
-    while (rows && !error_is_set(err) && sql_next(rows, err)) {
+    for (bool more = SQL_FIND(rows, err, sql_int(with_native)); more && !error_is_set(err);
+         more = sql_next(rows, err)) {
         const char *letters = sql_column_text(rows, 1);
         uint64_t trace = sql_column_u64(rows, 0);
         struct kinds_of_stack stack = {kinds->letters.count, letters ? strlen(letters) : 0,

@@ -25,8 +25,9 @@ struct kind_counts {
     int64_t of[FRAME_KINDS];
 };
 
-/* For the traces of the table `sample`, as the request's scope has it. */
-bool frame_kinds_read(struct frame_kinds *kinds, sqlite3 *db, struct error *err);
+/* For the traces of the table `sample`, as the request's scope has it; or else for those with
+ * native frames. */
+bool frame_kinds_read(struct frame_kinds *kinds, sqlite3 *db, bool with_native, struct error *err);
 void frame_kinds_free(struct frame_kinds *kinds);
 /* Adds the samples of a trace to the kinds of its frame at `depth`. */
 void frame_kinds_add(const struct frame_kinds *kinds, uint64_t trace, size_t depth,

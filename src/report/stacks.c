@@ -10,34 +10,43 @@
 #define FROM_TIMING(column)                                                                        \
     "SELECT trace_serial, " column " AS weight, NULL AS class_name FROM timing"
 #define FROM_SITES(column) "SELECT *, " column " AS weight FROM site"
+#define ACTIVITIES(which) .activities = "SELECT *, 1 AS weight FROM activity WHERE " which
 #define NO_SITES "this file holds no allocation sites"
 
 // clang-format off
 const struct profile_kind profile_kinds[PROFILE_KINDS] = {
     [PROFILE_WALL] = {"wall", "Wall time", COL_COUNT, "samples",
         "SELECT trace_serial, samples AS weight, NULL AS class_name FROM sample WHERE" IS_WALL,
-        "this file holds no wall-clock samples; our agent records them with cpu=wall"},
+        "this file holds no wall-clock samples; our agent records them with cpu=wall",
+        ACTIVITIES("kind = 'sample'")},
     [PROFILE_CPU] = {"cpu", "CPU", COL_COUNT, "samples",
         "SELECT trace_serial, samples AS weight, NULL AS class_name FROM sample WHERE NOT" IS_WALL
         "UNION ALL SELECT trace_serial, sum(samples), NULL FROM sample_state"
         "  WHERE state = 'running' AND" IS_WALL "GROUP BY trace_serial",
-        "this file holds no CPU samples with stacks"},
+        "this file holds no CPU samples with stacks",
+        ACTIVITIES("iif(" IS_WALL ", state IS 'running', kind = 'sample')")},
     [PROFILE_TIMES] = {"times", "Method times", COL_DURATION, "nanoseconds", FROM_TIMING("self_ns"),
         "this file holds no method times for whole stacks; our agent records them with cpu=times"},
     [PROFILE_CALLS] = {"calls", "Calls", COL_COUNT, "calls", FROM_TIMING("calls"),
         "this file holds no call counts; our agent records them with cpu=times"},
     [PROFILE_ALLOCATED] = {"allocated", "Allocated bytes", COL_BYTES, "bytes",
-        FROM_SITES("allocated_bytes"), NO_SITES, "allocated_objects"},
+        FROM_SITES("allocated_bytes"), NO_SITES, "allocated_objects", ACTIVITIES("kind = 'allocation'")},
     [PROFILE_ALLOCATED_OBJECTS] = {"allocated-objects", "Allocated objects", COL_COUNT, "objects",
         FROM_SITES("allocated_objects"), NO_SITES},
     [PROFILE_LIVE] = {"live", "Live bytes", COL_BYTES, "bytes",
-        FROM_SITES("live_bytes"), NO_SITES " with live objects", "live_objects"},
+        FROM_SITES("live_bytes"), NO_SITES " with live objects", "live_objects", ACTIVITIES("kind = 'live'")},
     [PROFILE_LIVE_OBJECTS] = {"live-objects", "Live objects", COL_COUNT, "objects",
         FROM_SITES("live_objects"), NO_SITES " with live objects"},
     [PROFILE_MONITORS] = {"monitors", "Waits for monitors", COL_DURATION, "nanoseconds",
         "SELECT trace_serial, waited_ns AS weight, class_name FROM monitor",
-        "this file holds no waits for monitors; our agent records them with monitor=y"},
+        "this file holds no waits for monitors; our agent records them with monitor=y",
+        ACTIVITIES("kind = 'wait'")},
 };
+
+const struct profile_kind native_kind = {"cpu", "CPU", COL_COUNT, "samples",
+    "SELECT native_trace_serial AS trace_serial, sum(count) AS weight, NULL AS class_name FROM activity"
+    " WHERE kind = 'sample' GROUP BY 1",
+    .activities = "SELECT id, native_trace_serial AS trace_serial, 1 AS weight, class_name FROM activity WHERE kind = 'sample'"};
 // clang-format on
 
 const char *const weight_names[WEIGHTS] = {"samples",   "time",  "live",

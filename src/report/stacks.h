@@ -1,6 +1,7 @@
 /* A profile as weighted stacks, for flame graphs and exports. */
 #pragma once
 
+#include "base/map.h"
 #include "report/report.h"
 #include "store/sql.h"
 
@@ -17,6 +18,8 @@ struct profile_kind {
     const char *sql;       /* trace_serial, weight, class_name */
     const char *absent;    /* what to say if the file has none */
     const char *values;    /* more columns of `sql` for each stack to carry, or NULL */
+    const char
+        *activities; /* as `sql`, with an `id`: those that it sums; NULL if it has no times */
 };
 
 enum { MAX_STACK_VALUES = 4 };
@@ -35,8 +38,12 @@ enum {
 };
 extern const struct profile_kind profile_kinds[PROFILE_KINDS];
 
+/* CPU samples with their native frames, whatever the request's scope. */
+extern const struct profile_kind native_kind;
+
 static inline bool profile_is_of_samples(const struct profile_kind *kind) {
-    return kind == &profile_kinds[PROFILE_CPU] || kind == &profile_kinds[PROFILE_WALL];
+    return kind == &native_kind || kind == &profile_kinds[PROFILE_CPU] ||
+           kind == &profile_kinds[PROFILE_WALL];
 }
 
 /* The kinds by the names that --weight has for them, in the order that they are preferred. */
@@ -77,6 +84,11 @@ struct weighted_stack {
     size_t depth;                            /* may be 0 */
     int64_t values[MAX_STACK_VALUES];        /* those that the kind asks for */
 };
+
+/* Tells the stacks of one kind apart. */
+static inline uint64_t stack_key(const struct weighted_stack *stack) {
+    return hash_add_text(stack->trace, stack->class_name ? stack->class_name : "");
+}
 
 /* False stops the walk. */
 typedef bool stack_visitor(void *context, const struct weighted_stack *stack, struct error *err);

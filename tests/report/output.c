@@ -58,9 +58,10 @@ TEST(json_has_a_version_a_source_and_a_key_for_each_report) {
 
 TEST(ndjson_and_csv_are_the_rows_alone) {
     AUTO_DB sqlite3 *db = import_named("Cart");
-    ck_assert_str_eq(RENDER(db, "methods", "csv"), "self,self_percent,total,total_percent,method\n"
-                                                   "1234,100.0,1234,100.0,Cart.Cart\n"
-                                                   "0,0.0,1234,100.0,App.main\n");
+    ck_assert_str_eq(RENDER(db, "methods", "csv"),
+                     "self,self_percent,total,total_percent,method,self_kinds\n"
+                     "1234,100.0,1234,100.0,Cart.Cart,\n"
+                     "0,0.0,1234,100.0,App.main,\n");
     char *lines = RENDER(db, "methods", "ndjson");
     json_auto_t *document = RENDER_JSON(db, "methods");
     const json_t *rows = json_object_get(json_object_get(document, "methods"), "rows");

@@ -1,6 +1,7 @@
 /* What a page shows above a report's rows. A figure is a JSON object with a `kind`:
  *     verdict, tiles, bar   `rows` of text, which the HTML writer lays out
  *     flame, treemap        a tree: see tree.h
+ *     heat                  weights over time: see heat.h
  *     chart                 `times` in milliseconds, and `series` of `values`
  *     cut                   how many `first` rows were kept, and the `ranges` of those dropped: see
  * leaders.h Each maker appends to `figures` those that the file has data for. */
@@ -19,12 +20,15 @@ struct figure_source {
 
 /* verdict.c */
 figure_maker summary_figures, growth_figures;
-/* flames.c. With `old`, they show the difference. */
+/* flames.c. With `old`, they show the difference. Without, a flame may have its `heat`, and
+ * as `native` the same flame with native frames. */
 figure_maker sample_figures, time_figures, site_figures, monitor_figures, dominator_figures;
 /* These flames can be opened further. They also have `opens`, the PATH of --call-tree for each node
  * or null; `trail`, {"name", "open"} from the top down to their root; the `weight`, `inverted`,
- * `byThread` and `focus` that those go with; and the `weights` that the file has. */
+ * `byThread` and `focus` that those go with; the `weights` that the file has; and `hasNative`. */
 figure_maker call_tree_figures, caller_figures, callee_figures;
+/* heat.c. Each also has the `weight` of --call-tree that it goes with. */
+figure_maker timeline_figures;
 /* charts.c */
 figure_maker system_figures;
 

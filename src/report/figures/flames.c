@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "report/figures/figures.h"
+#include "report/figures/heat.h"
 #include "report/figures/stack_tree.h"
 #include "report/listing.h"
 
@@ -30,22 +31,68 @@ static json_t *about_flame(const struct figure_source *source, const struct prof
                      source->old ? profile_whole(source->old, kind, filters, err) : 0);
 }
 
-/* Threads get other names in another run, so a comparison leaves them out. */
-static bool add_flame(const struct figure_source *source, int which, json_t *figures,
-                      struct error *err) {
-    const struct profile_kind *kind = &profile_kinds[which];
+/* Where each stack ends among the nodes that are drawn, as heat.h has it. */
+static bool place_stacks(const struct stack_tree *stacks, const u32_vec *drawn, struct map *places,
+                         struct error *err) {
+    CLEANUP(map_free) struct map by_node = {0};
+    for (size_t i = 0; i < drawn->count; i++)
+        map_put(&by_node, drawn->items[i], i, err);
+    for (size_t i = 0; i < stacks->runs.count && !error_is_set(err); i++) {
+        const struct step_run *run = &stacks->runs.items[i];
+        uint32_t node = run->node;
+        while (node != TREE_ROOT && map_get(&by_node, node) == MAP_MISSING)
+            node = stacks->tree.nodes.items[node].parent;
+        map_put(places, run->key,
+                2 * (size_t)map_get(&by_node, node) + !(run->ends_there && node == run->node), err);
+    }
+    return !error_is_set(err);
+}
+
+/* Threads get other names in another run, so a comparison leaves them out. Live bytes get
+ * no heat map, since the allocated ones beside them have one. */
+static bool add_flame_of(const struct figure_source *source, const struct profile_kind *kind,
+                         json_t *figures, struct error *err) {
     const struct request *request = source->request;
     if (!profile_is_present(source->db, kind, err))
         return !error_is_set(err);
     AUTO_STACK_TREE struct stack_tree stacks = {{.is_by_thread = !source->old}};
-    return stack_tree_read(&stacks, source->workspace, request->old, kind, request->filters, err) &&
-           stack_tree_grow(&stacks, err) &&
-           add_figure(&stacks.tree, NULL, about_flame(source, kind, err), figures, err);
+    CLEANUP(map_free) struct map places = {0};
+    json_auto_t *figure = about_flame(source, kind, err);
+    u32_vec drawn = {0};
+    if (stack_tree_read(&stacks, source->workspace, request->old, kind, request->filters, err) &&
+        stack_tree_grow(&stacks, err) &&
+        add_figure(&stacks.tree, &drawn, json_incref(figure), figures, err) && drawn.count &&
+        !source->old && kind != &profile_kinds[PROFILE_LIVE] &&
+        place_stacks(&stacks, &drawn, &places, err))
+        json_object_set_new(figure, "heat", heat_of(source, kind, &places, err));
+    VEC_FREE(drawn);
+    return !error_is_set(err);
+}
+
+static bool add_flame(const struct figure_source *source, int which, json_t *figures,
+                      struct error *err) {
+    return add_flame_of(source, &profile_kinds[which], figures, err);
+}
+
+static bool has_native_frames(sqlite3 *db, struct error *err) {
+    int64_t has_some = 0;
+    return sql_read_int(db, "SELECT 1 FROM main.activity WHERE native_trace_serial != trace_serial",
+                        &has_some, err) &&
+           has_some;
+}
+
+static bool add_native_flame(const struct figure_source *source, json_t *plain, struct error *err) {
+    json_auto_t *found = json_array();
+    if (plain && !source->old && !source->request->scope.shows_native &&
+        has_native_frames(source->db, err) && add_flame_of(source, &native_kind, found, err))
+        json_object_set(plain, "native", json_array_get(found, 0));
+    return !error_is_set(err);
 }
 
 /* Wall time comes second, next to the table that has the same samples. */
 bool sample_figures(const struct figure_source *source, json_t *figures, struct error *err) {
     return add_flame(source, PROFILE_CPU, figures, err) &&
+           add_native_flame(source, json_array_get(figures, 0), err) &&
            add_flame(source, PROFILE_WALL, figures, err);
 }
 
@@ -110,7 +157,9 @@ static bool add_open_flame(const struct figure_source *source, struct stack_tree
                                {"inverted", json_boolean(choice.is_inverted)},
                                {"byThread", json_boolean(choice.is_by_thread)},
                                {"focus", choice.focus ? report_text(choice.focus, err) : NULL},
-                               {"trail", trail_of(stacks)}));
+                               {"trail", trail_of(stacks)},
+                               {"hasNative", json_boolean(profile_is_of_samples(kind) &&
+                                                          has_native_frames(source->db, err))}));
     u32_vec drawn = {0};
     if (stack_tree_grow(stacks, err) &&
         add_figure(&stacks->tree, &drawn, json_incref(figure), figures, err))

@@ -122,7 +122,8 @@ static bool add_stack(void *context, const struct weighted_stack *stack, struct 
     struct step_run run = {.side = stacks->side,
                            .weight = stack->weight,
                            .objects = stack->values[0],
-                           .trace = stack->trace};
+                           .trace = stack->trace,
+                           .key = stack_key(stack)};
     if (!spell(stacks, stack, err) || !find_start(stacks, stack, &run, err))
         return !error_is_set(err);
     const uint32_t *steps = stacks->stack.items + run.start;
@@ -167,7 +168,7 @@ bool stack_tree_read(struct stack_tree *stacks, struct workspace *workspace, str
     stacks->tree.compares = old != NULL;
     if (!start(stacks, workspace, err) ||
         (!old && profile_is_of_samples(kind) &&
-         !frame_kinds_read(&stacks->kinds, workspace->db, err)) ||
+         !frame_kinds_read(&stacks->kinds, workspace->db, kind == &native_kind, err)) ||
         !stacks_each_cached(&workspace->stacks, workspace->db, kind, filters, add_stack, stacks,
                             err))
         return false;
@@ -307,6 +308,10 @@ bool stack_tree_grow(struct stack_tree *stacks, struct error *err) {
         uint32_t node = pop(&frontier);
         struct branch parent = frontier.branches.items[node], child = {0};
         stacks->tree.nodes.items[node].frame_kinds = kinds_of_branch(stacks, &parent);
+        for (size_t i = parent.first; i < parent.end; i++) {
+            stacks->runs.items[i].node = node;
+            stacks->runs.items[i].ends_there = stacks->runs.items[i].count == parent.depth;
+        }
         while (!error_is_set(err) && next_child(stacks, &parent, &child) &&
                VEC_PUSH(stacks->tree.nodes, err, (struct tree_node){node}))
             fill(stacks, &frontier, &child, err);

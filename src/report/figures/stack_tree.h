@@ -26,7 +26,9 @@ struct step_run {
     int32_t frame; /* the depth in its trace of the first step, which may be no frame */
     enum side side;
     int64_t weight, objects;
-    uint64_t trace;
+    uint64_t trace, key; /* see stack_key */
+    uint32_t node;       /* once the tree has grown: the last on its way that was opened */
+    bool ends_there;
 };
 
 /* It starts zeroed but for the first group of members. */

@@ -111,7 +111,7 @@ static void list_methods(struct listing *listing) {
                                              listing->request->filters[FILTER_THREAD]};
     int64_t all = 0;
     sql_read_int(objects->db, "SELECT" ALL_SAMPLES, &all, err);
-    frame_kinds_read(&sums.kinds, objects->db, err);
+    frame_kinds_read(&sums.kinds, objects->db, false, err);
     stacks_each_cached(&listing->workspace->stacks, objects->db,
                        weight_kind(objects->db, WEIGHT_SAMPLES, err), filters, count_stack, &sums,
                        err);

@@ -315,6 +315,7 @@ const struct report timeline_report = {
     .takes_native = true,
     .usual_rows = USUAL_ROWS,
     .check = check_step,
+    .figures = timeline_figures,
     .note_sql = timeline_notes,
     .present_sql = "SELECT EXISTS (SELECT 1 FROM recording) AND (NOT EXISTS (SELECT 1 FROM timing)"
                    " OR EXISTS (SELECT 1 FROM activity WHERE kind != 'pause'))",

@@ -81,7 +81,7 @@ test_nothing_is_written() {
 
 test_mistakes_are_explained() {
     copy_shop_database shop.db
-    refused 'no such table: nope; the tables are class, .* instances, .* object, .*; hprof-query --schema' \
+    refused 'no such table: nope; the tables are activity, class, .* instances, .* object, .*; hprof-query --schema' \
         hprof-query shop.db 'SELECT * FROM nope'
     refused 'in quotes: "ShopHeap.Customer"' hprof-query shop.db 'SELECT * FROM customer'
     refused 'no class is named Shop$' hprof-query shop.db "SELECT * FROM statics('Shop')"

@@ -10,11 +10,22 @@ union spelled {
     char room[sizeof(struct activity) + EXTENSION_MAX_TEXT];
 };
 
+/* Moments can shrink, so they borrow what the others do not use yet, up to as much again as their
+ * share. That bounds their memory too. */
+static uint64_t room_for_moments(const struct profile *profile) {
+    uint64_t own = profile_share_bytes(profile, SHARE_MOMENTS), used = 0;
+    for (enum share share = 0; share < SHARE_LIMIT; share++)
+        used += profile->used[share];
+    uint64_t left =
+        profile->settings.limit_bytes - min_u64(used + own, profile->settings.limit_bytes);
+    return own + min_u64(own, left / 2);
+}
+
 static void add_moment(struct profile *profile, uint32_t activity, uint64_t time_ms, int64_t count,
                        int64_t amount) {
     if (activity != MAP_MISSING)
         moments_add(&profile->moments, time_ms, (struct moment){0, activity, count, amount},
-                    profile_share_bytes(profile, SHARE_MOMENTS), &profile->error);
+                    room_for_moments(profile), &profile->error);
 }
 
 /* There are no more of these than rows of tallies, so they need no limit. */

@@ -173,9 +173,10 @@ static void add_activity_row(struct extension_lines *lines, const struct profile
                                                         : profile_class_name(profile, detail));
 }
 
-/* The step comes first, so that no reader of a file that is cut takes rows for finer than they are.
+/* True if they are all written. The step comes first, so that no reader of a file that is cut takes
+ * rows for finer than they are.
  */
-static void write_moments(struct encoder *encoder, struct extension_lines *lines) {
+static bool write_moments(struct encoder *encoder, struct extension_lines *lines) {
     struct profile *profile = encoder->profile;
     if (encoder->written_step_ms != moments_step_ms(&profile->moments)) {
         encoder->written_step_ms = moments_step_ms(&profile->moments);
@@ -188,7 +189,7 @@ static void write_moments(struct encoder *encoder, struct extension_lines *lines
     }
     while (encoder->written_activities < profile->activities.keys.count)
         add_activity_row(lines, profile, (uint32_t)encoder->written_activities++);
-    moments_write(&profile->moments, lines);
+    return moments_write(&profile->moments, lines);
 }
 
 static void write_readings(struct encoder *encoder, struct extension_lines *lines) {
@@ -231,11 +232,11 @@ static void write_thread_objects(const struct profile *profile, struct extension
 
 bool encoder_step(struct encoder *encoder, enum encoding encoding) {
     CLEANUP(extension_lines_free) struct extension_lines lines = {0};
-    bool is_last = write_items(encoder, &lines);
+    bool is_last = write_items(encoder, &lines) &&
+                   (encoding == ENCODE_NAMES || write_moments(encoder, &lines));
     CLEANUP(writer_free) struct writer tables = {.id_size = encoder->out.id_size};
     if (is_last && encoding != ENCODE_NAMES) {
         write_readings(encoder, &lines);
-        write_moments(encoder, &lines);
         /* The tables go last, where people who read a text file look for them. */
         struct writer items = encoder->out;
         encoder->out = tables;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/map.h"
 
@@ -9,6 +10,8 @@ enum {
     ROW_BYTES = 12,
     LEAST_MOMENT_BYTES = 4, /* more than some take, which bounds their memory too */
     LONGEST_MOMENT = 64,
+    DIGIT_VALUES = 1 << 9,
+    MOMENTS_A_WRITE = 1 << 16,
 };
 
 uint64_t moments_step_ms(const struct moments *moments) {
@@ -38,15 +41,45 @@ static uint64_t key_of(const struct moment *moment) {
     return (uint64_t)moment->step << 32 | moment->activity;
 }
 
-static int by_key(const void *a, const void *b) {
-    return compare_u64(key_of(a), key_of(b));
+static void sort_by_digit(const struct moment *from, struct moment *to, size_t count,
+                          unsigned shift) {
+    size_t starts[DIGIT_VALUES + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[1 + (key_of(&from[i]) >> shift) % DIGIT_VALUES]++;
+    for (size_t digit = 0; digit < DIGIT_VALUES; digit++)
+        starts[digit + 1] += starts[digit];
+    for (size_t i = 0; i < count; i++)
+        to[starts[(key_of(&from[i]) >> shift) % DIGIT_VALUES]++] = from[i];
+}
+
+/* A radix sort, since the program's threads may be waiting: qsort takes five times as long. Without
+ * memory for it they stay as they are, which only costs room. */
+static void sort(struct moment *all, size_t count) {
+    uint64_t varying = 0;
+    bool is_sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= key_of(&all[i]) ^ key_of(&all[0]);
+        is_sorted &= key_of(&all[i - 1]) <= key_of(&all[i]);
+    }
+    AUTO_BIG struct moment *spare =
+        is_sorted ? NULL : big_new(count, sizeof *all, &(struct error){0});
+    struct moment *from = all;
+    while (spare && varying) {
+        unsigned shift = (unsigned)__builtin_ctzll(varying);
+        struct moment *to = from == all ? spare : all;
+        sort_by_digit(from, to, count, shift);
+        varying &= ~((uint64_t)(DIGIT_VALUES - 1) << shift);
+        from = to;
+    }
+    if (from != all)
+        memcpy(all, from, count * sizeof *all);
 }
 
 /* Sorts those from `first` to `end`, and moves them down to `to` with one for each key that has
  * not come to nothing. Returns their new end. */
 static size_t merge(struct moment *all, size_t first, size_t end, size_t to) {
     if (first < end)
-        qsort(all + first, end - first, sizeof *all, by_key);
+        sort(all + first, end - first);
     while (first < end) {
         struct moment sum = all[first++];
         for (; first < end && key_of(&all[first]) == key_of(&sum); first++) {
@@ -88,7 +121,7 @@ static void lengthen_steps(struct moments *moments) {
 static void make_room(struct moments *moments, uint64_t most_bytes) {
     while (compact(moments) > 0 && moments->bytes > most_bytes / 4 * 3)
         lengthen_steps(moments);
-    moments->next_check = moments->bytes + most_bytes / 4;
+    moments->next_check = moments->bytes + most_bytes / 8;
 }
 
 void moments_add(struct moments *moments, uint64_t time_ms, struct moment moment,
@@ -123,16 +156,26 @@ static size_t spell(char *text, const struct moment *moment, uint32_t activity_b
     return (size_t)length;
 }
 
-void moments_write(struct moments *moments, struct extension_lines *lines) {
-    struct moment *all = moments->all.items;
-    size_t end = merge(all, moments->written, moments->all.count, moments->written);
-    for (size_t i = moments->written; i < end;) {
-        char list[EXTENSION_MAX_TEXT + LONGEST_MOMENT];
-        uint32_t step = all[i].step;
-        for (size_t length = 0;
-             i < end && all[i].step == step && length < EXTENSION_MAX_TEXT - LONGEST_MOMENT; i++)
-            length += spell(list + length, &all[i], length ? all[i - 1].activity : 0);
-        extension_row(lines, "at", "ls", step * moments_step_ms(moments), list + 1);
-    }
-    moments->written = moments->all.count = end;
+/* Writes a row of those from `first` on, and returns the next. */
+static size_t write_row(const struct moments *moments, size_t first, size_t end,
+                        struct extension_lines *lines) {
+    const struct moment *all = moments->all.items;
+    char list[EXTENSION_MAX_TEXT + LONGEST_MOMENT];
+    size_t length = spell(list, &all[first], 0), next = first + 1;
+    for (; next < end && all[next].step == all[first].step &&
+           all[next].activity > all[next - 1].activity &&
+           length < EXTENSION_MAX_TEXT - LONGEST_MOMENT;
+         next++)
+        length += spell(list + length, &all[next], all[next - 1].activity);
+    extension_row(lines, "at", "ls", all[first].step * moments_step_ms(moments), list + 1);
+    return next;
+}
+
+bool moments_write(struct moments *moments, struct extension_lines *lines) {
+    size_t end = moments->all.count =
+        merge(moments->all.items, moments->written, moments->all.count, moments->written);
+    for (size_t enough = moments->written + MOMENTS_A_WRITE;
+         moments->written < min_u64(end, enough);)
+        moments->written = write_row(moments, moments->written, end, lines);
+    return moments->written == end;
 }

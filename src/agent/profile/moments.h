@@ -25,5 +25,6 @@ struct moments {
 uint64_t moments_step_ms(const struct moments *moments);
 void moments_add(struct moments *moments, uint64_t time_ms, struct moment moment,
                  uint64_t most_bytes, struct error *err);
-/* Adds rows of the kind "at" for those that are not yet written. */
-void moments_write(struct moments *moments, struct extension_lines *lines);
+/* Adds rows of the kind "at" for those that are not yet written. False if it left some for the next
+ * call. */
+bool moments_write(struct moments *moments, struct extension_lines *lines);

@@ -8,10 +8,9 @@
 enum { WITH_RANGE = 1, WITH_NATIVE = 2 };
 
 // clang-format off
-#define SUMS(kind, count, amount) \
-    " max(sum(iif(kind = '" kind "', count, 0)), 0) AS " count ", max(sum(iif(kind = '" kind "', amount, 0)), 0) AS " amount " "
+#define SUMS(kind, objects, bytes) \
+    " max(sum(iif(kind = '" kind "', amount, 0)), 0) AS " bytes ", max(sum(iif(kind = '" kind "', count, 0)), 0) AS " objects " "
 #define SITE_SUMS SUMS("live", "live_objects", "live_bytes") "," SUMS("allocation", "allocated_objects", "allocated_bytes")
-#define SITE_COUNTS " a.live_bytes, a.live_objects, a.allocated_bytes, a.allocated_objects "
 #define OF_RECORDING(value) " (SELECT " value " FROM $recording) "
 #define ENDING_IN(marker) \
     " iif(value, (SELECT coalesce(sum(samples), 0) FROM $sample AS s WHERE (SELECT method FROM @stack" \
@@ -24,31 +23,34 @@ static const struct scoped_table {
     const char *name;
     unsigned scopes;
     const char *sql;
+    bool has_index; /* by trace_serial */
 } tables[] = {
     {"recording", WITH_RANGE, "SELECT started_ms, step_ms, ?1 AS from_ms, ?2 AS until_ms FROM @recording"},
     {"moment", WITH_RANGE, "SELECT * FROM @moment WHERE time_ms >= ?1 AND time_ms < ?2"},
+    /* A column without a type could not use its index. */
     {"activity", WITH_RANGE | WITH_NATIVE,
-     "SELECT id, kind, iif(?3 AND kind = 'sample', native_trace_serial, trace_serial) AS trace_serial,"
+     "SELECT id, kind, CAST(iif(?3 AND kind = 'sample', native_trace_serial, trace_serial) AS INTEGER) AS trace_serial,"
      "  class_name, state, is_event_thread, native_trace_serial,"
      "  iif(?3, replace(frame_kinds, 'x', 'n'), frame_kinds) AS frame_kinds, m.count, m.amount "
      "FROM (SELECT id, count, amount FROM @activity WHERE ?4 IS NULL UNION ALL"
      "      SELECT activity_id, sum(count), sum(amount) FROM @moment WHERE time_ms >= ?1 AND time_ms < ?2"
      "      GROUP BY activity_id) AS m JOIN @activity USING (id) "
-     "WHERE kind != 'sample' OR trace_serial IN (SELECT trace_serial FROM @sample)"},
+     "WHERE kind != 'sample' OR trace_serial IN (SELECT trace_serial FROM @sample)", true},
     /* The second part is the samples whose details were lost to damage. */
     {"sample", WITH_RANGE | WITH_NATIVE,
      "SELECT trace_serial, sum(count) AS samples FROM (SELECT trace_serial, count FROM $activity WHERE kind = 'sample'"
      "  UNION ALL SELECT trace_serial, max(0, samples - coalesce((SELECT sum(count) FROM @activity AS a"
      "    WHERE a.trace_serial = s.trace_serial AND kind = 'sample'), 0)) FROM @sample AS s WHERE ?4 IS NULL) "
-     "GROUP BY trace_serial HAVING samples > 0"},
+     "GROUP BY trace_serial HAVING samples > 0", true},
     {"sample_state", WITH_RANGE,
      "SELECT trace_serial, is_event_thread, state, sum(count) AS samples FROM $activity"
      " JOIN @sample_state USING (trace_serial, is_event_thread, state) GROUP BY 1, 2, 3"},
     {"site", WITH_RANGE,
-     "SELECT class_id, class_name, trace_serial," SITE_COUNTS "FROM (SELECT trace_serial, class_name," SITE_SUMS
-     "  FROM $activity WHERE kind IN ('allocation', 'live') GROUP BY 1, 2) AS a JOIN @site USING (trace_serial, class_name)"},
+     "SELECT class_id, class_name, trace_serial," SITE_SUMS
+     "FROM @site CROSS JOIN $activity USING (trace_serial, class_name) WHERE kind IN ('allocation', 'live')"
+     " GROUP BY site.rowid"},
     {"site_total", WITH_RANGE,
-     "SELECT" SITE_COUNTS "FROM @site_total, (SELECT" SITE_SUMS "FROM $activity) AS a WHERE a.allocated_bytes NOT NULL"},
+     "SELECT a.* FROM @site_total, (SELECT" SITE_SUMS "FROM $activity) AS a WHERE a.allocated_bytes NOT NULL"},
     {"monitor", WITH_RANGE,
      "SELECT trace_serial, class_name, sum(count) AS waits, sum(amount) AS waited_ns FROM $activity"
      " JOIN @monitor USING (trace_serial, class_name) WHERE kind = 'wait' GROUP BY 1, 2"},
@@ -63,7 +65,7 @@ static const struct scoped_table {
      "  WHEN 'dropped_samples' THEN" ENDING_IN("<dropped>*") "WHEN 'cut_stacks' THEN" ENDING_IN("<limit>*")
      "  WHEN 'allocation_samples' THEN coalesce(CAST(round(1.0 * value * (SELECT allocated_bytes FROM $site_total)"
      "    / (SELECT allocated_bytes FROM @site_total)) AS INTEGER), 0) ELSE value END AS value "
-     "FROM @property WHERE name NOT IN ('process_cpu_ns', 'sampled_cpu_ns', 'range') UNION ALL SELECT 'range', ?4"},
+     "FROM @property WHERE name NOT IN ('process_cpu_ns', 'sampled_cpu_ns', 'failed_native_walks', 'range') UNION ALL SELECT 'range', ?4"},
 };
 // clang-format on
 
@@ -189,6 +191,13 @@ static bool has_native_frames(const struct narrower *narrower) {
     return false;
 }
 
+static bool make_index(const struct narrower *narrower, const char *name) {
+    AUTO_FREE char *sql = allocate_text(
+        narrower->err, "CREATE INDEX temp._$%s_by_trace ON $%s (trace_serial)", name, name);
+    AUTO_STMT sqlite3_stmt *create = sql ? prepare(narrower, "", sql) : NULL;
+    return SQL_RUN(create, narrower->err, SQL_NULL);
+}
+
 static bool make_table(const struct narrower *narrower, const struct scoped_table *table,
                        unsigned scopes) {
     char head[80], words[100];
@@ -201,7 +210,8 @@ static bool make_table(const struct narrower *narrower, const struct scoped_tabl
     return error_forward(narrower->err, &narrower->scoped->undo.error) &&
            SQL_RUN(create, narrower->err, sql_int((uint64_t)narrower->from_ms),
                    sql_int((uint64_t)narrower->until_ms), sql_int((scopes & WITH_NATIVE) != 0),
-                   sql_text(scopes & WITH_RANGE ? words : NULL));
+                   sql_text(scopes & WITH_RANGE ? words : NULL)) &&
+           (!table->has_index || make_index(narrower, table->name));
 }
 
 /* Gives the scopes that took effect. */
@@ -213,11 +223,6 @@ static unsigned narrow(struct narrower *narrower, struct scope scope) {
     for (size_t i = 0; i < COUNT_OF(tables) && !error_is_set(narrower->err); i++)
         if (tables[i].scopes & scopes)
             make_table(narrower, &tables[i], scopes);
-    if (scopes && !narrower->prefix[0] && !error_is_set(narrower->err))
-        sql_exec(narrower->db,
-                 "CREATE INDEX temp._activity_by_trace ON activity (trace_serial);"
-                 "CREATE INDEX temp._sample_by_trace ON sample (trace_serial)",
-                 narrower->err);
     return scopes;
 }
 

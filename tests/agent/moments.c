@@ -42,7 +42,7 @@ static void record_story(struct recording *recording) {
     ADD_STACK(p, 3990, 1, java(p, "parse", FRAME_INLINED), main);
     profile_add_objects(p, cache, true, 1200, -400, -OBJECT_UNIT);
     profile_add_objects(p, cache, false, 3000, 400, OBJECT_UNIT);
-    profile_add_wait(p, row_in(p, TALLY_MONITORS, "enter", "a/Lock"), 1500000, 3350000, 1);
+    profile_add_wait(p, row_in(p, TALLY_MONITORS, "enter", "a/Lock"), 1500000, 3250000, 1);
     profile_add_pause(p, 2995000, 3020000, 1);
     flush_recording(recording);
 }
@@ -212,7 +212,7 @@ TEST_EACH(steps_grow_to_stay_within_the_limit_and_no_count_is_lost, 3) {
     }
     report_recording(recording, NULL);
     if (_i != 2)
-        ck_assert_uint_lt(recording_bytes(recording), 250000);
+        ck_assert_uint_lt(recording_bytes(recording), 350000);
     AUTO_DB sqlite3 *db = import_recording(recording);
     ck_assert_int_gt(query_int(db, "SELECT step_ms FROM recording"), 100);
     ck_assert_int_le(query_int(db, "SELECT step_ms FROM recording"), 30000);

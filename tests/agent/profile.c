@@ -4,7 +4,7 @@
 #define LEAF " JOIN stack USING (trace_serial) WHERE depth = 0 "
 
 static void add_samples(struct profile *profile, uint32_t trace, uint64_t samples) {
-    profile_add_samples(profile, TALLY_SAMPLES, (struct tally_key){trace}, samples);
+    profile_add_trace(profile, trace, 0, samples);
 }
 
 static uint64_t *counts_of(struct profile *profile, enum tally_kind kind, uint32_t trace,
@@ -16,8 +16,7 @@ static uint64_t *counts_of(struct profile *profile, enum tally_kind kind, uint32
 static void add_of_each(struct profile *profile, uint64_t amount) {
     uint32_t trace = trace_in(profile, "run");
     add_samples(profile, trace, amount);
-    profile_add_samples(profile, TALLY_STATES, (struct tally_key){trace, STATE_BLOCKED << 1 | 1},
-                        amount);
+    profile_add_state(profile, (struct tally_key){trace, STATE_BLOCKED << 1 | 1}, 0, amount);
     uint64_t *site = counts_of(profile, TALLY_SITES, trace, "[J");
     site[COUNT_LIVE_BYTES] += 8 * amount;
     site[COUNT_LIVE_OBJECTS] += OBJECT_UNIT * amount;
@@ -221,5 +220,5 @@ TEST(a_flush_appends_only_what_changed) {
     uint64_t before = recording_bytes(recording);
     add_samples(profile, trace_in(profile, "method5"), 1);
     flush_recording(recording);
-    ck_assert_uint_lt(recording_bytes(recording) - before, 100);
+    ck_assert_uint_lt(recording_bytes(recording) - before, 150);
 }

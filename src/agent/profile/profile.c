@@ -165,11 +165,6 @@ uint64_t *profile_counts(struct profile *profile, enum tally_kind kind, uint32_t
     return profile->tallies[kind].rows.items[row].counts;
 }
 
-void profile_add_samples(struct profile *profile, enum tally_kind kind, struct tally_key key,
-                         uint64_t samples) {
-    profile_counts(profile, kind, profile_row(profile, kind, key))[COUNT_SAMPLES] += samples;
-}
-
 static struct property *property_named(struct profile *profile, const char *name) {
     for (size_t i = 0; i < profile->properties.count; i++)
         if (strcmp(profile->properties.items[i].name, name) == 0)

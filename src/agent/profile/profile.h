@@ -165,8 +165,6 @@ size_t profile_context_depth(const struct profile *profile, bool is_notable);
 uint32_t profile_row(struct profile *profile, enum tally_kind kind, struct tally_key key);
 /* The row's counts, to change. Valid until the next call. */
 uint64_t *profile_counts(struct profile *profile, enum tally_kind kind, uint32_t row);
-void profile_add_samples(struct profile *profile, enum tally_kind kind, struct tally_key key,
-                         uint64_t samples);
 
 /* One frame of a CPU sample. `is_java` puts it in the plain trace: Java methods, native ones too,
  * and markers. The others come from profile_native_frame. */

@@ -41,6 +41,8 @@
     "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") ")," \
     "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") ")," \
     "(" COUNT_NOTE("cut_stacks", "%,d samples (%.1f%%) lack their outermost callers, which were deeper than the agent''s depth=.") ")," \
+    "((SELECT format('Over the whole recording, %,d samples are known from clocks alone: they are of threads outside Java that were very short, or block signals.', value)" \
+    "  FROM property WHERE name = 'stackless_samples' AND value > (SELECT sum(samples) / 20.0 FROM main.sample)))," \
     "(iif(:native," COUNT_NOTE("undetailed_samples", "%,d samples lack some native frames, to keep within the agent''s limit.") ", NULL))," \
     SHORTENED_NOTE "," THREAD_NOTE
 

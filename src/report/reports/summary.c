@@ -93,6 +93,8 @@ static const struct column columns[] = {
     {"gc_samples", COL_COUNT},
     {"jit_samples", COL_COUNT},
     {"vm_samples", COL_COUNT},
+    {"stackless_samples", COL_COUNT},
+    {"failed_native_walks", COL_COUNT},
     {"recorded_ms", COL_NUMBER},
     {"step_ms", COL_NUMBER},
     {COL_END},
@@ -167,6 +169,7 @@ static const char sql[] =
     "  (SELECT format('%.0f%% of the %s that the process used', covered, duration_text(" PROCESS_CPU_NS "))"
     "   FROM (SELECT" COVERED_PERCENT "AS covered) WHERE covered NOT NULL) AS covered_note,"
     "  (SELECT group_concat(format('%s %.1f%%', name, percent), ', ') || ' of the samples' FROM jvm) AS jvm_note,"
+       PROPERTY("stackless_samples") "AS stackless_samples," PROPERTY("failed_native_walks") "AS failed_native_walks,"
        JVM_SAMPLES("gc") JVM_SAMPLES("jit") JVM_SAMPLES("vm")
        PROPERTY("failed_walks") "AS failed_walks," PROPERTY("dropped_samples") "AS dropped_samples,"
        PROPERTY("shortened_stacks") "AS shortened_stacks," PROPERTY("agent_options") "AS agent_options,"

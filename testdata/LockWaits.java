@@ -11,6 +11,15 @@ import java.util.concurrent.locks.*;
 public class LockWaits {
     static final class Gate {}
 
+    /** As Jetty's. */
+    static final class ReservedThreadExecutor {
+        static final class ReservedThread {
+            static void waitForTask() throws InterruptedException {
+                new Semaphore(0).acquire();
+            }
+        }
+    }
+
     static final Gate gate = new Gate();
     static final ReentrantLock lock = new ReentrantLock();
     static final ReadWriteLock shared = new ReentrantReadWriteLock();
@@ -61,6 +70,7 @@ public class LockWaits {
     static void contend(String name) throws Exception {
         ThreadPoolExecutor idle = (ThreadPoolExecutor) Executors.newFixedThreadPool(10);
         idle.prestartAllCoreThreads();
+        Threads.start("spare", ReservedThreadExecutor.ReservedThread::waitForTask);
         Threads.Job[] ways = {LockWaits::viaLock, LockWaits::viaTryLock, LockWaits::viaStamp, LockWaits::viaPermit, LockWaits::viaSynchronized};
         CountDownLatch done = new CountDownLatch(4 * ways.length);
         for (Threads.Job way : ways)

@@ -10,6 +10,9 @@
 #include "base/pattern.h"
 
 #define LOCKS "java/util/concurrent/locks/"
+#define LOCK_CODE LOCKS "*|java/util/concurrent/Semaphore*"
+/* Jetty's spare threads wait for work at a semaphore. */
+#define IDLERS "*ReservedThreadExecutor$*"
 
 /* The most frames between a program's call of a lock and the probe. */
 enum { LOCK_FRAMES = 8 };
@@ -25,18 +28,20 @@ void parks_name_lock(char *class_name) {
         *strrchr(class_name, '$') = '\0';
 }
 
-static bool is_inside_lock(JNIEnv *env, jvmtiFrameInfo frame) {
+static bool frame_is_in(JNIEnv *env, jvmtiFrameInfo frame, const char *classes) {
     const struct profile *profile = &agent.profile;
     uint32_t cls = profile_method_of(profile, frame_of(env, frame, true))->cls;
-    return any_glob_matches(LOCKS "*|java/util/concurrent/Semaphore*",
-                            profile_class_name(profile, cls));
+    return any_glob_matches(classes, profile_class_name(profile, cls));
 }
 
 /* The stack begins at the method that asked for the lock, as it does for `synchronized`. */
-static uint32_t trace_of_caller(JNIEnv *env, struct stack stack) {
-    for (; stack.depth > 1 && is_inside_lock(env, *stack.frames); stack.depth--)
+static wait_token begin_at_caller(JNIEnv *env, struct stack stack, const char *lock_class,
+                                  uint64_t start) {
+    for (; stack.depth > 1 && frame_is_in(env, *stack.frames, LOCK_CODE); stack.depth--)
         stack.frames++;
-    return trace_of_stack(env, stack);
+    return frame_is_in(env, *stack.frames, IDLERS)
+               ? 0
+               : waits_begin(trace_of_stack(env, stack), lock_class, start);
 }
 
 static wait_token begin_wait(JNIEnv *env, const char *lock_class, uint64_t start) {
@@ -49,7 +54,7 @@ static wait_token begin_wait(JNIEnv *env, const char *lock_class, uint64_t start
     struct stack stack = {frames, (size_t)depth, .is_own = true};
     bool counts =
         agent.profile.settings.has_monitors && threads_is_picked(env, thread, &stack.thread);
-    wait_token token = counts ? waits_begin(trace_of_caller(env, stack), lock_class, start) : 0;
+    wait_token token = counts ? begin_at_caller(env, stack, lock_class, start) : 0;
     agent_leave();
     return token;
 }

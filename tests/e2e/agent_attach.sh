@@ -144,6 +144,7 @@ test_stopped_jvm_is_left_alone() {
     start_remote
     for round in 'before it listens' 'once it listens'; do
         kill -STOP "$JAVA_PID"
+        wait_until grep -q '^State:.T' "/proc/$JAVA_PID/status"
         refused "is stopped.*kill -CONT $JAVA_PID" hprof-record -p "$JAVA_PID"
         kill -CONT "$JAVA_PID"
         attach -d 0.01 -o "$round"

@@ -43,10 +43,12 @@ test_default_is_a_binary_dump_since_11() {
 
 test_depth_lineno_and_quiet() {
     record_java cpu=samples Burn deep 100
-    expect_rows 'SELECT max(depth) + 1, count(line) > 0 FROM stack' '513|1' # with the marker of the cut
+    expect_rows 'SELECT max(depth) + 1, count(line) > 0 FROM stack JOIN sample USING (trace_serial)' \
+        '513|1' # with the marker of the cut
+    expect_equal "$(property cut_stacks)" "$(samples_in '<limit>.depth')"
     expect_rows 'SELECT count(thread_serial) FROM trace' 0
     record_java cpu=samples,depth=3,lineno=n,verbose=n,msa=y Burn deep 100
-    expect_rows 'SELECT max(depth) + 1, count(line) FROM stack' '4|0'
+    expect_rows 'SELECT max(depth) + 1, count(line) FROM stack JOIN sample USING (trace_serial)' '4|0'
     expect_empty "$ERR"
 }
 

@@ -45,8 +45,6 @@ void host_timer_delete(int timer);
 uint64_t host_tick_ns(void);
 /* Whether such a timer's signal can make a system call fail with EINTR. */
 bool host_timers_interrupt(void);
-/* The instruction at which a signal came, from its handler's third argument. Signal-safe. */
-uint64_t host_interrupted_address(const void *context);
 
 /* Memory and registers. */
 

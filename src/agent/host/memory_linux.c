@@ -25,10 +25,6 @@ struct host_registers host_registers(const void *context) {
 #endif
 }
 
-uint64_t host_interrupted_address(const void *context) {
-    return host_registers(context).pc;
-}
-
 /* This call reads the mask before it finds that -1 is no command. */
 static bool is_readable(uint64_t address) {
     return address && syscall(SYS_rt_sigprocmask, -1, address, NULL, 8) != 0 && errno == EINVAL;

@@ -183,6 +183,7 @@ void samples_drain(JNIEnv *env, bool is_last) {
         return;
     other_threads_refresh(is_last);
     native_refresh();
+    walk_refresh(env);
     if (!agent_enter())
         return;
     add_slots(env);

@@ -55,20 +55,33 @@ static bool is_caller(struct walker *walker, const struct blob *blob, struct fra
                                         : can_call_stub(walker, caller);
 }
 
-/* A stub that passes an exception on pops the return address, and jumps to the caller's handler. An
- * adapter takes room for the arguments, and tells the interpreter the sp from before. */
-static struct frame caller_at_end(struct walker *walker, const struct blob *blob,
-                                  enum machine_event event) {
-    struct frame caller = caller_after(&walker->machine, event);
-    struct frame now = machine_frame_sigsafe(&walker->machine), thrown_to = now;
-    thrown_to.pc = machine_load_sigsafe(&walker->machine, now.sp - RETURN_BYTES);
-    if (blob->type == BLOB_STUB && now.sp > walker->frame.sp && can_call_method(walker, thrown_to))
-        return thrown_to;
-    uint64_t saved_sp = machine_interpreter_sigsafe(&walker->machine).cursor;
-    if (blob->type == BLOB_ADAPTERS && event == MACHINE_JUMPED &&
-        (!now.pc || layout_is_interpreter(now.pc)) && saved_sp - caller.sp < MAX_ARGUMENT_BYTES)
-        caller.sp = saved_sp;
-    return caller;
+/* A stub that passes an exception on pops the return address, and jumps to the caller's handler. */
+static bool find_catcher(struct walker *walker, struct frame *catcher) {
+    struct frame now = *catcher = machine_frame_sigsafe(&walker->machine);
+    struct blob target;
+    catcher->pc = machine_load_sigsafe(&walker->machine, now.sp - RETURN_BYTES);
+    if (now.sp > walker->frame.sp && can_call_method(walker, *catcher))
+        return true;
+    *catcher = now;
+    return is_above(walker, now) && blob_find_sigsafe(&walker->memory, now.pc, &target) &&
+           target.type == BLOB_METHOD;
+}
+
+/* An adapter takes room for the arguments, and tells the interpreter the sp from before. */
+static bool find_caller_at_end(struct walker *walker, const struct blob *blob,
+                               enum machine_event event, struct frame *caller) {
+    if (blob->type == BLOB_STUB && event == MACHINE_JUMPED && find_catcher(walker, caller))
+        return true;
+    *caller = caller_after(&walker->machine, event);
+    if (blob->type == BLOB_ADAPTERS && event == MACHINE_JUMPED) {
+        uint64_t target = machine_frame_sigsafe(&walker->machine).pc;
+        uint64_t saved_sp = machine_interpreter_sigsafe(&walker->machine).cursor;
+        bool is_saved = (!target || layout_is_interpreter(target)) &&
+                        saved_sp - caller->sp < MAX_ARGUMENT_BYTES;
+        /* On the way to compiled code, the caller is found by its frame pointer. */
+        caller->sp = is_saved ? saved_sp : max_u64(caller->sp, walker->frame.sp);
+    }
+    return is_caller(walker, blob, *caller);
 }
 
 /* Follows one path. At a call a frame of a fixed size is complete, unless something is popped after
@@ -82,10 +95,8 @@ static bool find_caller(struct walker *walker, const struct blob *blob, struct f
         if (complete_sp && now.sp <= complete_sp && is_caller(walker, blob, *caller))
             return true;
         bool is_switch = event == MACHINE_JUMPED && !now.pc && is_method_body(walker, blob);
-        if (has_left_code(event) && !is_switch) {
-            *caller = caller_at_end(walker, blob, event);
-            return is_caller(walker, blob, *caller);
-        }
+        if (has_left_code(event) && !is_switch)
+            return find_caller_at_end(walker, blob, event, caller);
         complete_sp = blob->frame_bytes && (event == MACHINE_CALLS || is_switch) ? now.sp : 0;
         if (complete_sp)
             *caller = machine_frame_above_sigsafe(machine, now.sp + blob->frame_bytes);
@@ -114,22 +125,24 @@ static bool step_generated(struct walker *walker, const struct blob *blob) {
 
 /* --- The interpreter --- */
 
-static bool is_built(const struct walker *walker, struct frame frame) {
+static bool is_built(struct walker *walker) {
+    struct frame frame = walker->frame;
+    struct method method;
     return range_has(walker->memory.stack, frame.fp, LINK_BYTES) &&
-           frame.sp <= frame.fp + (uint64_t)slot_of_bytecode();
+           frame.sp <= frame.fp + (uint64_t)slot_of_bytecode() &&
+           frame_find_method_sigsafe(&walker->memory, frame.fp, &method);
 }
 
 /* Compiled code leaves the frame pointer alone, so it may be that of a frame further out. Such a
  * frame is in a call, and the stack has grown since. */
 static bool is_running(struct walker *walker) {
-    return is_built(walker, walker->frame) &&
-           !frame_sp_at_call_sigsafe(&walker->memory, walker->frame.fp);
+    return is_built(walker) && !frame_sp_at_call_sigsafe(&walker->memory, walker->frame.fp);
 }
 
 /* For a frame that is in a call: the machine has come back from it, or has only just made it. */
 static bool is_at_its_call(struct walker *walker) {
     uint64_t fp = walker->frame.fp, sp = machine_frame_sigsafe(&walker->machine).sp;
-    return is_built(walker, walker->frame) &&
+    return is_built(walker) &&
            (!machine_load_sigsafe(&walker->machine, fp + (uint64_t)SLOT_SP_AT_CALL) ||
             frame_sp_at_call_sigsafe(&walker->memory, fp) - sp <= LINK_BYTES);
 }
@@ -143,14 +156,12 @@ static bool step_entering(struct walker *walker, uint64_t address, struct frame 
     return walker_move(walker, caller, AT_METHOD_CALL);
 }
 
-static bool step_half_built(struct walker *walker, struct interpreter_registers registers) {
-    struct frame frame = walker->frame,
-                 caller = frame_above(&walker->memory, frame.fp + LINK_BYTES);
-    caller.sp = frame.sp < frame.fp ? read_word(&walker->memory, frame.fp, SLOT_CALLER_SP)
-                                    : registers.cursor;
-    if (frame.sp > frame.fp || is_built(walker, frame) || !can_call_method(walker, caller))
-        return stack_lose(walker->stack, "in_interpreter");
-    return step_entering(walker, registers.method, caller);
+static bool find_half_built(struct walker *walker, uint64_t cursor, struct frame *caller) {
+    struct frame frame = walker->frame;
+    *caller = frame_above(&walker->memory, frame.fp + LINK_BYTES);
+    caller->sp =
+        frame.sp < frame.fp ? read_word(&walker->memory, frame.fp, SLOT_CALLER_SP) : cursor;
+    return frame.fp - frame.sp < (uint64_t)-slot_of_bytecode() && can_call_method(walker, *caller);
 }
 
 /* The interpreter jumps to a stub only to throw an exception, so it looks for another way. */
@@ -189,9 +200,13 @@ static bool step_interpreter(struct walker *walker, const struct blob *blob) {
         return walker_move(walker, now, AT_METHOD_CALL);
     if (event == MACHINE_RETURNED && can_call_stub(walker, caller))
         return walker_move(walker, caller, AT_CALL);
-    if (event == MACHINE_LEFT ? is_built(walker, walker->frame) : is_at_its_call(walker))
+    if (event == MACHINE_LEFT ? is_built(walker) : is_at_its_call(walker))
         return frame_step_interpreted_sigsafe(walker, registers.cursor);
-    return step_half_built(walker, registers);
+    if (find_half_built(walker, registers.cursor, &caller))
+        return step_entering(walker, registers.method, caller);
+    if (event == MACHINE_LEFT && is_above(walker, now)) /* a collector's barrier has a frame too */
+        return walker_move(walker, now, AT_CALL);
+    return stack_lose(walker->stack, "in_interpreter");
 }
 
 bool ahead_step_sigsafe(struct walker *walker, const struct blob *blob) {

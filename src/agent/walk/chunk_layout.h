@@ -3,6 +3,7 @@
 #pragma once
 
 #include <jni.h>
+#include <stdatomic.h>
 
 #include "base/common.h"
 
@@ -21,6 +22,7 @@ struct chunk_layout {
     uint64_t narrow_base;
     unsigned narrow_shift;
     uint64_t bad_colours, colour_shift;
+    atomic_bool has_met_stale; /* a reference that only a barrier of ZGC can follow */
 };
 
 extern struct chunk_layout chunk_layout;

@@ -14,7 +14,7 @@ static uint64_t find_entry(struct walker *walker, const struct blob *stub) {
     static atomic_int learnt =
         ABSENT; /* JDK 21 does not describe the field, but the stub uses it */
     struct memory *memory = &walker->memory;
-    if (layout.thread.continuation == ABSENT && learnt == ABSENT)
+    if (layout.thread.continuation == ABSENT && learnt == ABSENT && stub)
         learnt = cpu_find_sp_field_sigsafe(memory, stub->code);
     int field = layout.thread.continuation == ABSENT ? learnt : layout.thread.continuation;
     uint64_t entry = field == ABSENT ? 0 : read_word(memory, memory->thread, field);
@@ -94,8 +94,10 @@ static bool add_chunks(struct walker *walker, uint64_t entry) {
     struct memory *memory = &walker->memory;
     uint64_t chunk = current_copy(memory, read_word(memory, entry, ENTRY_CONTINUATION));
     for (int i = 0; i < MAX_CHUNKS; i++) {
-        if (!follow(memory, chunk, i ? chunk_layout.parent : chunk_layout.tail, &chunk))
+        if (!follow(memory, chunk, i ? chunk_layout.parent : chunk_layout.tail, &chunk)) {
+            chunk_layout.has_met_stale = true;
             return stack_lose(walker->stack, "gc_active");
+        }
         if (!chunk)
             return true;
         if (!add_chunk(walker, chunk))

@@ -4,6 +4,6 @@
 
 #include "agent/walk/frames_sigsafe.h"
 
-/* From that stub, adds the frames in the heap and moves to the carrier's. Whether the walk goes on.
- */
+/* Adds the frames in the heap and moves to the carrier's. `stub` may be NULL. Whether the walk goes
+ * on. */
 bool chunks_step_sigsafe(struct walker *walker, const struct blob *stub);

@@ -40,6 +40,12 @@ static inline struct frame frame_above(struct memory *memory, uint64_t end) {
                           read_word(memory, end, -LINK_BYTES)};
 }
 
+/* From the JVM's own description of a frame, which ends in the two words that differ by CPU. */
+static inline struct frame frame_described_at(struct memory *memory, uint64_t address, int size) {
+    return (struct frame){read_word(memory, address, 8), read_word(memory, address, size - 8),
+                          read_word(memory, address, size - 16)};
+}
+
 /* --- Running ahead. It keeps track of the stack and of what is moved between it and registers,
  * skips calls, and changes nothing. --- */
 

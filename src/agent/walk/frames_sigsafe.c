@@ -1,7 +1,6 @@
 #include "agent/walk/frames_sigsafe.h"
 
 #include "agent/walk/compiled_sigsafe.h"
-#include "agent/walk/methods_sigsafe.h"
 
 enum { MAX_BYTECODE = 0xFFFF };
 
@@ -39,19 +38,22 @@ bool frame_awaits_return_sigsafe(struct memory *memory, struct frame frame) {
     }
 }
 
+/* During a collection, JDK 8 keeps a position and not an address. */
+bool frame_find_method_sigsafe(struct memory *memory, uint64_t fp, struct method *method) {
+    uint64_t saved = read_word(memory, fp, slot_of_bytecode());
+    return method_find_sigsafe(memory, read_word(memory, fp, SLOT_METHOD),
+                               saved <= MAX_BYTECODE ? 0 : saved, method);
+}
+
 static bool add_interpreted(struct walker *walker, uint64_t cursor) {
-    struct memory *memory = &walker->memory;
-    uint64_t address = read_word(memory, walker->frame.fp, SLOT_METHOD);
-    uint64_t saved = read_word(memory, walker->frame.fp, slot_of_bytecode());
-    bool is_index = saved <= MAX_BYTECODE; /* JDK 8 does that during a collection */
     struct method method;
-    if (!method_find_sigsafe(memory, address, is_index ? 0 : saved, &method))
+    if (!frame_find_method_sigsafe(&walker->memory, walker->frame.fp, &method))
         return stack_lose(walker->stack, "bad_method");
     if (!method.length)
         return stack_add_method(walker->stack, method.id, 0, FRAME_NATIVE);
-    uint64_t position = cursor - method.bytecode < method.length ? cursor - method.bytecode
-                        : is_index                               ? saved
-                                                                 : saved - method.bytecode;
+    if (cursor - method.bytecode >= method.length)
+        cursor = read_word(&walker->memory, walker->frame.fp, slot_of_bytecode());
+    uint64_t position = cursor <= MAX_BYTECODE ? cursor : cursor - method.bytecode;
     return stack_add_method(walker->stack, method.id, (int32_t)position, FRAME_INTERPRETED);
 }
 

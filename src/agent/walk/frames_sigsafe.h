@@ -4,6 +4,7 @@
 
 #include "agent/walk/blobs_sigsafe.h"
 #include "agent/walk/cpu.h"
+#include "agent/walk/methods_sigsafe.h"
 #include "agent/walk/stack.h"
 
 /* One walk. */
@@ -30,6 +31,8 @@ static inline bool walker_move(struct walker *walker, struct frame frame, enum a
 
 /* Whether the frame is one that waits for a Java method or for the JVM. */
 bool frame_awaits_return_sigsafe(struct memory *memory, struct frame frame);
+/* False unless an interpreted frame is at `fp`. */
+bool frame_find_method_sigsafe(struct memory *memory, uint64_t fp, struct method *method);
 /* Its sp when it called a method, or 0 if it is running or has called the JVM. */
 uint64_t frame_sp_at_call_sigsafe(struct memory *memory, uint64_t fp);
 

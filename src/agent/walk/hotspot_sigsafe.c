@@ -3,6 +3,7 @@
 #include "agent/native/unwind.h"
 #include "agent/walk/ahead_sigsafe.h"
 #include "agent/walk/chunks_sigsafe.h"
+#include "agent/walk/methods_sigsafe.h"
 
 enum { THREAD_IN_JAVA = 8, MAX_NATIVE_STEPS = 1024, SPARE_STEPS = 64 };
 
@@ -79,6 +80,31 @@ static bool step_call_stub(struct walker *walker) {
     return move_to_anchor(walker, anchor);
 }
 
+/* While interpreted frames replace a compiled one, the stack has their room but old contents. The
+ * JVM's note has them. In a virtual thread, its caller may skip the frames in the heap. */
+static bool step_deoptimising(struct walker *walker, uint64_t note) {
+    struct memory *memory = &walker->memory;
+    struct frame caller =
+        frame_described_at(memory, note + (uint64_t)layout.deopt.caller, layout.deopt.caller_size);
+    int32_t count = read_int(memory, note, layout.deopt.count);
+    for (int32_t i = 0; i < count; i++) { /* or until the stack is full */
+        uint64_t element =
+            note + (uint64_t)layout.deopt.first + (uint64_t)i * (uint64_t)layout.deopt.size;
+        int32_t position = read_int(memory, element, layout.deopt.position);
+        struct method method;
+        if (!method_find_sigsafe(memory, read_word(memory, element, layout.deopt.method), 0,
+                                 &method))
+            return stack_lose(walker->stack, "deoptimizing");
+        if (!stack_add_method(walker->stack, method.id, position, FRAME_INTERPRETED))
+            return false;
+    }
+    struct blob blob;
+    bool is_carrier =
+        blob_find_sigsafe(memory, caller.pc, &blob) && blob.type == BLOB_NATIVE_METHOD;
+    return is_carrier ? chunks_step_sigsafe(walker, NULL)
+                      : walker_move(walker, caller, AT_METHOD_CALL);
+}
+
 static bool is_complete(struct walker *walker, const struct blob *blob) {
     if (walker->arrival == AT_METHOD_CALL && blob->type == BLOB_INTERPRETER)
         return true;
@@ -130,11 +156,9 @@ void hotspot_walk_sigsafe(JNIEnv *env, const void *context, struct raw_stack *st
     memory_open_sigsafe(&walker.memory, env);
     machine_open_sigsafe(&walker.machine, &walker.memory, context);
     begin(&walker);
-    /* The frames that are to replace a compiled one have room by now, but old contents. */
-    if (trusted_word(walker.memory.thread, layout.thread.deoptimizing)) {
-        stack_lose(stack, "deoptimizing");
+    uint64_t note = trusted_word(walker.memory.thread, layout.thread.deoptimizing);
+    if (note && !step_deoptimising(&walker, note))
         return;
-    }
     for (uint32_t room = 3 * stack->max_methods + SPARE_STEPS; room; room--)
         if (!step(&walker))
             return;

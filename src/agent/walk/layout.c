@@ -163,6 +163,17 @@ static void find_methods(struct error *err) {
     layout.method.ids = FIELD("InstanceKlass", "_methods_jmethod_ids");
 }
 
+/* The note ends in an array, whose first element counts towards its size. */
+static void find_deoptimisation(struct error *err) {
+    layout.deopt.count = FIELD("vframeArray", "_frames");
+    layout.deopt.caller = FIELD("vframeArray", "_caller");
+    layout.deopt.caller_size = size_of("frame", err);
+    layout.deopt.size = size_of("vframeArrayElement", err);
+    layout.deopt.first = size_of("vframeArray", err) - layout.deopt.size;
+    layout.deopt.method = FIELD("vframeArrayElement", "_method");
+    layout.deopt.position = FIELD("vframeArrayElement", "_bci");
+}
+
 static void find_interpreter(struct error *err) {
     uint64_t queue = static_word("AbstractInterpreter", "_code", err);
     layout.interpreter = peek_field(queue, FIELD("StubQueue", "_stub_buffer"), 8, err);
@@ -188,6 +199,7 @@ bool layout_find(JNIEnv *env, struct error *err) {
     find_blobs(err);
     find_compiled_methods(err);
     find_methods(err);
+    find_deoptimisation(err);
     find_interpreter(err);
     return !error_is_set(err);
 }

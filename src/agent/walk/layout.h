@@ -42,6 +42,9 @@ struct layout {
     struct {
         int body, pool, code_size, number, body_size, holder, ids;
     } method;
+    struct {
+        int count, caller, caller_size, first, size, method, position;
+    } deopt; /* the note of the frames that are to replace a compiled one */
     uint64_t interpreter, interpreter_end, call_stub_return; /* addresses */
 };
 

@@ -6,6 +6,7 @@
 #include "agent/native/names.h"
 #include "agent/walk/async_sigsafe.h"
 #include "agent/walk/chunk_layout.h"
+#include "agent/walk/chunk_touch.h"
 #include "agent/walk/cpu.h"
 #include "agent/walk/hotspot_sigsafe.h"
 
@@ -47,6 +48,11 @@ bool walk_start(JNIEnv *env, struct error *err) {
         agent_leave();
     }
     return true;
+}
+
+void walk_refresh(JNIEnv *env) {
+    if (atomic_exchange(&chunk_layout.has_met_stale, false))
+        chunk_touch_all(env);
 }
 
 void walk_stop(void) {

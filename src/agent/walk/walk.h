@@ -7,6 +7,8 @@
 
 /* Without the lock, in a Java thread. Sets the property `walker`. */
 bool walk_start(JNIEnv *env, struct error *err);
+/* Without the lock, every few samples. */
+void walk_refresh(JNIEnv *env);
 /* Once no handler is running. */
 void walk_stop(void);
 

@@ -6,7 +6,14 @@
 #include "agent/walk/x86_64_decode_sigsafe.h"
 #include "base/map.h"
 
-enum { RBX = 3, RSP = 4, RBP = 5, R13 = 13, R15 = 15 }; /* generated code has the thread in R15 */
+enum {
+    RAX = 0,
+    RBX = 3,
+    RSP = 4,
+    RBP = 5,
+    R13 = 13,
+    R15 = 15
+}; /* generated code has the thread in R15 */
 enum { GOES_ON = -1, MAX_INSTRUCTIONS = 6000, MAX_STUB_BYTES = 1 << 14 };
 
 void machine_open_sigsafe(struct machine *machine, struct memory *memory, const void *context) {
@@ -118,6 +125,7 @@ static void move_data(struct machine *machine, const struct x86_instruction *it)
     case 0x8B:
         *reg = get_operand(machine, it);
         break;
+    case 0xBA: /* into R10, which is how HotSpot pushes an address */
     case 0xC7:
         set_operand(machine, it, (uint64_t)it->immediate);
         break;
@@ -161,8 +169,10 @@ static void branch(struct machine *machine, uint64_t target, struct range code) 
 static int execute(struct machine *machine, const struct x86_instruction *it, struct range code) {
     unsigned opcode = it->opcode, extension = opcode == 0xFF ? it->reg & 7 : 0;
     uint64_t target = machine->pc + (uint64_t)it->immediate;
-    if (opcode == 0xE8 || extension == 2)
+    if (opcode == 0xE8 || extension == 2) {
+        machine->registers[RAX] = 0; /* the result is not known */
         return MACHINE_CALLS;
+    }
     if (opcode == 0xE9 || opcode == 0xEB) {
         machine->pc = target;
         return range_has(code, target, 1) ? MACHINE_CALLS : MACHINE_JUMPED;

@@ -212,7 +212,8 @@ bool recording_start(JNIEnv *env, const char *option_text, struct error *err) {
 
 static void refresh(JNIEnv *env, bool is_thorough) {
     samples_drain(env, is_thorough);
-    coverage_refresh();
+    if (is_thorough) /* the system adds up all threads' clocks for it */
+        coverage_refresh();
     system_collect_pauses();
     threads_refresh(env, is_thorough ? SIZE_MAX : NAMES_PER_SECOND);
     classes_refresh(env);

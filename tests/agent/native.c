@@ -142,11 +142,9 @@ END_TEST
 static const char *name_at(const void *address) {
     struct profile profile = {.settings.limit_bytes = 1 << 20};
     ck_assert(profile_start(&profile));
-    size_t known = profile.strings.keys.count;
-    native_frame(&profile, (uintptr_t)address);
-    const char *texts = "|";
-    for (size_t i = known; i < profile.strings.keys.count; i++)
-        texts = format("%s%s|", texts, profile_string(&profile, (uint32_t)i));
+    const char *library =
+        interner_key(&profile.natives, native_frame(&profile, (uintptr_t)address));
+    const char *texts = format("|%s|%s|", library, library + strlen(library) + 1);
     profile_free(&profile);
     return texts;
 }

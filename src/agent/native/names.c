@@ -50,6 +50,7 @@ uint32_t native_frame(struct profile *profile, uint64_t address) {
     if (library)
         name_function(library, address, name);
     frame = profile_native_frame(profile, library ? file_name(library) : "", name);
-    map_put(&frames, address, frame, &profile->error);
+    if (frame != MAP_MISSING) /* as it is once the profile is full */
+        map_put(&frames, address, frame, &profile->error);
     return frame;
 }

@@ -182,8 +182,9 @@ static void sort_without_aliases(struct symbols *symbols) {
     struct error err = {0};
     u64_vec order = {0};
     struct symbols sorted = {.names = symbols->names};
-    bool ok = symbols->all.count && VEC_RESERVE(order, symbols->all.count, &err) &&
-              VEC_RESERVE(sorted.all, symbols->all.count, &err);
+    bool ok = symbols->all.items && VEC_RESERVE(order, symbols->all.count, &err) &&
+              BIG_NEW(sorted.all.items, symbols->all.count, &err);
+    sorted.all.capacity = ok ? symbols->all.count : 0;
     for (size_t i = 0; ok && i < symbols->all.count; i++)
         order.items[order.count++] = (uint64_t)symbols->all.items[i].start << 32 | i;
     ok = ok && sort_by_bits(&order, 32, 64, &err);

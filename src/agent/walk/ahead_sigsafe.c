@@ -40,6 +40,18 @@ static struct frame caller_after(const struct machine *machine, enum machine_eve
                                      : machine_caller_sigsafe(machine);
 }
 
+/* Code that passes an exception on pops the return address, with the exception at most above it,
+ * and jumps to the caller's handler. */
+static bool find_catcher(struct walker *walker, struct frame *catcher) {
+    *catcher = machine_frame_sigsafe(&walker->machine);
+    for (uint64_t back = 8; back <= 16 && catcher->sp - back >= walker->frame.sp; back += 8) {
+        catcher->pc = machine_load_sigsafe(&walker->machine, catcher->sp - back);
+        if (can_call_method(walker, *catcher))
+            return true;
+    }
+    return false;
+}
+
 /* --- Stubs and compiled methods --- */
 
 /* The stubs at the end of a compiled method run in a call of that method, with no frame. */
@@ -55,22 +67,19 @@ static bool is_caller(struct walker *walker, const struct blob *blob, struct fra
                                         : can_call_stub(walker, caller);
 }
 
-/* A stub that passes an exception on pops the return address, and jumps to the caller's handler. */
-static bool find_catcher(struct walker *walker, struct frame *catcher) {
-    struct frame now = *catcher = machine_frame_sigsafe(&walker->machine);
-    struct blob target;
-    catcher->pc = machine_load_sigsafe(&walker->machine, now.sp - RETURN_BYTES);
-    if (now.sp > walker->frame.sp && can_call_method(walker, *catcher))
-        return true;
-    *catcher = now;
-    return is_above(walker, now) && blob_find_sigsafe(&walker->memory, now.pc, &target) &&
-           target.type == BLOB_METHOD;
+/* A stub may jump to a method with the frames as they should be there. */
+static bool find_target(struct walker *walker, struct frame *target) {
+    struct blob blob;
+    *target = machine_frame_sigsafe(&walker->machine);
+    return is_above(walker, *target) && blob_find_sigsafe(&walker->memory, target->pc, &blob) &&
+           blob.type == BLOB_METHOD;
 }
 
 /* An adapter takes room for the arguments, and tells the interpreter the sp from before. */
 static bool find_caller_at_end(struct walker *walker, const struct blob *blob,
                                enum machine_event event, struct frame *caller) {
-    if (blob->type == BLOB_STUB && event == MACHINE_JUMPED && find_catcher(walker, caller))
+    if (blob->type == BLOB_STUB && event == MACHINE_JUMPED &&
+        (find_catcher(walker, caller) || find_target(walker, caller)))
         return true;
     *caller = caller_after(&walker->machine, event);
     if (blob->type == BLOB_ADAPTERS && event == MACHINE_JUMPED) {
@@ -204,6 +213,8 @@ static bool step_interpreter(struct walker *walker, const struct blob *blob) {
         return frame_step_interpreted_sigsafe(walker, registers.cursor);
     if (find_half_built(walker, registers.cursor, &caller))
         return step_entering(walker, registers.method, caller);
+    if (event == MACHINE_JUMPED && find_catcher(walker, &caller))
+        return walker_move(walker, caller, AT_METHOD_CALL);
     if (event == MACHINE_LEFT && is_above(walker, now)) /* a collector's barrier has a frame too */
         return walker_move(walker, now, AT_CALL);
     return stack_lose(walker->stack, "in_interpreter");

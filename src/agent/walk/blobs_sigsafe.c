@@ -11,6 +11,7 @@ static enum blob_type type_by_name(const char *name) {
     } names[] = {{"nmethod", BLOB_METHOD},
                  {"native nmethod", BLOB_NATIVE_METHOD},
                  {"I2C/C2I adapters", BLOB_ADAPTERS},
+                 {"upcall_stub", BLOB_UPCALL},
                  {"StubRoutines (continuation", BLOB_THAW}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strncmp(name, names[i].prefix, strlen(names[i].prefix)) == 0)

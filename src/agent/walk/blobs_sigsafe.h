@@ -9,6 +9,7 @@ enum blob_type {
     BLOB_METHOD,        /* compiled */
     BLOB_NATIVE_METHOD, /* the wrapper that calls it */
     BLOB_ADAPTERS,      /* between the interpreter's and the compilers' ways to call */
+    BLOB_UPCALL,        /* calls a method for foreign code */
     BLOB_THAW,          /* brings a virtual thread's frames back from the heap */
 };
 

@@ -34,7 +34,7 @@ bool frame_awaits_return_sigsafe(struct memory *memory, struct frame frame) {
     case BLOB_NATIVE_METHOD:
         return blob.frame_bytes && cpu_follows_call_sigsafe(memory, frame.pc);
     default:
-        return blob.type == BLOB_THAW;
+        return blob.type == BLOB_THAW || blob.type == BLOB_UPCALL;
     }
 }
 

@@ -106,11 +106,10 @@ static bool step_deoptimising(struct walker *walker, uint64_t note) {
 }
 
 static bool is_complete(struct walker *walker, const struct blob *blob) {
-    if (walker->arrival == AT_METHOD_CALL && blob->type == BLOB_INTERPRETER)
-        return true;
-    if (walker->arrival == AT_ANCHOR)
-        return blob->frame_bytes || blob->type == BLOB_INTERPRETER;
-    return walker->arrival != AT_SIGNAL &&
+    bool is_interpreted = blob->type == BLOB_INTERPRETER;
+    if (walker->arrival == AT_SIGNAL || !(is_interpreted || blob->frame_bytes))
+        return false;
+    return walker->arrival == AT_ANCHOR || (walker->arrival == AT_METHOD_CALL && is_interpreted) ||
            frame_awaits_return_sigsafe(&walker->memory, walker->frame);
 }
 
@@ -128,8 +127,7 @@ static bool step(struct walker *walker) {
     if (is_complete(walker, &blob))
         return blob.type == BLOB_INTERPRETER ? frame_step_interpreted_sigsafe(walker, 0)
                                              : frame_step_fixed_sigsafe(walker, &blob);
-    /* A stub calls methods for foreign code. */
-    if (walker->arrival == AT_METHOD_CALL && blob.type != BLOB_STUB)
+    if (walker->arrival == AT_METHOD_CALL && blob.type != BLOB_UPCALL)
         return stack_lose(walker->stack, "bad_frame");
     return ahead_step_sigsafe(walker, &blob);
 }

@@ -60,7 +60,7 @@ public class Burn {
         return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
     }
 
-    /** Much of its time goes to building frames, when a stack cannot be walked. */
+    /** Much of its time goes to building frames, when a stack is hard to walk. */
     static void calls(long ms) {
         for (long end = deadline(ms); isBefore(end); ) sink += fibonacci(30);
     }

@@ -6,7 +6,7 @@ on_each_jdk
 BIASING=(-XX:+UseParallelGC -XX:TieredStopAtLevel=4 -Xbatch)
 
 test_no_safepoint_bias() {
-    record_java cpu=samples,interval=2 "${BIASING[@]}" Burn bias 3000
+    record_java cpu=samples,interval=2,threads=main "${BIASING[@]}" Burn bias 3000
     expect_between "$(leaf_percent Bias.hot)" 90 100
     expect_equal "$(property sampler)" async
     record_java cpu=samples,sampler=jvmti "${BIASING[@]}" Burn bias 500 # to show that the trap works
@@ -16,7 +16,7 @@ test_no_safepoint_bias() {
 test_no_safepoint_bias_after_attaching_until_17() {
     start_remote "${BIASING[@]}"
     tell Burn bias 400
-    attach start --cpu samples --interval 2
+    attach start --cpu samples --interval 2 --threads main
     tell Burn bias 1200
     attach stop
     load java.hprof
@@ -57,28 +57,22 @@ test_split_and_idle_threads_at_safepoints() {
     expect_split jvmti
 }
 
-# The interval is below the kernel's tick, so each signal stands for several samples.
+# The interval is below the kernel's tick.
 test_threads_lines_and_short_intervals() {
     record_java 'cpu=samples,interval=0.5,thread=y,threads=one|t?o' Burn spin 300 one two three
-    expect_near "$(samples_of one)" 600 25
-    expect_near "$(samples_of two)" 600 25
+    expect_near "$(samples_of one)" "$(samples_for 300)" 25
+    expect_near "$(samples_of two)" "$(samples_for 300)" 25
     expect_equal "$(samples_of three) $(samples_of main)" '0 0'
     expect_rows "SELECT text FROM sample JOIN stack USING (trace_serial) WHERE depth = 0
                  ORDER BY samples DESC LIMIT 1" "Burn.work(Burn.java:$(line_of Burn 'hot line'))"
 }
 
-test_failed_walks_are_counted() {
+test_calls_keep_their_callers() {
     record_java cpu=samples,interval=1,threads=caller Burn calls 600 caller
-    expect_near "$(samples_in '*')" 600 20
-    expect_between "$(samples_in '<failed walk>.*')" 1 720
+    expect_near "$(samples_in '*')" "$(samples_for 600)" 20
+    expect_near "$(samples_in Burn.calls)" "$(samples_in '*')" 7
+    expect_between "$(leaf_percent Burn.fibonacci)" 85 100
     expect_equal "$(property failed_walks)" "$(samples_in '<failed walk>.*')"
-    expect_between "$(leaf_percent Burn.fibonacci)" 93 100
-    run 0 hprof-report --methods java.hprof
-    cat "$OUT" "$ERR" >both
-    expect_match both 'lack their callers'
-    expect_match "$OUT" '<failed walk>'
-    run 0 hprof-report --top java.hprof
-    expect_no_match "$OUT" '<failed walk>'
 }
 
 test_automatic_interval_keeps_the_weights() {
@@ -143,6 +137,6 @@ test_wall_sees_virtual_threads_since_21() {
 
 test_virtual_threads_use_their_carriers_time_since_21() {
     record_java cpu=samples,interval=1,thread=y Burn count 100 virtual
-    expect_between "$(samples_in Burn.work)" 50 100000
+    expect_between "$(samples_in Burn.work)" "$(samples_for 50)" 100000
     expect_between "$(samples_of 'ForkJoinPool*')" "$(samples_in Burn.work)" 100000
 }

@@ -4,20 +4,13 @@
 agent=-agentpath:$build/lib/libhprof.so
 pairs=${PAIRS:-20}
 
-# Prints the median of the ratios in FILE as a percentage, and the ranks that hold it with 95%.
-cost_of() {
-    sort -g "$1" | awk '{ v[NR] = 100 * ($1 - 1) }
-        END { k = int((NR + 1) / 2 - 0.98 * sqrt(NR)); if (k < 1) k = 1
-              printf "%f [%+.1f,%+.1f]\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[k], v[NR + 1 - k] }'
-}
-
 names=("CPU samples" "CPU samples and sites" "JFR, profile settings")
 flags=("$agent=cpu=samples" "$agent=cpu=samples,heap=sites" "-XX:StartFlightRecording=settings=profile,filename=run.jfr")
 limits=(2 3)
 heading "Mixed 700 on $(java -version 2>&1 | sed -n 1p): $pairs pairs with no agent"
 if fetch_async_profiler; then
-    names+=("async-profiler 4.5, CPU" "async-profiler 4.5, CPU and allocations")
-    flags+=("-agentpath:$PWD/libasyncProfiler.so=start,event=cpu,"{,alloc=512k\,}"file=run.jfr")
+    names+=("async-profiler $async_version, CPU" "async-profiler $async_version, CPU and allocations")
+    flags+=("-agentpath:$PWD/$async_profiler=start,event=cpu,"{,alloc=512k\,}"file=run.jfr")
 fi
 
 run_mixed() {
@@ -64,10 +57,3 @@ echo >&"${SHOP[1]}"
 wait
 rm -f ours*.hprof
 target "heap=all against jcmd GC.heap_dump" "$(median <ratios.txt)" times '<=' 1.5
-
-heading "javac on the workloads, 5 times"
-for ((run = 0; run < 5; run++)); do
-    hprof-record --cpu samples --verbose=n -o javac.hprof -- javac -nowarn -d javac-out "$testdata"/*.java 2>/dev/null
-    hprof-report --summary --json - <javac.hprof | jq -r '.summary.rows[0] | "\(.failed_walks) \(.samples)"'
-done >walks.txt
-figure "failed walks" "$(awk '{ failed += $1; all += $2 } END { print 100 * failed / all }' walks.txt)" %

@@ -73,3 +73,11 @@ compare_stacks() {
             print overlap, shared, gap + 0
         }' "$2" "$3"
 }
+
+# FOLDED: the percentage of Java threads' samples that begin with a profiler's mark of a failed walk.
+lost_percent() {
+    awk '{ has_java = /(^|;)(java|jdk|sun|com|org)\./ }
+         /^(<failed walk>|\[(break|not_walkable|unknown_))/ || (has_java && /^\[/) { lost += $NF; all += $NF; next }
+         has_java { all += $NF }
+         END { print 100 * lost / all }' "$1"
+}

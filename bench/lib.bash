@@ -11,6 +11,13 @@ median() {
     sort -g | awk '{ v[NR] = $1 } END { if (!NR) exit 1; print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
 }
 
+# Prints the median of the ratios in FILE as a percentage, and the ranks that hold it with 95%.
+cost_of() {
+    sort -g "$1" | awk '{ v[NR] = 100 * ($1 - 1) }
+        END { k = int((NR + 1) / 2 - 0.98 * sqrt(NR)); if (k < 1) k = 1
+              printf "%f [%+.1f,%+.1f]\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[k], v[NR + 1 - k] }'
+}
+
 # Runs COMMAND once, and prints its wall seconds and peak resident megabytes.
 time_once() {
     local start=${EPOCHREALTIME/,/.}
@@ -63,10 +70,13 @@ fetch_jar() {
     has_peer mvn && mvn -q dependency:copy -DoutputDirectory=. "-Dartifact=$1" >/dev/null
 }
 
+async_version=4.6
+async_profiler=libasyncProfiler-$async_version.so
+
 fetch_async_profiler() {
-    [[ ! -f libasyncProfiler.so ]] || return 0
-    fetch_jar tools.profiler:async-profiler:4.5 &&
-        jar xf async-profiler-4.5.jar linux-x64 && mv linux-x64/libasyncProfiler.so .
+    [[ ! -f $async_profiler ]] || return 0
+    fetch_jar "tools.profiler:async-profiler:$async_version" &&
+        jar xf "async-profiler-$async_version.jar" linux-x64 && mv linux-x64/libasyncProfiler.so "$async_profiler"
 }
 
 # FILE CLASS ARGUMENT...: dumps a workload, unless that has been done.

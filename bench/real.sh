@@ -68,37 +68,9 @@ h2_compare_histogram() {
     figure "bytes that differ, of $bytes" "$apart" bytes
 }
 
-# WALKER NAME. The JIT decides differently in each run, so both profilers watch the same JVM, with
-# intervals that differ so that they do not keep step.
-h2_compare_walker() {
-    local overlap shared gap
-    hprof-record --cpu samples --verbose=n -o queries.hprof -- java \
-        "-agentpath:$PWD/libasyncProfiler.so=start,event=cpu,interval=9ms,cstack=$1,dot,collapsed,file=async.folded" \
-        "${h2[@]}" queries.sql >/dev/null
-    hprof-export --to collapsed - <queries.hprof >ours.folded
-    read -r overlap shared gap < <(compare_stacks org.h2. async.folded ours.folded)
-    heading "The hottest methods of H2 against async-profiler 4.5, with $2"
-    figure "shares in common" "$overlap" %
-    figure "of the 10 hottest, in common" "$shared" methods
-    figure "largest gap" "$gap" points
-    figure "our failed walks, which are left out" \
-        "$(hprof-report --summary --json - <queries.hprof | jq '.summary.rows[0] | 100 * .failed_walks / .samples')" %
-}
-
-h2_compare_methods() {
-    local query
-    h2_orders 20 >queries.sql
-    for ((query = 0; query < ${QUERIES:-400}; query++)); do
-        echo "SELECT customer, SUM(total) FROM orders WHERE note LIKE '%$query%' GROUP BY customer ORDER BY 2 DESC LIMIT 5;"
-    done >>queries.sql
-    h2_compare_walker vm "its own stack walker"
-    h2_compare_walker fp "AsyncGetCallTrace, as we have"
-}
-
 if [[ -f $h2_jar ]] || fetch_jar com.h2database:h2:2.3.232; then
     [[ -f h2.hprof ]] || h2_run_out_of_memory
     sync
     h2_measure_dump
     h2_compare_histogram
-    if fetch_async_profiler; then h2_compare_methods; fi
 fi

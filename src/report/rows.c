@@ -4,6 +4,9 @@
 
 enum { MAX_SKIPPED_ROWS = 10000 }; /* that a sorted listing holds in order to reach its page */
 
+/* A native frame is nobody's application. */
+#define FRAME_TIER " tier(iif(class_name = '<' || source_file || '>', '', class_name)) "
+
 /* Counts one more frame in the gap that the list ends with. */
 static void leave_out(json_t *frames) {
     json_t *last = json_array_get(frames, json_array_size(frames) - 1);
@@ -22,11 +25,11 @@ static json_t *frames_of(struct runner *runner, const json_t *trace) {
            below = out->brief ? 0 : (top + 1) / 2;
     json_t *frames = json_array();
     if (!runner->frames)
-        runner->frames = sql_prepare(
-            runner->workspace->db,
-            "SELECT text, iif(depth >= ?3, tier(class_name), 0) FROM stack WHERE trace_serial = ?1"
-            " ORDER BY iif(?2, tier(class_name), 0), depth",
-            runner->err);
+        runner->frames = sql_prepare(runner->workspace->db,
+                                     "SELECT text, iif(depth >= ?3," FRAME_TIER
+                                     ", 0) FROM stack WHERE trace_serial = ?1"
+                                     " ORDER BY iif(?2," FRAME_TIER ", 0), depth",
+                                     runner->err);
     for (bool more =
              json_is_integer(trace) &&
              SQL_FIND(runner->frames, runner->err, sql_int((uint64_t)json_integer_value(trace)),

@@ -276,3 +276,33 @@ chromiumTest(
   },
   { waits: false, expected: REFUSED },
 );
+
+// See write_timed_profile: a cell is 10 ms.
+servedTest("a range on the heat map is in the address and the command", ["timed.txt"], async () => {
+  const { page } = reader;
+  const hash = () => page.evaluate(() => location.hash);
+  const titles = () => page.$$eval(".canvas div", (all) => all.map((one) => one.title).join("|"));
+  const cells = await page.$$(".cells i");
+  await cells[200].hover();
+  await page.mouse.down();
+  await cells[224].hover();
+  await page.mouse.up();
+  await reader.settle();
+  assert.equal(await hash(), "#flame&from=2s&until=2.25s");
+  assert.match(await titles(), /App.unpack\n25 samples \(65.8%\), inlined/);
+  assert.match(await reader.text(".command code"), /--from 2s --until 2.25s/);
+  await page.focus(".cells");
+  await reader.press("ArrowUp", "Enter");
+  assert.equal(await hash(), "#flame&from=2.23s&until=2.24s");
+  await reader.press("Escape");
+  assert.equal(await hash(), "#flame");
+  await reader.go("#flame&from=10:00:02Z&until=2100ms");
+  assert.match(await reader.text(".heat-status"), /Selected: 2s to 2.1s/);
+  await reader.click("a.side", "With native");
+  assert.match(await titles(), /inflate\n10 samples .*native/);
+  await reader.click("#calls a.name", "App.unpack");
+  assert.match(await reader.text("#callees tbody"), /inflate.*10/s);
+  await reader.go("#report&name=timeline&step=250ms");
+  await reader.click("#rows a", "2.00s");
+  assert.equal(await hash(), "#flame&from=2s&until=2.25s");
+});

@@ -61,3 +61,12 @@ firefoxTest(
   },
   360,
 );
+
+firefoxTest("a range on the heat map redraws the flame graph", "timed.html", async (page) => {
+  const cells = await page.$$(".cells i");
+  await cells[200].hover();
+  await page.mouse.down();
+  await cells[224].hover();
+  await page.mouse.up();
+  assert.match(await page.$eval(".canvas .inlined", (one) => one.title), /25 samples \(65.8%\)/);
+});

@@ -84,6 +84,8 @@ test_firefox() {
     copy_profile profile.hprof
     hprof-report --html -o heap.html shop.hprof
     hprof-report --html -o profile.html profile.hprof
+    write_timed_profile timed.txt
+    hprof-report --html -o timed.html timed.txt
     in_browser firefox
 }
 
@@ -93,6 +95,13 @@ test_recording() {
     hprof-report --html -o wall.html wall.hprof
     hprof-report --html -o times.html times.hprof
     in_browser recording
+}
+
+test_timeline() {
+    write_timed_profile timed.txt
+    hprof-report --html -o timed.html timed.txt
+    hprof-report --html --from 2s --until 3s -o range.html timed.txt
+    in_browser timeline
 }
 
 export MARKUP='</script><!--<script>"'\''><img src=x onerror=alert(1)>&amp;'
@@ -121,6 +130,7 @@ explore_in() {
     copy_shop_dump small.hprof
     copy_profile profile.hprof
     copy_threads_dump threads.hprof
+    write_timed_profile timed.txt
     hprof-import shop.hprof
     hprof-import small.hprof
     BROWSER=$1 in_browser explorer

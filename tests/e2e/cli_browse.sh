@@ -340,3 +340,24 @@ test_without_a_fit_terminal_it_points_to_hprof_report() {
         expect_match "$OUT" "^hprof-browse: .*'$name'.*hprof-report"
     done
 }
+
+test_the_timeline_leads_into_a_range() {
+    write_timed_profile timed.txt
+    start_terminal
+    launch 'hprof-browse timed.txt'
+    see '6 Timeline'
+    press 6 z
+    enter 250ms
+    see '^> *0.00s' '2.00s +38 .*App.unpack' '3.00s .* 8.0 ms'
+    press j j j j j j j j Enter
+    see 'Timeline.* › 2s to 2.25s' '^> +25 .*65.8%.*App.unpack'
+    press n
+    see '^> +25 .*inflate'
+    press Enter
+    see '\[Callers\]' '^> +25 .*65.8%.*App.unpack'
+    press y
+    see '--from 2s --until 2.25s --native'
+    press q 5 ']'
+    enter 1s
+    see '^> +50 .*App.main'
+}

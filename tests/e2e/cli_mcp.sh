@@ -294,3 +294,10 @@ test_files_stay_open_until_they_change() {
     expect_json '.histogram.rows | map(.objects)' '[1000]'
     mcp_stop
 }
+
+test_a_range_and_native_frames_are_arguments() {
+    write_timed_profile timed.txt
+    mcp_ask report '{"file": "timed.txt", "report": "methods", "from": "2s", "until": "2.105s", "native": true}'
+    expect_json '.methods.rows[0] | [.method, .self]' '["inflate",11]'
+    expect_json '.source | [.range.until_ms, .caveats[].code]' '[2110,"coarse-range"]'
+}

@@ -63,3 +63,20 @@ copy_profile() {
     folder=$(once profile write_profile)
     cp "$folder/profile.hprof" "$1"
 }
+
+# write_timed_profile FILE: 4 s in which App.serve, compiled, has a sample every 20 ms. From 2 s to
+# 2.25 s, App.unpack has 25 more, inlined, all in zlib's inflate. The collector pauses at 3 s.
+write_timed_profile() {
+    local ms ours='HPROF-TOOLKIT 1'
+    {
+        printf '%s\n' 'JAVA PROFILE 1.0.1, created Thu Jan  1 10:00:00 2026' '' \
+            'TRACE 1:' $'\tApp.serve(App.java:2)' $'\tApp.main(App.java:1)' \
+            'TRACE 2:' $'\tApp.unpack(App.java:3)' $'\tApp.main(App.java:1)' \
+            "$ours property;cpu,samples;reported,y" "$ours steps;1767261600000,10,0,4000" \
+            "$ours native;0,libz.so.1,inflate" "$ours activity;0,sample,1,ci;1,sample,2,x0li;2,pause,0,"
+        for ((ms = 0; ms < 4000; ms += 20)); do echo "$ours at;$ms,0"; done
+        for ((ms = 2000; ms < 2250; ms += 10)); do echo "$ours at;$ms,1"; done
+        printf '%s\n' "$ours at;3000,2:1:8000000" 'CPU SAMPLES BEGIN (total = 225) Thu Jan  1 10:00:04 2026' \
+            '1 88.89% 88.89% 200 1 App.serve' '2 11.11% 100.00% 25 2 App.unpack' 'CPU SAMPLES END'
+    } >"$1"
+}

@@ -38,7 +38,16 @@ json_t *browser_reachable(const struct browser *browser, const json_t *link) {
     return NULL;
 }
 
+const struct place *browser_asking_place(const struct browser *browser) {
+    const struct place *place = browser_place(browser);
+    while (place > browser->places.items && !text_at(place->link, "report"))
+        place--;
+    return place;
+}
+
 bool browser_go(struct browser *browser, json_t *link) {
+    if (browser->places.count && !is_true_at(link, "is_home"))
+        link = link_in_scope(link, browser_asking_place(browser)->link);
     struct place place = {link};
     struct error err = {0};
     if (!load(browser, &place, 0) || !VEC_RESERVE(browser->places, 1, &err)) {

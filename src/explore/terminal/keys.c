@@ -130,7 +130,7 @@ static void change_tab(struct browser *browser, int press) {
         if (!browser_has_tab(browser, link, &tabs[at]))
             continue;
         if (is_text(tabs[at].subject, "calls")) /* another tree, so it starts from the top */
-            browser_go(browser, json_with(link_to_tab(link, &tabs[at]),
+            browser_go(browser, json_with(link_in_scope(link_to_tab(link, &tabs[at]), link),
                                           JSON_MEMBERS({"title", json_string("Calls")},
                                                        {"is_home", json_true()})));
         else
@@ -189,6 +189,32 @@ static void toggle_values(struct browser *browser, int press UNUSED) {
     go_instead(browser,
                link_with(place->link, "values", link_flag(place->link, "values") ? NULL : ""));
     browser_move(browser, cursor);
+}
+
+/* "0" keeps the next place from taking the flag over. A path holds only within one tree. */
+static void toggle_native(struct browser *browser, int press UNUSED) {
+    const json_t *link = browser_place(browser)->link;
+    if (!link_takes(link, "native", "")) {
+        browser_say(browser, "Only CPU samples have native frames.");
+        return;
+    }
+    json_auto_t *other =
+        link_with(link, "native", is_text(link_flag(link, "native"), "") ? "0" : "");
+    go_instead(browser, link_with(other, "call-tree", link_flag(link, "call-tree") ? "all" : NULL));
+}
+
+static void narrow(struct browser *browser, int press) {
+    const json_t *link = browser_place(browser)->link;
+    const char *flag = press == '[' ? "from" : press == ']' ? "until" : "step";
+    if (link_takes(link, flag, press == '[' ? "0" : "1000h"))
+        prompt_start(browser,
+                     press == 'z'   ? "Step, such as 250ms"
+                     : press == '[' ? "From, such as 3.5s"
+                                    : "Until, such as 3.5s",
+                     link_with(link, "match", NULL), flag);
+    else
+        browser_say(browser,
+                    press == 'z' ? "Only the timeline has a step." : "This view has no time.");
 }
 
 static void group(struct browser *browser, int press UNUSED) {
@@ -271,10 +297,10 @@ static const struct binding {
      "another tab of this object, class, thread or call tree",
      change_tab,
      {'\t', PRESS_BACK_TAB}},
-    {"1 2 3 4 5",
-     "problems, dominator tree, classes, threads, call tree",
+    {"1 2 3 4 5 6",
+     "problems, dominator tree, classes, threads, call tree, timeline",
      go_home,
-     {'1', '2', '3', '4', '5'}},
+     {'1', '2', '3', '4', '5', '6'}},
     {"m", "a menu of all reports", show_menu, {'m'}},
     {"/", "search all rows of this view for some words", search_here, {'/'}},
     {"f", "find a class, thread, method or id anywhere in the file", search_file, {'f'}},
@@ -289,6 +315,8 @@ static const struct binding {
     {"v", "show or hide values; after f, search the text of strings", toggle_values, {'v'}},
     {"b", "group instances by a field's value", group, {'b'}},
     {"w", "weigh the call tree by samples, time, bytes or waits", weigh, {'w'}},
+    {"[ ] z", "a profile from or until a time; the timeline's step", narrow, {'[', ']', 'z'}},
+    {"n", "show or hide native frames", toggle_native, {'n'}},
     {"! y", "caveats and notes in full; the command line of this view", show_menu, {'!', 'y'}},
     {"? q", "this help; quit, or close a menu", show_help, {'?'}},
     {NULL, NULL, quit, {'q', 'Q', CONTROL('C')}},

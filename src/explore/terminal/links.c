@@ -1,6 +1,7 @@
 #include "explore/terminal/links.h"
 
 #include "report/reports/reports.h"
+#include "report/time_text.h"
 
 const struct tab tabs[] = {
     {"object", "Fields", "object", "object"},
@@ -30,9 +31,13 @@ const struct tab tabs[] = {
 };
 
 const struct home homes[] = {
-    {"Problems", "problems", ""},           {"Tree", "retains", "heap"},
-    {"Classes", "histogram", ""},           {"Threads", "threads", ""},
-    {"Calls", "call-tree", "all", "calls"}, {NULL},
+    {"Problems", "problems", ""},
+    {"Tree", "retains", "heap"},
+    {"Classes", "histogram", ""},
+    {"Threads", "threads", ""},
+    {"Calls", "call-tree", "all", "calls"},
+    {"Timeline", "timeline", ""},
+    {NULL},
 };
 
 json_t *link_to_report(const char *title, const char *report, const char *argument) {
@@ -203,10 +208,43 @@ static json_t *link_of_subject(const json_t *columns, const json_t *row) {
     return found;
 }
 
+/* What ran in an interval; or what was allocated or waited, if nothing did. */
+static json_t *link_to_interval(const json_t *row) {
+    int64_t start_ms = integer_at(row, "start_ms");
+    struct short_text from = seconds_text(start_ms),
+                      until = seconds_text(start_ms + integer_at(row, "duration_ms"));
+    const char *report = integer_at(row, "samples")           ? "methods"
+                         : integer_at(row, "allocated_bytes") ? "sites"
+                         : integer_at(row, "waited_ns")       ? "monitors"
+                                                              : NULL;
+    if (!report)
+        return NULL;
+    json_auto_t *title = json_sprintf("%s to %s", from.text, until.text),
+                *whole = link_to_report(json_string_value(title), report, ""),
+                *later = link_with(whole, "from", from.text);
+    return link_with(later, "until", until.text);
+}
+
+json_t *link_in_scope(json_t *link, const json_t *origin) {
+    static const char *const flags[] = {"from", "until", "native"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        const char *value = link_flag(origin, flags[i]);
+        if (!value || link_flag(link, flags[i]) || !link_takes(link, flags[i], value))
+            continue;
+        json_auto_t *before = link;
+        link =
+            json_with(link_with(before, flags[i], value),
+                      JSON_MEMBERS({"replaces", json_incref(json_object_get(before, "replaces"))}));
+    }
+    return link;
+}
+
 json_t *link_of_row(const json_t *link, const json_t *columns, const json_t *row) {
     const char *report = text_at(link, "report"), *id = text_at(row, "id");
     if (is_text(report, "problems"))
         return link_of_problem(row);
+    if (is_text(report, "timeline"))
+        return link_to_interval(row);
     if (is_text(report, "threads"))
         return link_to_named(columns, row, "thread");
     if (is_text(report, "stack") && !is_text(text_at(row, "kind"), "frame"))

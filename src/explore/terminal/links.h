@@ -64,6 +64,9 @@ json_t *link_to_live_objects(const json_t *row);
 json_t *link_to_classes(const json_t *row);
 /* The level below a row of the lazy tree that `link` shows; NULL for a leaf. */
 json_t *link_below(const json_t *link, const json_t *row);
+/* Takes the link, and gives it the range and the native frames of `origin`, where it takes those.
+ */
+json_t *link_in_scope(json_t *link, const json_t *origin);
 /* Where Enter leads from a row of the table that `link` shows; NULL if only to its details. */
 json_t *link_of_row(const json_t *link, const json_t *columns, const json_t *row);
 

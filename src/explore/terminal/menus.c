@@ -74,16 +74,8 @@ json_t *menu_of_weights(const struct browser *browser) {
     return popup("Weigh by", items);
 }
 
-/* A row's details have no question of their own. */
-static const struct place *asking_place(const struct browser *browser) {
-    const struct place *place = browser_place(browser);
-    while (place > browser->places.items && !text_at(place->link, "report"))
-        place--;
-    return place;
-}
-
 json_t *menu_of_command(const struct browser *browser) {
-    const struct place *place = asking_place(browser);
+    const struct place *place = browser_asking_place(browser);
     json_auto_t *flags = json_copy(json_object_get(place->link, "flags"));
     if (place->top && !place->items && place_row(place, place->top) && place_is_paged(place))
         json_object_set_new(flags, "offset", json_sprintf("%lld", (long long)place->top));
@@ -119,7 +111,7 @@ static void add_sentences(json_t *items, const char *label, const json_t *senten
 }
 
 json_t *menu_of_caveats(const struct browser *browser) {
-    const struct place *place = asking_place(browser);
+    const struct place *place = browser_asking_place(browser);
     json_auto_t *warnings = warnings_at(browser),
                 *unlisted = json_sprintf("%s more rows are counted, but not listed here.",
                                          units_count(place->unlisted).text);

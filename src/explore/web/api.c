@@ -95,6 +95,8 @@ static json_t *about_report(const struct report *report, bool is_present) {
         {"name", json_string(report->name)}, {"title", json_string(report->title)},
         {"help", json_string(report->help)}, {"argument", json_string(report->argument)},
         {"filters", filters}, {"takes_under", json_boolean(report->takes_under)},
+        {"takes_range", json_boolean(report->takes_range)},
+        {"takes_native", json_boolean(report->takes_native)},
         {"has_figures", json_boolean(report->figures)}, {"is_present", json_boolean(is_present)},
         {"columns", view_columns(report, VIEW_PEOPLE)});
 }

@@ -12,6 +12,7 @@
     X(shared_tree_js, "report/html/script/tree.js")                                                \
     X(shared_callers_js, "report/html/script/callers.js")                                          \
     X(shared_layouts_js, "report/html/script/layouts.js")                                          \
+    X(shared_heat_js, "report/html/script/heat.js")                                                \
     X(shared_drawing_js, "report/html/script/drawing.js")                                          \
     X(shared_explorer_js, "report/html/script/explorer.js")                                        \
     X(shared_chart_js, "report/html/script/chart.js")                                              \
@@ -26,6 +27,7 @@
     X(parts_next_js, "explore/web/page/parts/next.js")                                             \
     X(parts_paths_js, "explore/web/page/parts/paths.js")                                           \
     X(parts_controls_js, "explore/web/page/parts/controls.js")                                     \
+    X(parts_scope_js, "explore/web/page/parts/scope.js")                                           \
     X(parts_panel_js, "explore/web/page/parts/panel.js")                                           \
     X(parts_cells_js, "explore/web/page/parts/cells.js")                                           \
     X(parts_branches_js, "explore/web/page/parts/branches.js")                                     \

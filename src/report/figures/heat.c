@@ -6,7 +6,7 @@
 #include "report/listing.h"
 
 /* Intervals grow longer to keep within the second, which is about 300 KB of page. */
-enum { MOST_INTERVALS = 1000, MOST_CELLS = 40000, LEAST_INTERVALS = 10 };
+enum { MOST_INTERVALS = 500, MOST_CELLS = 40000, LEAST_INTERVALS = 10 };
 
 struct cell {
     uint32_t interval, place;

@@ -4,6 +4,8 @@
 #include "base/embed.h"
 #include "base/units.h"
 #include "report/html/html.h"
+#include "report/listing.h"
+#include "report/time_text.h"
 
 EMBED_TEXT(common_css, "report/html/common.css");
 EMBED_TEXT(page_css, "report/html/page.css");
@@ -14,6 +16,7 @@ EMBED_TEXT(table_js, "report/html/script/table.js");
 EMBED_TEXT(tree_js, "report/html/script/tree.js");
 EMBED_TEXT(callers_js, "report/html/script/callers.js");
 EMBED_TEXT(layouts_js, "report/html/script/layouts.js");
+EMBED_TEXT(heat_js, "report/html/script/heat.js");
 EMBED_TEXT(drawing_js, "report/html/script/drawing.js");
 EMBED_TEXT(explorer_js, "report/html/script/explorer.js");
 EMBED_TEXT(chart_js, "report/html/script/chart.js");
@@ -53,7 +56,17 @@ static void put_filter(const struct output *out, const char *flag, const char *v
     fprintf(out->file, " The summary and %s cover the whole file.</p>\n", drawings);
 }
 
+static void put_range(const struct output *out, const json_t *source, const char *whose) {
+    const json_t *range = json_object_get(source, "range");
+    if (range)
+        fprintf(out->file, "<p class=\"narrowed\">Only %s to %s of the %srecording.</p>\n",
+                seconds_text(integer_at(range, "from_ms")).text,
+                seconds_text(integer_at(range, "until_ms")).text, whose);
+}
+
 static void put_filters(const struct output *out) {
+    put_range(out, out->old_source, "old ");
+    put_range(out, out->source, out->old_source ? "new " : "");
     for (int i = 0; out->filters && i < FILTER_LIMIT; i++)
         put_filter(out, filter_names[i], out->filters[i], "drawings of the heap");
     put_filter(out, "match", out->match, "drawings");
@@ -115,9 +128,9 @@ static void end_table(struct output *out, int64_t omitted, const char *remark) {
 
 static void end(struct output *out) {
     fputs("<footer>hprof toolkit " TOOLKIT_VERSION "</footer>\n</main>\n", out->file);
-    const char *const scripts[] = {common_js,   address_js, stacks_js,  table_js,
-                                   tree_js,     callers_js, layouts_js, drawing_js,
-                                   explorer_js, chart_js,   page_js};
+    const char *const scripts[] = {common_js,  address_js,  stacks_js,  table_js,
+                                   tree_js,    callers_js,  layouts_js, heat_js,
+                                   drawing_js, explorer_js, chart_js,   page_js};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         fprintf(out->file, "<script>\n%s</script>\n", scripts[i]);
     fputs("</html>\n", out->file);

@@ -11,6 +11,7 @@
 #include "report/time_text.h"
 
 enum { USUAL_ROWS = 200, MOST_ROWS = 1000000, BAR_WIDTH = 10 };
+enum { LEAST_USUAL_STEP_MS = 50 }; /* a shorter row has too few samples to say much */
 /* A method has a burst while it gets so many times its usual samples, and enough of them. */
 enum { BURST_FACTOR = 4, LEAST_BURST_SAMPLES = 8 };
 
@@ -211,7 +212,8 @@ static json_t *row_of(const struct timeline *timeline, int64_t number, int64_t m
         {"start", start_text(&timeline->intervals, start)},
         {"time_ms", json_integer(timeline->intervals.started_ms + start)},
         {"samples", json_integer(sums[SAMPLES])},
-        {"bar", bar_of(sums[timeline->by_method], most_samples)},
+        {"bar",
+         timeline->listing->is_text ? bar_of(sums[timeline->by_method], most_samples) : NULL},
         {"running_samples", timeline->by_method == RUNNING ? json_integer(sums[RUNNING]) : NULL},
         {"jvm_samples", timeline->has_jvm ? json_integer(interval->jvm_samples) : NULL},
         {"gc_pauses", json_integer(interval->pauses)}, {"gc_pause_ns", json_integer(sums[PAUSED])},
@@ -250,8 +252,12 @@ static bool choose_intervals(struct intervals *intervals, sqlite3 *db, const cha
     double ms;
     if (!intervals_read(intervals, db, USUAL_ROWS, err))
         return false;
-    if (!step || !parse_duration(step, &ms))
+    if (!step || !parse_duration(step, &ms)) {
+        if (intervals->step_ms < LEAST_USUAL_STEP_MS &&
+            LEAST_USUAL_STEP_MS % intervals->finest_ms == 0)
+            intervals->step_ms = LEAST_USUAL_STEP_MS;
         return true;
+    }
     int64_t us = (int64_t)(ms * 1e3 + 0.5);
     if (!us || us % (intervals->finest_ms * 1000))
         return error_set(

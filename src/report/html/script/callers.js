@@ -41,6 +41,12 @@ function mergedNode(climbers, parent) {
     parent,
     total: climbers.reduce((sum, { total }) => sum + total, 0),
     old: climbers.reduce((sum, { old }) => sum + old, 0),
+    frameKinds: climbers[0].at.frameKinds?.map((_, kind) =>
+      climbers.reduce(
+        (sum, { at, total }) => sum + (total * (at.frameKinds?.[kind] ?? 0)) / (at.total || 1),
+        0,
+      ),
+    ),
     self: 0,
     oldSelf: 0,
     get children() {
@@ -65,7 +71,17 @@ function invertedTree(root) {
     }
     if (node.self || node.oldSelf) ends.push({ at: node, total: node.self, old: node.oldSelf });
     if (total > 0 || old > 0)
-      ends.push({ at: { ...node, name: OMITTED_PARTS, kind: "thread", parent: node }, total, old });
+      ends.push({
+        at: {
+          ...node,
+          name: OMITTED_PARTS,
+          kind: "thread",
+          frameKinds: [0, 0, 0, 0],
+          parent: node,
+        },
+        total,
+        old,
+      });
   }
   const top = { ...root };
   top.children = mergeByName(ends, top);

@@ -1,6 +1,6 @@
 // Draws a tree as a flame graph or a treemap, to search and move in by mouse or keyboard.
 /* global element, spell, percentOf, matcher, flameLayout, treemapLayout, labelOf, shadeOf, changeOf,
-   describeNode, foundWeight, fieldName, wholeOf */
+   describeNode, foundWeight, fieldName, wholeOf, button, FRAME_KINDS, frameKindOf, describeKinds */
 /* exported Drawing */
 "use strict";
 
@@ -9,6 +9,8 @@ const KEYS_HELP = "Arrow keys move, Enter zooms, Backspace goes back, Escape sho
 const NEAR = 600;
 /** A narrower box gets a plain colour and no edges, which is much quicker to draw. */
 const THIN = 4;
+/** The reader's choice, which holds from one drawing to the next. */
+let coloursByOwner = false;
 
 /** A subclass says what zooming does, and puts the parts on the page. */
 class Drawing {
@@ -26,6 +28,10 @@ class Drawing {
     this.zoomed = this.root;
     this.chosen = this.root;
     this.showsOld = false;
+    /** Its weights are of a range, while its frames' kinds are of all the time. */
+    this.isInRange = false;
+    this.coloursByKind = Boolean(figure.frameKinds) && !coloursByOwner;
+    this.keys = element("ul", "legend");
     /** @type {((node: TreeNode) => boolean) | null} */
     this.search = null;
     /** @type {Map<TreeNode, Box>} */
@@ -85,21 +91,42 @@ class Drawing {
     this.search = text ? isFound : null;
   }
 
+  colourSwitch() {
+    const text = this.coloursByKind ? "Colour by owner" : "Colour by kind";
+    const flip = button("link", text, () => {
+      coloursByOwner = this.coloursByKind;
+      this.coloursByKind = !coloursByOwner;
+      this.legend().querySelector("button")?.focus();
+      this.draw();
+    });
+    return element("li", "switch", flip);
+  }
+
+  /** Brings the legend up to date. */
   legend() {
-    const { compares, byShare, kinds, omitted } = this.figure;
-    const keys = compares
-      ? [
-          ["more", byShare ? "larger share" : "grew"],
-          ["less", byShare ? "smaller share" : "shrank"],
-        ]
-      : [
-          ["application", "application"],
-          ["library", "JDK and common libraries"],
-        ];
+    const { compares, byShare, kinds, omitted, frameKinds } = this.figure;
+    const keys = this.coloursByKind
+      ? FRAME_KINDS.map((kind) => [kind, kind])
+      : compares
+        ? [
+            ["more", byShare ? "larger share" : "grew"],
+            ["less", byShare ? "smaller share" : "shrank"],
+          ]
+        : [
+            ["application", "application"],
+            ["library", "JDK and common libraries"],
+          ];
     if (!compares && kinds?.includes(2)) keys.push(["class", "class of the object"]);
     const items = keys.map(([kind, text]) => element("li", kind, text));
     const note = omitted ? `Smallest parts omitted: ${spell(omitted, "count")}. ` : "";
-    return element("ul", "legend", ...items, element("li", "plain", `${note}Click to zoom.`));
+    const age = this.coloursByKind && this.isInRange ? "Colours are of the whole time. " : "";
+    const tables = this.isInRange ? "The tables stay whole. " : "";
+    if (frameKinds) items.push(this.colourSwitch());
+    this.keys.replaceChildren(
+      ...items,
+      element("li", "plain", `${note}${age}${tables}Click to zoom.`),
+    );
+    return this.keys;
   }
 
   listen() {
@@ -158,7 +185,8 @@ class Drawing {
    */
   describe(node) {
     const mayLack = this.figure.omitted && this.root !== this.tree && node.name !== this.tree.name;
-    return (mayLack ? "at least " : "") + describeNode(this.figure, this.whole, node);
+    const kinds = this.root === this.tree && !this.isInRange ? describeKinds(node) : "";
+    return (mayLack ? "at least " : "") + describeNode(this.figure, this.whole, node) + kinds;
   }
 
   /** @param {Box} box */
@@ -171,7 +199,13 @@ class Drawing {
     const change = figure.compares ? changeOf(figure, this.whole, node) : 0;
     const made = element(
       "div",
-      figure.compares ? (change > 0 ? "more" : "less") : node.kind,
+      figure.compares
+        ? change > 0
+          ? "more"
+          : "less"
+        : this.coloursByKind
+          ? frameKindOf(node)
+          : node.kind,
       label,
     );
     const place = `left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
@@ -179,7 +213,8 @@ class Drawing {
       made.classList.add("thin");
       made.style.cssText = place;
     } else {
-      const shade = figure.kind === "flame" ? shadeOf(node) : [0.75, 0.5][depth % 2];
+      const flameShade = this.coloursByKind ? 0.6 + 0.4 * shadeOf(node) : shadeOf(node);
+      const shade = figure.kind === "flame" ? flameShade : [0.75, 0.5][depth % 2];
       made.style.cssText = `${place};--strength:${figure.compares ? Math.abs(change) : shade}`;
     }
     made.title = `${node.name}\n${this.describe(node)}`;

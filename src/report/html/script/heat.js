@@ -1,7 +1,7 @@
 // A recording's time as a heat map, with GC pauses in line below it: see figures/heat.h. Time runs
 // down each column and then on to the next. The reader selects a range of it.
 /* global element, button, spell */
-/* exported HeatMap, secondsText, treeInRange */
+/* exported HeatMap, secondsText, treeInRange, heatAlone */
 "use strict";
 
 /**
@@ -66,8 +66,12 @@ class HeatMap {
     });
     this.root = element(
       "div",
-      "heat",
-      element("span", "", figure.type === "count" ? "Samples" : figure.type === "bytes" ? "Bytes" : "Waits"),
+      "heat-map",
+      element(
+        "span",
+        "",
+        figure.type === "count" ? "Samples" : figure.type === "bytes" ? "Bytes" : "Waits",
+      ),
       this.plot,
       element("span", "", "GC"),
       this.makePauses(),
@@ -240,6 +244,22 @@ class HeatMap {
     if (range) this.moveTo(this.cellsOf(range)[1] - 1);
     this.rest();
   }
+}
+
+/**
+ * Where there is nothing to redraw, a selection gives the flags that ask for it.
+ * @param {HTMLElement} frame
+ * @param {HeatFigure} figure
+ */
+function heatAlone(frame, figure) {
+  const flags = element("code");
+  const heat = new HeatMap(figure, (range) => {
+    heat.show(range);
+    flags.textContent =
+      range && `--from ${secondsText(range.from)} --until ${secondsText(range.until)}`;
+  });
+  frame.append(heat.root, flags);
+  return heat;
 }
 
 /**

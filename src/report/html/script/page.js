@@ -1,5 +1,5 @@
 // Brings the page to life. Without it, the tables and the verdict still read.
-/* global element, button, flipTheme, TableView, Explorer, Chart, goToSection, sectionInAddress */
+/* global element, button, flipTheme, TableView, Explorer, Chart, heatAlone, goToSection, sectionInAddress */
 "use strict";
 
 /** @param {HTMLElement} section */
@@ -46,8 +46,9 @@ function linkFindings() {
 
 /** @param {HTMLElement} frame */
 function drawFigure(frame) {
-  /** @type {TreeFigure | ChartFigure} */
+  /** @type {TreeFigure | ChartFigure | HeatFigure} */
   const figure = JSON.parse(frame.querySelector("script")?.textContent ?? "");
+  if (figure.kind === "heat") return heatAlone(frame, figure);
   return figure.kind === "chart" ? new Chart(frame, figure) : new Explorer(frame, figure);
 }
 

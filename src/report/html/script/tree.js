@@ -1,6 +1,7 @@
 // The tree behind a flame graph or a treemap: see figures/tree.h.
 /* global spell, percentOf, inert */
-/* exported readNodes, pathTo, routeTo, follow, wholeOf, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight */
+/* exported readNodes, pathTo, routeTo, follow, wholeOf, shortName, labelOf, shadeOf, changeOf, describeNode, foundWeight,
+   FRAME_KINDS, frameKindOf, describeKinds */
 "use strict";
 
 /**
@@ -13,13 +14,17 @@
  * @property {boolean} compares
  * @property {boolean} byShare
  * @property {number[]} [kinds]
+ * @property {number[]} [frameKinds]
  * @property {boolean} [inverted] children are callers, so what ends at a node is not its own
  * @property {number} omitted
  * @property {number} [whole] what shares are of, if that is not the root
  * @property {number} [oldWhole]
  */
 
-/** @typedef {FigureHeading & {names: string[], kinds: number[], nodes: number[]}} TreeFigure */
+/**
+ * @typedef {FigureHeading & {names: string[], kinds: number[], nodes: number[],
+ *   heat?: HeatFigure, native?: TreeFigure}} TreeFigure
+ */
 
 /**
  * @typedef {object} TreeNode
@@ -29,6 +34,7 @@
  * @property {number} self
  * @property {number} old
  * @property {number} oldSelf
+ * @property {number[]} [frameKinds] its samples as each of FRAME_KINDS
  * @property {TreeNode | null} parent
  * @property {TreeNode[]} children the heaviest first
  */
@@ -36,6 +42,7 @@
 /** @typedef {{total: number, old: number}} Weights */
 
 const NODE_KINDS = ["library", "application", "class", "thread"];
+const FRAME_KINDS = ["interpreted", "compiled", "inlined", "native"];
 
 /**
  * In the figure's order, which starts with the root.
@@ -49,7 +56,9 @@ function readNodes(figure) {
     const [place, name, total, self, old, oldSelf] = figure.nodes.slice(at, at + 6);
     const parent = nodes[place] ?? null;
     const kind = NODE_KINDS[figure.kinds[name]];
-    const node = { name: names[name], kind, total, self, old, oldSelf, parent, children: [] };
+    const frameKinds = figure.frameKinds?.slice(4 * nodes.length, 4 * nodes.length + 4);
+    const weights = { total, self, old, oldSelf };
+    const node = { name: names[name], kind, ...weights, frameKinds, parent, children: [] };
     parent?.children.push(node);
     nodes.push(node);
   }
@@ -112,7 +121,30 @@ function shortName(node) {
 function labelOf(node, room, isMethod) {
   if (node.name.length <= room) return node.name;
   const short = shortName(node);
-  return short.length > room && isMethod ? short.slice(short.lastIndexOf(".") + 1) : short;
+  return short.length > room && isMethod && !node.frameKinds?.[3]
+    ? short.slice(short.lastIndexOf(".") + 1)
+    : short;
+}
+
+/**
+ * How its method ran most often; "thread", which is grey, if that is not known.
+ * @param {TreeNode} node
+ */
+function frameKindOf({ frameKinds = [] }) {
+  const most = Math.max(0, ...frameKinds);
+  return most ? FRAME_KINDS[frameKinds.indexOf(most)] : "thread";
+}
+
+/**
+ * Such as ", 80.0% compiled, 20.0% inlined".
+ * @param {TreeNode} node
+ */
+function describeKinds({ frameKinds = [] }) {
+  const all = frameKinds.reduce((sum, samples) => sum + samples, 0);
+  /** @param {number} samples @param {number} kind */
+  const part = (samples, kind) =>
+    samples ? `, ${samples < all ? `${percentOf(samples, all)} ` : ""}${FRAME_KINDS[kind]}` : "";
+  return frameKinds.map(part).join("");
 }
 
 /**

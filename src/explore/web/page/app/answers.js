@@ -74,8 +74,8 @@ async function answerText(question, signal) {
  */
 async function ask(question, signal) {
   const text = keptAnswers.get(apiPath(question)) ?? (await answerText(question, signal));
-  /** @type {{tables: Table[], command: string, warnings: string[]}} */
-  const { tables, command, warnings } = parseJson(text);
+  /** @type {{tables: Table[], command: string, warnings: string[], source: Row}} */
+  const { tables, command, warnings, source } = parseJson(text);
   const table = tables.find(({ name }) => name === question.name) ?? tables[0];
-  return { ...table, question, command, warnings };
+  return { ...table, question, command, warnings, range: source?.range };
 }

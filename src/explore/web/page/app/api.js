@@ -36,7 +36,7 @@
  */
 
 /** @typedef {{kind?: "diff" | "query", name: string, flags?: Flags}} Question */
-/** @typedef {Table & {question: Question, command: string, warnings: string[]}} Answer */
+/** @typedef {Table & {question: Question, command: string, warnings: string[], range?: Row}} Answer */
 
 /**
  * @typedef {object} KnownReport
@@ -46,6 +46,8 @@
  * @property {string | null} argument
  * @property {string[]} filters
  * @property {boolean} takes_under
+ * @property {boolean} takes_range
+ * @property {boolean} takes_native
  * @property {boolean} is_present
  * @property {boolean} has_figures
  */

@@ -19,6 +19,7 @@ const SHOWN_ELSEWHERE = [
   "duplicate-classes",
   "sites",
   "methods",
+  "timeline",
   "times",
   "leaks",
 ];
@@ -67,6 +68,7 @@ function navigationGroups() {
       [
         ...entry("flame", "Flame graph", "call-tree"),
         ...report("methods", "Methods"),
+        ...report("timeline"),
         ...report("times"),
         ...entry("sites", "Allocation sites", "sites"),
       ],

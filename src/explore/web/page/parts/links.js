@@ -1,5 +1,5 @@
 // The addresses of views, and links to whatever has a name.
-/* global addressOf, element, inert, spell, fileHas, flagPairs */
+/* global addressOf, element, inert, spell, fileHas, flagPairs, scopeKeys */
 /* exported viewAddress, reportAddress, anchor, span, javaName, nameLink, classAddress,
    objectAddress, classLink, methodLink, frameLink, threadLink, classesAddress, idLink, objectLink,
    classOfRow, LINKS, spaced, counted */
@@ -86,7 +86,7 @@ function classLink(name) {
 
 /** @param {string} name */
 function methodLink(name) {
-  return nameLink(viewAddress("method", { name }), name);
+  return nameLink(viewAddress("method", { name, ...scopeKeys() }), name);
 }
 
 /** @param {string} frame such as "com.shop.Cart.add(Cart.java:12)" */

@@ -2,7 +2,8 @@
 /* global Setting, element, searchBox, inert, readNodes, shortName, ask, exactly, withFlags, views,
    go, showTyped, entryBox, switcher, emptyNotice, titled, breadcrumb, LazyDrawing, grid,
    columnsNamed, viewAddress, anchor, span, classLink, methodLink, threadLink, LINKS, HEAVY_SHARE,
-   DEEPEST_UNASKED, ownColumn, liveObjectsLink */
+   DEEPEST_UNASKED, ownColumn, liveObjectsLink, rangeKeys, scopeKeys, scopeTools, heatPanel, fileHas,
+   reportAddress */
 /* exported stackNodeLink */
 "use strict";
 
@@ -36,7 +37,11 @@ function sitesLink({ kind, name, parent }) {
     kind === "thread"
       ? { thread: name }
       : { method: method || "", class: kind === "class" ? name : "" };
-  return anchor(viewAddress("sites", keys), "link", "Sites and live objects");
+  return anchor(
+    viewAddress("sites", { ...keys, ...rangeKeys() }),
+    "link",
+    "Sites and live objects",
+  );
 }
 
 /**
@@ -50,14 +55,14 @@ function callTreeQuestion(visit) {
     focus: exactly(focus),
   };
   const flags = { argument: visit.get("at") || "all", weight, inverted, "by-thread": byThread };
-  return { name: "call-tree", flags: { ...flags, ...filters } };
+  return { name: "call-tree", flags: { ...flags, ...filters, ...scopeKeys() } };
 }
 
 /**
  * @param {Visit} visit
- * @param {string[]} weights those that the file has
+ * @param {{weights?: string[], hasNative?: boolean}} figure
  */
-function flameTools(visit, weights) {
+function flameTools(visit, { weights = [], hasNative = false }) {
   /** A path holds only within one tree. @param {Flags} keys */
   const other = (keys) => visit.addressWith({ ...keys, at: "" });
   /** @param {string} label @param {string} key @param {string} off @param {string} on */
@@ -77,7 +82,11 @@ function flameTools(visit, weights) {
     "tools",
     switcher(
       "Weight",
-      weights.map((key) => [WEIGHT_TITLES[key] ?? key, other({ weight: key }), key === weight]),
+      weights.map((key) => [
+        WEIGHT_TITLES[key] ?? key,
+        other({ weight: key, native: "" }),
+        key === weight,
+      ]),
     ),
     either("Direction", "inverted", "Upright", "Inverted"),
     either("Threads", "by-thread", "Merged", "By thread"),
@@ -86,6 +95,7 @@ function flameTools(visit, weights) {
       suggestions: names,
     }),
     entryBox("Method", visit.get("method"), (method) => go(other({ method })), { hint: "any" }),
+    ...scopeTools(visit, { range: fileHas("timeline"), native: hasNative }),
   );
 }
 
@@ -162,10 +172,25 @@ views.set("flame", (visit) => {
     methodLink(focus),
     whole,
   ];
-  visit.setHeading(["Flame graph"], { lead: focus ? lead : [] });
+  const { thread, method } = callTreeQuestion(visit).flags;
+  const isNarrowed = visit.get("from") || visit.get("until");
+  /** @param {string} name @param {string} title */
+  const inRange = (name, title) =>
+    anchor(reportAddress({ name, flags: { thread, ...scopeKeys() } }), "link", title);
+  const others = isNarrowed
+    ? [
+        "Of a range of time.",
+        inRange("methods", "Its methods"),
+        inRange("timeline", "Its timeline"),
+      ]
+    : [];
+  const tools = element("div");
+  visit.setHeading(["Flame graph"], { lead: focus ? lead : others });
+  visit.add(tools);
+  if (fileHas("timeline")) visit.add(heatPanel(visit, visit.get("weight"), { thread, method }));
   visit.start(withFlags(callTreeQuestion(visit), { figures: 1, top: 1 }), ({ figures, remark }) => {
     const figure = figures?.find(({ kind }) => kind === "flame");
-    visit.add(flameTools(visit, figure?.weights ?? []));
+    tools.replaceWith(flameTools(visit, figure ?? {}));
     if (!figure)
       return visit.add(
         emptyNotice(remark ?? "No stack matches."),

@@ -1,7 +1,7 @@
 // One method: who calls it, what it calls and allocates, and which threads are in it.
 /* global element, readNodes, ask, fileHas, exactly, withFlags, views, shownColumns, titled, tiles,
    amount, tabs, LazyDrawing, grid, viewAddress, anchor, javaName, classLink, spaced, Panel,
-   stackNodeLink, sitesGrid, threadsGrid, reportTab */
+   stackNodeLink, sitesGrid, threadsGrid, reportTab, rangeKeys, scopeKeys, scopeNotice */
 "use strict";
 
 /**
@@ -10,7 +10,7 @@
  * @param {string} method
  */
 function neighbours(signal, report, method) {
-  const question = { name: report, flags: { argument: exactly(method) } };
+  const question = { name: report, flags: { argument: exactly(method), ...scopeKeys() } };
   const key = report.slice(0, -1);
   const graph = new Panel(signal);
   graph.load(
@@ -23,7 +23,11 @@ function neighbours(signal, report, method) {
         linksOf: (node) => [stackNodeLink(node)],
       });
       drawing.frame.querySelector(".legend .plain")?.replaceChildren("Click to go to a method.");
-      const address = viewAddress("flame", { focus: method, inverted: figure.inverted ? 1 : "" });
+      const address = viewAddress("flame", {
+        focus: method,
+        inverted: figure.inverted ? 1 : "",
+        ...scopeKeys(),
+      });
       graph.body.append(drawing.frame, anchor(address, "link", "Zoom and search in this graph"));
       drawing.draw();
     },
@@ -56,15 +60,21 @@ function neighbours(signal, report, method) {
  */
 function showMethod(visit, row) {
   const name = visit.get("name");
-  const only = { method: exactly(name) };
-  const owner = name.slice(0, name.lastIndexOf("."));
+  const only = { method: exactly(name), ...rangeKeys() };
+  const owner = /\.so(\.\d|\+|\]|$)/.test(name)
+    ? ""
+    : name.slice(0, Math.max(name.lastIndexOf("."), 0));
   visit.setHeading([element("span", "name", ...javaName(name))], {
     kind: "Method",
     lead: spaced(
       owner && "Of",
       owner && classLink(owner),
       fileHas("call-tree") &&
-        anchor(viewAddress("flame", only), "link", "Flame graph of its stacks"),
+        anchor(
+          viewAddress("flame", { ...only, ...scopeKeys() }),
+          "link",
+          "Flame graph of its stacks",
+        ),
     ),
     facts: tiles([
       ["Self", amount(row.self_ns, "duration") ?? amount(row.self_percent, "percent")],
@@ -93,8 +103,9 @@ function showMethod(visit, row) {
 
 views.set("method", (visit) => {
   const report = ["times", "methods"].find((name) => fileHas(name));
-  const flags = { method: exactly(visit.get("name")) };
+  const flags = { method: exactly(visit.get("name")), ...scopeKeys() };
   visit.setHeading([element("span", "name", ...javaName(visit.get("name")))], { kind: "Method" });
+  visit.add(scopeNotice(visit));
   if (report) visit.start({ name: report, flags }, ({ rows }) => showMethod(visit, rows[0] ?? {}));
   else showMethod(visit, {});
 });

@@ -1,7 +1,8 @@
 // Any report as a table, by what api/about says of it; and the views that are little more.
 /* global element, inert, spell, served, views, go, showUnknown, shownColumns, entryBox, tabs,
    figuresPanel, PAGE_ROWS, grid, reportAddress, anchor, span, classesAddress, objectLink,
-   ownColumn, linkedIfQualified, reportTab */
+   ownColumn, linkedIfQualified, reportTab, fileHas, scopeTools, heatPanel, viewAddress, scopeKeys,
+   secondsText, mainLink, columnsNamed */
 /* exported capitalised */
 "use strict";
 
@@ -16,6 +17,7 @@ const DRAWN_ELSEWHERE = [
   "monitors",
   "dominators",
   "call-tree",
+  "timeline",
 ];
 /** @type {Record<string, string>} */
 const MERGED_ROWS = { threads: "Merge equal stacks", loaders: "Merge like loaders" };
@@ -39,6 +41,40 @@ function reportBoxes(visit, { argument, filters, takes_under: takesUnder }) {
   });
 }
 
+/**
+ * Each interval leads to its flame graph.
+ * @param {Visit} visit
+ * @param {Question} question
+ * @param {HTMLElement[]} tools
+ */
+function showTimeline(visit, question, tools) {
+  const { thread, method } = visit.keys;
+  /** @param {Row} row */
+  const start = (row) => {
+    const [from, until] = [row.start_ms, row.start_ms + row.duration_ms].map(secondsText);
+    return [mainLink(anchor(viewAddress("flame", { ...scopeKeys(), from, until }), "", row.start))];
+  };
+  /** @param {Answer} answer */
+  const columns = (answer) => [
+    { ...columnsNamed(answer, "start")[0], cell: start },
+    ...shownColumns(
+      answer.columns.filter(({ name }) => !["start", "bar"].includes(name)),
+      answer.rows,
+    ),
+  ];
+  const step = entryBox(
+    "Step",
+    visit.get("step"),
+    (time) => go(visit.addressWith({ step: time })),
+    { hint: "250ms" },
+  );
+  step.classList.add("time");
+  visit.add(
+    heatPanel(visit, "", { thread, method }),
+    grid(visit.signal, { id: "rows", question, tools: [...tools, step], columns, pageRows: 200 }),
+  );
+}
+
 views.set("report", (visit) => {
   const { name, kind, ...flags } = visit.keys;
   const isDiff = kind === "diff";
@@ -46,11 +82,19 @@ views.set("report", (visit) => {
   if (!report) return showUnknown(visit);
   /** @type {Question} */
   const question = { name, flags, ...(isDiff && { kind: "diff" }) };
-  const tools = reportBoxes(visit, report);
+  const hasTimes = fileHas("timeline") && !isDiff;
+  const tools = [
+    ...reportBoxes(visit, report),
+    ...scopeTools(visit, {
+      range: hasTimes && report.takes_range,
+      native: hasTimes && report.takes_native,
+    }),
+  ];
   visit.setHeading([report.title], { lead: linkedIfQualified(`${capitalised(report.help)}.`) });
   if (report.argument && !flags.argument) return visit.add(element("div", "tools", ...tools));
   if (report.has_figures && !DRAWN_ELSEWHERE.includes(name))
     visit.add(figuresPanel(visit.signal, question));
+  if (name === "timeline") return showTimeline(visit, question, tools);
   visit.add(grid(visit.signal, { id: "rows", question, tools, groups: MERGED_ROWS[name] }));
 });
 

@@ -1,7 +1,7 @@
 // Allocation sites, and the way from one to its live objects and their holders.
 /* global element, ask, fileHas, exactly, withFlags, views, shownColumns, titled, PAGE_ROWS, grid,
    columnsNamed, viewAddress, anchor, classLink, objectLink, LINKS, spaced, ownColumn, mainLink,
-   allocatingStack */
+   allocatingStack, rangeKeys, scopeNotice */
 /* exported liveObjectsLink, sitesGrid */
 "use strict";
 
@@ -35,7 +35,7 @@ views.set("sites", (visit) => {
   visit.setHeading(["Allocation sites"], {
     lead: spaced(
       "What each stack allocated, and how much of it is still alive.",
-      anchor(viewAddress("flame", { weight: "allocated" }), "link", "Flame graph"),
+      anchor(viewAddress("flame", { weight: "allocated", ...rangeKeys() }), "link", "Flame graph"),
     ),
   });
   const keys = ["class", "method", "thread"];
@@ -53,7 +53,7 @@ views.set("sites", (visit) => {
         anchor(viewAddress("sites"), "link", "Show all"),
       ),
     );
-  visit.add(sitesGrid(visit.signal, flags));
+  visit.add(scopeNotice(visit), sitesGrid(visit.signal, { ...flags, ...rangeKeys() }));
 });
 
 views.set("site", (visit) => {

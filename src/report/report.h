@@ -99,10 +99,10 @@ struct report {
         yields_to_problems; /* the overview in text leaves it out, since --problems says the same */
     bool in_page;           /* though it reads objects, it is quick and shows no values */
     bool streams;           /* its rows may be countless, so no format holds them all */
-    bool reads_objects;  /* so it takes longer, and is shown only if it is named */
-    bool reads_results;  /* those of results.h */
-    bool rests_on_paths; /* it says nothing true of a heap whose paths are lost */
-    bool is_quick;       /* works without the graph */
+    bool reads_objects;     /* so it takes longer, and is shown only if it is named */
+    bool reads_results;     /* those of results.h */
+    bool rests_on_paths;    /* it says nothing true of a heap whose paths are lost */
+    bool is_quick;          /* works without the graph */
 };
 
 /* A value of the property table, for a query. */

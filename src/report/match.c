@@ -4,8 +4,8 @@
 
 #include "base/units.h"
 #include "report/fold.h"
-#include "report/object_rows.h"
 #include "report/output/output.h"
+#include "sql/vtab.h"
 
 #define SPACES " \t\n\r"
 

@@ -6,11 +6,6 @@
 #include "report/wording.h"
 #include "sql/vtab.h"
 
-uint32_t node_in_text(struct objects *objects, const char *text) {
-    uint64_t id;
-    return id_in_text(text, &id) ? node_of(objects, id) : NO_NODE;
-}
-
 uint32_t node_or_refuse(struct objects *objects, const char *text) {
     uint32_t node = node_in_text(objects, text);
     if (!node)

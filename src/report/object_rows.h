@@ -3,9 +3,7 @@
 
 #include "report/listing.h"
 
-/* NO_NODE unless the text is an object's id. */
-uint32_t node_in_text(struct objects *objects, const char *text);
-/* The same, but it fails in the objects' error. */
+/* Fails in the objects' error unless the text is an object's id. */
 uint32_t node_or_refuse(struct objects *objects, const char *text);
 /* The id in the text, or that of the largest class of that name. False if it is neither. */
 bool id_named(struct objects *objects, const char *text, uint64_t *id);

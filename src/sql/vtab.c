@@ -106,6 +106,11 @@ bool id_in_text(const char *text, uint64_t *id) {
     return end && !*end && !errno;
 }
 
+uint32_t node_in_text(struct objects *objects, const char *text) {
+    uint64_t id;
+    return id_in_text(text, &id) ? node_of(objects, id) : NO_NODE;
+}
+
 uint32_t node_argument(struct objects *objects, sqlite3_value *argument) {
     uint64_t id;
     return id_argument(argument, &id) ? node_of(objects, id) : NO_NODE;

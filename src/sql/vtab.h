@@ -35,6 +35,8 @@ void plan_costs(sqlite3_index_info *plan, int number, double rows);
 /* An integer, or text as reports print it: "0x…". False for anything else. */
 bool id_argument(sqlite3_value *argument, uint64_t *id);
 bool id_in_text(const char *text, uint64_t *id);
+/* NO_NODE unless the text is an object's id. */
+uint32_t node_in_text(struct objects *objects, const char *text);
 uint32_t node_argument(struct objects *objects, sqlite3_value *argument);
 void result_value(sqlite3_context *context, struct sql_value value);
 

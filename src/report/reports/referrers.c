@@ -2,6 +2,7 @@
 #include "report/object_rows.h"
 #include "report/picker.h"
 #include "report/reports/reports.h"
+#include "sql/vtab.h"
 
 enum { MANY_REFERRERS = 100 };
 

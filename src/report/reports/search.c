@@ -6,6 +6,7 @@
 #include "report/object_rows.h"
 #include "report/reports/reports.h"
 #include "report/value_text.h"
+#include "sql/vtab.h"
 
 /* `?1` is the text folded, and `?2` whether it is a pattern. The whole name ranks first, and then
  * its last part, so that "cart" finds com.shop.Cart before com.shop.CartItem. */

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "report/fold.h"
+#include "report/listing.h"
 #include "report/output/output.h"
 #include "sql/vtab.h"
 

@@ -1,5 +1,5 @@
 # CPU samples of H2, javac and Tomcat, beside async-profiler with its own stack walker. It takes about
-# five minutes. PAIRS is the number of runs with each profiler, and JAVA_HOME picks the JDK.
+# ten minutes. PAIRS is the number of runs with each profiler, and JAVA_HOME picks the JDK.
 # shellcheck disable=SC2154 # lib.bash sets the measurements
 
 # shellcheck source=bench/compare.bash
@@ -9,7 +9,7 @@ stack_jars=(com.h2database:h2:2.2.224 org.apache.tomcat.embed:tomcat-embed-core:
     org.apache.tomcat:tomcat-annotations-api:9.0.98)
 stack_path=programs
 our_sampler=-agentpath:$build/lib/libhprof.so=cpu=samples,verbose=n,file=stacks.hprof
-their_sampler=-agentpath:$PWD/$async_profiler=start,event=cpu,cstack=vm,dot,collapsed,file=theirs.folded
+their_sampler=-agentpath:$PWD/$async_profiler=start,cstack=vm,dot,collapsed,file=theirs.folded
 
 prepare_programs() {
     local artifact jar
@@ -37,7 +37,7 @@ fold_ours() {
 
 # CLASS SIZE: each profiler has JVMs of its own, and the three kinds of run take turns to be first.
 compare_costs() {
-    local pair turn cost interval samplers=('' "$our_sampler" "$their_sampler") cpu=() most_lost=1
+    local pair turn cost interval samplers=('' "$our_sampler" "$their_sampler,event=cpu") cpu=() most_lost=1
     rm -f {our,their}-ratios.txt all-{ours,theirs}.folded
     for ((pair = 0; pair < ${PAIRS:-5}; pair++)); do
         for turn in $((pair % 3)) $(((pair + 1) % 3)) $(((pair + 2) % 3)); do
@@ -57,23 +57,24 @@ compare_costs() {
     figure "CPU time of async-profiler $interval" "$cost" %
 }
 
-# CLASS SIZE PACKAGE. The JIT decides differently in each run, so both profilers watch the same JVM,
+# CLASS SIZE PACKAGE EVENT. The JIT decides differently in each run, so both profilers watch the same JVM,
 # with intervals that differ so that they do not keep step.
 compare_hottest() {
     local overlap shared gap
-    cpu_of "$1" "$2" "$our_sampler,interval=4" "$their_sampler,interval=3ms" >/dev/null
+    cpu_of "$1" "$2" "$our_sampler,interval=4" "$their_sampler,event=$4,interval=5ms" >/dev/null
     fold_ours >ours.folded
     read -r overlap shared gap < <(compare_stacks "$3" theirs.folded ours.folded)
-    figure "methods' shares in common" "$overlap" %
-    target "of the 10 hottest, in common" "$shared" '' '>=' 9
-    target "largest gap" "$gap" points '<=' 3
+    figure "event=$4: shares in common" "$overlap" %
+    target "event=$4: of the 10 hottest, in common" "$shared" '' '>=' 9
+    target "event=$4: largest gap" "$gap" points '<=' 3
 }
 
 # NAME CLASS SHORT_SIZE LONG_SIZE PACKAGE
 compare_samplers() {
     heading "$1 on $(java -version 2>&1 | sed -n 1p), beside async-profiler $async_version"
     compare_costs "$2" "$3"
-    compare_hottest "$2" "$4" "$5"
+    compare_hottest "$2" "$4" "$5" cpu    # its default clock: perf_events, where that is allowed
+    compare_hottest "$2" "$4" "$5" ctimer # the threads' CPU clocks, as ours
 }
 
 if fetch_async_profiler && prepare_programs; then

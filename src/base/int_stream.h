@@ -18,3 +18,14 @@ static inline void int_stream_push(struct int_stream *stream, uint64_t value) {
     if (UNLIKELY(stream->count == INT_STREAM_BATCH))
         stream->flush(stream);
 }
+
+/* Pushes `value` for each `i` from 0 up to `end`, in loops that a compiler can make quick. */
+#define INT_STREAM_FILL(stream, i, end, value)                                                     \
+    for (size_t first_ = 0, end_ = (end), part_; first_ < end_; first_ += part_) {                 \
+        uint64_t *restrict out_ = (stream)->batch + (stream)->count;                               \
+        part_ = min_u64(end_ - first_, INT_STREAM_BATCH - (stream)->count);                        \
+        for (size_t i = first_; (i) < first_ + part_; (i)++)                                       \
+            *out_++ = (value);                                                                     \
+        if (((stream)->count += (uint32_t)part_) == INT_STREAM_BATCH)                              \
+            (stream)->flush(stream);                                                               \
+    }

@@ -75,6 +75,10 @@ uint64_t os_available_memory(void) {
     return bytes ? bytes : (uint64_t)1 << 50;
 }
 
+uint64_t os_peak_resident_bytes(void) {
+    return os_read_number("/proc/self", "status", "VmHWM:", 0) << 10;
+}
+
 uint64_t os_resident_bytes(void) {
     return os_read_number("/proc/self", "status", "VmRSS:", 0) << 10;
 }

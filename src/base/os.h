@@ -27,6 +27,7 @@ struct container_limits os_container_limits(void);
 uint64_t os_available_memory(void);
 /* The memory that this process has now. */
 uint64_t os_resident_bytes(void);
+uint64_t os_peak_resident_bytes(void);
 /* For a process that lives long. After the first, which comes before any thread is started, all
  * threads allocate from one heap, and the second gives its free parts back to the system. */
 void os_share_heap(void);
@@ -38,6 +39,8 @@ uint64_t os_read_number(const char *folder, const char *name, const char *label,
 /* Nanoseconds on a clock that never jumps, and milliseconds since 1970. Signal-safe. */
 uint64_t os_now_ns(void);
 uint64_t os_date_ms(void);
+uint64_t os_thread_cpu_ns(void);
+uint64_t os_process_cpu_ns(void);
 
 /* The folder of the running program, to free; NULL if it is unknown. */
 char *os_program_folder(void);

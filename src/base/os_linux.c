@@ -68,6 +68,14 @@ uint64_t os_date_ms(void) {
     return read_clock(CLOCK_REALTIME) / 1000000;
 }
 
+uint64_t os_thread_cpu_ns(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t os_process_cpu_ns(void) {
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 char *os_program_folder(void) {
     char *path = realpath("/proc/self/exe", NULL);
     if (path)

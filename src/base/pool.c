@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8, RANGE_ITEMS = 1 << 18, STACK_BYTES = 1 << 20 };
+enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8, STACK_BYTES = 1 << 20 };
 
 struct task {
     task_fn *run;
@@ -19,6 +19,7 @@ struct pool {
     size_t head, queued;
     pthread_t threads[MAX_THREADS];
     size_t thread_count;
+    struct stages *stages;
     bool closing;
 };
 
@@ -26,7 +27,9 @@ struct pool {
 static void run_task(struct pool *pool, struct task task) {
     pthread_mutex_unlock(&pool->lock);
     struct error err = {0};
+    struct stint stint = stint_begin(pool->stages);
     task.run(task.arg, &err);
+    stint_end(pool->stages, stint, STINT_TASK);
     pthread_mutex_lock(&pool->lock);
     error_forward(&task.group->error, &err);
     if (--task.group->pending == 0) {
@@ -55,10 +58,11 @@ static void *work(void *arg) {
     return NULL;
 }
 
-struct pool *pool_new(int jobs, struct error *err) {
+struct pool *pool_new(int jobs, struct stages *stages, struct error *err) {
     struct pool *pool = allocate(sizeof *pool, err);
     if (!pool)
         return NULL;
+    pool->stages = stages;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
     pthread_cond_init(&pool->finished, NULL);
@@ -122,14 +126,17 @@ struct ranges {
     range_fn *run;
     void *arg;
     size_t count;
+    struct stages *stages;
     atomic_size_t next;
 };
 
 static bool take_ranges(void *arg, struct error *err UNUSED) {
     struct ranges *ranges = arg;
+    struct stint stint = stint_begin(ranges->stages);
     size_t begin;
-    while ((begin = atomic_fetch_add(&ranges->next, RANGE_ITEMS)) < ranges->count)
-        ranges->run(ranges->arg, begin, min_u64(begin + RANGE_ITEMS, ranges->count));
+    while ((begin = atomic_fetch_add(&ranges->next, POOL_RANGE_ITEMS)) < ranges->count)
+        ranges->run(ranges->arg, begin, min_u64(begin + POOL_RANGE_ITEMS, ranges->count));
+    stint_end(ranges->stages, stint, STINT_SHARE);
     return true;
 }
 
@@ -152,10 +159,10 @@ static void call_off(struct pool *pool, struct task_group *group) {
 }
 
 void pool_for(struct pool *pool, size_t count, range_fn *run, void *arg) {
-    struct ranges ranges = {.run = run, .arg = arg, .count = count};
+    struct ranges ranges = {.run = run, .arg = arg, .count = count, .stages = pool->stages};
     struct task_group group = {0};
     struct error none = {0};
-    for (size_t i = 0; i < min_u64(pool->thread_count, count / RANGE_ITEMS); i++)
+    for (size_t i = 0; i < min_u64(pool->thread_count, count / POOL_RANGE_ITEMS); i++)
         pool_submit(pool, &group, take_ranges, &ranges);
     take_ranges(&ranges, &none);
     call_off(pool, &group);

@@ -4,43 +4,36 @@
 #include "heap/mat.h"
 #include "heap/waiting.h"
 
-static ALWAYS_INLINE bool start_edges(struct heap *heap, struct error *err) {
-    uint64_t start = heap->target_ids.count;
-    if (UNLIKELY(start >> 32 > heap->edge_carries.count) &&
-        !VEC_PUSH(heap->edge_carries, err, (uint32_t)heap->edge_starts.count))
-        return false;
-    return VEC_PUSH(heap->edge_starts, err, (uint32_t)start);
-}
-
 static ALWAYS_INLINE bool add_node(struct heap *heap, const struct object_record *record,
                                    uint32_t cls, uint32_t length, struct error *err) {
     if (UNLIKELY(heap->nodes == MAX_NODES))
         return error_set(err, ERROR_INPUT, "it has more than %u objects, which is the limit",
                          MAX_NODES - 1);
     heap->nodes++;
-    int_stream_push(heap->streams.ids, record->id);
+    heap->id_bits |= record->id;
     int_stream_push(heap->streams.offsets, record->offset); /* in a text file, the line */
     int_stream_push(heap->streams.traces, record->trace);
-    return VEC_PUSH(heap->ids, err, record->id) && VEC_PUSH(heap->class_of, err, cls) &&
-           VEC_PUSH(heap->size, err, length) && start_edges(heap, err);
+    return packed_push(&heap->ids, record->id, err) &&
+           nodes_add(&heap->table, cls, length, heap->edge_via.count, err);
 }
 
-static bool reserve_edges(struct heap *heap, size_t count, struct error *err) {
-    return VEC_RESERVE(heap->target_ids, count, err) && VEC_RESERVE(heap->edge_via, count, err);
-}
-
-/* Adds a reference from the newest node, into reserved room. */
-static ALWAYS_INLINE void add_edge(struct heap *heap, uint64_t id, uint32_t slot) {
-    heap->target_ids.items[heap->target_ids.count++] = id;
-    heap->edge_via.items[heap->edge_via.count++] = (uint16_t)min_u64(slot, VIA_FAR_SLOT);
+/* Adds a reference from the newest node. */
+static ALWAYS_INLINE bool add_edge(struct heap *heap, uint64_t id, uint32_t slot,
+                                   struct error *err) {
     int_stream_push(heap->streams.slots, slot);
+    return packed_push(&heap->target_ids, id, err) &&
+           VEC_PUSH(heap->edge_via, err, (uint16_t)min_u64(slot, VIA_FAR_SLOT));
+}
+
+static ALWAYS_INLINE bool add_edge_unless_null(struct heap *heap, uint64_t id, uint32_t slot,
+                                               struct error *err) {
+    return !id || add_edge(heap, id, slot, err);
 }
 
 static ALWAYS_INLINE bool add_instance(struct heap *heap, const struct object_record *record,
                                        uint32_t index, struct error *err) {
     const struct heap_class *cls = &heap->classes.all.items[index];
-    if (!add_node(heap, record, index, class_object_length(cls, record), err) ||
-        !reserve_edges(heap, cls->reference_count, err))
+    if (!add_node(heap, record, index, class_object_length(cls, record), err))
         return false;
     class_check_instance(&heap->classes, cls, record);
     unsigned id_size = heap->classes.id_size;
@@ -49,8 +42,8 @@ static ALWAYS_INLINE bool add_instance(struct heap *heap, const struct object_re
         if (UNLIKELY(field.offset + id_size > record->length))
             break;
         uint64_t id = load_id(record->data + field.offset, id_size);
-        if (id)
-            add_edge(heap, id, field.slot);
+        if (!add_edge_unless_null(heap, id, field.slot, err))
+            return false;
     }
     return true;
 }
@@ -78,13 +71,11 @@ static bool on_object(void *self, const struct object_record *record, struct err
 static bool on_elements(void *self, uint32_t first, const uint8_t *ids, uint32_t count,
                         struct error *err) {
     struct heap *heap = self;
-    if (!reserve_edges(heap, count, err))
-        return false;
     unsigned id_size = heap->classes.id_size;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t id = load_id(ids + (size_t)i * id_size, id_size);
-        if (id)
-            add_edge(heap, id, first + i);
+        if (!add_edge_unless_null(heap, id, first + i, err))
+            return false;
     }
     return true;
 }
@@ -109,7 +100,7 @@ static bool on_begin(void *self, unsigned id_size, struct error *err) {
     struct heap *heap = self;
     if (heap->nodes) {
         struct heap_streams to = heap->streams;
-        struct int_stream *streams[] = {to.ids, to.offsets, to.traces, to.slots};
+        struct int_stream *streams[] = {to.offsets, to.traces, to.slots};
         for (size_t i = 0; i < COUNT_OF(streams); i++)
             streams[i]->restart(streams[i]);
         heap_free(heap);
@@ -126,33 +117,26 @@ const struct heap_visitor heap_visitor = {.begin = on_begin,
                                           .root = on_root,
                                           .heap_switch = on_heap_switch};
 
-static void add_edge_unless_null(struct heap *heap, uint64_t id, uint32_t slot) {
-    if (id)
-        add_edge(heap, id, slot);
-}
-
+/* MAT follows fewer, and 0 is the id of its boot loader. */
 static bool add_class_edges(struct heap *heap, const struct heap_class *cls, struct error *err) {
     const struct class_record *record = &cls->record;
-    if (!reserve_edges(heap, SLOT_FIRST_STATIC + record->constant_count + record->static_count,
-                       err))
-        return false;
-    add_edge_unless_null(heap, record->super_id, SLOT_SUPER);
+    bool ok = add_edge_unless_null(heap, record->super_id, SLOT_SUPER, err);
     if (heap->options.like_mat) {
-        add_edge(heap, record->loader_id, SLOT_LOADER); /* 0 is the id of MAT's boot loader */
+        ok = ok && add_edge(heap, record->loader_id, SLOT_LOADER, err);
     } else {
-        add_edge_unless_null(heap, record->loader_id, SLOT_LOADER);
-        add_edge_unless_null(heap, record->signers_id, SLOT_SIGNERS);
-        add_edge_unless_null(heap, record->domain_id, SLOT_DOMAIN);
+        ok = ok && add_edge_unless_null(heap, record->loader_id, SLOT_LOADER, err) &&
+             add_edge_unless_null(heap, record->signers_id, SLOT_SIGNERS, err) &&
+             add_edge_unless_null(heap, record->domain_id, SLOT_DOMAIN, err);
         const struct field *constants = class_constants(&heap->classes, cls);
-        for (uint32_t i = 0; i < record->constant_count; i++)
+        for (uint32_t i = 0; ok && i < record->constant_count; i++)
             if (constants[i].type == TYPE_OBJECT)
-                add_edge_unless_null(heap, constants[i].value, SLOT_CONSTANT);
+                ok = add_edge_unless_null(heap, constants[i].value, SLOT_CONSTANT, err);
     }
     const struct field *statics = class_statics(&heap->classes, cls);
-    for (uint32_t i = 0; i < record->static_count; i++)
+    for (uint32_t i = 0; ok && i < record->static_count; i++)
         if (statics[i].type == TYPE_OBJECT)
-            add_edge_unless_null(heap, statics[i].value, SLOT_FIRST_STATIC + i);
-    return true;
+            ok = add_edge_unless_null(heap, statics[i].value, SLOT_FIRST_STATIC + i, err);
+    return ok;
 }
 
 static bool add_class_objects(struct heap *heap, struct error *err) {
@@ -184,5 +168,5 @@ bool heap_finish_reading(struct heap *heap, struct error *err) {
         (heap->options.like_mat && !add_mat_objects(heap, err)) || !add_class_objects(heap, err))
         return false;
     heap->reference_count = heap->target_ids.count;
-    return start_edges(heap, err);
+    return nodes_add(&heap->table, 0, 0, heap->reference_count, err);
 }

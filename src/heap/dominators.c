@@ -1,61 +1,118 @@
-/* Lengauer and Tarjan's algorithm with path compression: O(m log n) for any graph, and without
- * recursion. Within this file a vertex is a node's number in depth-first order. Vertex 0 is node 0,
- * and is never in a list, so 0 also means "none". */
-#include "base/sort.h"
+/* The first half of finding dominators: a depth-first walk, and each join's semidominator, as
+ * Lengauer and Tarjan define it. It is an ancestor in the walk, so its depth stands for it. A node
+ * with one holder has that for its semidominator, and can lower no other's, so it is left out: here
+ * a vertex is a join's number in the order of the walk. Vertex 0 is node 0. retained.c has the
+ * second half. Both take O(m log n) for any graph, and do not recurse. */
+#include "base/packed.h"
 #include "heap/edges.h"
 
 enum { LOOK_AHEAD = 16 };
 
+struct vertex {
+    uint32_t ancestor; /* the nearest join above it; compression moves it up */
+    uint32_t least;    /* its join; once it is done, the least semidominator up to `ancestor` */
+};
+
 struct spanning_tree {
-    uint32_t *vertex_of; /* for each node */
-    u32_vec parent;      /* for each vertex */
-    u64_vec other_edges; /* those outside the tree, as vertices: to << 32 | from */
+    VEC(struct vertex) vertices;
+    struct packed from, to; /* of the edges that may lead from a later vertex to an earlier */
+};
+
+struct pending_edge {
+    uint32_t to, join, depth; /* the depth is that of its holder */
+    uint16_t via;
+    uint8_t strength; /* of the weakest edge on the way */
+};
+
+/* A node on the way from the roots to where the walk is. */
+struct level {
+    uint32_t first_vertex; /* it is an ancestor of this one, and of all later ones so far */
+    uint32_t vertex;       /* the nearest at or above it */
 };
 
 struct walk {
     struct heap *heap;
-    u64_vec stack; /* edges still to follow: the node they lead to << 32 | the vertex they leave */
-    uint32_t *vertex_of;
-    uint32_t vertex;
-    uint8_t reachability; /* of that vertex */
+    struct spanning_tree *tree;
+    VEC(struct pending_edge) pending;
+    VEC(struct level) levels;
+    uint32_t depth;
+    uint8_t strength;
     struct error *err;
 };
 
 /* An edge counts only if it is as strong as its target's best path: a weak reference, or an object
  * that is itself only weakly held, does not keep alive what is held strongly. MAT counts all. */
-static ALWAYS_INLINE bool push_edge(void *context, uint32_t from, uint32_t to, uint16_t via UNUSED,
+static ALWAYS_INLINE bool push_edge(void *context, uint32_t from UNUSED, uint32_t to, uint16_t via,
                                     uint8_t strength) {
     struct walk *walk = context;
     const struct heap *heap = walk->heap;
-    uint8_t weakest = strength > walk->reachability ? strength : walk->reachability;
-    if (to == from || (UNLIKELY(weakest != REACH_STRONG) && weakest != heap->reachability[to] &&
-                       !heap->options.like_mat))
+    uint8_t weakest = strength > walk->strength ? strength : walk->strength;
+    if (UNLIKELY(weakest != REACH_STRONG) && weakest != heap->reachability[to] &&
+        !heap->options.like_mat)
         return true;
-    PREFETCH(&walk->vertex_of[to]);
-    PREFETCH(&heap->edge_starts.items[to]);
-    return VEC_PUSH(walk->stack, walk->err, (uint64_t)to << 32 | walk->vertex);
+    uint32_t join = joins_number(&heap->joins, to);
+    PREFETCH(join == NO_JOIN ? (const void *)&heap->table.all.items[to] : &heap->join_depths[join]);
+    return VEC_PUSH(walk->pending, walk->err,
+                    (struct pending_edge){to, join, walk->depth, via, weakest});
 }
 
-static ALWAYS_INLINE bool enter(struct walk *walk, struct spanning_tree *tree, uint32_t node,
-                                uint32_t parent) {
+static ALWAYS_INLINE bool enter(struct walk *walk, struct pending_edge edge) {
     struct heap *heap = walk->heap;
-    walk->vertex = walk->vertex_of[node] = (uint32_t)tree->parent.count;
-    walk->reachability = heap->reachability[node];
-    tree->parent.items[tree->parent.count++] = parent;
-    progress_tick(heap->progress, walk->vertex);
-    return for_each_edge(heap, node, push_edge, walk);
+    struct spanning_tree *tree = walk->tree;
+    struct level level = {(uint32_t)tree->vertices.count, walk->levels.items[edge.depth].vertex};
+    bool is_join = edge.join != NO_JOIN;
+    if (is_join) {
+        if (!VEC_PUSH(tree->vertices, walk->err, (struct vertex){level.vertex, edge.join}))
+            return false;
+        level.vertex = level.first_vertex;
+        heap->join_depths[edge.join] = (struct join_depth){level.vertex, edge.depth};
+    }
+    walk->levels.count = walk->depth = edge.depth + 1;
+    walk->strength = edge.strength;
+    progress_tick(heap->progress, heap->tour.count);
+    struct tour_step step = {edge.to, walk->depth, is_join ? 0 : edge.via, is_join};
+    return VEC_PUSH(walk->levels, walk->err, level) && tour_add(&heap->tour, step, walk->err) &&
+           for_each_edge(heap, edge.to, push_edge, walk);
 }
 
-static bool walk_depth_first(struct walk *walk, struct spanning_tree *tree) {
-    walk->vertex_of = tree->vertex_of;
-    if (!enter(walk, tree, NO_NODE, 0))
+/* The deepest level before `end` that is an ancestor of the vertex. Level 0 always is. */
+static uint32_t deepest_ancestor(const struct level *levels, uint32_t end, uint32_t vertex) {
+    uint32_t low = end - 1;
+    for (size_t stride = 1; levels[low].first_vertex > vertex; stride *= 2) {
+        end = low;
+        low -= (uint32_t)min_u64(low, stride);
+    }
+    while (end - low > 1) {
+        uint32_t middle = low + (end - low) / 2;
+        *(levels[middle].first_vertex > vertex ? &end : &low) = middle;
+    }
+    return low;
+}
+
+/* Another way to a join. It starts at the two ends' common ancestor, or higher if a join on the way
+ * from there has a higher one, which is not known yet. */
+static ALWAYS_INLINE bool meet_again(struct walk *walk, struct pending_edge edge) {
+    struct join_depth *join = &walk->heap->join_depths[edge.join];
+    const struct level *levels = walk->levels.items;
+    if (join->depth > edge.depth || levels[join->depth].first_vertex > join->vertex)
+        join->depth =
+            deepest_ancestor(levels, (uint32_t)min_u64(join->depth, edge.depth + 1), join->vertex);
+    uint32_t from = levels[edge.depth].vertex;
+    return from <= join->vertex || !join->depth ||
+           (packed_push(&walk->tree->from, from, walk->err) &&
+            packed_push(&walk->tree->to, join->vertex, walk->err));
+}
+
+static bool walk_depth_first(struct walk *walk) {
+    const struct join_depth *joins = walk->heap->join_depths;
+    if (!VEC_PUSH(walk->tree->vertices, walk->err, (struct vertex){0}) ||
+        !VEC_PUSH(walk->levels, walk->err, (struct level){0}) ||
+        !for_each_edge(walk->heap, NO_NODE, push_edge, walk))
         return false;
-    while (walk->stack.count) {
-        uint64_t edge = walk->stack.items[--walk->stack.count];
-        uint32_t node = (uint32_t)(edge >> 32), from = (uint32_t)edge;
-        uint64_t seen = walk->vertex_of[node];
-        if (seen ? !VEC_PUSH(tree->other_edges, walk->err, seen << 32 | from)
-                 : !enter(walk, tree, node, from))
+    while (walk->pending.count) {
+        struct pending_edge edge = walk->pending.items[--walk->pending.count];
+        bool was_met = edge.join != NO_JOIN && joins[edge.join].vertex;
+        if (was_met ? !meet_again(walk, edge) : !enter(walk, edge))
             return false;
     }
     return true;
@@ -64,10 +121,12 @@ static bool walk_depth_first(struct walk *walk, struct spanning_tree *tree) {
 struct spanning_tree *heap_span(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Walking the graph", PROGRESS_OBJECTS, heap->nodes);
     struct spanning_tree *tree = allocate(sizeof *tree, err);
-    struct walk walk = {.heap = heap, .err = err};
-    bool ok = tree && BIG_NEW(tree->vertex_of, heap->nodes, err) &&
-              VEC_RESERVE(tree->parent, heap->nodes, err) && walk_depth_first(&walk, tree);
-    VEC_FREE(walk.stack);
+    struct walk walk = {heap, tree, .strength = REACH_STRONG, .err = err};
+    bool ok = tree && BIG_NEW(heap->join_depths, heap->joins.count, err) &&
+              VEC_RESERVE(tree->vertices, (size_t)heap->joins.count + 1, err) &&
+              walk_depth_first(&walk);
+    VEC_FREE(walk.pending);
+    VEC_FREE(walk.levels);
     VEC_FREE(heap->edge_via);
     if (ok)
         return tree;
@@ -78,140 +137,77 @@ struct spanning_tree *heap_span(struct heap *heap, struct error *err) {
 void spanning_tree_free(struct spanning_tree *tree) {
     if (!tree)
         return;
-    big_free(tree->vertex_of);
-    VEC_FREE(tree->parent);
-    VEC_FREE(tree->other_edges);
+    VEC_FREE(tree->vertices);
+    packed_free(&tree->from);
+    packed_free(&tree->to);
     free(tree);
 }
 
-/* Vertices are done in descending order, and a done vertex is linked to its parent, so the forest
- * needs no array of its own. Two more arrays serve twice. */
-struct forest {
-    uint32_t *ancestor; /* the parent at first; compression moves it up */
-    uint32_t *semi;
-    uint32_t *best; /* done: least semi on the path to `ancestor`. Before: head of its bucket */
-    uint32_t *idom; /* while the vertex is in a bucket: the next in that bucket */
-};
-
-/* The vertex of least semidominator on the path from `v` up to the last vertex above `current`.
- * The path is reversed on the way up and compressed on the way down, so no stack is needed. */
-static uint32_t eval(const struct forest *forest, uint32_t v, uint32_t current) {
-    uint32_t *ancestor = forest->ancestor, *best = forest->best;
+/* The least semidominator on the path from `v` up to the last vertex after `current`. The path is
+ * reversed on the way up and compressed on the way down, so no stack is needed. */
+static ALWAYS_INLINE uint32_t eval(struct vertex *all, uint32_t v, uint32_t current) {
     uint32_t below = 0;
-    while (ancestor[v] > current) {
-        uint32_t above = ancestor[v];
-        ancestor[v] = below;
+    while (all[v].ancestor > current) {
+        uint32_t above = all[v].ancestor;
+        all[v].ancestor = below;
         below = v;
         v = above;
     }
+    struct vertex top = all[v];
     while (below) {
-        uint32_t next = ancestor[below];
-        if (forest->semi[best[v]] < forest->semi[best[below]])
-            best[below] = best[v];
-        ancestor[below] = ancestor[v];
-        v = below;
+        uint32_t next = all[below].ancestor;
+        top.least = (uint32_t)min_u64(top.least, all[below].least);
+        all[below] = top;
         below = next;
     }
-    return best[v];
+    return top.least;
 }
 
-/* Each vertex whose semidominator is `w` learns its dominator, or a vertex that shares it. */
-static void empty_bucket(const struct forest *forest, uint32_t w) {
-    for (uint32_t v = forest->best[w], next; v; v = next) {
-        next = forest->idom[v];
-        uint32_t least = eval(forest, v, w);
-        forest->idom[v] = forest->semi[least] < w ? least : w;
+/* A counting sort. Afterwards the sources of vertex v's edges end at ends[v]. */
+static void sort_edges(const struct spanning_tree *tree, uint64_t *ends, uint32_t *sources) {
+    uint64_t from[PACKED_BATCH], to[PACKED_BATCH];
+    for (uint64_t first = 0; first < tree->to.count; first += PACKED_BATCH)
+        for (size_t i = 0, count = packed_read(&tree->to, first, to); i < count; i++)
+            ends[to[i] + 1]++;
+    for (size_t v = 1; v < tree->vertices.count; v++)
+        ends[v] += ends[v - 1];
+    for (uint64_t first = 0; first < tree->to.count; first += PACKED_BATCH) {
+        size_t count = packed_read(&tree->to, first, to);
+        packed_read(&tree->from, first, from);
+        for (size_t i = 0; i < count; i++)
+            to[i] = ends[to[i]]++; /* in a loop of its own, so that the cache misses overlap */
+        for (size_t i = 0; i < count; i++)
+            sources[to[i]] = (uint32_t)from[i];
     }
 }
 
-static void link_vertex(const struct forest *forest, uint32_t w, uint32_t semi) {
-    forest->semi[w] = semi;
-    forest->best[w] = w;
-    if (semi == forest->ancestor[w]) { /* most objects have one holder */
-        forest->idom[w] = semi;
-    } else {
-        forest->idom[w] = forest->best[semi];
-        forest->best[semi] = w;
-    }
-}
-
-static void find_dominators(const struct forest *forest, const struct spanning_tree *tree,
-                            struct progress *progress) {
-    const uint64_t *edges = tree->other_edges.items;
-    size_t left = tree->other_edges.count, vertices = tree->parent.count;
-    for (uint32_t w = (uint32_t)vertices - 1; w > 0; w--) {
-        empty_bucket(forest, w);
-        uint32_t semi = forest->ancestor[w];
-        for (; left && edges[left - 1] >> 32 == w; left--) {
-            if (left > LOOK_AHEAD) {
-                PREFETCH(&forest->ancestor[(uint32_t)edges[left - LOOK_AHEAD]]);
-                PREFETCH(&forest->best[(uint32_t)edges[left - LOOK_AHEAD]]);
-            }
-            uint32_t from = (uint32_t)edges[left - 1];
-            uint32_t candidate = from < w ? from : forest->semi[eval(forest, from, w)];
-            semi = candidate < semi ? candidate : semi;
+/* Vertices are done in descending order, and each that is done counts as linked to its ancestor. */
+static void find_semidominators(struct heap *heap, struct spanning_tree *tree, const uint64_t *ends,
+                                const uint32_t *sources) {
+    struct vertex *all = tree->vertices.items;
+    for (uint32_t w = (uint32_t)tree->vertices.count - 1; w > 0; w--) {
+        PREFETCH(&heap->join_depths[all[w - min_u64(w, LOOK_AHEAD)].least]);
+        uint32_t *depth = &heap->join_depths[all[w].least].depth, least = *depth;
+        for (uint64_t i = ends[w]; least && i-- > ends[w - 1];) {
+            PREFETCH(&all[sources[i - min_u64(i, LOOK_AHEAD)]]);
+            least = (uint32_t)min_u64(least, eval(all, sources[i], w));
         }
-        link_vertex(forest, w, semi);
-        progress_tick(progress, vertices - w);
-        if (UNLIKELY(w % BIG_DROP_ITEMS == 0))
-            big_drop(tree->other_edges.items, left, tree->other_edges.count, sizeof *edges);
-    }
-    empty_bucket(forest, 0);
-    for (size_t w = 1; w < vertices; w++)
-        if (forest->idom[w] != forest->semi[w])
-            forest->idom[w] = forest->idom[forest->idom[w]];
-}
-
-struct by_node {
-    struct heap *heap;
-    const uint32_t *vertex_of, *idom;
-};
-
-static void store_order(void *arg, size_t begin, size_t end) {
-    const struct by_node *by_node = arg;
-    for (size_t node = begin; node < end; node++)
-        if (by_node->vertex_of[node])
-            by_node->heap->order.items[by_node->vertex_of[node]] = (uint32_t)node;
-}
-
-/* Not during the walk, whose edges set the peak of memory. */
-static bool derive_order(struct heap *heap, struct spanning_tree *tree, struct error *err) {
-    if (!VEC_RESERVE(heap->order, tree->parent.count, err))
-        return false;
-    heap->order.count = tree->parent.count;
-    pool_for(heap->pool, heap->nodes, store_order, &(struct by_node){heap, tree->vertex_of});
-    BIG_FREE(tree->vertex_of);
-    return true;
-}
-
-/* A dominator's own reference to an object is also the last step of a shortest path to it. */
-static void store_by_node(void *arg, size_t begin, size_t end) {
-    const struct by_node *by_node = arg;
-    struct heap *heap = by_node->heap;
-    for (size_t vertex = begin; vertex < end; vertex++) {
-        uint32_t node = heap->order.items[vertex];
-        heap->dominator[node] = heap->order.items[by_node->idom[vertex]];
-        if (heap->dominator[node] != heap->path_parent[node])
-            heap->via[node] = VIA_SEVERAL;
+        all[w].least = *depth = least;
+        progress_tick(heap->progress, tree->vertices.count - w);
     }
 }
 
 bool heap_dominate(struct heap *heap, struct spanning_tree *tree, struct error *err) {
-    size_t vertices = tree->parent.count;
-    progress_phase(heap->progress, "Finding dominators", PROGRESS_OBJECTS, vertices);
-    struct forest forest = {.ancestor = tree->parent.items};
-    bool ok = derive_order(heap, tree, err) &&
-              sort_by_bits(&tree->other_edges, 32, 32 + bit_width(vertices), err) &&
-              BIG_NEW(forest.semi, vertices, err) && BIG_NEW(forest.best, vertices, err) &&
-              BIG_NEW(forest.idom, vertices, err);
-    if (ok)
-        find_dominators(&forest, tree, heap->progress);
+    progress_phase(heap->progress, "Finding dominators", PROGRESS_OBJECTS, tree->vertices.count);
+    AUTO_BIG uint64_t *ends = NULL;
+    AUTO_BIG uint32_t *sources = NULL;
+    bool ok = BIG_NEW(ends, tree->vertices.count + 1, err) && BIG_NEW(sources, tree->to.count, err);
+    if (ok) {
+        sort_edges(tree, ends, sources);
+        packed_free(&tree->from);
+        packed_free(&tree->to);
+        find_semidominators(heap, tree, ends, sources);
+    }
     spanning_tree_free(tree);
-    big_free(forest.semi);
-    big_free(forest.best);
-    ok = ok && BIG_NEW(heap->dominator, heap->nodes, err);
-    if (ok)
-        pool_for(heap->pool, vertices, store_by_node, &(struct by_node){heap, .idom = forest.idom});
-    big_free(forest.idom);
     return ok;
 }

@@ -4,10 +4,14 @@
 #pragma once
 
 #include "base/int_stream.h"
+#include "base/packed.h"
 #include "base/pool.h"
 #include "base/progress.h"
 #include "heap/id_index.h"
+#include "heap/joins.h"
+#include "heap/nodes.h"
 #include "heap/sizes.h"
+#include "heap/tour.h"
 #include "parse/scan.h"
 
 /* How one object holds another, in 16 bits: a slot below VIA_FAR_SLOT, or one of these. */
@@ -47,10 +51,21 @@ struct android_heap {
     uint64_t offset, name_id; /* records from this offset on belong to it */
 };
 
+/* The last step of a shortest path of the best strength. */
+struct join_path {
+    uint32_t holder;
+    uint16_t via;
+};
+
+struct join_depth {
+    uint32_t vertex; /* see dominators.c */
+    uint32_t depth;  /* in the tour, of its semidominator; after heap_retain, of its dominator */
+};
+
 /* Values that only the database needs, passed on while the file is read. */
 struct heap_streams {
-    struct int_stream *ids, *offsets, *traces; /* for each node, node 0 too */
-    struct int_stream *slots;                  /* for each reference */
+    struct int_stream *offsets, *traces; /* for each node, node 0 too */
+    struct int_stream *slots;            /* for each reference */
 };
 
 /* Starts zeroed but for the first group. */
@@ -73,29 +88,32 @@ struct heap {
     size_t nodes;            /* node 0 included */
     uint32_t first_class_node;
     uint64_t reference_count, dangling_count;
-    struct map missing_blocks; /* of addresses, during heap_link */
+    uint64_t first_dangling_id;
+    struct map missing_blocks; /* of addresses, during heap_resolve */
     u64_vec missing_ids;       /* one that dangles in each of those */
     uint64_t missing_bytes;    /* what a damaged file lacks at least */
 
-    u64_vec ids; /* until heap_index */
+    struct packed ids;
+    uint64_t id_bits; /* those that any id has */
     struct id_index index;
-    u32_vec class_of;
-    u32_vec size; /* in SIZE_UNITs; until heap_size, the length for the class's size rule */
+    /* A size is in SIZE_UNITs; until heap_size, it is the length for the class's size rule. */
+    struct node_table table;
+    uint64_t all_units;
 
     /* The references of node n are those from edges_start(n) up to edges_start(n + 1). */
-    u32_vec edge_starts;    /* the low 32 bits */
-    u32_vec edge_carries;   /* the nodes at which those wrap around */
-    u64_vec target_ids;     /* until heap_link */
-    uint32_t *targets;      /* NO_NODE where a reference dangles */
-    VEC(uint16_t) edge_via; /* until heap_dominate */
+    struct packed target_ids; /* until heap_resolve */
+    uint32_t *targets;        /* NO_NODE where a reference dangles */
+    VEC(uint16_t) edge_via;   /* until heap_span */
+
+    struct joins joins;
+    struct join_path *join_paths; /* these two by their numbers */
+    struct join_depth *join_depths;
 
     uint8_t *reachability;
-    uint32_t *path_parent; /* the holder on a shortest path of the best strength */
-    uint16_t *via; /* how that holder holds it; after heap_dominate, how its dominator does */
-
-    uint32_t *dominator; /* NO_NODE at the top of the tree, and for the unreachable */
-    u32_vec order;       /* node 0, then the reachable nodes, each after its dominator */
-    uint64_t *retained;  /* bytes; 0 for the unreachable */
+    struct tour tour;
+    uint32_t *dominator;     /* NO_NODE at the top of the tree, and for the unreachable */
+    uint32_t *retained_low;  /* in SIZE_UNITs; 0 for the unreachable */
+    uint32_t *retained_high; /* NULL unless the heap is that large */
     struct class_totals by_reachability[REACH_LIMIT]; /* objects and bytes only */
     struct class_totals filler; /* the same, of the int[] that nothing refers to */
 };
@@ -106,16 +124,18 @@ extern const struct heap_visitor heap_visitor;
 bool heap_finish_reading(struct heap *heap, struct error *err);
 bool heap_index(struct heap *heap, struct error *err);
 bool heap_size(struct heap *heap, struct error *err);
-/* Turns ids into nodes, and works out the roots and the implied edges. The last user of `index`. */
+/* Turns the ids in references into nodes. Another thread may do so during heap_size. */
+bool heap_resolve(struct heap *heap, struct error *err);
+/* Works out the roots and the implied edges. The last user of `index`. */
 bool heap_link(struct heap *heap, struct error *err);
 bool heap_reach(struct heap *heap, struct error *err);
 
-/* Steps of those two. The first takes a range of references that have just got their targets. */
-bool heap_note_dangling(struct heap *heap, size_t first, size_t end, struct error *err);
+/* Steps of those three. */
+bool heap_note_dangling(struct heap *heap, uint64_t id, struct error *err);
 bool heap_estimate_missing(struct heap *heap, struct error *err);
 bool heap_link_restored(struct heap *heap, struct error *err);
 
-/* Dominators take two steps, so that the caller can free the edges in between. */
+/* Dominators take three steps. The caller can free the edges after the first. */
 struct spanning_tree;
 struct spanning_tree *heap_span(struct heap *heap, struct error *err);
 /* Frees `tree`, whatever the result. */
@@ -123,32 +143,47 @@ bool heap_dominate(struct heap *heap, struct spanning_tree *tree, struct error *
 void spanning_tree_free(struct spanning_tree *tree); /* accepts NULL */
 
 bool heap_retain(struct heap *heap, struct error *err);
-/* Fills in the totals by class and by reachability. Writes nothing else, so it may run beside
- * readers of the arrays. */
-bool heap_total(struct heap *heap, struct error *err);
+/* After heap_reach: counts the objects by class and by reachability. It may run beside the later
+ * stages. */
+void heap_count(struct heap *heap);
 void heap_free(struct heap *heap); /* accepts any stage */
 
 static inline uint64_t edges_start(const struct heap *heap, size_t node) {
-    uint64_t carries = 0;
-    while (UNLIKELY(carries < heap->edge_carries.count) &&
-           heap->edge_carries.items[carries] <= node)
-        carries++;
-    return carries << 32 | heap->edge_starts.items[node];
+    return nodes_start(&heap->table, node);
 }
 
-/* For a walk along `order`, which jumps about the arrays but says early where to. A place beyond
- * either end gives node 0. */
-enum { PREFETCH_AHEAD = 24 };
-static inline uint32_t node_in_order(const struct heap *heap, size_t place) {
-    return heap->order.items[place < heap->order.count ? place : 0];
+static inline uint32_t node_class_index(const struct heap *heap, size_t node) {
+    return heap->table.all.items[node].cls;
 }
 
 static inline struct heap_class *node_class(const struct heap *heap, size_t node) {
-    return &heap->classes.all.items[heap->class_of.items[node]];
+    return &heap->classes.all.items[node_class_index(heap, node)];
 }
 
 static inline uint64_t node_bytes(const struct heap *heap, size_t node) {
-    return (uint64_t)heap->size.items[node] * SIZE_UNIT;
+    return (uint64_t)nodes_size(&heap->table, node) * SIZE_UNIT;
+}
+
+/* Node 0 retains all that is reachable. */
+static inline uint64_t node_retained_bytes(const struct heap *heap, size_t node) {
+    uint64_t high = UNLIKELY(heap->retained_high) ? heap->retained_high[node] : 0;
+    return (high << 32 | heap->retained_low[node]) * SIZE_UNIT;
+}
+
+/* The holder on a shortest path of the best strength. */
+static inline uint32_t node_path_parent(const struct heap *heap, size_t node) {
+    uint32_t join = joins_number(&heap->joins, node);
+    return join == NO_JOIN ? heap->dominator[node] : heap->join_paths[join].holder;
+}
+
+/* For a pass along the tour, which jumps about the joins but says early where to. */
+static ALWAYS_INLINE void prefetch_join(const struct heap *heap, const struct tour_step *step) {
+    if (step[TOUR_AHEAD].is_join) {
+        PREFETCH((const void *)&heap->joins.shared[step[TOUR_AHEAD].node / 64]);
+        PREFETCH(&heap->joins.ranks[step[TOUR_AHEAD].node / 64]);
+    }
+    if (step[TOUR_AHEAD / 2].is_join)
+        PREFETCH(&heap->join_depths[joins_number(&heap->joins, step[TOUR_AHEAD / 2].node)]);
 }
 
 /* The class that a class object stands for; NULL for any other object. */

@@ -12,15 +12,18 @@ static struct id_page *page_for(struct id_index *index, uint64_t key, struct err
     return &index->pages.items[index->pages.count - 1];
 }
 
-static bool set_bits(struct id_index *index, const uint64_t *ids, size_t nodes, struct error *err) {
+static bool set_bits(struct id_index *index, const struct packed *ids, struct error *err) {
     struct id_page *page = NULL;
-    for (size_t node = 1; node < nodes; node++) {
-        uint64_t bit = ids[node] >> index->shift;
-        if (!page || page->key != bit >> ID_PAGE_SHIFT)
-            page = page_for(index, bit >> ID_PAGE_SHIFT, err);
-        if (!page)
-            return false;
-        page->bits[bit / 64 % ID_PAGE_WORDS] |= (uint64_t)1 << bit % 64;
+    uint64_t batch[PACKED_BATCH];
+    for (uint64_t first = 0; first < ids->count; first += PACKED_BATCH) {
+        for (size_t i = !first, count = packed_read(ids, first, batch); i < count; i++) {
+            uint64_t bit = batch[i] >> index->shift;
+            if (!page || page->key != bit >> ID_PAGE_SHIFT)
+                page = page_for(index, bit >> ID_PAGE_SHIFT, err);
+            if (!page)
+                return false;
+            page->bits[bit / 64 % ID_PAGE_WORDS] |= (uint64_t)1 << bit % 64;
+        }
     }
     return true;
 }
@@ -58,22 +61,39 @@ static bool make_page_table(struct id_index *index, struct error *err) {
     return true;
 }
 
-bool id_index_build(struct id_index *index, uint64_t *ids, size_t nodes, struct error *err) {
-    uint64_t any_bits = 0;
-    for (size_t node = 1; node < nodes; node++)
-        any_bits |= ids[node];
+struct ranking {
+    struct id_index *index;
+    const struct packed *ids;
+    bool has_repeats;
+};
+
+static void rank_nodes(void *arg, size_t begin, size_t end) {
+    const struct ranking *ranking = arg;
+    const struct id_index *index = ranking->index;
+    const struct id_page *hint = NULL;
+    uint64_t batch[PACKED_BATCH];
+    for (size_t first = begin; first < end; first += PACKED_BATCH) {
+        for (size_t i = !first, count = packed_read(ranking->ids, first, batch); i < count; i++) {
+            uint32_t *node = &index->node_by_rank[id_index_rank(index, batch[i], &hint)];
+            if (!ranking->has_repeats || !*node)
+                *node = (uint32_t)(first + i);
+        }
+    }
+}
+
+bool id_index_build(struct id_index *index, const struct packed *ids, uint64_t any_bits,
+                    struct pool *pool, struct error *err) {
     index->shift = any_bits ? (unsigned)__builtin_ctzll(any_bits) : 0;
-    if (!set_bits(index, ids, nodes, err))
+    if (!set_bits(index, ids, err))
         return false;
     rank_pages(index);
     if (!make_page_table(index, err) || !BIG_NEW(index->node_by_rank, index->count, err))
         return false;
-    const struct id_page *hint = NULL;
-    for (size_t node = nodes - 1; node > 0; node--) {
-        index->node_by_rank[id_index_rank(index, ids[node], &hint)] = (uint32_t)node;
-        if (UNLIKELY(node % BIG_DROP_ITEMS == 0) && index->count == nodes - 1)
-            big_drop(ids, node, nodes, sizeof *ids);
-    }
+    struct ranking ranking = {index, ids, .has_repeats = index->count < ids->count - 1};
+    if (ranking.has_repeats)
+        rank_nodes(&ranking, 0, ids->count);
+    else
+        pool_for(pool, ids->count, rank_nodes, &ranking);
     return true;
 }
 

@@ -5,6 +5,8 @@
 
 #include "base/big.h"
 #include "base/map.h"
+#include "base/packed.h"
+#include "base/pool.h"
 #include "heap/model.h"
 
 enum { ID_PAGE_WORDS = 8, ID_PAGE_SHIFT = 9 };
@@ -26,9 +28,10 @@ struct id_index {
     uint32_t count; /* of distinct ids */
 };
 
-/* `ids` is a big array, whose first item is unused. A repeated id leads to its first node; if there
- * is none, `ids` is used up. `index` starts zeroed. */
-bool id_index_build(struct id_index *index, uint64_t *ids, size_t nodes, struct error *err);
+/* `ids` is by node, and `any_bits` has each bit that one of them has. A repeated id leads to its
+ * first node. `index` starts zeroed. */
+bool id_index_build(struct id_index *index, const struct packed *ids, uint64_t any_bits,
+                    struct pool *pool, struct error *err);
 void id_index_free(struct id_index *index);
 
 #define NO_RANK UINT32_MAX

@@ -7,11 +7,12 @@
 
 struct inversion {
     const uint32_t *keys; /* each below `key_count` */
+    size_t stride;        /* from one key to the next, in keys */
     uint64_t item_count, key_count;
     struct int_stream *items;  /* gets every item's position in `keys`, by key, then ascending */
     struct int_stream *starts; /* gets where each key's items start, and then `item_count` */
 };
 
-/* Reads `keys` in order a few times. Extra memory is a fraction of theirs, unless one key is very
- * common. */
+/* Reads `keys` once, in order. It takes four bytes for each item, and eight more for those of one
+ * very common key. */
 bool invert(const struct inversion *inversion, struct error *err);

@@ -1,40 +1,14 @@
-/* Turns the ids in references and roots into nodes, and adds the edges that the file implies. */
+/* Turns the ids in roots into nodes, and adds the edges that the file implies. */
 #include "heap/heap.h"
-
-#include <stdatomic.h>
 
 #include "base/sort.h"
 #include "heap/check.h"
-
-struct resolving {
-    struct heap *heap;
-    size_t first; /* reference of the step in hand */
-    atomic_uint_fast64_t dangling;
-};
-
-/* Two loops, so that the cache misses of the second overlap. */
-static void resolve_references(void *arg, size_t begin, size_t end) {
-    struct resolving *resolving = arg;
-    const struct id_index *index = &resolving->heap->index;
-    const uint64_t *ids = resolving->heap->target_ids.items + resolving->first;
-    uint32_t *targets = resolving->heap->targets + resolving->first;
-    const struct id_page *hint = NULL;
-    uint64_t dangling = 0;
-    for (size_t i = begin; i < end; i++) {
-        id_index_prefetch(index, ids[min_u64(i + PREFETCH_AHEAD, end - 1)]);
-        targets[i] = id_index_rank(index, ids[i], &hint);
-    }
-    for (size_t i = begin; i < end; i++) {
-        dangling += targets[i] == NO_RANK;
-        targets[i] = targets[i] == NO_RANK ? NO_NODE : index->node_by_rank[targets[i]];
-    }
-    atomic_fetch_add(&resolving->dangling, dangling);
-}
 
 static bool imply(struct heap *heap, uint32_t from, uint32_t to, uint16_t via, struct error *err) {
     if (to == NO_NODE)
         return true;
     struct heap_class *described = node_described_class(heap, to);
+    joins_add(&heap->joins, to);
     if (from != NO_NODE)
         node_class(heap, from)->has_implied_edges = true;
     else if (described)
@@ -99,7 +73,7 @@ static bool is_array_class(const struct heap_class *cls) {
 static void link_missing_loaders(struct heap *heap) {
     for (uint64_t i = edges_start(heap, heap->first_class_node); i < heap->reference_count; i++)
         if (heap->edge_via.items[i] == SLOT_LOADER && heap->targets[i] == NO_NODE)
-            heap->targets[i] = id_index_node(&heap->index, 0);
+            joins_add(&heap->joins, heap->targets[i] = id_index_node(&heap->index, 0));
 }
 
 static bool add_mat_class_holders(struct heap *heap, struct error *err) {
@@ -128,29 +102,6 @@ static int compare_implied(const void *left, const void *right) {
     return order ? order : compare_u64(a->via, b->via);
 }
 
-/* In steps, so that the targets take the place of their ids in memory. */
-static bool resolve_all(struct heap *heap, struct error *err) {
-    struct resolving resolving = {.heap = heap};
-    uint64_t first_dangling_id = 0;
-    for (size_t end; resolving.first < heap->reference_count; resolving.first = end) {
-        end = min_u64(resolving.first + BIG_DROP_ITEMS, heap->reference_count);
-        pool_for(heap->pool, end - resolving.first, resolve_references, &resolving);
-        for (size_t i = end; !heap->dangling_count && resolving.dangling && i-- > resolving.first;)
-            if (heap->targets[i] == NO_NODE)
-                first_dangling_id = heap->target_ids.items[i];
-        heap->dangling_count = resolving.dangling;
-        if (error_is_set(&heap->scan->damage) &&
-            !heap_note_dangling(heap, resolving.first, end, err))
-            return false;
-        big_drop(heap->target_ids.items, 0, end, sizeof(uint64_t));
-    }
-    if (heap->dangling_count)
-        report_dangling(heap->classes.catalog->findings, heap->dangling_count,
-                        heap->reference_count,
-                        (struct open_reference){first_dangling_id, NO_POSITION});
-    return heap_estimate_missing(heap, err);
-}
-
 bool heap_link_restored(struct heap *heap, struct error *err) {
     for (size_t i = 0; i < heap->restored.count; i++) {
         struct implied_edge edge = edge_of_restored(heap->restored.items[i]);
@@ -164,9 +115,14 @@ bool heap_link_restored(struct heap *heap, struct error *err) {
 
 bool heap_link(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Linking references", PROGRESS_OBJECTS, 0);
-    if (!BIG_NEW(heap->targets, heap->reference_count, err) || !resolve_all(heap, err))
+    if (heap->dangling_count)
+        report_dangling(heap->classes.catalog->findings, heap->dangling_count,
+                        heap->reference_count,
+                        (struct open_reference){heap->first_dangling_id, NO_POSITION});
+    if (!heap_estimate_missing(heap, err))
         return false;
-    VEC_FREE(heap->target_ids);
+    for (size_t node = heap->first_class_node; node < heap->nodes; node++)
+        joins_add(&heap->joins, node); /* its instances hold it */
     if (heap->options.like_mat)
         link_missing_loaders(heap);
     if (!add_roots(heap, err) ||

@@ -3,8 +3,9 @@
 /* Bit n of the result: some object's id is n times the alignment. */
 static uint64_t low_ids_in_use(const struct heap *heap, unsigned alignment) {
     uint64_t used = 1;
+    struct packed_reader ids = {&heap->ids};
     for (size_t i = 0; i < heap->nodes + heap->classes.all.count; i++) {
-        uint64_t id = i < heap->nodes ? heap->ids.items[i]
+        uint64_t id = i < heap->nodes ? packed_next(&ids)
                                       : heap->classes.all.items[i - heap->nodes].record.id;
         if (id < 64 * (uint64_t)alignment && id % alignment == 0)
             used |= (uint64_t)1 << id / alignment;

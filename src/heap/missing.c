@@ -12,16 +12,10 @@ enum {
     USUAL_BYTES = 128 << 10, /* a whole dump too refers to objects that the JVM does not write */
 };
 
-bool heap_note_dangling(struct heap *heap, size_t first, size_t end, struct error *err) {
-    for (size_t i = first; i < end; i++) {
-        uint64_t id = heap->target_ids.items[i];
-        if (heap->targets[i] == NO_NODE &&
-            map_get(&heap->missing_blocks, id / BLOCK_BYTES) == MAP_MISSING &&
-            !(map_put(&heap->missing_blocks, id / BLOCK_BYTES, true, err) &&
-              VEC_PUSH(heap->missing_ids, err, id)))
-            return false;
-    }
-    return true;
+bool heap_note_dangling(struct heap *heap, uint64_t id, struct error *err) {
+    return map_get(&heap->missing_blocks, id / BLOCK_BYTES) != MAP_MISSING ||
+           (map_put(&heap->missing_blocks, id / BLOCK_BYTES, true, err) &&
+            VEC_PUSH(heap->missing_ids, err, id));
 }
 
 /* A walk up the addresses. A hole is the space between two objects that were read. */
@@ -93,8 +87,7 @@ bool heap_estimate_missing(struct heap *heap, struct error *err) {
         return true;
     if (heap->missing_ids.count && !sort_by_bits(&heap->missing_ids, 0, 64, err))
         return false;
-    for (size_t node = 1; node < heap->nodes; node++)
-        survey.read_bytes += node_bytes(heap, node);
+    survey.read_bytes = heap->all_units * SIZE_UNIT;
     survey_addresses(heap, &survey);
     VEC_FREE(heap->missing_ids);
     uint64_t by_address =

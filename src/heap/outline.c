@@ -5,6 +5,17 @@ enum {
     SHOWN_PERIODS = 3,
 };
 
+/* A node, and how its dominator holds it. */
+struct member {
+    uint32_t node, dominator;
+    uint16_t via;
+};
+
+/* A node on the way from the roots to where the tour is, and the row for what it retains. */
+struct open_node {
+    uint32_t node, row;
+};
+
 struct builder {
     struct outline *outline;
     const struct heap *heap;
@@ -93,17 +104,16 @@ static bool is_group_of_classes(const struct heap *heap, const struct outline_ro
 /* A slot names the same field for all of a row's members only if they are instances, or if it is
  * one that every class object has. */
 static uint16_t shared_via(const struct heap *heap, const struct outline_row *parent,
-                           uint32_t node) {
-    uint16_t via = heap->via[node];
+                           struct member member) {
+    uint16_t via = member.via;
     if (via > VIA_FAR_SLOT)
         return via;
     if (heap->classes.all.items[parent->cls].element_type)
         return VIA_ELEMENT;
     if (!is_group_of_classes(heap, parent))
         return via;
-    return via < SLOT_FIRST_STATIC && node_described_class(heap, heap->dominator[node])
-               ? via
-               : VIA_STATIC;
+    return via < SLOT_FIRST_STATIC && node_described_class(heap, member.dominator) ? via
+                                                                                   : VIA_STATIC;
 }
 
 bool outline_is_in_chain(const struct outline *outline, const struct outline_row *head,
@@ -117,21 +127,21 @@ bool outline_is_in_chain(const struct outline *outline, const struct outline_row
 
 /* Below the head of a chain, a slot names a field only if its holder is of the head's class. */
 static uint16_t via_below(const struct builder *builder, const struct outline_row *parent,
-                          uint32_t node) {
+                          struct member member) {
     const struct heap *heap = builder->heap;
-    bool is_nested =
-        parent->period && heap->via[node] <= VIA_FAR_SLOT &&
-        (parent->cls == heap->classes.class_class ||
-         builder->namesake[heap->class_of.items[heap->dominator[node]]] != parent->cls);
-    return is_nested ? VIA_NESTED : shared_via(heap, parent, node);
+    bool is_nested = parent->period && member.via <= VIA_FAR_SLOT &&
+                     (parent->cls == heap->classes.class_class ||
+                      builder->namesake[node_class_index(heap, member.dominator)] != parent->cls);
+    return is_nested ? VIA_NESTED : shared_via(heap, parent, member);
 }
 
 /* Returns the row that what the node retains goes below. */
-static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_index) {
+static uint32_t place(struct builder *builder, struct member member, uint32_t parent_index) {
     const struct heap *heap = builder->heap;
+    uint32_t node = member.node;
     struct outline_row *parent = &builder->outline->rows.items[parent_index];
-    uint32_t cls = builder->namesake[heap->class_of.items[node]];
-    uint64_t retained = heap->retained[node];
+    uint32_t cls = builder->namesake[node_class_index(heap, node)];
+    uint64_t retained = node_retained_bytes(heap, node);
     if (parent->depth == MAX_OUTLINE_DEPTH ||
         (cls == parent->cls && (parent->period || cls != heap->classes.class_class))) {
         parent->folded++;
@@ -144,30 +154,56 @@ static uint32_t place(struct builder *builder, uint32_t node, uint32_t parent_in
                                  .node = node,
                                  .single = !is_link && retained >= builder->single_bytes};
     if (parent_index)
-        wanted.via = is_link ? VIA_LINK : via_below(builder, parent, node);
+        wanted.via = is_link ? VIA_LINK : via_below(builder, parent, member);
     uint32_t index = wanted.single ? outline_add_row(builder->outline, wanted, builder->err)
                                    : group_row(builder, wanted);
     struct outline_row *row = &builder->outline->rows.items[index];
     row->objects++;
     row->bytes += node_bytes(heap, node);
     row->retained_bytes += is_link ? node_bytes(heap, node) : retained;
-    if (retained > heap->retained[row->node])
+    if (retained > node_retained_bytes(heap, row->node))
         row->node = node;
     return is_link && index ? parent_index : index;
 }
 
-static ALWAYS_INLINE void prefetch_node(const struct heap *heap, const uint32_t *row_of,
-                                        uint32_t node) {
-    PREFETCH(&row_of[node]);
-    PREFETCH(&heap->dominator[node]);
-    PREFETCH(&heap->class_of.items[node]);
-    PREFETCH(&heap->size.items[node]);
-    PREFETCH(&heap->retained[node]);
-    PREFETCH(&heap->via[node]);
+/* A dominator's own reference to an object is also the last step of a shortest path to it. */
+static ALWAYS_INLINE bool place_step(struct builder *builder, struct tour_step step,
+                                     struct open_node *open) {
+    const struct heap *heap = builder->heap;
+    struct open_node above = open[step.depth - 1];
+    if (step.is_join) {
+        uint32_t join = joins_number(&heap->joins, step.node);
+        above = open[heap->join_depths[join].depth];
+        step.via =
+            heap->join_paths[join].holder == above.node ? heap->join_paths[join].via : VIA_SEVERAL;
+    }
+    uint32_t row = place(builder, (struct member){step.node, above.node, step.via}, above.row);
+    open[step.depth] = (struct open_node){step.node, row};
+    return row != 0;
+}
+
+static bool follow_tour(struct builder *builder) {
+    const struct heap *heap = builder->heap;
+    struct tour_reader reader = {&heap->tour};
+    VEC(struct open_node) open = {0};
+    bool ok = true;
+    while (ok && tour_read(&reader)) {
+        ok = VEC_RESERVE(open, (size_t)reader.steps[0].depth + TOUR_BATCH, builder->err);
+        for (const struct tour_step *step = reader.steps; ok && step < reader.steps + reader.count;
+             step++) {
+            PREFETCH(&heap->table.all.items[step[TOUR_AHEAD].node]);
+            PREFETCH(&heap->retained_low[step[TOUR_AHEAD].node]);
+            prefetch_join(heap, step);
+            ok = place_step(builder, *step, open.items);
+        }
+        progress_tick(heap->progress, reader.done);
+    }
+    VEC_FREE(open);
+    return ok;
 }
 
 bool outline_build(struct outline *outline, const struct heap *heap, struct error *err) {
-    progress_phase(heap->progress, "Grouping the tree", PROGRESS_OBJECTS, heap->order.count);
+    progress_phase(heap->progress, "Grouping the tree", PROGRESS_OBJECTS, heap->tour.count);
     AUTO_BIG uint32_t *namesake = NULL;
     if (!BIG_NEW(namesake, heap->classes.all.count, err) ||
         !find_namesakes(&heap->classes, namesake, err))
@@ -175,21 +211,13 @@ bool outline_build(struct outline *outline, const struct heap *heap, struct erro
     struct builder builder = {.outline = outline,
                               .heap = heap,
                               .namesake = namesake,
-                              .single_bytes = heap->retained[NO_NODE] / SINGLE_SHARE + 1,
+                              .single_bytes = node_retained_bytes(heap, NO_NODE) / SINGLE_SHARE + 1,
                               .err = err};
-    AUTO_BIG uint32_t *row_of = NULL;
-    bool ok = BIG_NEW(row_of, heap->nodes, err) &&
-              VEC_PUSH(outline->rows, err, (struct outline_row){.cls = NO_CLASS});
-    for (size_t i = 1; ok && i < heap->order.count; i++) {
-        uint32_t node = heap->order.items[i];
-        prefetch_node(heap, row_of, node_in_order(heap, i + PREFETCH_AHEAD));
-        row_of[node] = place(&builder, node, row_of[heap->dominator[node]]);
-        ok = row_of[node] != 0;
-        progress_tick(heap->progress, i);
-    }
+    bool ok = VEC_PUSH(outline->rows, err, (struct outline_row){.cls = NO_CLASS}) &&
+              follow_tour(&builder);
     map_free(&builder.groups);
     for (size_t i = 1; ok && i < outline->rows.count; i++)
-        outline->rows.items[i].cls = heap->class_of.items[outline->rows.items[i].node];
+        outline->rows.items[i].cls = node_class_index(heap, outline->rows.items[i].node);
     return ok;
 }
 

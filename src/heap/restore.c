@@ -42,7 +42,7 @@ static uint8_t traits_of(const struct heap *heap, const struct heap_class *cls) 
 }
 
 static bool has_trait(const struct restorer *restorer, uint32_t node, enum trait trait) {
-    return restorer->traits[restorer->heap->class_of.items[node]] & trait;
+    return restorer->traits[node_class_index(restorer->heap, node)] & trait;
 }
 
 static bool is_unreachable(const struct restorer *restorer, uint32_t node) {

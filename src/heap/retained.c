@@ -1,26 +1,128 @@
-/* Retained sizes, and the totals by class and by reachability. */
+/* One pass along the tour gives the dominators, the retained sizes and what each class retains. A
+ * join's dominator is the nearest of its parent's dominators that is no deeper than its
+ * semidominator.
+ */
 #include "heap/heap.h"
 
-bool heap_retain(struct heap *heap, struct error *err) {
-    progress_phase(heap->progress, "Summing retained sizes", PROGRESS_OBJECTS, heap->order.count);
-    if (!BIG_NEW(heap->retained, heap->nodes, err))
-        return false;
-    for (size_t i = heap->order.count - 1; i > 0; i--) {
-        uint32_t node = heap->order.items[i];
-        uint32_t soon = node_in_order(heap, i - PREFETCH_AHEAD);
-        PREFETCH(&heap->retained[soon]);
-        PREFETCH(&heap->size.items[soon]);
-        PREFETCH(&heap->dominator[soon]);
-        heap->retained[node] += node_bytes(heap, node);
-        heap->retained[heap->dominator[node]] += heap->retained[node];
-        progress_tick(heap->progress, heap->order.count - i);
+/* A node on the way from the roots to where the pass is, by its depth in the walk. */
+struct open_node {
+    uint64_t units; /* that it retains so far */
+    uint32_t node, cls;
+    uint32_t dominator;    /* a depth */
+    uint32_t level;        /* in the dominator tree */
+    uint32_t hidden_link;  /* what `chain` had at that level */
+    uint32_t hidden_outer; /* what `outermost` had for its class */
+};
+
+struct pass {
+    struct heap *heap;
+    VEC(struct open_node) open;
+    u32_vec chain;       /* by level: the depths of the last node's dominators, and its own */
+    uint32_t *outermost; /* by class: the depth of an open instance that no other dominates, or 0 */
+    uint64_t *class_units;
+};
+
+static ALWAYS_INLINE void set_retained(struct heap *heap, uint32_t node, uint64_t units) {
+    heap->retained_low[node] = (uint32_t)units;
+    if (UNLIKELY(units >> 32))
+        heap->retained_high[node] = (uint32_t)(units >> 32);
+}
+
+static ALWAYS_INLINE void leave(struct pass *pass, uint32_t depth) {
+    const struct open_node *left = &pass->open.items[depth];
+    pass->open.items[left->dominator].units += left->units;
+    pass->class_units[left->cls] += pass->outermost[left->cls] == depth ? left->units : 0;
+    pass->outermost[left->cls] = left->hidden_outer;
+    pass->chain.items[left->level] = left->hidden_link;
+    set_retained(pass->heap, left->node, left->units);
+}
+
+/* Of the levels up to `level`: the last whose node is no deeper than `depth`. */
+static uint32_t level_within(const uint32_t *chain, uint32_t level, uint32_t depth) {
+    if (chain[level] <= depth)
+        return level;
+    uint32_t low = 0;
+    while (level - low > 1) {
+        uint32_t middle = low + (level - low) / 2;
+        *(chain[middle] > depth ? &level : &low) = middle;
     }
+    return low;
+}
+
+/* A class retains what its outermost instances retain: one under another is counted already. */
+static ALWAYS_INLINE void enter(struct pass *pass, struct tour_step step) {
+    struct heap *heap = pass->heap;
+    struct open_node *open = pass->open.items;
+    uint32_t *chain = pass->chain.items;
+    uint32_t dominator = step.depth - 1, level = open[dominator].level;
+    if (step.is_join) {
+        uint32_t *depth = &heap->join_depths[joins_number(&heap->joins, step.node)].depth;
+        level = level_within(chain, level, *depth);
+        dominator = *depth = chain[level];
+    }
+    uint32_t cls = node_class_index(heap, step.node), outer = pass->outermost[cls];
+    uint32_t outer_level = open[outer].level;
+    bool is_nested = (outer != 0) & (outer_level <= level) & (chain[outer_level] == outer);
+    open[step.depth] = (struct open_node){nodes_size(&heap->table, step.node),
+                                          step.node,
+                                          cls,
+                                          dominator,
+                                          level + 1,
+                                          chain[level + 1],
+                                          outer};
+    chain[level + 1] = step.depth;
+    pass->outermost[cls] = is_nested ? outer : step.depth;
+    heap->dominator[step.node] = open[dominator].node;
+}
+
+static bool follow_tour(struct pass *pass, struct error *err) {
+    struct heap *heap = pass->heap;
+    struct tour_reader reader = {&heap->tour};
+    uint32_t depth = 0;
+    do {
+        pass->open.count = pass->chain.count = depth;
+        if (!VEC_RESERVE(pass->open, TOUR_BATCH + 1, err) ||
+            !VEC_RESERVE(pass->chain, TOUR_BATCH + 1, err))
+            return false;
+        for (const struct tour_step *step = reader.steps; step < reader.steps + reader.count;
+             step++) {
+            PREFETCH(&heap->table.all.items[step[TOUR_AHEAD].node]);
+            PREFETCH(&heap->dominator[step[TOUR_AHEAD].node]);
+            PREFETCH(&heap->retained_low[step[TOUR_AHEAD].node]);
+            prefetch_join(heap, step);
+            for (; depth >= step->depth; depth--)
+                leave(pass, depth);
+            enter(pass, *step);
+            depth++;
+        }
+        progress_tick(heap->progress, reader.done);
+    } while (tour_read(&reader));
+    for (; depth > 0; depth--)
+        leave(pass, depth);
+    set_retained(heap, NO_NODE, pass->open.items[0].units);
     return true;
 }
 
-static void count_objects(struct heap *heap) {
+bool heap_retain(struct heap *heap, struct error *err) {
+    progress_phase(heap->progress, "Summing retained sizes", PROGRESS_OBJECTS, heap->tour.count);
+    struct pass pass = {heap};
+    bool ok = BIG_NEW(heap->dominator, heap->nodes, err) &&
+              BIG_NEW(heap->retained_low, heap->nodes, err) &&
+              (heap->all_units <= UINT32_MAX || BIG_NEW(heap->retained_high, heap->nodes, err)) &&
+              BIG_NEW(pass.outermost, heap->classes.all.count, err) &&
+              BIG_NEW(pass.class_units, heap->classes.all.count, err) && follow_tour(&pass, err);
+    for (size_t i = 0; ok && i < heap->classes.all.count; i++)
+        heap->classes.all.items[i].totals.retained_bytes = pass.class_units[i] * SIZE_UNIT;
+    VEC_FREE(pass.open);
+    VEC_FREE(pass.chain);
+    big_free(pass.outermost);
+    big_free(pass.class_units);
+    return ok;
+}
+
+void heap_count(struct heap *heap) {
     for (size_t node = 1; node < heap->nodes; node++) {
-        if (UNLIKELY(heap->class_of.items[node] == REPEATS_CLASS))
+        if (UNLIKELY(node_class_index(heap, node) == REPEATS_CLASS))
             continue;
         struct class_totals *totals = &node_class(heap, node)->totals;
         uint64_t bytes = node_bytes(heap, node);
@@ -32,53 +134,4 @@ static void count_objects(struct heap *heap) {
         heap->by_reachability[reachability].objects++;
         heap->by_reachability[reachability].bytes += bytes;
     }
-}
-
-/* Lists the tree so that all below a node follows it, up to the place in its `end`. This takes two
- * passes whose reads can overlap, where a walk of the tree would wait for each. */
-static void list_tree(const struct heap *heap, uint32_t *listed, uint32_t *end) {
-    for (size_t i = heap->order.count - 1; i > 0; i--) { /* for now, how many are below */
-        uint32_t node = heap->order.items[i], soon = node_in_order(heap, i - PREFETCH_AHEAD);
-        PREFETCH(&end[soon]);
-        PREFETCH(&heap->dominator[soon]);
-        end[heap->dominator[node]] += end[node] + 1;
-    }
-    end[NO_NODE] = 1;
-    for (size_t i = 1; i < heap->order.count; i++) {
-        uint32_t node = heap->order.items[i], soon = node_in_order(heap, i + PREFETCH_AHEAD);
-        PREFETCH(&end[soon]);
-        PREFETCH(&heap->dominator[soon]);
-        uint32_t place = end[heap->dominator[node]];
-        end[heap->dominator[node]] += end[node] + 1;
-        end[node] = place + 1;
-        listed[place] = node;
-    }
-}
-
-/* A class retains what its outermost instances retain: an instance under another of its class is
- * already counted. */
-static bool retain_by_class(struct heap *heap, struct error *err) {
-    AUTO_BIG uint32_t *listed = NULL;
-    AUTO_BIG uint32_t *end = NULL;
-    AUTO_BIG uint32_t *counted_to = NULL; /* by class */
-    if (!BIG_NEW(listed, heap->order.count + PREFETCH_AHEAD, err) ||
-        !BIG_NEW(end, heap->nodes, err) || !BIG_NEW(counted_to, heap->classes.all.count, err))
-        return false;
-    list_tree(heap, listed, end);
-    for (size_t place = 1; place < heap->order.count; place++) {
-        uint32_t node = listed[place], soon = listed[place + PREFETCH_AHEAD];
-        PREFETCH(&heap->class_of.items[soon]);
-        PREFETCH(&heap->retained[soon]);
-        PREFETCH(&end[soon]);
-        if (place >= counted_to[heap->class_of.items[node]]) {
-            counted_to[heap->class_of.items[node]] = end[node];
-            node_class(heap, node)->totals.retained_bytes += heap->retained[node];
-        }
-    }
-    return true;
-}
-
-bool heap_total(struct heap *heap, struct error *err) {
-    count_objects(heap);
-    return retain_by_class(heap, err);
 }

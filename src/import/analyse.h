@@ -4,9 +4,10 @@
 
 #include "heap/outline.h"
 #include "import/chunk_writer.h"
+#include "import/import.h"
 
 /* The streams that a heap needs before the scan. */
 struct heap_streams analysis_streams(struct chunk_writer *writer);
 /* After the scan. When it returns, no task is running, and every column has been closed. */
-bool analyse_heap(struct heap *heap, struct chunk_writer *writer, const atomic_bool *cancelled,
-                  struct outline *outline, struct error *err);
+bool analyse_heap(struct heap *heap, struct chunk_writer *writer,
+                  const struct import_options *options, struct outline *outline, struct error *err);

@@ -8,7 +8,7 @@
 #include "base/os.h"
 
 enum {
-    COMPRESSION_LEVEL = 1,
+    COMPRESSION_LEVEL = -1, /* without Huffman codes: a fifth faster, and a tenth larger */
     /* A table that fits the first cache: a sixth faster on dumps, and no larger. */
     HASH_BITS = 12,
     SHORTEST_MATCH = 7,
@@ -42,6 +42,7 @@ struct column_writer {
 
 struct chunk_writer {
     struct pool *pool;
+    struct stages *stages;
     struct task_group tasks;
     struct job *input; /* being filled */
     struct column_writer columns[COLUMN_LIMIT];
@@ -122,7 +123,9 @@ static void release_job(struct job *job) {
 static bool insert(struct chunk_writer *writer, uint64_t key, struct sql_value packed,
                    struct error *err) {
     pthread_mutex_lock(&writer->db_lock);
+    struct stint stint = stint_begin(writer->stages);
     bool ok = SQL_RUN(writer->insert, err, sql_int(key), packed);
+    stint_end(writer->stages, stint, STINT_LOCKED);
     writer->unsynced_bytes += (uint64_t)packed.integer;
     bool write_back = writer->fd >= 0 && writer->unsynced_bytes >= WRITEBACK_BYTES;
     if (write_back)
@@ -183,11 +186,13 @@ static void restart_column(struct int_stream *stream) {
     column->chunks = stream->count = 0;
 }
 
-struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, struct error *err) {
+struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, struct stages *stages,
+                                      struct error *err) {
     struct chunk_writer *writer = allocate(sizeof *writer, err);
     if (!writer)
         return NULL;
     writer->pool = pool;
+    writer->stages = stages;
     /* Fresh pages can stall the reader for milliseconds, through which a backlog keeps others busy.
      */
     writer->tasks.more_queued = big_room() > (size_t)1 << 30 ? BACKLOG_JOBS : 0;

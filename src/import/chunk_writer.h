@@ -9,7 +9,8 @@
 struct chunk_writer;
 
 /* `fd` is the database file, so that the disk can work meanwhile, or -1. */
-struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, struct error *err);
+struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, struct stages *stages,
+                                      struct error *err);
 void chunk_writer_free(struct chunk_writer *writer); /* accepts NULL */
 
 /* A tap_fn: appends to COLUMN_INPUT. Fails once any write has. */

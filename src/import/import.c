@@ -166,6 +166,7 @@ static bool fill_quickly(sqlite3 *db, struct import *import, struct error *err) 
 static bool write_tables(sqlite3 *db, const struct import *import, const struct heap *heap,
                          const struct outline *outline, struct error *err) {
     const struct scan *scan = &import->scan;
+    stages_next(import->options->stages, "tables");
     progress_phase(heap->progress, "Writing the tables", PROGRESS_OBJECTS, 0);
     if (!write_file_tables(db, import, err))
         return false;
@@ -205,7 +206,7 @@ static bool fill_with(sqlite3 *db, struct import *import, struct pool *pool,
         return false;
     chunk_writer_close(writer, COLUMN_INPUT);
     return (!import->scan.snapshot ||
-            analyse_heap(&heap, writer, import->options->cancelled, &outline, err)) &&
+            analyse_heap(&heap, writer, import->options, &outline, err)) &&
            chunk_writer_wait(writer, err) && write_tables(db, import, &heap, &outline, err);
 }
 
@@ -237,15 +238,19 @@ static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, s
     if (!folder)
         return false;
     big_begin_limit(limit - min_u64(limit, SMALL_THINGS_BYTES + jobs * JOB_BYTES), folder);
-    struct pool *pool = pool_new((int)jobs, err);
-    struct chunk_writer *writer = pool ? chunk_writer_new(db, fd, pool, err) : NULL;
+    const struct import_options *options = import->options;
+    stages_next(options->stages, "read");
+    struct pool *pool = pool_new((int)jobs, options->stages, err);
+    struct chunk_writer *writer =
+        pool ? chunk_writer_new(db, fd, pool, options->stages, err) : NULL;
     bool ok = writer && fill_with(db, import, pool, writer, err);
     chunk_writer_free(writer);
     pool_free(pool);
-    const struct import_options *options = import->options;
+    stages_next(options->stages, "problems");
     ok = ok && (!options->add_results || options->add_results(db, options, err)) &&
          not_cancelled(options->cancelled, err);
     big_end_limit();
+    stages_next(options->stages, "finish");
     return ok;
 }
 

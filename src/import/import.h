@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "base/stages.h"
 #include "knowledge/knowledge.h"
 #include "store/draft.h"
 #include "store/sql.h"
@@ -20,6 +21,7 @@ struct import_options {
     const char *temp_dir;      /* for arrays beyond that; NULL for the database's folder */
     int jobs;                  /* 0 for every CPU */
     struct progress *progress; /* may be NULL */
+    struct stages *stages;     /* gets the times of the import; may be NULL */
     struct listener listener;
     const atomic_bool *cancelled; /* any thread may set it, to end the import; may be NULL */
     bool is_quick;                /* for import_temporary */

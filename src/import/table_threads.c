@@ -40,7 +40,7 @@ static bool write_thread(sqlite3_stmt *upsert, struct objects *objects,
     return SQL_RUN(upsert, err, sql_int(root->thread), sql_text(name), sql_text(group),
                    sql_text(parent), sql_int(root->id), sql_int(root->trace),
                    sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0),
-                   sql_int_if(node != NO_NODE, heap->retained[node]),
+                   sql_int_if(node != NO_NODE, node_retained_bytes(heap, node)),
                    sql_int_if(node != NO_NODE, rule_of(objects, node, ROLE_VIRTUAL_THREAD) != NULL),
                    sql_text(thread_state_name(thread_state_of(objects, node))));
 }

@@ -3,7 +3,7 @@
  * frame with a checksum, holding INT_STREAM_BATCH varints, or fewer in a column's last. */
 #pragma once
 
-#include "base/int_stream.h"
+#include "base/varints.h"
 
 /* These numbers are stored: never change one. Nodes and slots are those of heap/model.h. */
 enum column_id {
@@ -38,7 +38,7 @@ enum column_id {
     COLUMN_LIMIT,
 };
 
-enum { INPUT_CHUNK_BYTES = 256 << 10, MAX_VARINT_BYTES = 10 };
+enum { INPUT_CHUNK_BYTES = 256 << 10 };
 
 static inline uint64_t chunk_key(enum column_id column, uint64_t chunk) {
     return (uint64_t)column << 40 | chunk;

@@ -32,7 +32,7 @@ static bool run_out_of_disk(void *arg UNUSED, struct error *err) {
 
 TEST_EACH(tasks_may_submit_more_tasks_than_the_queue_holds, COUNT_OF(job_counts)) {
     struct error err = {0};
-    struct work work = {.pool = pool_new(job_counts[_i], &err)};
+    struct work work = {.pool = pool_new(job_counts[_i], NULL, &err)};
     for (int i = 0; i < 500; i++)
         pool_submit(work.pool, &work.group, submit_ten, &work);
     ck_assert(pool_wait(work.pool, &work.group, &err));
@@ -42,7 +42,7 @@ TEST_EACH(tasks_may_submit_more_tasks_than_the_queue_holds, COUNT_OF(job_counts)
 
 TEST_EACH(failure_reaches_only_its_own_group_and_stops_no_task, COUNT_OF(job_counts)) {
     struct error err = {0};
-    struct work work = {.pool = pool_new(job_counts[_i], &err)};
+    struct work work = {.pool = pool_new(job_counts[_i], NULL, &err)};
     struct task_group failing = {0};
     pool_submit(work.pool, &failing, run_out_of_disk, NULL);
     pool_submit(work.pool, &failing, count_run, &work);
@@ -62,7 +62,7 @@ static void mark_range(void *arg, size_t begin, size_t end) {
 
 TEST_EACH(ranges_cover_every_index_once, COUNT_OF(job_counts)) {
     static const size_t counts[] = {0, 1, 1 << 18, 1000003};
-    struct pool *pool = pool_new(job_counts[_i], &(struct error){0});
+    struct pool *pool = pool_new(job_counts[_i], NULL, &(struct error){0});
     for (size_t c = 0; c < COUNT_OF(counts); c++) {
         uint8_t *marks = NEW_ARRAY(uint8_t, counts[c] + 1);
         pool_for(pool, counts[c], mark_range, marks);
@@ -82,7 +82,7 @@ static bool wait_for_a_run(void *arg, struct error *err UNUSED) {
 TEST(ranges_pass_a_busy_worker_and_leave_its_tasks_queued) {
     enum { COUNT = 1000003 };
     struct error err = {0};
-    struct work work = {.pool = pool_new(2, &err)};
+    struct work work = {.pool = pool_new(2, NULL, &err)};
     uint8_t *marks = NEW_ARRAY(uint8_t, COUNT);
     pool_submit(work.pool, &work.group, wait_for_a_run, &work);
     pool_submit(work.pool, &work.group, wait_for_a_run, &work);

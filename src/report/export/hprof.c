@@ -26,7 +26,7 @@ static bool write_block(void *arg, struct error *err) {
 static bool copy_input(struct store *store, const atomic_bool *cancelled, FILE *out,
                        struct error *err) {
     AUTO_FREE uint8_t *buffers = allocate(2 * (size_t)BLOCK_BYTES, err);
-    struct pool *pool = buffers ? pool_new(2, err) : NULL;
+    struct pool *pool = buffers ? pool_new(2, NULL, err) : NULL;
     if (!pool)
         return false;
     struct task_group writing = {0};

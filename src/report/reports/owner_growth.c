@@ -76,7 +76,7 @@ static bool walk_side(void *arg, struct error *err) {
 /* Each dump has a connection of its own, so they are walked at the same time. */
 static bool walk_both(struct side sides[DUMPS], struct error *err) {
     bool are_one = sides[OLD_DUMP].analysis->objects == sides[NEW_DUMP].analysis->objects;
-    struct pool *pool = pool_new(are_one ? 1 : DUMPS, err);
+    struct pool *pool = pool_new(are_one ? 1 : DUMPS, NULL, err);
     struct task_group group = {0};
     for (int side = 0; pool && side < DUMPS; side++)
         pool_submit(pool, &group, walk_side, &sides[side]);

@@ -2,35 +2,33 @@
 
 #include <string.h>
 
-#include "base/varints.h"
-
 bool packed_flush(struct packed *list, struct error *err) {
-    byte_vec *bytes = &list->bytes;
-    if (!VEC_RESERVE(*bytes, (size_t)PACKED_BATCH * MAX_VARINT_BYTES, err))
+    struct packed_batch batch = {list->bytes.count, narrowing_of(list->last, PACKED_BATCH)};
+    size_t size = (size_t)PACKED_BATCH * batch.how.width;
+    if (!VEC_RESERVE(list->bytes, size, err))
         return false;
-    bytes->count += varints_encode(list->last, PACKED_BATCH, true, bytes->items + bytes->count);
-    return VEC_PUSH(list->ends, err, bytes->count);
-}
-
-static uint64_t start_of(const struct packed *list, uint64_t batch) {
-    return batch ? list->ends.items[batch - 1] : 0;
+    narrow(batch.how, list->last, PACKED_BATCH, list->bytes.items + batch.start);
+    list->bytes.count += size;
+    return VEC_PUSH(list->batches, err, batch);
 }
 
 size_t packed_read(const struct packed *list, uint64_t first, uint64_t *values) {
-    uint64_t batch = first / PACKED_BATCH, start = start_of(list, batch);
-    if (batch < list->ends.count)
-        return varints_decode(list->bytes.items + start, list->ends.items[batch] - start, true,
-                              values);
-    memcpy(values, list->last, (list->count - first) * sizeof *values);
-    return list->count - first;
+    if (first / PACKED_BATCH == list->batches.count) {
+        memcpy(values, list->last, (list->count - first) * sizeof *values);
+        return list->count - first;
+    }
+    struct packed_batch batch = list->batches.items[first / PACKED_BATCH];
+    widen(batch.how, list->bytes.items + batch.start, PACKED_BATCH, values);
+    return PACKED_BATCH;
 }
 
 void packed_drop(struct packed *list, uint64_t end) {
-    big_drop(list->bytes.items, 0, start_of(list, end / PACKED_BATCH), 1);
+    if (end / PACKED_BATCH < list->batches.count)
+        big_drop(list->bytes.items, 0, list->batches.items[end / PACKED_BATCH].start, 1);
 }
 
 void packed_free(struct packed *list) {
     VEC_FREE(list->bytes);
-    VEC_FREE(list->ends);
+    VEC_FREE(list->batches);
     list->count = 0;
 }

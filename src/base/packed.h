@@ -1,16 +1,21 @@
-/* A long list of integers that is written once and read in order. Neighbours that are near each
- * other take a byte or two, where an array would take eight. It starts zeroed. */
+/* A long list of integers that is written once and read in order. Each batch is as narrow as its
+ * values allow. It starts zeroed. */
 #pragma once
 
 #include "base/big.h"
-#include "base/int_stream.h"
+#include "base/narrow.h"
 
-enum { PACKED_BATCH = 2048 };
+enum { PACKED_BATCH = 1024 };
+
+struct packed_batch {
+    uint64_t start; /* in `bytes` */
+    struct narrowing how;
+};
 
 struct packed {
     uint64_t count;
     byte_vec bytes;
-    u64_vec ends;                /* of each whole batch, in `bytes` */
+    VEC(struct packed_batch) batches;
     uint64_t last[PACKED_BATCH]; /* the batch that is not whole yet */
 };
 

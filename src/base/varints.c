@@ -3,7 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
-enum { GROUP = 8 };
+enum { GROUP = 16 };
 #define HIGH_BITS 0x8080808080808080
 
 static ALWAYS_INLINE uint64_t code_of(uint64_t value, uint64_t previous, bool deltas) {
@@ -18,31 +18,46 @@ static uint8_t *put_any(uint8_t *out, uint64_t code) {
     return out;
 }
 
-/* For up to 28 bits, and without a branch, since lengths follow no pattern. */
-static ALWAYS_INLINE uint8_t *put_short(uint8_t *out, uint32_t code) {
-    code = (code & 0x3FFF) | (code & 0xFFFC000) << 2;
-    code = (code & 0x007F007F) | (code & 0x3F803F80) << 1;
-    unsigned last = (31 ^ (unsigned)__builtin_clz(code | 1)) / 8;
-    uint32_t word = htole32(code | 0x808080U >> (24 - 8 * last));
-    memcpy(out, &word, sizeof word);
-    return out + last + 1;
+/* For up to 28 bits each, and without a branch, since their lengths follow no pattern. */
+static ALWAYS_INLINE uint8_t *put_short(uint8_t *out, const int32_t *codes) {
+    uint32_t words[GROUP], lengths[GROUP];
+    for (int i = 0; i < GROUP; i++) {
+        uint32_t word = (uint32_t)codes[i], second = codes[i] > 0x7F ? ~0U : 0,
+                 third = codes[i] > 0x3FFF ? ~0U : 0, fourth = codes[i] > 0x1FFFFF ? ~0U : 0;
+        word += word & ~0x7FU;
+        word += word & ~0x7FFFU;
+        word += word & ~0x7FFFFFU;
+        words[i] = htole32(word | (second & 0x80) | (third & 0x8000) | (fourth & 0x800000));
+        lengths[i] = 1 - second - third - fourth;
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < GROUP; i++) {
+        memcpy(out, &words[i], sizeof *words);
+        out += lengths[i];
+    }
+    return out;
 }
 
-static ALWAYS_INLINE uint8_t *put_group(uint8_t *out, const uint64_t *values, bool deltas) {
-    uint64_t codes[GROUP], any = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < GROUP; i++)
-        any |= codes[i] = code_of(values[i], values[i - 1], deltas);
+/* Its loops have a fixed length, so that compilers turn them into vector code. */
+static ALWAYS_INLINE uint8_t *put_group(uint8_t *restrict out, const uint64_t *restrict values,
+                                        bool deltas) {
+    int32_t codes[GROUP];
+    uint64_t any = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < GROUP; i++) {
+        uint64_t code = code_of(values[i], values[i - 1], deltas);
+        any |= code;
+        codes[i] = (int32_t)code;
+    }
     if (any < 0x80) {
-#pragma GCC unroll 8
         for (int i = 0; i < GROUP; i++)
             out[i] = (uint8_t)codes[i];
         return out + GROUP;
     }
-#pragma GCC unroll 8
+    if (any >> 28 == 0)
+        return put_short(out, codes);
     for (int i = 0; i < GROUP; i++)
-        out =
-            UNLIKELY(codes[i] >> 28) ? put_any(out, codes[i]) : put_short(out, (uint32_t)codes[i]);
+        out = put_any(out, code_of(values[i], values[i - 1], deltas));
     return out;
 }
 

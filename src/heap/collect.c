@@ -11,18 +11,25 @@ static ALWAYS_INLINE bool add_node(struct heap *heap, const struct object_record
                          MAX_NODES - 1);
     heap->nodes++;
     heap->id_bits |= record->id;
+    heap->is_in_array = record->element_type != 0;
     int_stream_push(heap->streams.offsets, record->offset); /* in a text file, the line */
     int_stream_push(heap->streams.traces, record->trace);
     return packed_push(&heap->ids, record->id, err) &&
-           nodes_add(&heap->table, cls, length, heap->edge_via.count, err);
+           nodes_add(&heap->table, cls, length, heap->slots.count, err);
 }
 
 /* Adds a reference from the newest node. */
 static ALWAYS_INLINE bool add_edge(struct heap *heap, uint64_t id, uint32_t slot,
                                    struct error *err) {
     int_stream_push(heap->streams.slots, slot);
-    return packed_push(&heap->target_ids, id, err) &&
-           VEC_PUSH(heap->edge_via, err, (uint16_t)min_u64(slot, VIA_FAR_SLOT));
+    slot = heap->is_in_array ? 0 : slot;
+    if (UNLIKELY(slot >= WIDE_SLOT)) {
+        if (!VEC_PUSH(heap->wide_slots, err,
+                      (uint64_t)heap->slots.count << 16 | min_u64(slot, VIA_FAR_SLOT)))
+            return false;
+        slot = WIDE_SLOT;
+    }
+    return packed_push(&heap->target_ids, id, err) && VEC_PUSH(heap->slots, err, (uint8_t)slot);
 }
 
 static ALWAYS_INLINE bool add_edge_unless_null(struct heap *heap, uint64_t id, uint32_t slot,

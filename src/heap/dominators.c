@@ -103,6 +103,27 @@ static ALWAYS_INLINE bool meet_again(struct walk *walk, struct pending_edge edge
             packed_push(&walk->tree->to, join->vertex, walk->err));
 }
 
+/* The elements of a large array lie anywhere, but a collector puts what each holds right behind it.
+ */
+static ALWAYS_INLINE void look_ahead(const struct walk *walk, uint32_t depth) {
+    enum { NEAR = 2, FAR = 4, LINE = 64, NODE_LINES = 5, EDGE_LINES = 4 };
+    const struct heap *heap = walk->heap;
+    const struct pending_edge *next = walk->pending.items + walk->pending.count;
+    if (walk->pending.count < LOOK_AHEAD || next[-LOOK_AHEAD].depth != depth)
+        return;
+    for (size_t i = 0; i < NODE_LINES; i++)
+        PREFETCH_PAST(&heap->table.all.items[next[-FAR].to], i * LINE);
+    PREFETCH((const void *)&heap->joins.shared[next[-FAR].to / 64]);
+    PREFETCH(&heap->joins.ranks[next[-FAR].to / 64]);
+    if (next[-FAR].join != NO_JOIN)
+        PREFETCH(&heap->join_depths[next[-FAR].join]);
+    uint64_t edge = edges_start(heap, next[-NEAR].to);
+    for (size_t i = 0; i < EDGE_LINES; i++)
+        PREFETCH_PAST(&heap->targets[edge], i * LINE);
+    PREFETCH(&heap->slots.items[edge]);
+    PREFETCH_PAST(&heap->slots.items[edge], LINE);
+}
+
 static bool walk_depth_first(struct walk *walk) {
     const struct join_depth *joins = walk->heap->join_depths;
     if (!VEC_PUSH(walk->tree->vertices, walk->err, (struct vertex){0}) ||
@@ -111,6 +132,7 @@ static bool walk_depth_first(struct walk *walk) {
         return false;
     while (walk->pending.count) {
         struct pending_edge edge = walk->pending.items[--walk->pending.count];
+        look_ahead(walk, edge.depth);
         bool was_met = edge.join != NO_JOIN && joins[edge.join].vertex;
         if (was_met ? !meet_again(walk, edge) : !enter(walk, edge))
             return false;
@@ -127,7 +149,7 @@ struct spanning_tree *heap_span(struct heap *heap, struct error *err) {
               walk_depth_first(&walk);
     VEC_FREE(walk.pending);
     VEC_FREE(walk.levels);
-    VEC_FREE(heap->edge_via);
+    VEC_FREE(heap->slots);
     if (ok)
         return tree;
     spanning_tree_free(tree);

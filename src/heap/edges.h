@@ -24,7 +24,7 @@ static ALWAYS_INLINE bool for_each_edge(const struct heap *heap, uint32_t node, 
     const struct heap_class *cls = node_class(heap, node);
     uint64_t end = edges_start(heap, (size_t)node + 1);
     for (uint64_t i = edges_start(heap, node); i < end; i++) {
-        uint16_t via = heap->edge_via.items[i];
+        uint16_t via = edge_via(heap, i);
         bool is_referent = UNLIKELY(cls->strength != REACH_STRONG) && via == cls->referent_slot;
         if (heap->targets[i] != NO_NODE && !visit(context, node, heap->targets[i], via,
                                                   is_referent ? cls->strength : REACH_STRONG))

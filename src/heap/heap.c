@@ -68,6 +68,13 @@ bool heap_size(struct heap *heap, struct error *err) {
     return size_nodes(heap, err);
 }
 
+uint16_t heap_wide_slot(const struct heap *heap, uint64_t position) {
+    const uint64_t *found = heap->wide_slots.items;
+    for (size_t span = heap->wide_slots.count; span > 1; span -= span / 2)
+        found += found[span / 2] >> 16 <= position ? span / 2 : 0;
+    return (uint16_t)*found;
+}
+
 void heap_free(struct heap *heap) {
     classes_free(&heap->classes);
     evidence_free(&heap->evidence);
@@ -77,14 +84,23 @@ void heap_free(struct heap *heap) {
     packed_free(&heap->target_ids);
     nodes_free(&heap->table);
     joins_free(&heap->joins);
-    void *arrays[] = {heap->roots.items,           heap->android_heaps.items,
-                      heap->implied.items,         heap->restored.items,
-                      heap->missing_ids.items,     heap->waiting.items,
-                      heap->described_class.items, heap->targets,
-                      heap->edge_via.items,        heap->join_paths,
-                      heap->join_depths,           heap->reachability,
-                      heap->tour.bytes.items,      heap->dominator,
-                      heap->retained_low,          heap->retained_high};
+    void *arrays[] = {heap->roots.items,
+                      heap->android_heaps.items,
+                      heap->implied.items,
+                      heap->restored.items,
+                      heap->missing_ids.items,
+                      heap->waiting.items,
+                      heap->described_class.items,
+                      heap->targets,
+                      heap->slots.items,
+                      heap->wide_slots.items,
+                      heap->join_paths,
+                      heap->join_depths,
+                      heap->reachability,
+                      heap->tour.bytes.items,
+                      heap->dominator,
+                      heap->retained_low,
+                      heap->retained_high};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         big_free(arrays[i]);
     *heap = (struct heap){.scan = heap->scan,

@@ -103,7 +103,9 @@ struct heap {
     /* The references of node n are those from edges_start(n) up to edges_start(n + 1). */
     struct packed target_ids; /* until heap_resolve */
     uint32_t *targets;        /* NO_NODE where a reference dangles */
-    VEC(uint16_t) edge_via;   /* until heap_span */
+    byte_vec slots;           /* until heap_span: see edge_via */
+    u64_vec wide_slots;       /* a position << 16 | its slot */
+    bool is_in_array;         /* the newest node is one */
 
     struct joins joins;
     struct join_path *join_paths; /* these two by their numbers */
@@ -145,11 +147,21 @@ void spanning_tree_free(struct spanning_tree *tree); /* accepts NULL */
 bool heap_retain(struct heap *heap, struct error *err);
 /* After heap_reach: counts the objects by class and by reachability. It may run beside the later
  * stages. */
-void heap_count(struct heap *heap);
+bool heap_count(struct heap *heap, struct error *err);
 void heap_free(struct heap *heap); /* accepts any stage */
 
 static inline uint64_t edges_start(const struct heap *heap, size_t node) {
     return nodes_start(&heap->table, node);
+}
+
+/* A slot takes a byte, and the few that need more are looked up. Those of arrays are of no use
+ * here. */
+enum { WIDE_SLOT = UINT8_MAX };
+__attribute__((pure)) uint16_t heap_wide_slot(const struct heap *heap, uint64_t position);
+
+static inline uint16_t edge_via(const struct heap *heap, uint64_t position) {
+    uint8_t slot = heap->slots.items[position];
+    return UNLIKELY(slot == WIDE_SLOT) ? heap_wide_slot(heap, position) : slot;
 }
 
 static inline uint32_t node_class_index(const struct heap *heap, size_t node) {

@@ -72,7 +72,7 @@ static bool is_array_class(const struct heap_class *cls) {
 /* MAT takes a loader that is missing for the boot loader, whose id is 0. */
 static void link_missing_loaders(struct heap *heap) {
     for (uint64_t i = edges_start(heap, heap->first_class_node); i < heap->reference_count; i++)
-        if (heap->edge_via.items[i] == SLOT_LOADER && heap->targets[i] == NO_NODE)
+        if (edge_via(heap, i) == SLOT_LOADER && heap->targets[i] == NO_NODE)
             joins_add(&heap->joins, heap->targets[i] = id_index_node(&heap->index, 0));
 }
 

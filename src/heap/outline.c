@@ -3,6 +3,8 @@
 enum {
     MAX_PERIOD = 8, /* of a chain that runs through several classes */
     SHOWN_PERIODS = 3,
+    SHORTCUT_BITS = 10,
+    SHORTCUTS = 1 << SHORTCUT_BITS,
 };
 
 /* A node, and how its dominator holds it. */
@@ -16,7 +18,15 @@ struct open_node {
     uint32_t node, row;
 };
 
+/* Where the last node went that had this class, and this edge from this row. */
+struct shortcut {
+    uint32_t parent, cls, row;
+    uint32_t via_plus_one;  /* 0 in an empty one */
+    uint64_t most_retained; /* by a member of the row, or less */
+};
+
 struct builder {
+    struct shortcut shortcuts[SHORTCUTS];
     struct outline *outline;
     const struct heap *heap;
     struct map groups;
@@ -166,6 +176,36 @@ static uint32_t place(struct builder *builder, struct member member, uint32_t pa
     return is_link && index ? parent_index : index;
 }
 
+/* In a chain, or below classes, the row also depends on the very dominator. */
+static bool is_plain(const struct builder *builder, uint32_t parent_index, uint32_t index) {
+    const struct outline_row *rows = builder->outline->rows.items;
+    return index && index != parent_index && !rows[index].single && !rows[parent_index].period &&
+           !is_group_of_classes(builder->heap, &rows[parent_index]);
+}
+
+static ALWAYS_INLINE uint32_t place_quickly(struct builder *builder, struct member member,
+                                            uint32_t parent_index) {
+    const struct heap *heap = builder->heap;
+    uint32_t cls = node_class_index(heap, member.node);
+    uint64_t retained = node_retained_bytes(heap, member.node);
+    uint32_t hash = (parent_index * 0x9E3779B1U + (cls << 8) + member.via) * 0x85EBCA6BU;
+    struct shortcut *known = &builder->shortcuts[hash >> (32 - SHORTCUT_BITS)];
+    if (known->parent == parent_index && known->cls == cls &&
+        known->via_plus_one == member.via + 1U && retained <= known->most_retained) {
+        struct outline_row *row = &builder->outline->rows.items[known->row];
+        row->objects++;
+        row->bytes += node_bytes(heap, member.node);
+        row->retained_bytes += retained;
+        return known->row;
+    }
+    uint32_t index = place(builder, member, parent_index);
+    if (is_plain(builder, parent_index, index))
+        *known =
+            (struct shortcut){parent_index, cls, index, member.via + 1U,
+                              node_retained_bytes(heap, builder->outline->rows.items[index].node)};
+    return index;
+}
+
 /* A dominator's own reference to an object is also the last step of a shortest path to it. */
 static ALWAYS_INLINE bool place_step(struct builder *builder, struct tour_step step,
                                      struct open_node *open) {
@@ -177,7 +217,8 @@ static ALWAYS_INLINE bool place_step(struct builder *builder, struct tour_step s
         step.via =
             heap->join_paths[join].holder == above.node ? heap->join_paths[join].via : VIA_SEVERAL;
     }
-    uint32_t row = place(builder, (struct member){step.node, above.node, step.via}, above.row);
+    uint32_t row =
+        place_quickly(builder, (struct member){step.node, above.node, step.via}, above.row);
     open[step.depth] = (struct open_node){step.node, row};
     return row != 0;
 }

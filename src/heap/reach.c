@@ -40,7 +40,7 @@ static ALWAYS_INLINE void look_ahead(const struct search *search) {
     PREFETCH(&heap->table.all.items[far]);
     uint64_t near_edge = edges_start(heap, search->queue[search->head + LOOK_AHEAD]);
     PREFETCH(&heap->targets[near_edge]);
-    PREFETCH(&heap->edge_via.items[near_edge]);
+    PREFETCH(&heap->slots.items[near_edge]);
     uint32_t nearest = search->queue[search->head + LOOK_AHEAD / 2];
     uint64_t edge = edges_start(heap, nearest);
     for (uint64_t end = min_u64(edges_start(heap, (size_t)nearest + 1), edge + 4); edge < end;

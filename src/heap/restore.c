@@ -31,7 +31,7 @@ static uint8_t traits_of(const struct heap *heap, const struct heap_class *cls) 
     uint32_t loader = NO_NODE;
     for (uint64_t i = edges_start(heap, cls->node);
          cls->node && i < edges_start(heap, (size_t)cls->node + 1); i++)
-        loader = heap->edge_via.items[i] == SLOT_LOADER ? heap->targets[i] : loader;
+        loader = edge_via(heap, i) == SLOT_LOADER ? heap->targets[i] : loader;
     bool may_unload = loader && !any_glob_matches(LASTING_LOADERS, node_class(heap, loader)->name);
     bool may_be_local =
         cls->element_type != TYPE_INT && !any_glob_matches(HELD_BY_THE_JVM, cls->name);

@@ -120,18 +120,35 @@ bool heap_retain(struct heap *heap, struct error *err) {
     return ok;
 }
 
-void heap_count(struct heap *heap) {
-    for (size_t node = 1; node < heap->nodes; node++) {
-        if (UNLIKELY(node_class_index(heap, node) == REPEATS_CLASS))
-            continue;
-        struct class_totals *totals = &node_class(heap, node)->totals;
-        uint64_t bytes = node_bytes(heap, node);
-        uint8_t reachability = heap->reachability[node];
-        totals->objects++;
-        totals->bytes += bytes;
-        totals->reachable_objects += reachability != REACH_UNREACHABLE;
-        totals->reachable_bytes += reachability != REACH_UNREACHABLE ? bytes : 0;
-        heap->by_reachability[reachability].objects++;
-        heap->by_reachability[reachability].bytes += bytes;
+struct tally {
+    uint64_t objects, units;
+};
+
+static void add_tally(struct heap *heap, size_t cls, uint8_t reachability, struct tally tally) {
+    struct class_totals *totals = &heap->classes.all.items[cls].totals;
+    uint64_t bytes = tally.units * SIZE_UNIT;
+    totals->objects += tally.objects;
+    totals->bytes += bytes;
+    totals->reachable_objects += reachability != REACH_UNREACHABLE ? tally.objects : 0;
+    totals->reachable_bytes += reachability != REACH_UNREACHABLE ? bytes : 0;
+    heap->by_reachability[reachability].objects += tally.objects;
+    heap->by_reachability[reachability].bytes += bytes;
+}
+
+bool heap_count(struct heap *heap, struct error *err) {
+    AUTO_BIG struct tally *tallies = NULL;
+    size_t count = heap->classes.all.count * REACH_LIMIT;
+    if (!BIG_NEW(tallies, count, err))
+        return false;
+    const uint8_t *reachability = heap->reachability;
+    for (size_t node = 1, end = heap->nodes; node < end; node++) {
+        struct tally *tally =
+            &tallies[(size_t)node_class_index(heap, node) * REACH_LIMIT + reachability[node]];
+        tally->objects++;
+        tally->units += nodes_size(&heap->table, node);
     }
+    for (size_t i = 0; i < count; i++)
+        if (tallies[i].objects && i / REACH_LIMIT != REPEATS_CLASS)
+            add_tally(heap, i / REACH_LIMIT, (uint8_t)(i % REACH_LIMIT), tallies[i]);
+    return true;
 }

@@ -64,12 +64,11 @@ static bool store_references(void *arg, struct error *err UNUSED) {
     return true;
 }
 
-static bool store_reachability(void *arg, struct error *err UNUSED) {
+static bool store_reachability(void *arg, struct error *err) {
     struct analysis *analysis = arg;
     struct heap *heap = analysis->heap;
     STORE_COLUMN(analysis, COLUMN_REACHABILITY, node, heap->nodes, heap->reachability[node]);
-    heap_count(heap);
-    return true;
+    return heap_count(heap, err);
 }
 
 static bool store_classes_and_sizes(void *arg, struct error *err UNUSED) {

@@ -6,6 +6,7 @@
 
 #include "base/big.h"
 #include "base/os.h"
+#include "store/near_ids.h"
 
 enum {
     COMPRESSION_LEVEL = -1, /* without Huffman codes: a fifth faster, and a tenth larger */
@@ -14,7 +15,7 @@ enum {
     SHORTEST_MATCH = 7,
     BACKLOG_JOBS = 32,
     WRITEBACK_BYTES = 16 << 20,
-    JOB_BYTES = INPUT_CHUNK_BYTES, /* more than a batch of varints can take */
+    JOB_BYTES = INPUT_CHUNK_BYTES + NEAR_IDS_BYTES, /* more than a batch of varints can take */
 };
 
 /* One chunk on its way. Jobs are reused. */
@@ -138,7 +139,9 @@ static bool insert(struct chunk_writer *writer, uint64_t key, struct sql_value p
     return ok;
 }
 
-static bool pack(struct packer *packer, const struct job *job, struct error *err) {
+static bool pack(struct packer *packer, struct job *job, struct error *err) {
+    if (job->key < chunk_key(COLUMN_INPUT + 1, 0))
+        job->size = near_ids_filter(job->bytes, job->size);
     size_t size = ZSTD_compress2(packer->compressor, packer->packed, sizeof packer->packed,
                                  job->bytes, job->size);
     return ZSTD_isError(size) ? error_no_memory(err)

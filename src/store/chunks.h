@@ -7,7 +7,7 @@
 
 /* These numbers are stored: never change one. Nodes and slots are those of heap/model.h. */
 enum column_id {
-    COLUMN_INPUT, /* the uncompressed dump: bytes, not varints */
+    COLUMN_INPUT, /* the uncompressed dump: bytes, not varints, through near_ids.h */
 
     /* By node. */
     COLUMN_ID,

@@ -4,8 +4,11 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "base/narrow.h"
 #include "base/os.h"
 #include "heap/model.h"
+#include "store/near_ids.h"
+#include "store/versions.h"
 
 enum { SLAB_BYTES = 15 << 20 }; /* each is larger by this, so that there are few files */
 enum { MOST_LOADS = 16 };       /* of one chunk, before it is kept whatever the room */
@@ -27,67 +30,20 @@ static struct chunk *new_chunk(size_t count, size_t item_size, struct error *err
     return chunk || error_no_memory(err) ? chunk : NULL;
 }
 
-/* The loops below go by blocks of a fixed length, which compilers turn into vector code. */
-enum { BLOCK = 32 };
-_Static_assert(INT_STREAM_BATCH % BLOCK == 0, "the values are padded to whole blocks");
-
-/* False unless all the values are within 32 bits of the first, where they are quick to compare. */
-static bool find_range(const uint64_t *values, size_t count, uint64_t *least, uint64_t *range) {
-    uint64_t first = values[0], beyond = 0;
-    int32_t low = 0, high = 0;
-    for (const uint64_t *block = values; block < values + count; block += BLOCK) {
-        for (size_t i = 0; i < BLOCK; i++) {
-            int32_t distance = (int32_t)(block[i] - first);
-            beyond |= block[i] - first + 0x80000000;
-            low = distance < low ? distance : low;
-            high = distance > high ? distance : high;
-        }
-    }
-    *least = first + (uint64_t)(int64_t)low;
-    *range = (uint64_t)((int64_t)high - low);
-    return beyond <= UINT32_MAX;
-}
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type */
-#define NARROW(type)                                                                               \
-    for (size_t start = 0; start < count; start += BLOCK)                                          \
-        for (size_t i = 0; i < BLOCK; i++)                                                         \
-    ((type *)data + start)[i] = (type)((values + start)[i] - least)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-static void narrow(void *restrict data, const uint64_t *restrict values, size_t count,
-                   uint64_t least, uint8_t width) {
-    if (width == 1)
-        NARROW(uint8_t);
-    else if (width == 2)
-        NARROW(uint16_t);
-    else if (width == 4)
-        NARROW(uint32_t);
-    else
-        NARROW(uint64_t);
-}
+_Static_assert(INT_STREAM_BATCH % NARROW_BLOCK == 0, "the values are padded to whole blocks");
 
 static struct chunk *chunk_of_values(uint64_t *values, size_t count, struct error *err) {
-    size_t padded = round_up(count, BLOCK);
-    uint64_t least, range;
+    size_t padded = round_up(count, NARROW_BLOCK);
     for (size_t i = count; i < padded; i++)
         values[i] = values[0];
-    if (!find_range(values, padded, &least, &range)) {
-        uint64_t most = least = values[0];
-        for (size_t i = 0; i < count; i++) {
-            least = min_u64(least, values[i]);
-            most = max_u64(most, values[i]);
-        }
-        range = most - least;
-    }
-    uint8_t width = range <= UINT8_MAX ? 1 : range <= UINT16_MAX ? 2 : range <= UINT32_MAX ? 4 : 8;
-    struct chunk *chunk = new_chunk(padded, width, err);
+    struct narrowing how = narrowing_of(values, padded);
+    struct chunk *chunk = new_chunk(padded, how.width, err);
     if (!chunk)
         return NULL;
     chunk->count = (uint32_t)count;
-    chunk->width = width;
-    chunk->base = least;
-    narrow(chunk->data, values, padded, least, width);
+    chunk->width = how.width;
+    chunk->base = how.base;
+    narrow(how, values, padded, chunk->data);
     return chunk;
 }
 
@@ -114,10 +70,15 @@ static struct chunk *unpack(struct store *store, enum column_id column, uint64_t
         size_t count = chunk_decode(column, store->varints, size, store->values);
         return count ? chunk_of_values(store->values, count, err) : damaged(key, err);
     }
-    struct chunk *chunk = new_chunk(INPUT_CHUNK_BYTES, 1, err);
-    if (chunk &&
-        (chunk->count = (uint32_t)unpack_frame(store, key, chunk->data, INPUT_CHUNK_BYTES, err)))
+    size_t room = INPUT_CHUNK_BYTES + (store->has_near_ids ? NEAR_IDS_BYTES : 0);
+    struct chunk *chunk = new_chunk(room, 1, err);
+    size_t count = chunk ? unpack_frame(store, key, chunk->data, room, err) : 0;
+    if (count && store->has_near_ids)
+        count = near_ids_restore(chunk->data, count);
+    if (count) {
+        chunk->count = (uint32_t)count;
         return chunk;
+    }
     free(chunk);
     return damaged(key, err);
 }
@@ -296,7 +257,9 @@ struct store *store_open(sqlite3 *db, struct error *err) {
         return NULL;
     store->db = db;
     store->decompressor = ZSTD_createDCtx();
-    if ((store->decompressor || error_no_memory(err)) && read_extents(store, err)) {
+    const struct version *version = version_of(db, err);
+    if (version && (store->decompressor || error_no_memory(err)) && read_extents(store, err)) {
+        store->has_near_ids = version->has_near_ids;
         store->room_bytes = FIRST_ROOM_BYTES;
         store_limit(store, big_room() / 2, 1);
         return store;

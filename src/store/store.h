@@ -33,6 +33,7 @@ struct store {
     uint64_t id_count, dump_bytes;
     VEC(struct chunk_place *) loaded;
     size_t hand, held_bytes, room_bytes, most_bytes;
+    bool has_near_ids;    /* the input is filtered */
     bool is_cramped;      /* a limit on memory has lowered `most_bytes` */
     VEC(uint8_t *) slabs; /* of the chunks that found no room; each fills from its end */
     size_t slab_room;

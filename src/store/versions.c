@@ -29,7 +29,7 @@ static const struct version versions[DATABASE_VERSION] = {
      .root_kind_sql = "SELECT * FROM (" ROOT_KIND
                       ") UNION ALL SELECT kind FROM main._restored WHERE object_id = ?1",
      .restored_bytes_sql = "SELECT sum(bytes) FROM main._restored",
-     .missing_sql = "SELECT _missing_bytes FROM main.heap"},
+     .missing_sql = "SELECT _missing_bytes FROM main.heap", .has_near_ids = true},
 };
 
 const char *const later_tables[] = {"recording", "activity", "moment", "sample_frame", NULL};

@@ -15,6 +15,7 @@ struct version {
     const char *root_kind_sql; /* of the object whose id is ?1 */
     const char *restored_bytes_sql; /* what is live only by the holders of heap/restore.h */
     const char *missing_sql;        /* the bytes of heap that a damaged file seems to lack */
+    bool has_near_ids;              /* its input went through that filter */
 };
 
 /* The tables and views that version 1 lacks, and has nothing to fill with; then NULL. */

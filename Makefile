@@ -3,7 +3,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CORPUS ?= ../shared/corpus
-PACKAGES := sqlite3 jansson libzstd zlib libarchive libutf8proc
+PACKAGES := sqlite3 jansson libzstd liblz4 zlib libarchive libutf8proc
 # Only hprof-serve and hprof-browse call these.
 FACE_PACKAGES := libmicrohttpd ncursesw
 # These are compiled in from their headers, and not linked.
@@ -84,7 +84,7 @@ $(AGENT): $(patsubst %.c,$(BUILD)/pic/%.o,$(AGENT_SOURCES))
 
 $(EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections $^ -pthread -lzstd -ljansson -o $@
+	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections $^ -pthread -lzstd -llz4 -ljansson -o $@
 
 # Files that EMBED_TEXT includes.
 $(BUILD)/obj/src/store/database.o $(BUILD)/pic/src/store/database.o: src/store/schema.sql

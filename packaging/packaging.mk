@@ -61,7 +61,7 @@ $(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(call objects,packaging/static/
 $(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL \
-	    -Wl,-Bsymbolic,--wrap=stdin,--defsym=__wrap_stdin=__dso_handle $^ -pthread -l:libzstd.a -l:libjansson.a -o $@
+	    -Wl,-Bsymbolic,--wrap=stdin,--defsym=__wrap_stdin=__dso_handle $^ -pthread -l:libzstd.a -l:liblz4.a -l:libjansson.a -o $@
 
 # --- Targets ---
 

@@ -5,9 +5,9 @@
 #include "base/sort.h"
 
 enum {
-    MANY_SIBLINGS = 10,                /* so many share a row */
-    LARGE_SHARE = 20,                  /* but one that retains 1/20 of their parent has its own */
-    NEAR_NODES = 2 * INT_STREAM_BATCH, /* so near that their chunks are likely to be unpacked */
+    MANY_SIBLINGS = 10,            /* so many share a row */
+    LARGE_SHARE = 20,              /* but one that retains 1/20 of their parent has its own */
+    NEAR_NODES = 2 * CHUNK_VALUES, /* so near that their chunks are likely to be unpacked */
 };
 
 /* Ascending keys go by size, largest first, and then by node. */

@@ -6,7 +6,7 @@
 #include "objects/graph.h"
 
 enum {
-    NEAR_NODES = 2 * INT_STREAM_BATCH, /* so near that their chunks are likely to be unpacked */
+    NEAR_NODES = 2 * CHUNK_VALUES, /* so near that their chunks are likely to be unpacked */
     SMALL_BYTES = 4096,
 };
 

@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 
-enum { INT_STREAM_BATCH = 16384 };
+enum { INT_STREAM_BATCH = 512 }; /* several fit the first cache */
 
 struct int_stream {
     void (*flush)(struct int_stream *stream);   /* takes the batch and sets `count` to 0 */

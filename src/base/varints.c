@@ -61,19 +61,25 @@ static ALWAYS_INLINE uint8_t *put_group(uint8_t *restrict out, const uint64_t *r
     return out;
 }
 
-static ALWAYS_INLINE size_t encode(const uint64_t *values, size_t count, uint8_t *bytes,
-                                   bool deltas) {
-    uint8_t *out = count ? put_any(bytes, code_of(values[0], 0, deltas)) : bytes;
-    size_t i = 1;
-    for (; i + GROUP <= count; i += GROUP)
-        out = put_group(out, values + i, deltas);
+static ALWAYS_INLINE size_t encode(const uint64_t *values, size_t count, uint64_t previous,
+                                   uint8_t *bytes, bool deltas) {
+    uint8_t *out = bytes;
+    size_t i = 0;
+    if (count >= GROUP) {
+        uint64_t first[GROUP + 1] = {previous};
+        memcpy(first + 1, values, GROUP * sizeof *values);
+        for (; i + GROUP <= count; i += GROUP)
+            out = put_group(out, i ? values + i : first + 1, deltas);
+    }
     for (; i < count; i++)
-        out = put_any(out, code_of(values[i], values[i - 1], deltas));
+        out = put_any(out, code_of(values[i], i ? values[i - 1] : previous, deltas));
     return (size_t)(out - bytes);
 }
 
-size_t varints_encode(const uint64_t *values, size_t count, bool deltas, uint8_t *bytes) {
-    return deltas ? encode(values, count, bytes, true) : encode(values, count, bytes, false);
+size_t varints_encode(const uint64_t *values, size_t count, bool deltas, uint64_t previous,
+                      uint8_t *bytes) {
+    return deltas ? encode(values, count, previous, bytes, true)
+                  : encode(values, count, previous, bytes, false);
 }
 
 static ALWAYS_INLINE uint64_t value_of(uint64_t code, uint64_t previous, bool deltas) {
@@ -119,8 +125,8 @@ static ALWAYS_INLINE uint64_t *decode_words(const uint8_t **from, const uint8_t 
 }
 
 static ALWAYS_INLINE size_t decode(const uint8_t *in, const uint8_t *end, uint64_t *values,
-                                   bool deltas) {
-    uint64_t *out = values, *out_end = values + INT_STREAM_BATCH, value = 0;
+                                   size_t room, bool deltas) {
+    uint64_t *out = values, *out_end = values + room, value = 0;
     while (in < end && (out = decode_words(&in, end, out, out_end, &value, deltas)) < out_end) {
         uint64_t code = 0;
         bool is_whole = false;
@@ -134,7 +140,8 @@ static ALWAYS_INLINE size_t decode(const uint8_t *in, const uint8_t *end, uint64
     return (size_t)(out - values);
 }
 
-size_t varints_decode(const uint8_t *bytes, size_t size, bool deltas, uint64_t *values) {
-    return deltas ? decode(bytes, bytes + size, values, true)
-                  : decode(bytes, bytes + size, values, false);
+size_t varints_decode(const uint8_t *bytes, size_t size, bool deltas, uint64_t *values,
+                      size_t room) {
+    return deltas ? decode(bytes, bytes + size, values, room, true)
+                  : decode(bytes, bytes + size, values, room, false);
 }

@@ -40,20 +40,28 @@ struct walk {
     struct error *err;
 };
 
+/* Only joins get a mark. */
+static ALWAYS_INLINE bool was_met(const struct heap *heap, uint32_t node) {
+    return word_has(&joins_word(&heap->joins, node)->marks, node);
+}
+
 /* An edge counts only if it is as strong as its target's best path: a weak reference, or an object
  * that is itself only weakly held, does not keep alive what is held strongly. MAT counts all. */
-static ALWAYS_INLINE bool push_edge(void *context, uint32_t from UNUSED, uint32_t to, uint16_t via,
-                                    uint8_t strength) {
+static ALWAYS_INLINE bool push_edge(void *context, struct edge edge) {
     struct walk *walk = context;
     const struct heap *heap = walk->heap;
-    uint8_t weakest = strength > walk->strength ? strength : walk->strength;
-    if (UNLIKELY(weakest != REACH_STRONG) && weakest != heap->reachability[to] &&
+    uint8_t weakest = edge.strength > walk->strength ? edge.strength : walk->strength;
+    if (UNLIKELY(weakest != REACH_STRONG) && weakest != heap->reachability[edge.to] &&
         !heap->options.like_mat)
         return true;
-    uint32_t join = joins_number(&heap->joins, to);
-    PREFETCH(join == NO_JOIN ? (const void *)&heap->table.all.items[to] : &heap->join_depths[join]);
+    uint32_t join = joins_number(&heap->joins, edge.to);
+    if (join != NO_JOIN)
+        PREFETCH(&heap->join_depths[join]);
+    if (!was_met(heap, edge.to))
+        PREFETCH(&heap->table.all.items[edge.to]);
+    uint16_t via = join == NO_JOIN ? via_of(heap, edge) : 0;
     return VEC_PUSH(walk->pending, walk->err,
-                    (struct pending_edge){to, join, walk->depth, via, weakest});
+                    (struct pending_edge){edge.to, join, walk->depth, via, weakest});
 }
 
 static ALWAYS_INLINE bool enter(struct walk *walk, struct pending_edge edge) {
@@ -64,13 +72,14 @@ static ALWAYS_INLINE bool enter(struct walk *walk, struct pending_edge edge) {
     if (is_join) {
         if (!VEC_PUSH(tree->vertices, walk->err, (struct vertex){level.vertex, edge.join}))
             return false;
+        word_add(&joins_word(&heap->joins, edge.to)->marks, edge.to);
         level.vertex = level.first_vertex;
         heap->join_depths[edge.join] = (struct join_depth){level.vertex, edge.depth};
     }
     walk->levels.count = walk->depth = edge.depth + 1;
     walk->strength = edge.strength;
     progress_tick(heap->progress, heap->tour.count);
-    struct tour_step step = {edge.to, walk->depth, is_join ? 0 : edge.via, is_join};
+    struct tour_step step = {edge.to, walk->depth, edge.via, is_join};
     return VEC_PUSH(walk->levels, walk->err, level) && tour_add(&heap->tour, step, walk->err) &&
            for_each_edge(heap, edge.to, push_edge, walk);
 }
@@ -113,7 +122,7 @@ static ALWAYS_INLINE void look_ahead(const struct walk *walk, uint32_t depth) {
         return;
     for (size_t i = 0; i < NODE_LINES; i++)
         PREFETCH_PAST(&heap->table.all.items[next[-FAR].to], i * LINE);
-    PREFETCH((const void *)&heap->joins.shared[next[-FAR].to / 64]);
+    PREFETCH(joins_word(&heap->joins, next[-FAR].to));
     PREFETCH(&heap->joins.ranks[next[-FAR].to / 64]);
     if (next[-FAR].join != NO_JOIN)
         PREFETCH(&heap->join_depths[next[-FAR].join]);
@@ -125,7 +134,7 @@ static ALWAYS_INLINE void look_ahead(const struct walk *walk, uint32_t depth) {
 }
 
 static bool walk_depth_first(struct walk *walk) {
-    const struct join_depth *joins = walk->heap->join_depths;
+    joins_clear_marks(&walk->heap->joins);
     if (!VEC_PUSH(walk->tree->vertices, walk->err, (struct vertex){0}) ||
         !VEC_PUSH(walk->levels, walk->err, (struct level){0}) ||
         !for_each_edge(walk->heap, NO_NODE, push_edge, walk))
@@ -133,8 +142,7 @@ static bool walk_depth_first(struct walk *walk) {
     while (walk->pending.count) {
         struct pending_edge edge = walk->pending.items[--walk->pending.count];
         look_ahead(walk, edge.depth);
-        bool was_met = edge.join != NO_JOIN && joins[edge.join].vertex;
-        if (was_met ? !meet_again(walk, edge) : !enter(walk, edge))
+        if (was_met(walk->heap, edge.to) ? !meet_again(walk, edge) : !enter(walk, edge))
             return false;
     }
     return true;

@@ -3,8 +3,18 @@
 
 #include "heap/heap.h"
 
-/* `to` is never NO_NODE. `strength` is REACH_STRONG for all but a Reference's referent. */
-typedef bool edge_fn(void *context, uint32_t from, uint32_t to, uint16_t via, uint8_t strength);
+struct edge {
+    uint32_t from, to; /* `to` is never NO_NODE */
+    uint8_t strength;  /* REACH_STRONG for all but a Reference's referent */
+    uint16_t via;      /* 0 for a reference, whose slot is looked up only if it is wanted */
+    uint64_t position; /* of a reference */
+};
+
+typedef bool edge_fn(void *context, struct edge edge);
+
+static ALWAYS_INLINE uint16_t via_of(const struct heap *heap, struct edge edge) {
+    return edge.via ? edge.via : edge_via(heap, edge.position);
+}
 
 static inline size_t first_implied_edge(const struct heap *heap, uint32_t from) {
     size_t low = 0, high = heap->implied.count;
@@ -22,22 +32,24 @@ static inline size_t first_implied_edge(const struct heap *heap, uint32_t from) 
 static ALWAYS_INLINE bool for_each_edge(const struct heap *heap, uint32_t node, edge_fn *visit,
                                         void *context) {
     const struct heap_class *cls = node_class(heap, node);
+    bool is_reference = cls->strength != REACH_STRONG;
+    const uint32_t *targets = heap->targets;
     uint64_t end = edges_start(heap, (size_t)node + 1);
     for (uint64_t i = edges_start(heap, node); i < end; i++) {
-        uint16_t via = edge_via(heap, i);
-        bool is_referent = UNLIKELY(cls->strength != REACH_STRONG) && via == cls->referent_slot;
-        if (heap->targets[i] != NO_NODE && !visit(context, node, heap->targets[i], via,
-                                                  is_referent ? cls->strength : REACH_STRONG))
+        struct edge edge = {node, targets[i], REACH_STRONG, .position = i};
+        if (UNLIKELY(is_reference) && edge_via(heap, i) == cls->referent_slot)
+            edge.strength = cls->strength;
+        if (edge.to != NO_NODE && !visit(context, edge))
             return false;
     }
     if (UNLIKELY(cls->has_implied_edges || node == NO_NODE)) {
+        const struct implied_edge *implied = heap->implied.items;
         for (size_t i = first_implied_edge(heap, node);
-             i < heap->implied.count && heap->implied.items[i].from == node; i++)
-            if (!visit(context, node, heap->implied.items[i].to, heap->implied.items[i].via,
-                       REACH_STRONG))
+             i < heap->implied.count && implied[i].from == node; i++)
+            if (!visit(context, (struct edge){node, implied[i].to, REACH_STRONG, implied[i].via}))
                 return false;
     }
     /* An edge to a root changes nothing, and most objects' classes are roots. */
     return cls->is_root || cls->node == NO_NODE || node == NO_NODE ||
-           visit(context, node, cls->node, VIA_CLASS, REACH_STRONG);
+           visit(context, (struct edge){node, cls->node, REACH_STRONG, VIA_CLASS});
 }

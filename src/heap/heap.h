@@ -191,11 +191,14 @@ static inline uint32_t node_path_parent(const struct heap *heap, size_t node) {
 /* For a pass along the tour, which jumps about the joins but says early where to. */
 static ALWAYS_INLINE void prefetch_join(const struct heap *heap, const struct tour_step *step) {
     if (step[TOUR_AHEAD].is_join) {
-        PREFETCH((const void *)&heap->joins.shared[step[TOUR_AHEAD].node / 64]);
+        PREFETCH(joins_word(&heap->joins, step[TOUR_AHEAD].node));
         PREFETCH(&heap->joins.ranks[step[TOUR_AHEAD].node / 64]);
     }
-    if (step[TOUR_AHEAD / 2].is_join)
-        PREFETCH(&heap->join_depths[joins_number(&heap->joins, step[TOUR_AHEAD / 2].node)]);
+    if (step[TOUR_AHEAD / 2].is_join) {
+        uint32_t join = joins_number(&heap->joins, step[TOUR_AHEAD / 2].node);
+        PREFETCH(&heap->join_depths[join]);
+        PREFETCH(&heap->join_paths[join]);
+    }
 }
 
 /* The class that a class object stands for; NULL for any other object. */

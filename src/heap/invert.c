@@ -1,145 +1,132 @@
-/* A two-level radix sort. The high bits of a key pick a bucket, and each bucket is then sorted by
- * the low bits while it is in the cache. */
+/* A two-level radix sort. The items are cut into stretches that fit the cache, and each is sorted
+ * by the high bits of the keys, which pick a bucket. Each bucket is then gathered from all
+ * stretches, and sorted by the low bits. An entry is an item's place in its stretch, above the low
+ * bits of its key. */
 #include "heap/invert.h"
 
 #include <string.h>
 
 #include "base/sort.h"
 
-/* An entry is the key's low bits, under the distance from the bucket's last item. A distance that
- * is too long goes before it, in an entry that has FAR and two more with the position. */
-enum { LOW_BITS = 16, LOW_MASK = (1 << LOW_BITS) - 1, FAR = LOW_MASK };
-enum { USUAL_BUCKET_BITS = 12, BLOCK_ENTRIES = 254, FAR_ENTRIES = 3 };
-
-struct block {
-    uint32_t count, next;
-    uint32_t entries[BLOCK_ENTRIES];
-};
-
-struct bucket {
-    uint64_t last_position;
-    uint32_t first_block, last_block; /* 0 for none */
-    uint32_t fill;                    /* of the last */
-};
+enum { USUAL_BUCKET_BITS = 11, MOST_LOW_BITS = 15, STRETCH_ITEMS = 1 << (32 - MOST_LOW_BITS) };
+enum { LOW_MASK = (1 << MOST_LOW_BITS) - 1, LOOK_AHEAD = 4 };
+_Static_assert((int)STRETCH_ITEMS == (int)POOL_RANGE_ITEMS, "a stretch is a range of pool_for");
 
 struct sorter {
     const struct inversion *job;
     unsigned low_bits;
-    struct bucket *buckets;
-    VEC(struct block) blocks;
-    u64_vec sorted;     /* one bucket's positions */
+    size_t buckets, stretches;
+    uint32_t *entries;
+    uint32_t *bounds;   /* for each stretch, where each bucket starts in it; then two for its end */
     uint64_t *key_next; /* within one bucket */
+    u64_vec sorted;     /* one bucket's positions */
     uint64_t emitted;
 };
 
-static bool add_block(struct sorter *sorter, struct bucket *bucket, struct error *err) {
-    if (!VEC_RESERVE(sorter->blocks, 2, err))
-        return false;
-    uint32_t added = (uint32_t)(sorter->blocks.count += sorter->blocks.count ? 1 : 2) - 1;
-    struct block *last = &sorter->blocks.items[bucket->last_block];
-    last->count = bucket->fill;
-    last->next = added;
-    bucket->first_block = bucket->first_block ? bucket->first_block : added;
-    bucket->last_block = added;
-    bucket->fill = 0;
-    return true;
+static uint32_t *bounds_of(const struct sorter *sorter, size_t stretch) {
+    return sorter->bounds + stretch * (sorter->buckets + 2);
 }
 
-/* Leaves room for one entry, whose distance fits. */
-static bool prepare(struct sorter *sorter, struct bucket *bucket, uint64_t position,
-                    struct error *err) {
-    if (bucket->fill + FAR_ENTRIES >= BLOCK_ENTRIES && !add_block(sorter, bucket, err))
-        return false;
-    if (position - bucket->last_position >= FAR) {
-        uint32_t *entries = sorter->blocks.items[bucket->last_block].entries + bucket->fill;
-        entries[0] = (uint32_t)FAR << LOW_BITS;
-        memcpy(entries + 1, &position, sizeof position);
-        bucket->fill += FAR_ENTRIES;
-        bucket->last_position = position;
-    }
-    return true;
-}
-
-static bool fill_buckets(struct sorter *sorter, size_t bucket_count, struct error *err) {
-    const uint32_t *key = sorter->job->keys;
-    size_t stride = sorter->job->stride;
+static void sort_stretch(void *arg, size_t begin, size_t end) {
+    const struct sorter *sorter = arg;
+    size_t stride = sorter->job->stride, count = end - begin;
+    const uint32_t *keys = sorter->job->keys + begin * stride;
+    uint32_t *next = bounds_of(sorter, begin / STRETCH_ITEMS) + 1,
+             *entries = sorter->entries + begin;
     unsigned low_bits = sorter->low_bits;
-    struct bucket *buckets = sorter->buckets;
-    for (size_t i = 0; i < bucket_count; i++)
-        buckets[i].fill = BLOCK_ENTRIES;
-    for (uint64_t i = 0, count = sorter->job->item_count; i < count; i++) {
-        struct bucket *bucket = &buckets[key[i * stride] >> low_bits];
-        if (UNLIKELY(bucket->fill == BLOCK_ENTRIES || i - bucket->last_position >= FAR) &&
-            !prepare(sorter, bucket, i, err))
-            return false;
-        uint32_t entry = (uint32_t)(i - bucket->last_position) << LOW_BITS |
-                         (key[i * stride] & ((1U << low_bits) - 1));
-        bucket->last_position = i;
-        sorter->blocks.items[bucket->last_block].entries[bucket->fill++] = entry;
-    }
-    return true;
-}
-
-/* Counts each key's items, or else puts their positions in order. */
-static ALWAYS_INLINE void read_bucket(const struct sorter *sorter, const struct bucket *bucket,
-                                      bool is_counting) {
-    uint64_t position = 0, *restrict next = sorter->key_next, *restrict to = sorter->sorted.items;
-    for (uint32_t at = bucket->first_block; at;) {
-        const struct block *block = &sorter->blocks.items[at];
-        uint32_t count = at == bucket->last_block ? bucket->fill : block->count;
-        at = at == bucket->last_block ? 0 : block->next;
-        PREFETCH(&sorter->blocks.items[at]);
-        for (const uint32_t *entry = block->entries; entry < block->entries + count; entry++) {
-            if (UNLIKELY(*entry >> LOW_BITS == FAR)) {
-                memcpy(&position, entry + 1, sizeof position);
-                entry += FAR_ENTRIES;
-            }
-            uint64_t place = next[*entry & LOW_MASK]++;
-            if (!is_counting)
-                to[place] = position += *entry >> LOW_BITS;
-        }
+    uint32_t low_mask = (1U << low_bits) - 1;
+    for (size_t i = 0; i < count; i++)
+        next[(keys[i * stride] >> low_bits) + 1]++;
+    for (size_t bucket = 1; bucket < sorter->buckets; bucket++)
+        next[bucket] += next[bucket - 1];
+    for (size_t i = 0; i < count; i++) {
+        uint32_t key = keys[i * stride];
+        entries[next[key >> low_bits]++] = (uint32_t)i << MOST_LOW_BITS | (key & low_mask);
     }
 }
 
-static bool emit_bucket(struct sorter *sorter, size_t number, struct error *err) {
-    const struct inversion *job = sorter->job;
-    uint64_t keys = min_u64((uint64_t)1 << sorter->low_bits,
-                            job->key_count - ((uint64_t)number << sorter->low_bits));
+struct run {
+    const uint32_t *entries;
+    size_t count;
+};
+
+static struct run run_of(const struct sorter *sorter, size_t stretch, size_t bucket) {
+    const uint32_t *bounds = bounds_of(sorter, stretch) + bucket;
+    return (struct run){sorter->entries + stretch * STRETCH_ITEMS + bounds[0],
+                        bounds[1] - bounds[0]};
+}
+
+/* Leaves where each key's items start in `key_next`, and returns how many there are in all. */
+static uint64_t count_keys(const struct sorter *sorter, size_t bucket, size_t keys) {
     uint64_t *next = memset(sorter->key_next, 0, keys * sizeof *next), size = 0;
-    read_bucket(sorter, &sorter->buckets[number], true);
-    for (uint64_t key = 0; key < keys; key++) {
+    for (size_t stretch = 0; stretch < sorter->stretches; stretch++) {
+        struct run run = run_of(sorter, stretch, bucket);
+        PREFETCH(
+            run_of(sorter, min_u64(stretch + LOOK_AHEAD, sorter->stretches - 1), bucket).entries);
+        next[0] += keys == 1 ? run.count : 0;
+        for (size_t i = 0; keys > 1 && i < run.count; i++)
+            next[run.entries[i] & LOW_MASK]++;
+    }
+    for (size_t key = 0; key < keys; key++) {
         size += next[key];
         next[key] = size - next[key];
     }
-    uint64_t before = sorter->emitted;
-    INT_STREAM_FILL(job->starts, key, keys, before + next[key])
-    if (!VEC_RESERVE(sorter->sorted, size, err))
+    return size;
+}
+
+/* A bucket of one key is in order already. */
+static void emit_items(const struct sorter *sorter, size_t bucket, size_t keys, uint64_t size) {
+    uint64_t *next = sorter->key_next, *sorted = sorter->sorted.items;
+    struct int_stream *items = sorter->job->items;
+    for (size_t stretch = 0; stretch < sorter->stretches; stretch++) {
+        struct run run = run_of(sorter, stretch, bucket);
+        uint64_t first = (uint64_t)stretch * STRETCH_ITEMS;
+        INT_STREAM_FILL(items, i, keys == 1 ? run.count : 0,
+                        first + (run.entries[i] >> MOST_LOW_BITS))
+        for (size_t i = 0; keys > 1 && i < run.count; i++)
+            sorted[next[run.entries[i] & LOW_MASK]++] = first + (run.entries[i] >> MOST_LOW_BITS);
+    }
+    INT_STREAM_FILL(items, i, keys > 1 ? size : 0, sorted[i])
+}
+
+static bool emit_bucket(struct sorter *sorter, size_t bucket, struct error *err) {
+    const struct inversion *job = sorter->job;
+    size_t keys = min_u64((uint64_t)1 << sorter->low_bits,
+                          job->key_count - ((uint64_t)bucket << sorter->low_bits));
+    uint64_t size = count_keys(sorter, bucket, keys), before = sorter->emitted;
+    const uint64_t *starts = sorter->key_next;
+    INT_STREAM_FILL(job->starts, key, keys, before + starts[key])
+    if (keys > 1 && !VEC_RESERVE(sorter->sorted, size, err))
         return false;
-    read_bucket(sorter, &sorter->buckets[number], false);
-    const uint64_t *sorted = sorter->sorted.items;
-    INT_STREAM_FILL(job->items, i, size, sorted[i])
+    emit_items(sorter, bucket, keys, size);
     sorter->emitted += size;
     return true;
 }
 
-bool invert(const struct inversion *inversion, struct error *err) {
-    unsigned key_bits = bit_width(inversion->key_count - 1);
-    struct sorter sorter = {.job = inversion};
-    if (key_bits > USUAL_BUCKET_BITS)
-        sorter.low_bits = (unsigned)min_u64(key_bits - USUAL_BUCKET_BITS, LOW_BITS);
-    size_t buckets = ((inversion->key_count - 1) >> sorter.low_bits) + 1;
-    bool ok =
-        BIG_NEW(sorter.buckets, buckets, err) &&
-        BIG_NEW(sorter.key_next, (size_t)1 << sorter.low_bits, err) &&
-        VEC_RESERVE(sorter.blocks, inversion->item_count / BLOCK_ENTRIES + buckets + 2, err) &&
-        fill_buckets(&sorter, buckets, err);
-    for (size_t i = 0; ok && i < buckets; i++)
-        ok = emit_bucket(&sorter, i, err);
+/* Few keys get a bucket each, since some of those are very common. */
+static unsigned low_bits_for(uint64_t key_count) {
+    unsigned key_bits = bit_width(key_count - 1);
+    return key_bits <= MOST_LOW_BITS
+               ? 0
+               : (unsigned)min_u64(key_bits - USUAL_BUCKET_BITS, MOST_LOW_BITS);
+}
+
+bool invert(const struct inversion *inversion, struct pool *pool, struct error *err) {
+    struct sorter sorter = {inversion, low_bits_for(inversion->key_count)};
+    sorter.buckets = ((inversion->key_count - 1) >> sorter.low_bits) + 1;
+    sorter.stretches = (inversion->item_count + STRETCH_ITEMS - 1) / STRETCH_ITEMS;
+    bool ok = BIG_NEW(sorter.entries, inversion->item_count, err) &&
+              BIG_NEW(sorter.bounds, sorter.stretches * (sorter.buckets + 2), err) &&
+              BIG_NEW(sorter.key_next, (size_t)1 << sorter.low_bits, err);
+    if (ok)
+        pool_for(pool, inversion->item_count, sort_stretch, &sorter);
+    for (size_t bucket = 0; ok && bucket < sorter.buckets; bucket++)
+        ok = emit_bucket(&sorter, bucket, err);
     if (ok)
         int_stream_push(inversion->starts, sorter.emitted);
-    big_free(sorter.buckets);
+    big_free(sorter.entries);
+    big_free(sorter.bounds);
     big_free(sorter.key_next);
-    VEC_FREE(sorter.blocks);
     VEC_FREE(sorter.sorted);
     return ok;
 }

@@ -2,8 +2,8 @@
  * dominator and by the target of a reference. */
 #pragma once
 
-#include "base/error.h"
 #include "base/int_stream.h"
+#include "base/pool.h"
 
 struct inversion {
     const uint32_t *keys; /* each below `key_count` */
@@ -13,6 +13,6 @@ struct inversion {
     struct int_stream *starts; /* gets where each key's items start, and then `item_count` */
 };
 
-/* Reads `keys` once, in order. It takes four bytes for each item, and eight more for those of one
- * very common key. */
-bool invert(const struct inversion *inversion, struct error *err);
+/* Reads `keys` in order. It takes four bytes for each item, and up to eight more if they are
+ * crowded into a few of very many keys. */
+bool invert(const struct inversion *inversion, struct pool *pool, struct error *err);

@@ -4,58 +4,83 @@
 
 enum { LOOK_AHEAD = 16 };
 
-typedef VEC(struct implied_edge) edge_vec;
+/* How a search first came to a join. A later one is of a stronger path. */
+typedef VEC(struct implied_edge) arrival_vec;
+typedef VEC(struct edge) edge_vec;
 
+/* A node is marked if it has a path of the strength in hand, or a better one. */
 struct search {
     struct heap *heap;
     uint32_t *queue; /* every node enters once, so it never wraps */
     size_t head, tail;
     uint8_t strength;
-    edge_vec *arrivals;              /* at joins; a later one is of a stronger path */
+    uint64_t *settled; /* the marks that are in `reachability` */
+    arrival_vec *arrivals;
     edge_vec referents[REACH_LIMIT]; /* edges that wait for a weaker search */
     struct error *err;
 };
 
-static ALWAYS_INLINE bool visit(void *context, uint32_t from, uint32_t to, uint16_t via,
-                                uint8_t strength) {
+static ALWAYS_INLINE bool visit(void *context, struct edge edge) {
     struct search *search = context;
-    struct heap *heap = search->heap;
-    if (heap->reachability[to] != REACH_UNREACHABLE && heap->reachability[to] <= search->strength)
+    const struct heap *heap = search->heap;
+    struct join_word *word = joins_word(&heap->joins, edge.to);
+    if (word_has(&word->marks, edge.to))
         return true;
-    if (UNLIKELY(strength > search->strength))
-        return VEC_PUSH(search->referents[strength], search->err,
-                        (struct implied_edge){from, to, via});
-    heap->reachability[to] = search->strength;
-    search->queue[search->tail++] = to;
-    return !joins_has(&heap->joins, to) ||
-           VEC_PUSH(*search->arrivals, search->err, (struct implied_edge){from, to, via});
+    if (UNLIKELY(edge.strength > search->strength))
+        return VEC_PUSH(search->referents[edge.strength], search->err, edge);
+    word_add(&word->marks, edge.to);
+    search->queue[search->tail++] = edge.to;
+    return !word_has(&word->joins, edge.to) ||
+           VEC_PUSH(*search->arrivals, search->err,
+                    (struct implied_edge){edge.from, edge.to, via_of(heap, edge)});
 }
 
 /* The queue jumps about the heap, but it says early where to. */
 static ALWAYS_INLINE void look_ahead(const struct search *search) {
     const struct heap *heap = search->heap;
+    const uint32_t *next = search->queue + search->head;
     if (search->head + (size_t)2 * LOOK_AHEAD >= search->tail)
         return;
-    uint32_t far = search->queue[search->head + (size_t)2 * LOOK_AHEAD];
-    PREFETCH(&heap->table.all.items[far]);
-    uint64_t near_edge = edges_start(heap, search->queue[search->head + LOOK_AHEAD]);
-    PREFETCH(&heap->targets[near_edge]);
-    PREFETCH(&heap->slots.items[near_edge]);
-    uint32_t nearest = search->queue[search->head + LOOK_AHEAD / 2];
-    uint64_t edge = edges_start(heap, nearest);
-    for (uint64_t end = min_u64(edges_start(heap, (size_t)nearest + 1), edge + 4); edge < end;
-         edge++) {
-        PREFETCH(&heap->reachability[heap->targets[edge]]);
-        PREFETCH((const void *)&heap->joins.shared[heap->targets[edge] / 64]);
+    PREFETCH(&heap->table.all.items[next[(size_t)2 * LOOK_AHEAD]]);
+    PREFETCH(
+        joins_word(&heap->joins, next[(size_t)2 * LOOK_AHEAD])); /* most of its targets are near */
+    PREFETCH(&heap->targets[edges_start(heap, next[LOOK_AHEAD])]);
+}
+
+static void settle_marks(struct search *search) {
+    struct heap *heap = search->heap;
+    for (size_t i = 0; i < heap->joins.word_count; i++) {
+        uint64_t added = bits_get(&heap->joins.words[i].marks) & ~search->settled[i];
+        search->settled[i] |= added;
+        if (added == UINT64_MAX)
+            memset(heap->reachability + i * 64, search->strength, 64);
+        for (; added && added != UINT64_MAX; added &= added - 1)
+            heap->reachability[i * 64 + (size_t)__builtin_ctzll(added)] = search->strength;
+    }
+}
+
+/* Marks what earlier searches found at this strength or a better one. */
+static void recall_marks(struct search *search) {
+    const struct heap *heap = search->heap;
+    for (size_t i = 0; i < heap->joins.word_count; i++) {
+        const uint8_t *known = heap->reachability + i * 64;
+        bool is_even = memcmp(known, known + 1, 63) == 0;
+        uint64_t marks = 0;
+        for (size_t bit = 0; bit < (is_even ? 1 : 64); bit++)
+            marks |= (uint64_t)(known[bit] && known[bit] <= search->strength) << bit;
+        marks = is_even ? 0 - marks : marks;
+        bits_set(&heap->joins.words[i].marks, search->settled[i] = marks);
     }
 }
 
 static bool search_at_strength(struct search *search) {
-    for (size_t i = 0; i < search->referents[search->strength].count; i++) {
-        struct implied_edge edge = search->referents[search->strength].items[i];
-        if (!visit(search, edge.from, edge.to, edge.via, REACH_STRONG))
+    const edge_vec *waiting = &search->referents[search->strength];
+    if (!waiting->count && search->head == search->tail)
+        return true;
+    recall_marks(search);
+    for (size_t i = 0; i < waiting->count; i++)
+        if (!visit(search, waiting->items[i]))
             return false;
-    }
     for (; search->head < search->tail; search->head++) {
         look_ahead(search);
         progress_tick(search->heap->progress, search->head);
@@ -64,6 +89,7 @@ static bool search_at_strength(struct search *search) {
         if (!for_each_edge(search->heap, search->queue[search->head], visit, search))
             return false;
     }
+    settle_marks(search);
     return true;
 }
 
@@ -86,25 +112,28 @@ static void count_filler(struct heap *heap, const uint8_t *is_held) {
 }
 
 /* From node 0, or else from the restored edges: those change only what they make stronger. */
-static bool search_all(struct heap *heap, edge_vec *arrivals, struct error *err) {
+static bool search_all(struct heap *heap, arrival_vec *arrivals, struct error *err) {
     struct search search = {
         .heap = heap, .tail = !heap->restored.count, .arrivals = arrivals, .err = err};
-    bool ok = BIG_NEW(search.queue, heap->nodes, err);
+    bool ok = BIG_NEW(search.queue, heap->nodes, err) &&
+              BIG_NEW(search.settled, heap->joins.word_count, err);
     for (size_t i = 0; ok && i < heap->restored.count; i++) {
         struct implied_edge edge = edge_of_restored(heap->restored.items[i]);
-        ok = VEC_PUSH(search.referents[heap->reachability[edge.from]], err, edge);
+        ok = VEC_PUSH(search.referents[heap->reachability[edge.from]], err,
+                      (struct edge){edge.from, edge.to, REACH_STRONG, edge.via});
     }
     for (search.strength = REACH_STRONG; search.strength < REACH_LIMIT; search.strength++) {
         ok = ok && search_at_strength(&search);
         VEC_FREE(search.referents[search.strength]);
     }
     big_free(search.queue);
+    big_free(search.settled);
     return ok;
 }
 
-static bool search_and_restore(struct heap *heap, edge_vec *arrivals, struct error *err) {
+static bool search_and_restore(struct heap *heap, arrival_vec *arrivals, struct error *err) {
     AUTO_BIG uint8_t *is_held = NULL;
-    if (!BIG_NEW(heap->reachability, heap->nodes, err))
+    if (!BIG_NEW(heap->reachability, round_up(heap->nodes, 64), err))
         return false;
     heap->reachability[NO_NODE] = REACH_STRONG;
     if (!search_all(heap, arrivals, err) || !BIG_NEW(is_held, heap->nodes / 8 + 1, err))
@@ -118,9 +147,8 @@ static bool search_and_restore(struct heap *heap, edge_vec *arrivals, struct err
 /* Restoring adds joins, so they get their numbers only afterwards. */
 bool heap_reach(struct heap *heap, struct error *err) {
     progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
-    edge_vec arrivals = {0};
-    bool ok = search_and_restore(heap, &arrivals, err) &&
-              joins_rank(&heap->joins, heap->nodes, err) &&
+    arrival_vec arrivals = {0};
+    bool ok = search_and_restore(heap, &arrivals, err) && joins_rank(&heap->joins, err) &&
               BIG_NEW(heap->join_paths, heap->joins.count, err);
     for (size_t i = 0; ok && i < arrivals.count; i++) {
         struct implied_edge edge = arrivals.items[i];

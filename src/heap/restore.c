@@ -49,13 +49,13 @@ static bool is_unreachable(const struct restorer *restorer, uint32_t node) {
     return restorer->heap->reachability[node] == REACH_UNREACHABLE;
 }
 
-static bool visit(void *context, uint32_t from UNUSED, uint32_t to, uint16_t via UNUSED,
-                  uint8_t strength) {
+static bool visit(void *context, struct edge edge) {
+    uint32_t to = edge.to;
     struct restorer *restorer = context;
     const struct heap *heap = restorer->heap;
     const struct heap_class *described = node_described_class(heap, to);
     const struct heap_class *cls = described ? described : node_class(heap, to);
-    if (strength != REACH_STRONG)
+    if (edge.strength != REACH_STRONG)
         return true;
     if (!restorer->met_class && restorer->traits[cls - heap->classes.all.items] & MAY_UNLOAD)
         restorer->met_class = cls->node;
@@ -69,7 +69,7 @@ static bool visit(void *context, uint32_t from UNUSED, uint32_t to, uint16_t via
 static uint64_t walk_from(struct restorer *restorer, uint32_t head) {
     uint64_t bytes = 0;
     restorer->met_class = NO_NODE;
-    bool ok = visit(restorer, NO_NODE, head, 0, REACH_STRONG);
+    bool ok = visit(restorer, (struct edge){NO_NODE, head, REACH_STRONG});
     while (ok && restorer->pending.count) {
         uint32_t node = restorer->pending.items[--restorer->pending.count];
         bytes += node_bytes(restorer->heap, node);

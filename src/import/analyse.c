@@ -22,7 +22,7 @@ static bool store_inverse(struct analysis *analysis, enum column_id starts,
                           struct inversion inversion, struct error *err) {
     inversion.starts = chunk_writer_stream(analysis->writer, starts);
     inversion.items = chunk_writer_stream(analysis->writer, starts + 1);
-    bool ok = invert(&inversion, err);
+    bool ok = invert(&inversion, analysis->heap->pool, err);
     chunk_writer_close(analysis->writer, starts);
     chunk_writer_close(analysis->writer, starts + 1);
     return ok;
@@ -140,7 +140,8 @@ static bool find_paths(struct analysis *analysis, struct error *err) {
 static bool find_dominators(struct analysis *analysis, struct error *err) {
     struct heap *heap = analysis->heap;
     stages_next(analysis->options->stages, "walk");
-    bool ok = start(analysis, store_references) && start(analysis, store_reachability);
+    bool ok = start(analysis, store_references) && start(analysis, store_reachability) &&
+              start(analysis, store_classes_and_sizes);
     struct spanning_tree *tree = ok ? heap_span(heap, err) : NULL;
     if (!join(analysis, tree != NULL, err)) {
         spanning_tree_free(tree);
@@ -150,7 +151,6 @@ static bool find_dominators(struct analysis *analysis, struct error *err) {
     BIG_FREE(heap->reachability);
     stages_next(analysis->options->stages, "dominators");
     start(analysis, store_instances);
-    start(analysis, store_classes_and_sizes);
     return join(analysis, heap_dominate(heap, tree, err) && heap_retain(heap, err), err);
 }
 

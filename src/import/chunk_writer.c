@@ -2,20 +2,17 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <zstd.h>
 
 #include "base/big.h"
 #include "base/os.h"
+#include "store/frames.h"
 #include "store/near_ids.h"
 
 enum {
-    COMPRESSION_LEVEL = -1, /* without Huffman codes: a fifth faster, and a tenth larger */
-    /* A table that fits the first cache: a sixth faster on dumps, and no larger. */
-    HASH_BITS = 12,
-    SHORTEST_MATCH = 7,
+    BYTES_FOR_EACH_ID = 100, /* at most, in a chunk that is mostly small objects */
     BACKLOG_JOBS = 32,
     WRITEBACK_BYTES = 16 << 20,
-    JOB_BYTES = INPUT_CHUNK_BYTES + NEAR_IDS_BYTES, /* more than a batch of varints can take */
+    JOB_BYTES = INPUT_CHUNK_BYTES + NEAR_IDS_BYTES, /* more than a chunk of varints can take */
 };
 
 /* One chunk on its way. Jobs are reused. */
@@ -30,8 +27,8 @@ struct job {
 /* Apart from the jobs, so that there are only as many as threads, and they stay in the cache. */
 struct packer {
     struct packer *next_idle;
-    ZSTD_CCtx *compressor;
-    uint8_t packed[ZSTD_COMPRESSBOUND(JOB_BYTES)];
+    struct frame_codec codec;
+    uint8_t packed[FRAME_BOUND(JOB_BYTES)];
 };
 
 struct column_writer {
@@ -39,13 +36,14 @@ struct column_writer {
     struct chunk_writer *writer;
     enum column_id id;
     uint64_t chunks;
+    struct job *job;             /* being filled, or NULL */
+    uint64_t values, last_value; /* in that */
 };
 
 struct chunk_writer {
     struct pool *pool;
     struct stages *stages;
     struct task_group tasks;
-    struct job *input; /* being filled */
     struct column_writer columns[COLUMN_LIMIT];
 
     pthread_mutex_t db_lock;
@@ -66,29 +64,13 @@ static void note_failure(struct chunk_writer *writer, const struct error *failur
     pthread_mutex_unlock(&writer->lock);
 }
 
-static struct packer *new_packer(struct error *err) {
-    struct packer *packer = allocate(sizeof *packer, err);
-    ZSTD_CCtx *compressor = packer ? ZSTD_createCCtx() : NULL;
-    if (!compressor) {
-        error_no_memory(err);
-        free(packer);
-        return NULL;
-    }
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_hashLog, HASH_BITS);
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, SHORTEST_MATCH);
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);
-    packer->compressor = compressor;
-    return packer;
-}
-
 static struct packer *take_packer(struct chunk_writer *writer, struct error *err) {
     pthread_mutex_lock(&writer->lock);
     struct packer *packer = writer->idle_packers;
     if (packer)
         writer->idle_packers = packer->next_idle;
     pthread_mutex_unlock(&writer->lock);
-    return packer ? packer : new_packer(err);
+    return packer ? packer : allocate(sizeof *packer, err);
 }
 
 static void release_packer(struct chunk_writer *writer, struct packer *packer) {
@@ -140,12 +122,14 @@ static bool insert(struct chunk_writer *writer, uint64_t key, struct sql_value p
 }
 
 static bool pack(struct packer *packer, struct job *job, struct error *err) {
-    if (job->key < chunk_key(COLUMN_INPUT + 1, 0))
-        job->size = near_ids_filter(job->bytes, job->size);
-    size_t size = ZSTD_compress2(packer->compressor, packer->packed, sizeof packer->packed,
-                                 job->bytes, job->size);
-    return ZSTD_isError(size) ? error_no_memory(err)
-                              : insert(job->writer, job->key, sql_blob(packer->packed, size), err);
+    enum frame_effort effort = FRAME_QUICK;
+    if (job->key < chunk_key(COLUMN_INPUT + 1, 0)) {
+        if (near_ids_filter(job->bytes, job->size) < job->size / BYTES_FOR_EACH_ID)
+            effort = FRAME_SMALL;
+        job->size += NEAR_IDS_BYTES;
+    }
+    size_t size = frame_pack(&packer->codec, effort, job->bytes, job->size, packer->packed, err);
+    return size && insert(job->writer, job->key, sql_blob(packer->packed, size), err);
 }
 
 static bool store_job(void *arg, struct error *err) {
@@ -160,17 +144,25 @@ static bool store_job(void *arg, struct error *err) {
     return ok;
 }
 
-static void submit(struct column_writer *column, struct job *job) {
-    job->key = chunk_key(column->id, column->chunks++);
-    pool_submit(column->writer->pool, &column->writer->tasks, store_job, job);
+static void submit(struct column_writer *column) {
+    if (column->job) {
+        column->job->key = chunk_key(column->id, column->chunks++);
+        pool_submit(column->writer->pool, &column->writer->tasks, store_job, column->job);
+    }
+    column->job = NULL;
+    column->values = column->last_value = 0;
 }
 
 static void flush_column(struct int_stream *stream) {
+    _Static_assert(CHUNK_VALUES % INT_STREAM_BATCH == 0, "a chunk is of whole batches");
     struct column_writer *column = (struct column_writer *)stream;
-    struct job *job = stream->count ? take_job(column->writer) : NULL;
-    if (job) {
-        job->size = chunk_encode(column->id, stream->batch, stream->count, job->bytes);
-        submit(column, job);
+    if (stream->count && (column->job || (column->job = take_job(column->writer)))) {
+        struct job *job = column->job;
+        job->size += chunk_encode(column->id, stream->batch, stream->count, column->last_value,
+                                  job->bytes + job->size);
+        column->last_value = stream->batch[stream->count - 1];
+        if ((column->values += stream->count) == CHUNK_VALUES)
+            submit(column);
     }
     stream->count = 0;
 }
@@ -179,6 +171,7 @@ static void restart_column(struct int_stream *stream) {
     struct column_writer *column = (struct column_writer *)stream;
     struct chunk_writer *writer = column->writer;
     struct error err = {0};
+    submit(column);
     if (column->chunks && chunk_writer_wait(writer, &err)) {
         AUTO_STMT sqlite3_stmt *remove =
             sql_prepare(writer->db, "DELETE FROM _chunk WHERE key >= ? AND key < ?", &err);
@@ -221,13 +214,13 @@ void chunk_writer_free(struct chunk_writer *writer) {
     if (!writer)
         return;
     chunk_writer_wait(writer, &(struct error){0});
-    if (writer->input)
-        release_job(writer->input);
+    for (size_t i = 0; i < COLUMN_LIMIT; i++)
+        free(writer->columns[i].job);
     for (struct job *job; (job = writer->idle); free(job))
         writer->idle = job->next_idle;
     for (struct packer *packer; (packer = writer->idle_packers); free(packer)) {
         writer->idle_packers = packer->next_idle;
-        ZSTD_freeCCtx(packer->compressor);
+        frame_codec_free(&packer->codec);
     }
     sqlite3_finalize(writer->insert);
     pthread_mutex_destroy(&writer->db_lock);
@@ -237,10 +230,9 @@ void chunk_writer_free(struct chunk_writer *writer) {
 
 bool chunk_writer_input(void *context, const uint8_t *bytes, size_t count, struct error *err) {
     struct chunk_writer *writer = context;
+    struct column_writer *column = &writer->columns[COLUMN_INPUT];
     while (count) {
-        if (!writer->input)
-            writer->input = take_job(writer);
-        struct job *job = writer->input;
+        struct job *job = column->job = column->job ? column->job : take_job(writer);
         if (!job)
             return chunk_writer_wait(writer, err);
         size_t part = min_u64(count, INPUT_CHUNK_BYTES - job->size);
@@ -249,7 +241,7 @@ bool chunk_writer_input(void *context, const uint8_t *bytes, size_t count, struc
         bytes += part;
         count -= part;
         if (job->size == INPUT_CHUNK_BYTES)
-            chunk_writer_close(writer, COLUMN_INPUT);
+            submit(column);
     }
     return true;
 }
@@ -259,12 +251,8 @@ struct int_stream *chunk_writer_stream(struct chunk_writer *writer, enum column_
 }
 
 void chunk_writer_close(struct chunk_writer *writer, enum column_id column) {
-    if (column != COLUMN_INPUT) {
-        flush_column(&writer->columns[column].stream);
-    } else if (writer->input) {
-        submit(&writer->columns[column], writer->input);
-        writer->input = NULL;
-    }
+    flush_column(&writer->columns[column].stream);
+    submit(&writer->columns[column]);
 }
 
 bool chunk_writer_wait(struct chunk_writer *writer, struct error *err) {

@@ -2,6 +2,7 @@
  * Nothing else may use the connection until chunk_writer_wait has returned. */
 #pragma once
 
+#include "base/int_stream.h"
 #include "base/pool.h"
 #include "store/chunks.h"
 #include "store/sql.h"

@@ -18,7 +18,7 @@ static bool read_settings(struct objects *objects, struct error *err) {
     objects->is_version_1_0 = sql_column_u64(settings, 1);
     objects->reference_count = sql_column_u64(settings, 2);
     objects->nodes = min_u64(sql_column_u64(settings, 3),
-                             objects->store->columns[COLUMN_CLASS].count * INT_STREAM_BATCH);
+                             objects->store->columns[COLUMN_CLASS].count * CHUNK_VALUES);
     objects->reference_bytes = sql_column_u64(settings, 4) == 8 ? 8 : 4;
     objects->utf16 = sql_column_u64(settings, 5) ? UTF16_BIG : UTF16_LITTLE;
     objects->has_repeats = objects->nodes != objects->store->id_count + 1;

@@ -9,10 +9,11 @@ static bool holds_deltas(enum column_id column) {
     return !plain[column];
 }
 
-size_t chunk_encode(enum column_id column, const uint64_t *values, size_t count, uint8_t *bytes) {
-    return varints_encode(values, count, holds_deltas(column), bytes);
+size_t chunk_encode(enum column_id column, const uint64_t *values, size_t count, uint64_t previous,
+                    uint8_t *bytes) {
+    return varints_encode(values, count, holds_deltas(column), previous, bytes);
 }
 
 size_t chunk_decode(enum column_id column, const uint8_t *bytes, size_t size, uint64_t *values) {
-    return varints_decode(bytes, size, holds_deltas(column), values);
+    return varints_decode(bytes, size, holds_deltas(column), values, CHUNK_VALUES);
 }

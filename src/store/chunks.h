@@ -1,6 +1,6 @@
 /* Per-object data in the database. A row for each object would take a minute for each gigabyte, so
- * it is kept as columns of integers, cut into chunks that are rows of `_chunk`. A chunk is one zstd
- * frame with a checksum, holding INT_STREAM_BATCH varints, or fewer in a column's last. */
+ * it is kept as columns of integers, cut into chunks that are rows of `_chunk`. A chunk is one
+ * frame (frames.h), holding CHUNK_VALUES varints, or fewer in a column's last. */
 #pragma once
 
 #include "base/varints.h"
@@ -38,13 +38,15 @@ enum column_id {
     COLUMN_LIMIT,
 };
 
-enum { INPUT_CHUNK_BYTES = 256 << 10 };
+enum { CHUNK_VALUES = 16384, INPUT_CHUNK_BYTES = 256 << 10 };
 
 static inline uint64_t chunk_key(enum column_id column, uint64_t chunk) {
     return (uint64_t)column << 40 | chunk;
 }
 
-/* `bytes` has room for MAX_VARINT_BYTES each. Returns the bytes used. */
-size_t chunk_encode(enum column_id column, const uint64_t *values, size_t count, uint8_t *bytes);
-/* Returns the values found, at most INT_STREAM_BATCH. */
+/* `bytes` has room for MAX_VARINT_BYTES each. `previous` is the value before these in the chunk, or
+ * 0. Returns the bytes used. */
+size_t chunk_encode(enum column_id column, const uint64_t *values, size_t count, uint64_t previous,
+                    uint8_t *bytes);
+/* Returns the values found, at most CHUNK_VALUES. */
 size_t chunk_decode(enum column_id column, const uint8_t *bytes, size_t size, uint64_t *values);

@@ -24,12 +24,14 @@ static uint64_t guess_start(const uint8_t *bytes, size_t count) {
 
 /* Both directions find the same places, since no byte that is looked at has been changed yet. It
  * looks for the last byte of the start that is not 0, which is rare elsewhere. */
-static ALWAYS_INLINE void change(uint8_t *bytes, size_t count, uint64_t start, bool is_restoring) {
+static ALWAYS_INLINE size_t change(uint8_t *bytes, size_t count, uint64_t start,
+                                   bool is_restoring) {
     if (!start || count < ID_BYTES)
-        return;
+        return 0;
     unsigned zeros = (unsigned)__builtin_ctzll(start) / 8, sign_at = NEAR_IDS_BYTES - 1 - zeros;
     int sign = (int)(start >> 8 * zeros & 0xFF);
     uint64_t last = 0;
+    size_t changed = 0;
     const uint8_t *end = bytes + (count - ID_BYTES) + sign_at + 1;
     for (uint8_t *at = bytes + sign_at; at < end && (at = memchr(at, sign, (size_t)(end - at)));) {
         uint64_t id = load_u64(at - sign_at);
@@ -42,15 +44,17 @@ static ALWAYS_INLINE void change(uint8_t *bytes, size_t count, uint64_t start, b
         memcpy(at - sign_at, &word, sizeof word);
         last = is_restoring ? low : id;
         at += min_u64(ID_BYTES, (size_t)(end - at));
+        changed++;
     }
+    return changed;
 }
 
 size_t near_ids_filter(uint8_t *bytes, size_t count) {
     uint64_t start = guess_start(bytes, count);
-    change(bytes, count, start, false);
+    size_t changed = change(bytes, count, start, false);
     for (size_t i = NEAR_IDS_BYTES; i-- > 0; start >>= 8)
         bytes[count + i] = (uint8_t)start;
-    return count + NEAR_IDS_BYTES;
+    return changed;
 }
 
 size_t near_ids_restore(uint8_t *bytes, size_t count) {

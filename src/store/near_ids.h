@@ -8,7 +8,7 @@
 
 enum { NEAR_IDS_BYTES = 5 };
 
-/* Adds NEAR_IDS_BYTES, for which there must be room. Returns the new count. */
+/* Adds NEAR_IDS_BYTES, for which there must be room. Returns how many places it changed. */
 size_t near_ids_filter(uint8_t *bytes, size_t count);
 /* Returns the count as it was, or 0 if it is too short. */
 size_t near_ids_restore(uint8_t *bytes, size_t count);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <zstd.h>
 
 #include "base/narrow.h"
 #include "base/os.h"
@@ -30,7 +29,7 @@ static struct chunk *new_chunk(size_t count, size_t item_size, struct error *err
     return chunk || error_no_memory(err) ? chunk : NULL;
 }
 
-_Static_assert(INT_STREAM_BATCH % NARROW_BLOCK == 0, "the values are padded to whole blocks");
+_Static_assert(CHUNK_VALUES % NARROW_BLOCK == 0, "the values are padded to whole blocks");
 
 static struct chunk *chunk_of_values(uint64_t *values, size_t count, struct error *err) {
     size_t padded = round_up(count, NARROW_BLOCK);
@@ -47,20 +46,14 @@ static struct chunk *chunk_of_values(uint64_t *values, size_t count, struct erro
     return chunk;
 }
 
-/* A frame that does not promise a checksum is not one of ours. */
 static size_t unpack_frame(struct store *store, uint64_t key, uint8_t *into, size_t room,
                            struct error *err) {
-    enum { DESCRIPTOR_AT = 4, HAS_CHECKSUM = 4 };
     AUTO_STMT sqlite3_stmt *select =
         sql_prepare(store->db, "SELECT data FROM main._chunk WHERE key = ?", err);
     const uint8_t *packed =
         SQL_FIND(select, err, sql_int(key)) ? sqlite3_column_blob(select, 0) : NULL;
     size_t size = packed ? (size_t)sqlite3_column_bytes(select, 0) : 0;
-    if (size > DESCRIPTOR_AT && (packed[DESCRIPTOR_AT] & HAS_CHECKSUM))
-        size = ZSTD_decompressDCtx(store->decompressor, into, room, packed, size);
-    else
-        size = 0;
-    return ZSTD_isError(size) ? 0 : size;
+    return frame_unpack(&store->codec, packed, size, into, room, err);
 }
 
 static struct chunk *unpack(struct store *store, enum column_id column, uint64_t key,
@@ -150,8 +143,7 @@ struct chunk *store_load(struct store *store, enum column_id column, uint64_t nu
 uint64_t store_count_up_to(struct store *store, enum column_id column, uint64_t count,
                            uint64_t value, struct error *err) {
     const struct stored_column *stored = &store->columns[column];
-    uint64_t low = 0,
-             high = min_u64((count + INT_STREAM_BATCH - 1) / INT_STREAM_BATCH, stored->count);
+    uint64_t low = 0, high = min_u64((count + CHUNK_VALUES - 1) / CHUNK_VALUES, stored->count);
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
         if (!stored->places[middle].loads && !store_load(store, column, middle, 1, err))
@@ -164,7 +156,7 @@ uint64_t store_count_up_to(struct store *store, enum column_id column, uint64_t 
     const struct chunk *chunk = low ? store_load(store, column, low - 1, 1, err) : NULL;
     if (!chunk)
         return 0;
-    uint64_t start = (low - 1) * INT_STREAM_BATCH;
+    uint64_t start = (low - 1) * CHUNK_VALUES;
     size_t at = 0;
     for (size_t span = min_u64(chunk->count, count - start); span > 1; span -= span / 2)
         at += chunk_value(chunk, at + span / 2) <= value ? span / 2 : 0;
@@ -256,9 +248,8 @@ struct store *store_open(sqlite3 *db, struct error *err) {
     if (!store)
         return NULL;
     store->db = db;
-    store->decompressor = ZSTD_createDCtx();
     const struct version *version = version_of(db, err);
-    if (version && (store->decompressor || error_no_memory(err)) && read_extents(store, err)) {
+    if (version && read_extents(store, err)) {
         store->has_near_ids = version->has_near_ids;
         store->room_bytes = FIRST_ROOM_BYTES;
         store_limit(store, big_room() / 2, 1);
@@ -279,6 +270,6 @@ void store_close(struct store *store) {
         big_free(store->slabs.items[i]);
     VEC_FREE(store->slabs);
     VEC_FREE(store->loaded);
-    ZSTD_freeDCtx(store->decompressor);
+    frame_codec_free(&store->codec);
     free(store);
 }

@@ -7,6 +7,7 @@
 
 #include "base/big.h"
 #include "store/chunks.h"
+#include "store/frames.h"
 #include "store/sql.h"
 
 struct chunk {
@@ -29,7 +30,7 @@ struct store {
         uint64_t count;
     } columns[COLUMN_LIMIT];
     sqlite3 *db;
-    struct ZSTD_DCtx_s *decompressor;
+    struct frame_codec codec;
     uint64_t id_count, dump_bytes;
     VEC(struct chunk_place *) loaded;
     size_t hand, held_bytes, room_bytes, most_bytes;
@@ -37,8 +38,8 @@ struct store {
     bool is_cramped;      /* a limit on memory has lowered `most_bytes` */
     VEC(uint8_t *) slabs; /* of the chunks that found no room; each fills from its end */
     size_t slab_room;
-    uint8_t varints[INT_STREAM_BATCH * MAX_VARINT_BYTES];
-    uint64_t values[INT_STREAM_BATCH];
+    uint8_t varints[CHUNK_VALUES * MAX_VARINT_BYTES];
+    uint64_t values[CHUNK_VALUES];
 };
 
 struct store *store_open(sqlite3 *db, struct error *err);
@@ -67,8 +68,8 @@ static inline uint64_t chunk_value(const struct chunk *chunk, size_t at) {
 
 static inline uint64_t store_value(struct store *store, enum column_id column, uint64_t index,
                                    struct error *err) {
-    uint64_t number = index / INT_STREAM_BATCH;
-    size_t at = index % INT_STREAM_BATCH;
+    uint64_t number = index / CHUNK_VALUES;
+    size_t at = index % CHUNK_VALUES;
     struct chunk *chunk =
         number < store->columns[column].count ? store->columns[column].places[number].chunk : NULL;
     if (UNLIKELY(!chunk || at >= chunk->count) &&

@@ -23,6 +23,10 @@ struct pool {
     bool closing;
 };
 
+static struct task *queued_task(struct pool *pool, size_t place) {
+    return &pool->queue[(pool->head + place) % COUNT_OF(pool->queue)];
+}
+
 /* The lock is held on entry and on return. */
 static void run_task(struct pool *pool, struct task task) {
     pthread_mutex_unlock(&pool->lock);
@@ -103,7 +107,7 @@ bool pool_submit(struct pool *pool, struct task_group *group, task_fn *run, void
     pthread_mutex_lock(&pool->lock);
     group->pending++;
     if (has_room(pool, group)) {
-        pool->queue[(pool->head + pool->queued++) % COUNT_OF(pool->queue)] = task;
+        *queued_task(pool, pool->queued++) = task;
         pthread_cond_signal(&pool->changed);
     } else {
         run_task(pool, task);
@@ -117,6 +121,30 @@ bool pool_wait(struct pool *pool, struct task_group *group, struct error *err) {
     pthread_mutex_lock(&pool->lock);
     while (group->pending)
         run_next_or_sleep(pool);
+    bool ok = error_forward(err, &group->error);
+    pthread_mutex_unlock(&pool->lock);
+    return ok;
+}
+
+/* The lock is held. False if no task of the group is queued. */
+static bool take_back(struct pool *pool, const struct task_group *group, struct task *task) {
+    size_t at = 0;
+    while (at < pool->queued && queued_task(pool, at)->group != group)
+        at++;
+    if (at == pool->queued)
+        return false;
+    *task = *queued_task(pool, at);
+    for (pool->queued--; at < pool->queued; at++)
+        *queued_task(pool, at) = *queued_task(pool, at + 1);
+    return true;
+}
+
+bool pool_finish(struct pool *pool, struct task_group *group, struct error *err) {
+    pthread_mutex_lock(&pool->lock);
+    for (struct task task; take_back(pool, group, &task);)
+        run_task(pool, task);
+    while (group->pending)
+        pthread_cond_wait(&pool->finished, &pool->lock);
     bool ok = error_forward(err, &group->error);
     pthread_mutex_unlock(&pool->lock);
     return ok;
@@ -140,24 +168,6 @@ static bool take_ranges(void *arg, struct error *err UNUSED) {
     return true;
 }
 
-/* Takes back the group's tasks that no thread has started, and waits for the others. Unlike
- * pool_wait, it starts no other task, which might be a long one. */
-static void call_off(struct pool *pool, struct task_group *group) {
-    pthread_mutex_lock(&pool->lock);
-    size_t kept = 0;
-    for (size_t i = 0; i < pool->queued; i++) {
-        struct task task = pool->queue[(pool->head + i) % COUNT_OF(pool->queue)];
-        if (task.group == group)
-            group->pending--;
-        else
-            pool->queue[(pool->head + kept++) % COUNT_OF(pool->queue)] = task;
-    }
-    pool->queued = kept;
-    while (group->pending)
-        pthread_cond_wait(&pool->finished, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
-}
-
 void pool_for(struct pool *pool, size_t count, range_fn *run, void *arg) {
     struct ranges ranges = {.run = run, .arg = arg, .count = count, .stages = pool->stages};
     struct task_group group = {0};
@@ -165,5 +175,5 @@ void pool_for(struct pool *pool, size_t count, range_fn *run, void *arg) {
     for (size_t i = 0; i < min_u64(pool->thread_count, count / POOL_RANGE_ITEMS); i++)
         pool_submit(pool, &group, take_ranges, &ranges);
     take_ranges(&ranges, &none);
-    call_off(pool, &group);
+    pool_finish(pool, &group, &none);
 }

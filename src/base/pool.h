@@ -23,6 +23,8 @@ void pool_free(struct pool *pool); /* accepts NULL; every group must have been w
 /* Always runs the task. False if a task of the group has failed so far. */
 bool pool_submit(struct pool *pool, struct task_group *group, task_fn *run, void *arg);
 bool pool_wait(struct pool *pool, struct task_group *group, struct error *err);
+/* The same, but meanwhile it runs no task of another group, which might be a long one. */
+bool pool_finish(struct pool *pool, struct task_group *group, struct error *err);
 
 /* Calls `run` on ranges that together cover 0 to `count`, in parallel, and waits. Each
  * starts at a multiple of POOL_RANGE_ITEMS. */

@@ -186,8 +186,8 @@ static uint32_t internal_array_class(struct classes *classes, uint32_t real, str
     return classes->internal_arrays = index;
 }
 
-uint32_t classes_classify(struct classes *classes, const struct object_record *record,
-                          struct error *err) {
+uint32_t classes_classify_any(struct classes *classes, const struct object_record *record,
+                              struct error *err) {
     classes->states_sizes |= record->stated_words != 0;
     if (record->element_type > TYPE_OBJECT)
         return record->element_type - TYPE_BOOLEAN +

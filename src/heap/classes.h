@@ -94,8 +94,24 @@ bool classes_add_dump(struct classes *classes, const struct class_record *record
                       struct error *err);
 /* The class of an object, or NO_CLASS on failure. For an instance it also tries to make the class
  * decodable, which needs the dumps of all its ancestors. */
-uint32_t classes_classify(struct classes *classes, const struct object_record *record,
-                          struct error *err);
+uint32_t classes_classify_any(struct classes *classes, const struct object_record *record,
+                              struct error *err);
+
+/* The same, and quick for the usual object of a JVM's dump. */
+static ALWAYS_INLINE uint32_t classes_classify(struct classes *classes,
+                                               const struct object_record *record,
+                                               struct error *err) {
+    if (UNLIKELY(classes->android || record->stated_words))
+        return classes_classify_any(classes, record, err);
+    if (record->element_type > TYPE_OBJECT)
+        return record->element_type - TYPE_BOOLEAN;
+    uint32_t index = map_get(&classes->by_id, record->class_id);
+    const struct heap_class *cls = index == NO_CLASS ? NULL : &classes->all.items[index];
+    if (cls && cls->is_used && (record->element_type ? cls->array_class : cls->decodable))
+        return record->element_type ? cls->array_class : index;
+    return classes_classify_any(classes, record, err);
+}
+
 /* Makes a class decodable with the ancestors that are known. */
 bool classes_force_decodable(struct classes *classes, uint32_t index, struct error *err);
 

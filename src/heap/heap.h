@@ -58,7 +58,7 @@ struct join_path {
 };
 
 struct join_depth {
-    uint32_t vertex; /* see dominators.c */
+    uint32_t vertex; /* see spanning_tree.h */
     uint32_t depth;  /* in the tour, of its semidominator; after heap_retain, of its dominator */
 };
 

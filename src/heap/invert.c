@@ -9,7 +9,7 @@
 #include "base/sort.h"
 
 enum { USUAL_BUCKET_BITS = 11, MOST_LOW_BITS = 15, STRETCH_ITEMS = 1 << (32 - MOST_LOW_BITS) };
-enum { LOW_MASK = (1 << MOST_LOW_BITS) - 1, LOOK_AHEAD = 4 };
+enum { LOW_MASK = (1 << MOST_LOW_BITS) - 1, PARTS = 4, LOOK_AHEAD = 4 };
 _Static_assert((int)STRETCH_ITEMS == (int)POOL_RANGE_ITEMS, "a stretch is a range of pool_for");
 
 struct sorter {
@@ -17,32 +17,53 @@ struct sorter {
     unsigned low_bits;
     size_t buckets, stretches;
     uint32_t *entries;
-    uint32_t *bounds;   /* for each stretch, where each bucket starts in it; then two for its end */
+    uint32_t *bounds;   /* for each stretch, where each bucket starts in it; and then its end */
     uint64_t *key_next; /* within one bucket */
     u64_vec sorted;     /* one bucket's positions */
     uint64_t emitted;
+    atomic_bool lacks_memory;
 };
 
 static uint32_t *bounds_of(const struct sorter *sorter, size_t stretch) {
-    return sorter->bounds + stretch * (sorter->buckets + 2);
+    return sorter->bounds + stretch * (sorter->buckets + 1);
 }
 
+/* The parts of a stretch take turns. Each has its own counters, since neighbours tend to have the
+ * same bucket, and a counter is slow to change twice in a row. */
+#define FOR_EACH_ITEM(count, statement)                                                            \
+    for (size_t part_ = (count) / PARTS, at_ = 0; at_ <= part_; at_++) {                           \
+        if (at_ < part_) {                                                                         \
+            _Pragma("GCC unroll 4") for (size_t part = 0; part < PARTS; part++) {                  \
+                size_t i = part * part_ + at_;                                                     \
+                statement;                                                                         \
+            }                                                                                      \
+        } else {                                                                                   \
+            for (size_t part = PARTS - 1, i = PARTS * part_; i < (count); i++)                     \
+                statement;                                                                         \
+        }                                                                                          \
+    }
+
 static void sort_stretch(void *arg, size_t begin, size_t end) {
-    const struct sorter *sorter = arg;
+    struct sorter *sorter = arg;
+    AUTO_FREE uint32_t(*next)[PARTS] = calloc(sorter->buckets, sizeof *next);
+    if (!next) {
+        sorter->lacks_memory = true;
+        return;
+    }
     size_t stride = sorter->job->stride, count = end - begin;
     const uint32_t *keys = sorter->job->keys + begin * stride;
-    uint32_t *next = bounds_of(sorter, begin / STRETCH_ITEMS) + 1,
-             *entries = sorter->entries + begin;
+    uint32_t *bounds = bounds_of(sorter, begin / STRETCH_ITEMS), *entries = sorter->entries + begin;
     unsigned low_bits = sorter->low_bits;
-    uint32_t low_mask = (1U << low_bits) - 1;
-    for (size_t i = 0; i < count; i++)
-        next[(keys[i * stride] >> low_bits) + 1]++;
-    for (size_t bucket = 1; bucket < sorter->buckets; bucket++)
-        next[bucket] += next[bucket - 1];
-    for (size_t i = 0; i < count; i++) {
-        uint32_t key = keys[i * stride];
-        entries[next[key >> low_bits]++] = (uint32_t)i << MOST_LOW_BITS | (key & low_mask);
+    uint32_t low_mask = (1U << low_bits) - 1, size = 0;
+    FOR_EACH_ITEM(count, next[keys[i * stride] >> low_bits][part]++)
+    for (size_t bucket = 0; bucket < sorter->buckets; bounds[++bucket] = size) {
+        for (size_t part = 0; part < PARTS; part++) {
+            size += next[bucket][part];
+            next[bucket][part] = size - next[bucket][part];
+        }
     }
+    FOR_EACH_ITEM(count, entries[next[keys[i * stride] >> low_bits][part]++] =
+                             (uint32_t)i << MOST_LOW_BITS | (keys[i * stride] & low_mask))
 }
 
 struct run {
@@ -116,10 +137,11 @@ bool invert(const struct inversion *inversion, struct pool *pool, struct error *
     sorter.buckets = ((inversion->key_count - 1) >> sorter.low_bits) + 1;
     sorter.stretches = (inversion->item_count + STRETCH_ITEMS - 1) / STRETCH_ITEMS;
     bool ok = BIG_NEW(sorter.entries, inversion->item_count, err) &&
-              BIG_NEW(sorter.bounds, sorter.stretches * (sorter.buckets + 2), err) &&
+              BIG_NEW(sorter.bounds, sorter.stretches * (sorter.buckets + 1), err) &&
               BIG_NEW(sorter.key_next, (size_t)1 << sorter.low_bits, err);
     if (ok)
         pool_for(pool, inversion->item_count, sort_stretch, &sorter);
+    ok = ok && (!sorter.lacks_memory || error_no_memory(err));
     for (size_t bucket = 0; ok && bucket < sorter.buckets; bucket++)
         ok = emit_bucket(&sorter, bucket, err);
     if (ok)

@@ -44,6 +44,13 @@ static inline uint64_t nodes_start(const struct node_table *table, size_t node) 
                                          : block->start + start;
 }
 
+/* Where the node's references would start if all in its block had equally many. */
+static inline uint64_t nodes_guess_start(const struct node_table *table, size_t node) {
+    const struct node_block *block = &table->blocks.items[node / NODE_BLOCK];
+    uint64_t end = block[node / NODE_BLOCK + 1 < table->blocks.count].start;
+    return block->start + (end - block->start) * (node % NODE_BLOCK) / NODE_BLOCK;
+}
+
 static ALWAYS_INLINE bool nodes_add(struct node_table *table, uint32_t cls, uint32_t size,
                                     uint64_t start, struct error *err) {
     size_t node = table->all.count;

@@ -27,9 +27,11 @@ struct tour {
 enum { TOUR_JOIN = 4, TOUR_BACK_SHIFT = 3, TOUR_FAR_BACK = 31, TOUR_FAR_VIA = 255 };
 enum { TOUR_STEP_BYTES = 16 };
 
-static ALWAYS_INLINE bool tour_add(struct tour *tour, struct tour_step step, struct error *err) {
-    if (!VEC_RESERVE(tour->bytes, TOUR_STEP_BYTES, err))
-        return false;
+static inline bool tour_reserve(struct tour *tour, size_t steps, struct error *err) {
+    return VEC_RESERVE(tour->bytes, steps * TOUR_STEP_BYTES, err);
+}
+
+static ALWAYS_INLINE void tour_add(struct tour *tour, struct tour_step step) {
     uint32_t delta = step.node - tour->last.node, code = delta << 1 ^ (0 - (delta >> 31));
     uint32_t back = tour->last.depth + 1 - step.depth;
     unsigned more_bytes = (31 ^ (unsigned)__builtin_clz(code | 1)) / 8;
@@ -47,7 +49,6 @@ static ALWAYS_INLINE bool tour_add(struct tour *tour, struct tour_step step, str
         size += sizeof back + sizeof step.via;
     }
     tour->bytes.count += size;
-    return true;
 }
 
 enum { TOUR_BATCH = 1024, TOUR_AHEAD = 32 };

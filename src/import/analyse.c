@@ -140,8 +140,7 @@ static bool find_paths(struct analysis *analysis, struct error *err) {
 static bool find_dominators(struct analysis *analysis, struct error *err) {
     struct heap *heap = analysis->heap;
     stages_next(analysis->options->stages, "walk");
-    bool ok = start(analysis, store_references) && start(analysis, store_reachability) &&
-              start(analysis, store_classes_and_sizes);
+    bool ok = start(analysis, store_references) && start(analysis, store_reachability);
     struct spanning_tree *tree = ok ? heap_span(heap, err) : NULL;
     if (!join(analysis, tree != NULL, err)) {
         spanning_tree_free(tree);
@@ -151,6 +150,7 @@ static bool find_dominators(struct analysis *analysis, struct error *err) {
     BIG_FREE(heap->reachability);
     stages_next(analysis->options->stages, "dominators");
     start(analysis, store_instances);
+    start(analysis, store_classes_and_sizes);
     return join(analysis, heap_dominate(heap, tree, err) && heap_retain(heap, err), err);
 }
 

@@ -246,6 +246,8 @@ static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, s
     bool ok = writer && fill_with(db, import, pool, writer, err);
     chunk_writer_free(writer);
     pool_free(pool);
+    if (fd >= 0)
+        os_start_writeback(fd);
     stages_next(options->stages, "problems");
     ok = ok && (!options->add_results || options->add_results(db, options, err)) &&
          not_cancelled(options->cancelled, err);

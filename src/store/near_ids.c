@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "base/scan_bytes.h"
 #include "format/tags.h"
 
-enum { ID_BYTES = 8, LOW_BITS = 24, LOW_MASK = (1 << LOW_BITS) - 1 };
+enum { PART_BYTES = 1024, ID_BYTES = 8, LOW_BITS = 24, LOW_MASK = (1 << LOW_BITS) - 1 };
 /* In an instance's record. */
 enum { ID_AT = 1, TRACE_AT = 9, LENGTH_AT = 21, HEADER_BYTES = 25, SEARCH_BYTES = 4096 };
 
@@ -22,29 +23,47 @@ static uint64_t guess_start(const uint8_t *bytes, size_t count) {
     return 0;
 }
 
-/* Both directions find the same places, since no byte that is looked at has been changed yet. It
- * looks for the last byte of the start that is not 0, which is rare elsewhere. */
+/* Where in a part `sign` is. Most words have at most four, which take no branch. */
+static ALWAYS_INLINE size_t find_signs(const uint8_t *part, uint8_t sign, uint16_t *places) {
+    size_t count = 0;
+    for (size_t at = 0; at < PART_BYTES; at += 64) {
+        uint64_t found = places_among_64(part + at, sign);
+        uint16_t *next = places + count;
+        count += (size_t)__builtin_popcountll(found);
+        do {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++, found &= found - 1)
+                *next++ = (uint16_t)(at + (size_t)__builtin_ctzll(found | (uint64_t)1 << 63));
+        } while (found);
+    }
+    return count;
+}
+
+/* Both directions find the same places, since none lies within another, and no start is changed. It
+ * looks first for the last byte of the start that is not 0, which is rare elsewhere. The last part
+ * is left as it is. */
 static ALWAYS_INLINE size_t change(uint8_t *bytes, size_t count, uint64_t start,
                                    bool is_restoring) {
-    if (!start || count < ID_BYTES)
-        return 0;
-    unsigned zeros = (unsigned)__builtin_ctzll(start) / 8, sign_at = NEAR_IDS_BYTES - 1 - zeros;
-    int sign = (int)(start >> 8 * zeros & 0xFF);
+    unsigned zeros = start ? (unsigned)__builtin_ctzll(start) / 8 : 0;
+    uint16_t places[PART_BYTES + 4];
     uint64_t last = 0;
     size_t changed = 0;
-    const uint8_t *end = bytes + (count - ID_BYTES) + sign_at + 1;
-    for (uint8_t *at = bytes + sign_at; at < end && (at = memchr(at, sign, (size_t)(end - at)));) {
-        uint64_t id = load_u64(at - sign_at);
-        if (id >> LOW_BITS != start) {
-            at++;
-            continue;
+    const uint8_t *done = bytes;
+    for (size_t at = 0; start && at + PART_BYTES + ID_BYTES <= count; at += PART_BYTES) {
+        size_t found = find_signs(bytes + at + (NEAR_IDS_BYTES - 1 - zeros),
+                                  (uint8_t)(start >> 8 * zeros), places);
+        for (size_t i = 0; i < found; i++) {
+            uint8_t *place = bytes + at + places[i];
+            uint64_t id = load_u64(place);
+            if (id >> LOW_BITS != start || place < done)
+                continue;
+            uint64_t low = (is_restoring ? id + last : id - last) & LOW_MASK;
+            uint64_t word = htobe64(start << LOW_BITS | low);
+            memcpy(place, &word, sizeof word);
+            last = is_restoring ? low : id;
+            done = place + ID_BYTES;
+            changed++;
         }
-        uint64_t low = (is_restoring ? id + last : id - last) & LOW_MASK;
-        uint64_t word = htobe64(start << LOW_BITS | low);
-        memcpy(at - sign_at, &word, sizeof word);
-        last = is_restoring ? low : id;
-        at += min_u64(ID_BYTES, (size_t)(end - at));
-        changed++;
     }
     return changed;
 }

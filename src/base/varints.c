@@ -3,7 +3,9 @@
 #include <endian.h>
 #include <string.h>
 
-enum { GROUP = 16 };
+#include "base/vectors.h"
+
+enum { GROUP = 32 };
 #define HIGH_BITS 0x8080808080808080
 
 static ALWAYS_INLINE uint64_t code_of(uint64_t value, uint64_t previous, bool deltas) {
@@ -30,7 +32,7 @@ static ALWAYS_INLINE uint8_t *put_short(uint8_t *out, const int32_t *codes) {
         words[i] = htole32(word | (second & 0x80) | (third & 0x8000) | (fourth & 0x800000));
         lengths[i] = 1 - second - third - fourth;
     }
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int i = 0; i < GROUP; i++) {
         memcpy(out, &words[i], sizeof *words);
         out += lengths[i];
@@ -43,7 +45,6 @@ static ALWAYS_INLINE uint8_t *put_group(uint8_t *restrict out, const uint64_t *r
                                         bool deltas) {
     int32_t codes[GROUP];
     uint64_t any = 0;
-#pragma GCC unroll 4
     for (int i = 0; i < GROUP; i++) {
         uint64_t code = code_of(values[i], values[i - 1], deltas);
         any |= code;
@@ -76,10 +77,17 @@ static ALWAYS_INLINE size_t encode(const uint64_t *values, size_t count, uint64_
     return (size_t)(out - bytes);
 }
 
-size_t varints_encode(const uint64_t *values, size_t count, bool deltas, uint64_t previous,
-                      uint8_t *bytes) {
+WIDE_VECTORS static size_t encode_widely(const uint64_t *values, size_t count, bool deltas,
+                                         uint64_t previous, uint8_t *bytes) {
     return deltas ? encode(values, count, previous, bytes, true)
                   : encode(values, count, previous, bytes, false);
+}
+
+size_t varints_encode(const uint64_t *values, size_t count, bool deltas, uint64_t previous,
+                      uint8_t *bytes) {
+    return has_wide_vectors() ? encode_widely(values, count, deltas, previous, bytes)
+           : deltas           ? encode(values, count, previous, bytes, true)
+                              : encode(values, count, previous, bytes, false);
 }
 
 static ALWAYS_INLINE uint64_t value_of(uint64_t code, uint64_t previous, bool deltas) {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "base/scan_bytes.h"
+#include "base/vectors.h"
 #include "format/tags.h"
 
 enum { PART_BYTES = 1024, ID_BYTES = 8, LOW_BITS = 24, LOW_MASK = (1 << LOW_BITS) - 1 };

@@ -1,7 +1,16 @@
-/* Finds a byte wherever it is among 64, with the CPU's vector instructions where we know them. */
+/* What we use of the CPU's vector instructions, with plain code for those that we do not know. */
 #pragma once
 
 #include "base/common.h"
+
+/* A function with WIDE_VECTORS may be called only if has_wide_vectors(). */
+#ifdef __x86_64__
+#define WIDE_VECTORS __attribute__((target("avx2,bmi,bmi2")))
+#define has_wide_vectors() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+#else
+#define WIDE_VECTORS
+#define has_wide_vectors() false
+#endif
 
 #ifdef __SSE2__
 #include <emmintrin.h>

@@ -3,7 +3,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CORPUS ?= ../shared/corpus
-PACKAGES := sqlite3 jansson libzstd liblz4 zlib libarchive libutf8proc
+PACKAGES := sqlite3 jansson libzstd liblz4 zlib libisal libarchive libutf8proc
 # Only hprof-serve and hprof-browse call these.
 FACE_PACKAGES := libmicrohttpd ncursesw
 # These are compiled in from their headers, and not linked.

@@ -52,7 +52,7 @@ STATIC_EXTENSION := $(BUILD)/static/lib/$(notdir $(EXTENSION))
 TLS_CALLS = $(shell nm -u --quiet $$($(CC) -print-file-name=libmicrohttpd.a) | grep -o 'gnutls_.*' | grep -v _global_)
 STATIC_FLAGS = -static-pie -s -Wl,--gc-sections,--wrap=dlopen $(patsubst %,-Wl$(comma)--defsym=%=abort,$(sort $(TLS_CALLS)))
 
-$(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(call objects,packaging/static/absent.c) $(CORE)
+$(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(call objects,$(wildcard packaging/static/*.c)) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_FLAGS) $^ $(STATIC_LIBRARIES:%=-l%) -pthread -lm -o $@
 

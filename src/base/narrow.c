@@ -1,7 +1,10 @@
 #include "base/narrow.h"
 
+#include "base/vectors.h"
+
 /* False unless all the values are within 32 bits of the first, where they are quick to compare. */
-static bool find_range(const uint64_t *values, size_t count, uint64_t *least, uint64_t *range) {
+static ALWAYS_INLINE bool find_range(const uint64_t *values, size_t count, uint64_t *least,
+                                     uint64_t *range) {
     uint64_t first = values[0], beyond = 0;
     int32_t low = 0, high = 0;
     for (const uint64_t *block = values; block < values + count; block += NARROW_BLOCK) {
@@ -17,9 +20,15 @@ static bool find_range(const uint64_t *values, size_t count, uint64_t *least, ui
     return beyond <= UINT32_MAX;
 }
 
+WIDE_VECTORS static bool find_range_widely(const uint64_t *values, size_t count, uint64_t *least,
+                                           uint64_t *range) {
+    return find_range(values, count, least, range);
+}
+
 struct narrowing narrowing_of(const uint64_t *values, size_t count) {
     uint64_t least, range;
-    if (!find_range(values, count, &least, &range)) {
+    if (has_wide_vectors() ? !find_range_widely(values, count, &least, &range)
+                           : !find_range(values, count, &least, &range)) {
         uint64_t most = least = values[0];
         for (size_t i = 0; i < count; i++) {
             least = min_u64(least, values[i]);

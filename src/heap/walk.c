@@ -31,6 +31,7 @@ static ALWAYS_INLINE bool push_edge(void *context, struct edge edge) {
         !heap->options.like_mat)
         return true;
     PREFETCH(joins_word(&heap->joins, edge.to));
+    PREFETCH(&heap->table.all.items[edge.to]);
     return VEC_PUSH(walk->pending, walk->err,
                     (struct move){edge.to, walk->depth, via_of(heap, edge), weakest});
 }

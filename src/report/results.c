@@ -125,8 +125,11 @@ static bool write_results(struct objects *objects, struct error *err) {
 
 bool results_store(sqlite3 *db, const struct import_options *options, struct error *err) {
     AUTO_OBJECTS struct objects *objects = objects_new(db, options->knowledge, err);
-    if (objects)
+    if (objects) {
+        enum { BYTES_FOR_EACH_OBJECT = 12 }; /* far less than the import has just had */
         objects->cancelled = options->cancelled;
+        store_widen(objects->store, objects->store->id_count * BYTES_FOR_EACH_OBJECT);
+    }
     AUTO_STMT sqlite3_stmt *mark = sql_prepare(db, "UPDATE heap SET _rules = ?", err);
     return objects && write_results(objects, err) &&
            SQL_RUN(mark, err, sql_int(knowledge_digest(objects->knowledge)));

@@ -232,6 +232,10 @@ static void drop_spilled(struct store *store) {
     store->slab_room = 0;
 }
 
+void store_widen(struct store *store, uint64_t bytes) {
+    store->room_bytes = max_u64(store->room_bytes, min_u64(bytes, store->most_bytes));
+}
+
 void store_rest(struct store *store) {
     size_t room = min_u64(store->room_bytes, RESTING_BYTES);
     bool was_busy = store->slabs.count || store->held_bytes > RESTING_BYTES + BUSY_BYTES;

@@ -46,6 +46,9 @@ struct store *store_open(sqlite3 *db, struct error *err);
 void store_close(struct store *store); /* accepts NULL */
 /* It is one of so many stores, whose unpacked chunks may take `bytes` in all. */
 void store_limit(struct store *store, uint64_t bytes, unsigned stores);
+/* Keeps that many bytes of chunks at once, within its limit, and not only after they were wanted
+ * again. */
+void store_widen(struct store *store, uint64_t bytes);
 /* Between requests: keeps only the chunks that were used last. */
 void store_rest(struct store *store);
 

@@ -135,7 +135,7 @@ check: test-programs ## run the tests; needs one JDK
 	tests/e2e/run $(BUILD) $(SUITES)
 
 # The suites whose code runs on several threads.
-THREAD_SUITES := base/pool report/workspace heap/dominators heap/large parse/gzip explore/web
+THREAD_SUITES := base/pool base/stages report/workspace heap/dominators heap/invert heap/large parse/gzip explore/web
 
 check-threads: ## run workspaces and the import's pool under ThreadSanitizer
 	$(MAKE) --no-print-directory $(BUILD)/threads/tests/unit BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread'
@@ -147,6 +147,7 @@ check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 
 BASELINE_COMMIT := aca315a70a199231a50c5fa022ac26424d57b933
 BASELINE ?= $(BUILD)/release-1.0.0
+BASELINE_CFLAGS ?= -O1
 
 # The release is built once, and with none of this build's flags.
 $(BASELINE)/built:
@@ -154,7 +155,7 @@ $(BASELINE)/built:
 	    '$(BASELINE_COMMIT), which is not here. Use a clone with its whole history.' >&2; exit 1; }
 	rm -rf $(@D)/source && mkdir -p $(@D)/source
 	git archive $(BASELINE_COMMIT) | tar -x -C $(@D)/source
-	$(MAKE) -C $(@D)/source complete BUILD=.. CFLAGS=-O1 LDFLAGS= TOOL_LDFLAGS=
+	$(MAKE) -C $(@D)/source complete BUILD=.. CFLAGS=$(BASELINE_CFLAGS) LDFLAGS= TOOL_LDFLAGS=
 	rm -rf $(@D)/source $(@D)/obj $(@D)/pic && touch $@
 
 check-release: all $(BASELINE)/built ## compare names and figures with release 1.0.0; needs CORPUS

@@ -1,7 +1,7 @@
 # The reports that name a leak, and hprof-diff.
 # shellcheck disable=SC2154 # lib.bash sets the measurements
 
-# WHAT COMMAND...: it may take 3 Z and the import's memory.
+# WHAT COMMAND...: it may take 3 Z and the memory of release 1.0.0's import.
 within_limits() {
     measure "${@:2}"
     target "$1" "$seconds / $z" Z '<=' 3
@@ -13,8 +13,10 @@ sync
 
 heading "Leaks in ShopHeap 500000"
 measure_z shop.hprof
-RUNS=1 fresh=shop.hprof.db measure hprof-import shop.hprof
+build_release
+RUNS=1 fresh=other.db measure "$release" -o other.db shop.hprof
 import_megabytes=$megabytes
+hprof-import --force shop.hprof >/dev/null
 cp shop.hprof.db other.db
 
 measure hprof-report --top shop.hprof.db

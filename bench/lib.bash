@@ -88,17 +88,39 @@ size_of() {
     stat -c %s "$1"
 }
 
-# FILE: imports it in turns with zstd, since a machine's speed drifts within a minute. Sets `in_z` to
-# the median ratio of five turns, `seconds` and `megabytes` as `measure` does, and `z`.
-measure_import_in_z() {
+# Sets `release` to the hprof-import of release 1.0.0, as users would have built it.
+build_release() {
+    release=$build/bench/release/bin/hprof-import
+    [[ -f $release ]] || make -s -j"$(nproc)" -C "$bench/.." BUILD="$build" BASELINE="$build/bench/release" \
+        BASELINE_CFLAGS=-O2 "$build/bench/release/built"
+}
+
+# FILE: imports it in turns with zstd and the release, since a machine's speed drifts within a minute.
+# Prints the figures, and sets `seconds`, `megabytes`, `z`, and the median ratios `in_z` and `of_release`.
+# shellcheck disable=SC2034
+measure_import() {
     local turn
-    for ((turn = 0; turn < 5; turn++)); do
-        rm -f "$1.db"
-        echo "$(time_once zstd -1 -T1 -c "$1") $(time_once hprof-import "$1")"
+    build_release
+    for ((turn = 0; turn < ${TURNS:-5}; turn++)); do
+        rm -f "$1.db" release.db
+        echo "$(time_once zstd -1 -T1 -c "$1") $(time_once "$release" -o release.db "$1")" \
+            "$(rm release.db && time_once hprof-import "$1")"
     done >turns.txt
-    # shellcheck disable=SC2034
-    z=$(cut -d ' ' -f 1 turns.txt | median) in_z=$(awk '{ print $3 / $1 }' turns.txt | median)
-    # shellcheck disable=SC2034
-    seconds=$(cut -d ' ' -f 3 turns.txt | median) megabytes=$(cut -d ' ' -f 4 turns.txt | sort -g | tail -n 1)
+    z=$(cut -d ' ' -f 1 turns.txt | median) in_z=$(awk '{ print $5 / $1 }' turns.txt | median)
+    seconds=$(cut -d ' ' -f 5 turns.txt | median) megabytes=$(cut -d ' ' -f 6 turns.txt | sort -g | tail -n 1)
+    of_release=$(awk '{ print $5 / $3 }' turns.txt | median)
     figure "Z: zstd -1 -T1" "$z" s
+    figure "release 1.0.0" "$(cut -d ' ' -f 3 turns.txt | median)" s
+    figure "release 1.0.0, peak memory" "$(cut -d ' ' -f 4 turns.txt | median)" MB
+    figure "import" "$seconds" s
+    figure "import" "$in_z" Z
+}
+
+# FILE SECONDS MEGABYTES, which are the import's.
+compare_with_analyzer() {
+    has_peer hprof-analyzer || return 0
+    RUNS=1 measure hprof-analyzer "$1" analyzer.html
+    figure "$(hprof-analyzer --version)" "$seconds" s
+    target "hprof-analyzer against the import" "$seconds / $2" times '>=' 3
+    target "hprof-analyzer, peak memory" "$megabytes" MB '>' "${3%.*}"
 }

@@ -1,4 +1,4 @@
-# A program that we did not write: the H2 database, with its tables in memory.
+# Programs that we did not write: the H2 database with its tables in memory, and Hibernate.
 # shellcheck disable=SC2154 # lib.bash sets the measurements
 
 # shellcheck source=bench/compare.bash
@@ -27,18 +27,30 @@ h2_run_out_of_memory() {
         "${h2[@]}" endless.sql >h2.log 2>&1 || mv new.hprof h2.hprof
 }
 
-h2_measure_dump() {
-    heading "H2 out of memory, $(calc "int($(size_of h2.hprof) / 1e6)") MB"
-    measure_import_in_z h2.hprof
-    figure "objects" "$(hprof-report --summary --json h2.hprof.db | jq '.summary.rows[0].objects') / 1e6" million
-    figure "import" "$seconds" s
-    figure "import" "$in_z" Z
+# WHAT FILE
+measure_real_dump() {
+    sync
+    heading "$1, $(calc "int($(size_of "$2") / 1e6)") MB"
+    measure_import "$2"
+    target "import against the release" "$of_release" times '<=' 0.65
     figure "import, peak memory" "$megabytes" MB
-    measure hprof-report --top h2.hprof.db
+    compare_with_analyzer "$2" "$seconds" "$megabytes"
+    figure "objects" "$(hprof-report --summary --json "$2.db" | jq '.summary.rows[0].objects') / 1e6" million
+    measure hprof-report --top "$2.db"
     figure "--top" "$seconds" s
-    measure hprof-report --html -o h2.html h2.hprof.db
+    measure hprof-report --html -o real.html "$2.db"
     figure "--html" "$seconds" s
-    figure "--html, size" "$(size_of h2.html) / 1e6" MB
+    figure "--html, size" "$(size_of real.html) / 1e6" MB
+}
+
+hibernate_dump() {
+    local source=$testdata/programs/hibernate
+    has_peer mvn || return
+    mvn -q -f "$source/pom.xml" dependency:build-classpath "-Dmdep.outputFile=$PWD/hibernate.path" >/dev/null
+    javac -nowarn -proc:none -cp "$(<hibernate.path)" -d hibernate "$source/Billing.java"
+    rm -f new.hprof
+    java -Xmx2g -cp "hibernate:$(<hibernate.path)" Billing 1300000 new.hprof 2>hibernate.log &&
+        mv new.hprof hibernate.hprof
 }
 
 # Writes the JVM's histogram and a dump, of an H2 that waits for its next statement.
@@ -70,7 +82,9 @@ h2_compare_histogram() {
 
 if [[ -f $h2_jar ]] || fetch_jar com.h2database:h2:2.3.232; then
     [[ -f h2.hprof ]] || h2_run_out_of_memory
-    sync
-    h2_measure_dump
+    measure_real_dump "H2 out of memory" h2.hprof
     h2_compare_histogram
+fi
+if [[ -f hibernate.hprof ]] || hibernate_dump; then
+    measure_real_dump "A Hibernate session that is never cleared" hibernate.hprof
 fi

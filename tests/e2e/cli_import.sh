@@ -77,6 +77,18 @@ test_stdin_is_not_awaited_on_a_terminal() {
     expect_match "$OUT" 'stdin is a terminal'
 }
 
+test_stats_list_the_stages() {
+    copy_shop_dump dump.hprof 15000
+    run 0 hprof-import --stats dump.hprof
+    expect_equal "$(<"$OUT")" ./dump.hprof.db
+    expect_equal "$(awk 'NR > 1 { print $1 }' "$ERR" | xargs)" \
+        'read link paths walk dominators outline tables problems finish total'
+    expect_between "$(awk '$1 == "total" { print int(100 * $4 / $3) }' "$ERR")" 1 100
+    expect_between "$(awk '$1 == "total" { print $6 }' "$ERR")" 10 2000
+    run 0 hprof-import --stats dump.hprof
+    expect_message 'up to date.*--force'
+}
+
 test_same_result_for_any_jobs() {
     local jobs
     copy_shop_dump dump.hprof 15000 # enough to be split among the workers

@@ -123,7 +123,7 @@ test_debian_package() {
     local package=("$BUILD"/dist/*.deb)
     go_public
     run 0 dpkg-deb --field "${package[-1]}" Depends
-    expect_match "$OUT" 'libarchive13.*libc6.*libjansson4.*libmicrohttpd12.*libncursesw6.*libsqlite3-0.*libzstd1.*zlib1g'
+    expect_match "$OUT" 'libarchive13.*libc6.*libisal2.*libjansson4.*liblz4-1.*libmicrohttpd12.*libncursesw6.*libsqlite3-0.*libzstd1.*zlib1g'
     lintian --fail-on error,warning "${package[-1]}"
     dpkg-deb --extract "${package[-1]}" 'the root'
     expect_main_job "$PUBLIC/the root/usr"

@@ -23,6 +23,8 @@ public final class HprofProbe {
     public static void allocatedArrays(Object array) { if (listener != null) tell("arrays", array); }
     public static void cloned(Object object) { if (listener != null) tell("cloned", object); }
     public static void constructed(Object object, int type) { if (listener != null) tell("constructed", object, type); }
+    public static long parking(Object lock) { return 0; }
+    public static void parked(long token) {}
 
     private static void tell(String probe, Object... arguments) {
         listener.accept(probe, arguments);

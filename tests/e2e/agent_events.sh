@@ -43,7 +43,7 @@ test_redefined_classes() {
         record_java "cpu=$cpu,heap=sites,interval=1,threads=main|burner" -javaagent:redefining.jar Redefining
         expect_between "$(query "SELECT sum(samples) FROM sample JOIN stack USING (trace_serial)
             WHERE method = 'Burn.work' AND trace_serial IN
-              (SELECT trace_serial FROM stack WHERE method = 'Redefining.afterwards')")" 350 1000000
+              (SELECT trace_serial FROM stack WHERE method = 'Redefining.afterwards')")" "$(samples_for 350)" 1000000
         expect_rows "SELECT count(*) FROM class WHERE name = 'Burn'" 1
     done
 }

@@ -60,8 +60,9 @@ test_kinds_of_frames() {
     expect_equal "$(kinds_of Burn.main)" interpreted
 }
 
+# Code from before the attach does not tell what was inlined into it.
 test_after_attaching() {
-    start_remote "$OPTIMISING"
+    start_remote "$OPTIMISING" -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Chains::{tiny,copy}
     tell Chains 150 tiny copy
     attach start --cpu samples --interval 1 --threads main --recompile=n
     tell Chains 300 tiny copy

@@ -40,7 +40,7 @@ static json_t *only(const json_t *object, const char *const *keys, size_t count)
 }
 
 static json_t *source_in_brief(const json_t *source) {
-    static const char *const keys[] = {"file", "partial", "damage", "member", "caveats"};
+    static const char *const keys[] = {"file", "partial", "damage", "member", "range", "caveats"};
     json_auto_t *brief = only(source, keys, COUNT_OF(keys));
     return source ? shortened(brief, SOURCE_BYTES) : NULL;
 }

@@ -38,7 +38,7 @@ struct listing {
     bool is_text;            /* so its reader types commands, and has nothing to click on */
     uint32_t under;          /* the node of --under, or NO_NODE */
     bool has_uncounted_rows; /* the report sets this if `total` is only what it came across */
-    char note[600];          /* and this, to tell people something below the rows */
+    char note[1200];         /* and this, to tell people something below the rows */
     const char *remark;      /* and this, if it knows why there are none */
 
     /* Or NULL. Writes and clears `rows` now and then, so that they need not all be held. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/interner.h"
+#include "report/bursts.h"
 #include "report/figures/figures.h"
 #include "report/figures/tree.h"
 #include "report/intervals.h"
@@ -12,8 +13,7 @@
 
 enum { USUAL_ROWS = 200, MOST_ROWS = 1000000, BAR_WIDTH = 10 };
 enum { LEAST_USUAL_STEP_MS = 50 }; /* a shorter row has too few samples to say much */
-/* A method has a burst while it gets so many times its usual samples, and enough of them. */
-enum { BURST_FACTOR = 4, LEAST_BURST_SAMPLES = 8 };
+enum { MOST_BURSTS = 3, LONGEST_NAME = 200 };
 
 enum measure { SAMPLES, RUNNING, ALLOCATED, WAITED, PAUSED, MEASURES };
 
@@ -21,18 +21,13 @@ enum measure { SAMPLES, RUNNING, ALLOCATED, WAITED, PAUSED, MEASURES };
 struct counted {
     enum measure measure;
     uint32_t method; /* the innermost, if it may be an interval's hottest; or MAP_MISSING */
+    uint32_t stack;  /* among those of bursts, if it has a method */
     bool is_jvm;     /* a sample of one of the JVM's own threads */
 };
 
-struct burst {
-    uint32_t method;
-    int64_t first, end, samples; /* `first` and `end` are intervals */
-};
-
 struct method_count {
-    int64_t all, now; /* in the whole timeline, and in the interval in hand */
+    int64_t now; /* in the interval in hand */
     bool is_jvm;
-    struct burst burst; /* its latest */
 };
 
 struct interval {
@@ -50,7 +45,7 @@ struct timeline {
     VEC(struct method_count) methods; /* by name */
     u32_vec seen;                     /* the methods of the interval in hand */
     struct interval *all;
-    struct burst burst; /* the largest */
+    struct burst_finder bursts;
     bool has[MEASURES], has_jvm;
 };
 
@@ -60,18 +55,18 @@ static void timeline_free(struct timeline *timeline) {
     interner_free(&timeline->names);
     VEC_FREE(timeline->methods);
     VEC_FREE(timeline->seen);
+    bursts_free(&timeline->bursts);
     big_free(timeline->all);
 }
 
 static uint32_t method_named(struct timeline *timeline, const char *name, bool is_jvm,
-                             int64_t samples, struct error *err) {
+                             struct error *err) {
     uint32_t method = interner_add(&timeline->names, name, strlen(name), err);
     if (method == MAP_MISSING ||
         (method == timeline->methods.count &&
          !VEC_PUSH(timeline->methods, err, (struct method_count){.is_jvm = true})))
         return MAP_MISSING;
     timeline->methods.items[method].is_jvm &= is_jvm;
-    add_weight(&timeline->methods.items[method].all, samples);
     return method;
 }
 
@@ -88,11 +83,13 @@ static bool add_activity(void *context, const struct weighted_stack *stack, stru
     struct counted counted = {(enum measure)stack->values[1], MAP_MISSING};
     bool is_jvm = stack->depth && is_jvm_marker(stack->frames[stack->depth - 1]->method);
     counted.is_jvm = is_jvm && counted.measure == SAMPLES;
-    if (counted.measure == timeline->by_method)
-        counted.method = method_named(
-            timeline, stack->depth ? stack->frames[0]->method : "<empty trace>",
-            is_jvm || (stack->depth && stack->frames[0]->method[0] == '<'), stack->values[2], err);
-    return add_counted(timeline, (uint64_t)stack->values[0], counted, err);
+    if (counted.measure == timeline->by_method) {
+        const char *leaf = stack->depth ? stack->frames[0]->method : "<empty trace>";
+        counted.method =
+            method_named(timeline, leaf, is_jvm || (stack->depth && leaf[0] == '<'), err);
+        counted.stack = bursts_add_stack(&timeline->bursts, stack, stack->values[2], err);
+    }
+    return !error_is_set(err) && add_counted(timeline, (uint64_t)stack->values[0], counted, err);
 }
 
 /* No filter applies to the collector's pauses, which stop every thread. */
@@ -127,26 +124,12 @@ static bool is_hotter(const struct timeline *timeline, uint32_t method, uint32_t
                                      interner_key(&timeline->names, other)) < 0;
 }
 
-static void follow_burst(struct timeline *timeline, uint32_t number, int64_t interval) {
-    struct method_count *method = &timeline->methods.items[number];
-    double usual = (double)method->all / (double)interval_count(&timeline->intervals);
-    if (method->is_jvm || (double)method->now < BURST_FACTOR * usual)
-        return;
-    if (method->burst.end != interval || !method->burst.samples)
-        method->burst = (struct burst){number, interval};
-    method->burst.end = interval + 1;
-    add_weight(&method->burst.samples, method->now);
-    if (method->burst.samples > timeline->burst.samples)
-        timeline->burst = method->burst;
-}
-
 static void end_interval(struct timeline *timeline, int64_t number) {
     struct interval *interval = &timeline->all[number];
     for (size_t i = 0; i < timeline->seen.count; i++) {
         uint32_t method = timeline->seen.items[i];
         interval->method =
             !i || is_hotter(timeline, method, interval->method) ? method : interval->method;
-        follow_burst(timeline, method, number);
     }
     if (timeline->seen.count)
         interval->method_samples = timeline->methods.items[interval->method].now;
@@ -154,13 +137,15 @@ static void end_interval(struct timeline *timeline, int64_t number) {
         timeline->methods.items[timeline->seen.items[timeline->seen.count - 1]].now = 0;
 }
 
-static void add_moment(struct timeline *timeline, struct interval *interval,
-                       const struct counted *counted, int64_t count, int64_t amount) {
+static void add_moment(struct timeline *timeline, int64_t number, const struct counted *counted,
+                       int64_t count, int64_t amount) {
+    struct interval *interval = &timeline->all[number];
     add_weight(&interval->sums[counted->measure], counted->measure <= RUNNING ? count : amount);
     add_weight(&interval->pauses, counted->measure == PAUSED ? count : 0);
     add_weight(&interval->jvm_samples, counted->is_jvm ? count : 0);
     if (counted->method == MAP_MISSING || count <= 0)
         return;
+    bursts_add_samples(&timeline->bursts, counted->stack, number, count);
     int64_t *now = &timeline->methods.items[counted->method].now;
     if (*now || PUSH(timeline->listing->objects, timeline->seen, counted->method))
         add_weight(now, count);
@@ -179,8 +164,8 @@ static void read_moments(struct timeline *timeline) {
         if (next != number)
             end_interval(timeline, number);
         number = next;
-        add_moment(timeline, &timeline->all[number], &timeline->counted.items[place],
-                   sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3));
+        add_moment(timeline, number, &timeline->counted.items[place], sqlite3_column_int64(row, 2),
+                   sqlite3_column_int64(row, 3));
     }
     end_interval(timeline, number);
 }
@@ -225,25 +210,32 @@ static json_t *row_of(const struct timeline *timeline, int64_t number, int64_t m
          has_method ? json_string(interner_key(&timeline->names, interval->method)) : NULL});
 }
 
-static void write_note(const struct timeline *timeline) {
+static void note_burst(const struct timeline *timeline, const char *lead,
+                       const struct burst *burst) {
     struct listing *listing = timeline->listing;
-    const struct burst *burst = &timeline->burst;
-    int length = snprintf(listing->note, sizeof listing->note,
-                          "Each row is %s, counted from %s; --step chooses, down to %s.",
-                          seconds_text(timeline->intervals.step_ms).text,
-                          clock_text(timeline->intervals.started_ms).text,
-                          seconds_text(timeline->intervals.finest_ms).text);
-    if (burst->samples < LEAST_BURST_SAMPLES)
-        return;
-    json_auto_t *method =
-        report_text(interner_key(&timeline->names, burst->method), &listing->objects->error);
+    json_auto_t *method = report_text(burst->method, &listing->objects->error);
     const char *name = json_string_value(method);
-    snprintf(listing->note + length, sizeof listing->note - (size_t)length,
-             " The largest burst is of %s, with %s of its %s samples in --from %s --until %s.",
-             name && strlen(name) < 300 ? name : "one method", units_count(burst->samples).text,
-             units_count(timeline->methods.items[burst->method].all).text,
+    size_t length = strlen(listing->note);
+    snprintf(listing->note + length, sizeof listing->note - length,
+             "%s %s, with %s of its %s samples in --from %s --until %s. ", lead,
+             name && strlen(name) < LONGEST_NAME ? name : "one method",
+             units_count(burst->samples).text, units_count(burst->all_samples).text,
              seconds_text(interval_start(&timeline->intervals, burst->first)).text,
              seconds_text(interval_start(&timeline->intervals, burst->end)).text);
+}
+
+/* Bursts come first, since a terminal may have room for the note's start only. */
+static void write_note(struct timeline *timeline) {
+    struct listing *listing = timeline->listing;
+    struct burst burst;
+    for (int i = 0; i < MOST_BURSTS && bursts_next(&timeline->bursts, &burst); i++)
+        note_burst(timeline, i ? "Another is of" : "The largest burst is of", &burst);
+    size_t length = strlen(listing->note);
+    snprintf(listing->note + length, sizeof listing->note - length,
+             "Each row is %s, counted from %s; --step chooses, down to %s.",
+             seconds_text(timeline->intervals.step_ms).text,
+             clock_text(timeline->intervals.started_ms).text,
+             seconds_text(timeline->intervals.finest_ms).text);
 }
 
 /* False if the file has no times, and if --step does not suit it. */
@@ -284,6 +276,7 @@ static void list_intervals(struct listing *listing) {
                           &objects->error))
         return;
     int64_t count = interval_count(&timeline.intervals), most = 0;
+    timeline.bursts.intervals = count;
     if (!BIG_NEW(timeline.all, (size_t)count, &objects->error) || !read_activities(&timeline))
         return;
     read_moments(&timeline);

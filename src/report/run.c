@@ -5,6 +5,7 @@
 #include "report/listing.h"
 #include "report/results.h"
 #include "report/runner.h"
+#include "report/stacks.h"
 #include "report/time_text.h"
 #include "sql/vtab.h"
 
@@ -230,6 +231,17 @@ static bool get_ready(struct runner *runner, const struct chosen_report *chosen)
     return !error_is_set(runner->err);
 }
 
+static bool shows_sites(sqlite3 *db, const struct request *request, struct error *err) {
+    for (size_t i = 0; i < request->count; i++) {
+        const char *name = request->chosen[i].report->name;
+        bool is_tree = strcmp(name, "call-tree") == 0;
+        enum weight weight = is_tree ? weight_chosen(db, request->calls.weight, err) : WEIGHTS;
+        if (strcmp(name, "sites") == 0 || weight == WEIGHT_LIVE || weight == WEIGHT_ALLOCATED)
+            return true;
+    }
+    return false;
+}
+
 bool reports_run(struct workspace *workspace, const struct request *request, struct output *out,
                  struct error *err) {
     CLEANUP(runner_free)
@@ -242,6 +254,7 @@ bool reports_run(struct workspace *workspace, const struct request *request, str
                             caveats_of_both(json_object_get(old_source, "caveats"),
                                             json_object_get(source, "caveats")));
     out->shows_caveats = true;
+    out->shows_sites = shows_sites(workspace->db, request, err);
     json_auto_t *held_rows UNUSED = out->held_rows = json_array();
     for (size_t i = 0; i < request->count && !error_is_set(err); i++)
         get_ready(&runner, &request->chosen[i]);

@@ -205,6 +205,12 @@ test_sampled_sites_give_their_error() {
                  < min_by(.allocated_bytes).allocated_error_percent' true
     run 0 hprof-report --sites java.hprof
     expect_match "$OUT" '±[0-9]+%'
+    expect_match "$OUT" '^Allocations are estimates'
+    run 0 hprof-report --call-tree all --weight allocated java.hprof
+    expect_match "$OUT" '^Allocations are estimates'
+    run 0 hprof-report --threads --timeline java.hprof
+    expect_no_match "$OUT" '^Allocations are estimates'
+    expect_match "$OUT" 'Allocated bytes are estimates'
 }
 
 # One sample for each 1,000 bytes: a site of 900,000 has 900 and one of 1,600,000 has 1,600. Their

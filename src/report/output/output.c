@@ -39,17 +39,23 @@ static const json_t *caveat_at(const struct output *out, size_t index) {
     return is_shown ? json_array_get(json_object_get(out->source, "caveats"), index) : NULL;
 }
 
+/* Anywhere but with sites, this caveat would cast doubt on rows that are exact. */
+static bool is_about_estimates(const json_t *caveat) {
+    return strcmp(json_string_value(json_object_get(caveat, "code")), "estimated") == 0;
+}
+
 const char *output_warning(const struct output *out, size_t index) {
-    return json_string_value(json_object_get(caveat_at(out, index), "message"));
+    for (size_t i = 0; caveat_at(out, i); i++)
+        if ((out->shows_sites || !is_about_estimates(caveat_at(out, i))) && index-- == 0)
+            return json_string_value(json_object_get(caveat_at(out, i), "message"));
+    return NULL;
 }
 
 json_t *output_caveat_codes(const struct output *out) {
     json_t *codes = NULL;
     for (size_t i = output_damage(out) && !out->old_source; caveat_at(out, i); i++) {
-        if (strcmp(json_string_value(json_object_get(caveat_at(out, i), "code")), "estimated") ==
-                0 &&
-            strcmp(out->report->name, "sites") != 0)
-            continue; /* it would cast doubt on rows that are exact */
+        if (is_about_estimates(caveat_at(out, i)) && strcmp(out->report->name, "sites") != 0)
+            continue;
         codes = codes ? codes : json_array();
         json_array_append(codes, json_object_get(caveat_at(out, i), "code"));
     }

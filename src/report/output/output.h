@@ -17,6 +17,7 @@ struct output {
     bool brief;          /* for the overview */
     bool hides_damage;   /* text needs no warning, since the rows say it */
     bool shows_caveats;  /* a query does not: its rows are the user's own, and say only "partial" */
+    bool shows_sites;    /* so the warning that they are estimates is due */
     size_t frames;       /* of each stack, for people; 0 for all */
     size_t table_count;  /* that will be written */
     size_t tables_begun; /* the current one too */

@@ -51,6 +51,7 @@ const char sample_notes[] =
     SAMPLER_NOTES;
 const char timeline_notes[] =
     NOTE_IF("cpu", "wall", "These samples are by the clock; the hottest method is among those that were running.") ","
+    NOTE_IF("sites", "sampled", "Allocated bytes are estimates.") ","
     THREAD_NOTE;
 const char running_notes[] = SAMPLER_NOTES;
 const char times_notes[] =

@@ -21,7 +21,7 @@ struct bursting_method {
     double callees;            /* the frames on top of it, summed over its samples */
     uint32_t name, last_stack; /* the second is 1 more than a stack's number */
     bool is_collector;
-    struct run latest, best;
+    struct run latest, peak, best; /* the peak is the best beginning of the latest run */
 };
 
 void bursts_free(struct burst_finder *finder) {
@@ -74,8 +74,16 @@ static void weigh_latest(const struct burst_finder *finder, struct bursting_meth
         return;
     run->surprise = inside * log(inside / usual) +
                     (outside > 0 ? outside * log(outside / (inside + outside - usual)) : 0);
-    if (run->surprise >= LEAST_SURPRISE && run->surprise > method->best.surprise)
-        method->best = *run;
+    if (run->surprise >= LEAST_SURPRISE && run->surprise > method->peak.surprise)
+        method->peak = *run;
+}
+
+/* A collection at the very end is likely to be the one that the agent asks for. */
+static void end_run(const struct burst_finder *finder, struct bursting_method *method) {
+    bool is_at_exit = method->is_collector && method->latest.end >= finder->intervals - 1;
+    if (!is_at_exit && method->peak.surprise > method->best.surprise)
+        method->best = method->peak;
+    method->latest = method->peak = (struct run){0};
 }
 
 /* A run goes on, through gaps too, while a burst explains it better than the usual rate does. */
@@ -84,8 +92,10 @@ static void move_on(const struct burst_finder *finder, struct bursting_method *m
     struct run *run = &method->latest;
     weigh_latest(finder, method);
     if ((double)run->samples * log(BURST_FACTOR) <=
-        (BURST_FACTOR - 1) * usual_samples(finder, method, interval - run->first))
-        *run = (struct run){interval};
+        (BURST_FACTOR - 1) * usual_samples(finder, method, interval - run->first)) {
+        end_run(finder, method);
+        run->first = interval;
+    }
     run->end = interval + 1;
 }
 
@@ -114,7 +124,7 @@ static struct bursting_method most_surprising(struct burst_finder *finder) {
     for (size_t i = 0; i < finder->methods.count; i++) {
         struct bursting_method *method = &finder->methods.items[i];
         weigh_latest(finder, method);
-        method->latest = (struct run){0};
+        end_run(finder, method);
         if (method->best.surprise > top.best.surprise)
             top = *method;
     }

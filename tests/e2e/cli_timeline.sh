@@ -48,6 +48,12 @@ test_chance_is_no_burst() {
     expect_no_match "$OUT" burst
 }
 
+test_the_collection_at_exit_is_no_burst() {
+    { samples 1 0 15000 40 && samples 7 14700 15000 10; } | write_recording
+    run 0 hprof-report --timeline timed.txt
+    expect_no_match "$OUT" burst
+}
+
 test_neither_the_start_nor_the_collector_hides_a_spike() {
     { samples 1 0 15000 40 && samples 6 0 1000 10 && reindex_samples && samples 7 9300 9600 10; } | write_recording
     run 0 hprof-report --timeline timed.txt

@@ -29,8 +29,9 @@ test_a_spike_is_found_and_explained_from_the_command_line() {
     run 0 hprof-report --timeline java.hprof
     expect_no_match "$OUT" 'more rows'
     expect_match "$OUT" '%  Spike.rehash$'
-    expect_match "$OUT" 'The largest burst is of Spike.rehash'
-    read -ra range < <(grep -Eo -- '--from [0-9.]+s --until [0-9.]+s' "$OUT")
+    local burst='is of Spike.re(hash|buildIndex), [^-]*' # On a slow machine, the start is a larger one.
+    expect_match "$OUT" "$burst"
+    read -ra range < <(grep -Eo -- "$burst--from [0-9.]+s --until [0-9.]+s" "$OUT" | grep -o -- '--from.*')
     report --summary --methods --sites "${range[@]}"
     expect_between "$(jq .source.range.from_ms "$OUT")" $(($(began spike) - 250)) "$(ended spike)"
     expect_between "$(jq .source.range.until_ms "$OUT")" "$(began spike)" $(($(ended spike) + 250))

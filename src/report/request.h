@@ -22,7 +22,8 @@ struct request {
     struct chosen_report {
         const struct report *report;
         const char *argument;
-        bool is_extra; /* on a page, and only if it has rows */
+        bool is_extra;   /* on a page, and only if it has rows */
+        bool is_in_file; /* with a range, the workspace sets it: the whole file has data for it */
     } chosen[MAX_CHOSEN_REPORTS];
     size_t count;
     const char *sql; /* in place of reports: one statement that only reads */

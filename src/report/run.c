@@ -86,7 +86,9 @@ static json_t *note_of(struct runner *runner, int64_t omitted) {
                                json_string(runner->has_cut_values ? cut : NULL));
     note = followed_by(note, runner->listed_note);
     runner->listed_note = NULL;
-    if (!runner->report->note_sql || !runner->out->format->for_people)
+    if (!runner->report->note_sql || !runner->out->format->for_people ||
+        (!runner->out->rows_written &&
+         !report_is_present(runner->workspace->db, runner->report, runner->err)))
         return note;
     AUTO_STMT sqlite3_stmt *stmt = prepare_report_sql(
         runner, sqlite3_mprintf("SELECT * FROM (VALUES %s) WHERE column1 NOT NULL",
@@ -116,14 +118,14 @@ static json_t *figures_of(const struct runner *runner) {
 }
 
 /* Why a report has no rows. */
-static const char *remark_on(const struct runner *runner, int64_t omitted) {
+static const char *remark_on(const struct runner *runner, const struct chosen_report *chosen,
+                             int64_t omitted) {
     const struct report *report = runner->report;
     if (omitted && runner->request->offset)
         return "No rows from that offset on.";
     if (!report_is_present(runner->workspace->db, report, runner->err))
-        return request_has_range(runner->request)
-                   ? "Nothing of this kind was recorded in that range of time."
-                   : report->absent;
+        return chosen->is_in_file ? "Nothing of this kind was recorded in that range of time."
+                                  : report->absent;
     if (runner->listed_remark)
         return runner->listed_remark;
     if (runner->match)
@@ -150,7 +152,7 @@ static bool run_report(struct runner *runner, const struct chosen_report *chosen
         return !error_is_set(runner->err);
     json_auto_t *note = note_of(runner, omitted);
     out->note = json_string_value(note);
-    const char *remark = out->rows_written ? NULL : remark_on(runner, omitted);
+    const char *remark = out->rows_written ? NULL : remark_on(runner, chosen, omitted);
     if (!error_is_set(runner->err))
         output_end_table(out, omitted, remark);
     return !error_is_set(runner->err);

@@ -110,11 +110,14 @@ static void begin_limit(struct workspace *workspace, struct workspace *old) {
         objects_limit(old->objects, half, 2);
 }
 
-/* The weight of a call tree is chosen first, so that it does not change with the range. */
+/* What must not change with the range comes first: a call tree's weight, and what the file has. */
 static bool begin_scopes(struct workspace *workspace, struct request *request, struct error *err) {
     struct workspace *old = request->old;
     if (scope_has_range(request->scope) && !request->calls.weight)
         request->calls.weight = weight_names[weight_chosen(workspace->db, NULL, err)];
+    for (size_t i = 0; request_has_range(request) && i < request->count; i++)
+        request->chosen[i].is_in_file =
+            old || report_is_present(workspace->db, request->chosen[i].report, err);
     return (!old || scope_begin(old->db, request->old_scope, "the old file", &old->scoped, err)) &&
            scope_begin(workspace->db, request->scope, old ? "the new file" : "this file",
                        &workspace->scoped, err) &&

@@ -54,6 +54,15 @@ test_the_collection_at_exit_is_no_burst() {
     expect_no_match "$OUT" burst
 }
 
+test_what_was_not_recorded_is_not_blamed_on_the_range() {
+    samples 1 0 5000 40 | write_recording
+    run 0 hprof-report --monitors --from 1s timed.txt
+    expect_match "$OUT" 'records them with monitor=y'
+    expect_no_match "$OUT" 'were timed'
+    run 0 hprof-report --methods --from 6s timed.txt
+    expect_match "$OUT" 'Nothing of this kind was recorded in that range'
+}
+
 test_neither_the_start_nor_the_collector_hides_a_spike() {
     { samples 1 0 15000 40 && samples 6 0 1000 10 && reindex_samples && samples 7 9300 9600 10; } | write_recording
     run 0 hprof-report --timeline timed.txt

@@ -246,13 +246,15 @@ servedTest("markup in names stays text", ["markup.db"], async () => {
 });
 
 servedTest(
-  "every view fits a phone, and has the file's caveats",
+  "every view fits a phone, and has the caveats that bear on it",
   ["recorded.db"],
   async () => {
     for (const view of await reader.views()) {
       await go(view);
       assert.equal(await text(".failure"), "", view);
-      assert.match(await text("#caveats"), /sampled/, view);
+      assert.match(await text("#caveats"), /has no end/, view);
+      const isOfSites = view === "#sites" || view.includes("name=sites");
+      assert.equal(/sampled objects/.test(await text("#caveats")), isOfSites, view);
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 375), view);
     }
   },
@@ -282,13 +284,15 @@ servedTest("a range on the heat map is in the address and the command", ["timed.
   const { page } = reader;
   const hash = () => page.evaluate(() => location.hash);
   const titles = () => page.$$eval(".canvas div", (all) => all.map((one) => one.title).join("|"));
-  const cells = await page.$$(".cells i");
+  const top = () => page.$eval(".cells", (map) => map.getBoundingClientRect().top + scrollY);
+  const [cells, topBefore] = [await page.$$(".cells i"), await top()];
   await cells[200].hover();
   await page.mouse.down();
   await cells[224].hover();
   await page.mouse.up();
   await reader.settle();
   assert.equal(await hash(), "#flame&from=2s&until=2.25s");
+  assert.equal(await top(), topBefore);
   assert.match(await titles(), /App.unpack\n25 samples \(65.8%\), inlined/);
   assert.match(await reader.text(".command code"), /--from 2s --until 2.25s/);
   await page.focus(".cells");
@@ -300,9 +304,29 @@ servedTest("a range on the heat map is in the address and the command", ["timed.
   assert.match(await reader.text(".heat-status"), /Selected: 2s to 2.1s/);
   await reader.click("a.side", "With native");
   assert.match(await titles(), /inflate\n10 samples .*native/);
-  await reader.click("#calls a.name", "App.unpack");
-  assert.match(await reader.text("#callees tbody"), /inflate.*10/s);
+  await reader.click("#grid-calls a.name", "App.unpack");
+  assert.match(await reader.text("#grid-callees tbody"), /inflate.*10/s);
   await reader.go("#report&name=timeline&step=250ms");
-  await reader.click("#rows a", "2.00s");
+  await reader.click("#grid-rows a", "2.00s");
   assert.equal(await hash(), "#flame&from=2s&until=2.25s");
 });
+
+servedTest("the heat map and the timeline's links keep the filters", ["timed.txt"], async () => {
+  const warmCells = async () => (await reader.page.$$(".cells i[style]")).length;
+  await reader.go("#report&name=timeline&step=250ms&method=inflate&native=1");
+  assert.equal(await warmCells(), 25);
+  await reader.click("#grid-rows a", "2.00s");
+  assert.equal(await warmCells(), 25);
+  assert.match(await reader.text(".command code"), /--method inflate/);
+});
+
+servedTest(
+  "a range that is refused can be corrected",
+  ["timed.txt"],
+  async () => {
+    await go("#flame&from=40s");
+    assert.match(await text(".failure"), /has no part of this file/);
+    assert.equal(await reader.page.$eval(".time input, input.time", (box) => box.value), "40s");
+  },
+  { expected: REFUSED },
+);

@@ -131,6 +131,7 @@ explore_in() {
     copy_profile profile.hprof
     copy_threads_dump threads.hprof
     write_timed_profile timed.txt
+    sqlite3 recorded.db "UPDATE property SET value = 'n' WHERE name = 'reported'"
     hprof-import shop.hprof
     hprof-import small.hprof
     BROWSER=$1 in_browser explorer

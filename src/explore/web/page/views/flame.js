@@ -173,21 +173,26 @@ views.set("flame", (visit) => {
     whole,
   ];
   const { thread, method } = callTreeQuestion(visit).flags;
+  const { native } = scopeKeys();
   const isNarrowed = visit.get("from") || visit.get("until");
   /** @param {string} name @param {string} title */
   const inRange = (name, title) =>
     anchor(reportAddress({ name, flags: { thread, ...scopeKeys() } }), "link", title);
-  const others = isNarrowed
+  // It is there without a range too, so that choosing one does not move the heat map.
+  const others = fileHas("timeline")
     ? [
-        "Of a range of time.",
-        inRange("methods", "Its methods"),
+        isNarrowed ? "Of a range of time." : "Of the whole recording.",
+        fileHas("methods") ? inRange("methods", "Its methods") : "",
         inRange("timeline", "Its timeline"),
       ]
     : [];
-  const tools = element("div");
+  // These stay if the range is refused, so that it can be corrected.
+  const rangeTools = isNarrowed ? scopeTools(visit, { range: true, native: false }) : [];
+  const tools = element("div", "tools", ...rangeTools);
   visit.setHeading(["Flame graph"], { lead: focus ? lead : others });
   visit.add(tools);
-  if (fileHas("timeline")) visit.add(heatPanel(visit, visit.get("weight"), { thread, method }));
+  if (fileHas("timeline"))
+    visit.add(heatPanel(visit, visit.get("weight"), { thread, method, native }));
   visit.start(withFlags(callTreeQuestion(visit), { figures: 1, top: 1 }), ({ figures, remark }) => {
     const figure = figures?.find(({ kind }) => kind === "flame");
     tools.replaceWith(flameTools(visit, figure ?? {}));

@@ -1,7 +1,7 @@
 // Any report as a table, by what api/about says of it; and the views that are little more.
 /* global element, inert, spell, served, views, go, showUnknown, shownColumns, entryBox, tabs,
    figuresPanel, PAGE_ROWS, grid, reportAddress, anchor, span, classesAddress, objectLink,
-   ownColumn, linkedIfQualified, reportTab, fileHas, scopeTools, heatPanel, viewAddress, scopeKeys,
+   ownColumn, linkedIfQualified, reportTab, fileHas, scopeTools, heatPanel, viewAddress,
    secondsText, mainLink, columnsNamed */
 /* exported capitalised */
 "use strict";
@@ -48,11 +48,13 @@ function reportBoxes(visit, { argument, filters, takes_under: takesUnder }) {
  * @param {HTMLElement[]} tools
  */
 function showTimeline(visit, question, tools) {
-  const { thread, method } = visit.keys;
+  const { thread, method, class: type, native } = visit.keys;
+  const threadName = thread?.startsWith("=") ? thread.slice(1) : ""; // A flame graph takes no pattern.
   /** @param {Row} row */
   const start = (row) => {
     const [from, until] = [row.start_ms, row.start_ms + row.duration_ms].map(secondsText);
-    return [mainLink(anchor(viewAddress("flame", { ...scopeKeys(), from, until }), "", row.start))];
+    const keys = { method, thread: threadName, native, from, until };
+    return [mainLink(anchor(viewAddress("flame", keys), "", row.start))];
   };
   /** @param {Answer} answer */
   const columns = (answer) => [
@@ -70,7 +72,7 @@ function showTimeline(visit, question, tools) {
   );
   step.classList.add("time");
   visit.add(
-    heatPanel(visit, "", { thread, method }),
+    heatPanel(visit, "", { thread, method, class: type, native }),
     grid(visit.signal, { id: "rows", question, tools: [...tools, step], columns, pageRows: 200 }),
   );
 }

@@ -66,11 +66,11 @@ static void add_value(struct listing *listing, const char *section, const char *
 
 /* Puts `text`, which it takes, in place of what the row's object has to say. */
 static json_t *with_text(struct objects *objects, json_t *row, uint32_t node, json_t *text) {
-    json_auto_t *given = text;
     if (text)
         json_object_set(row, "value", text);
     if (text && !class_described_by(objects, node))
         json_object_set(row, "text", text);
+    json_decref(text);
     return row;
 }
 

@@ -28,10 +28,10 @@ static json_t *row_of_object(const struct listing *listing, const char *kind, ui
     return node ? with_label(with_object(row, listing, node)) : row;
 }
 
-/* Takes `name` and `state`, which say what the object does not. */
-static void add_thread(const struct subject *subject, json_t *name, json_t *state) {
+/* Takes `given_name` and `state`, which say what the object does not. */
+static void add_thread(const struct subject *subject, json_t *given_name, json_t *state) {
     struct listing *listing = subject->listing;
-    json_auto_t *listed = name;
+    json_auto_t *name = given_name;
     json_t *row = row_of_object(listing, "thread", subject->node);
     state = state
                 ? state

@@ -8,7 +8,8 @@
 char *answer(sqlite3 *db, const char *flags, const char *format);
 /* Some keys of the first report's rows, as "a|b;c|d"; or "refused: " and why. */
 char *answer_rows(sqlite3 *db, const char *flags, const char *keys);
-#define ASSERT_ANSWER(db, flags, keys, expected) ck_assert_str_eq(answer_rows(db, flags, keys), expected)
+#define ASSERT_ANSWER(db, flags, keys, expected)                                                   \
+    ck_assert_str_eq(answer_rows(db, flags, keys), expected)
 /* `kind` is "text" or "collapsed". It may be refused too. */
 char *export_as(sqlite3 *db, const char *kind, const char *flags);
 

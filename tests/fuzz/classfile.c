@@ -55,8 +55,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t count) {
     if (!bytes)
         return 0;
     rename_probe_class(memcpy(bytes, input, count), count);
-    struct rewrite_plan plan = {
-        true, true, true, .context = NULL, method_number, class_number, .left_alone = count_refusals};
+    struct rewrite_plan plan = {true,
+                                true,
+                                true,
+                                .context = NULL,
+                                method_number,
+                                class_number,
+                                .left_alone = count_refusals};
     rewrite_twice(bytes, count, plan);
     plan.times = false;
     plan.constructors = count % 2;

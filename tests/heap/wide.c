@@ -48,8 +48,8 @@ TEST(fields_beyond_the_255th_keep_their_names) {
 
     AUTO_DB sqlite3 *db = import_text(capture_end(&text));
 
-    ck_assert_int_eq(query_int(db, "SELECT count(*) FROM dominator WHERE field = 'f' || (id - 4096)"),
-                     FIELDS);
+    ck_assert_int_eq(
+        query_int(db, "SELECT count(*) FROM dominator WHERE field = 'f' || (id - 4096)"), FIELDS);
 }
 
 /* Past the array, references start more than 16 bits from their block's, and so does its length. */

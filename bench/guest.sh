@@ -14,7 +14,7 @@ make_initrd() {
 /bin/busybox --install /bin
 mount -t devtmpfs dev /dev && mount -t proc proc /proc && mount -t sysfs sys /sys
 until [ -b /dev/nvme0n1 ]; do sleep 1; done
-mount -t ext4 -o noinit_itable /dev/nvme0n1 /work && cd /work && hprof-import shop.hprof &&
+mount -t ext4 -o noinit_itable /dev/nvme0n1 /work && cd /work && hprof-import --stats shop.hprof &&
     sync && echo "traffic $(cat /sys/block/nvme0n1/stat)"
 poweroff -f
 EOF
@@ -39,7 +39,7 @@ if [[ ${KERNEL:-} ]]; then
         -drive file=guest.img,format=raw,if=none,id=disk,cache=unsafe \
         -device nvme,drive=disk,serial=1 </dev/null >guest.txt
     read -ra traffic < <(grep -ao 'traffic .*' guest.txt) || { cat guest.txt >&2 && false; }
-    figure "read against the dump" "${traffic[3]} * 512 / $(size_of shop.hprof)" times
-    figure "written against the dump" "${traffic[7]} * 512 / $(size_of shop.hprof)" times
+    target "read against the dump" "${traffic[3]} * 512 / $(size_of shop.hprof)" times '<=' 4
+    target "written against the dump" "${traffic[7]} * 512 / $(size_of shop.hprof)" times '<=' 4
     rm -rf guest guest.img guest.cpio
 fi

@@ -89,6 +89,7 @@ size_of() {
 }
 
 # Sets `release` to the hprof-import of release 1.0.0, as users would have built it.
+# shellcheck disable=SC2154 # bench/run sets the folders
 build_release() {
     release=$build/bench/release/bin/hprof-import
     [[ -f $release ]] || make -s -j"$(nproc)" -C "$bench/.." BUILD="$build" BASELINE="$build/bench/release" \

@@ -47,6 +47,7 @@ test_a_recording_without_lock_waits_says_so() {
     expect_equal "$(grep -c 'Only waits for synchronized' "$OUT" || true)" $((JDK_RELEASE < 20))
 }
 
+# shellcheck disable=SC2016 # the name of a nested class
 expect_tangle() {
     report --locks
     expect_json '[.locks.rows[] | select(.owner // "" | test("^(left|right|patient|stuck)$"))

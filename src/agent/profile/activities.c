@@ -79,7 +79,7 @@ static size_t spell_frames(char *text, const struct sampled_frame *frames, size_
         while (first->is_java && at + run < depth && first[run].is_java &&
                first[run].kind == first->kind)
             run++;
-        text[length++] = first->is_java ? FRAME_LETTERS[first->kind] : EXTRA_FRAME_LETTER;
+        text[length++] = (char)(first->is_java ? FRAME_LETTERS[first->kind] : EXTRA_FRAME_LETTER);
         text[length] = '\0';
         if (!first->is_java || run > 1)
             length += (size_t)snprintf(text + length, LONGEST_TOKEN - 1, "%zu",

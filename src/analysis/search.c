@@ -10,6 +10,7 @@ enum {
     HASTY_REFERRERS = 12,
     MAX_CLIMB = 64,
     FEW_REFERRERS = 8,
+    DULL_BITS = 31,
 };
 
 struct search search_from(struct analysis *analysis, uint32_t node) {
@@ -45,38 +46,71 @@ static bool is_downstream(struct search *search, uint32_t holder, uint32_t place
     return false;
 }
 
+/* The same crowds come up in search after search. Each entry has a bit for DULL_BITS referrers that
+ * a judge has found nothing in. */
+static uint64_t dull_key(judge_fn *judge, uint64_t referrer) {
+    return hash_add((uintptr_t)judge, referrer / DULL_BITS);
+}
+
+static uint32_t dull_bits(const struct analysis *analysis, judge_fn *judge, uint64_t referrer) {
+    uint32_t bits = map_get(&analysis->dull_referrers, dull_key(judge, referrer));
+    return bits == MAP_MISSING ? 0 : bits;
+}
+
+/* Takes the next of `span`. After MAX_FOLLOWED, it is `in_crowd`. */
+static enum verdict judge_next(struct search *search, judge_fn *judge, struct span *span,
+                               bool in_crowd, struct searched *holder) {
+    struct analysis *analysis = search->analysis;
+    struct objects *objects = analysis->objects;
+    struct searched from = search->found.items[holder->towards];
+    struct edge edge = {.node = from.node};
+    uint64_t referrer = span->next;
+    uint32_t bit = 1U << referrer % DULL_BITS,
+             dull = in_crowd ? dull_bits(analysis, judge, referrer) : 0;
+    if (dull & bit) {
+        span->next++;
+        return PASS_OVER;
+    }
+    if (!next_referrer(objects, span, &edge) ||
+        map_get(&search->seen, edge.holder) != MAP_MISSING ||
+        strength_of(objects, edge.holder) != REACH_STRONG ||
+        edge_strength(objects, edge) != REACH_STRONG)
+        return PASS_OVER;
+    holder->node = edge.holder;
+    holder->distance = from.distance + counts_as_distance(objects, edge.holder, edge.node);
+    enum verdict verdict = judge(search, edge, holder->distance);
+    if (verdict != GO_ON || !in_crowd || class_of(objects, edge.holder)->objects <= RARE_CLASS)
+        return verdict;
+    if (objects_ok(objects))
+        map_put(&analysis->dull_referrers, dull_key(judge, referrer), dull | bit, &objects->error);
+    return PASS_OVER;
+}
+
 uint32_t search_back(struct search *search, judge_fn *judge) {
-    struct objects *objects = search->analysis->objects;
-    uint64_t budget = search->analysis->is_hasty ? HASTY_REFERRERS : MAX_REFERRERS;
+    struct analysis *analysis = search->analysis;
+    struct objects *objects = analysis->objects;
+    uint64_t budget = analysis->is_hasty ? HASTY_REFERRERS : MAX_REFERRERS;
     for (uint32_t at = 0; at < search->found.count && search->found.count < MAX_SEARCHED; at++) {
-        struct searched from = search->found.items[at];
-        struct edge edge = {.node = from.node};
-        struct span span = referrers_of(objects, from.node);
+        struct span span = referrers_of(objects, search->found.items[at].node);
         /* Every thread that has set a ThreadLocal refers to it, so its holder may come late. */
-        budget += search->analysis->is_hasty && !at ? span.end - span.next : 0;
+        budget += analysis->is_hasty && !at ? span.end - span.next : 0;
         bool is_crowd = span.end - span.next > FEW_REFERRERS;
-        for (unsigned count = 0; budget && next_referrer(objects, &span, &edge);
-             count++, budget--, search->analysis->referrers_seen++) {
-            if (map_get(&search->seen, edge.holder) != MAP_MISSING ||
-                strength_of(objects, edge.holder) != REACH_STRONG ||
-                edge_strength(objects, edge) != REACH_STRONG)
-                continue;
-            unsigned distance = from.distance + counts_as_distance(objects, edge.holder, edge.node);
-            enum verdict verdict = judge(search, edge, distance);
+        for (unsigned count = 0; budget && span.next < span.end && objects_ok(objects);
+             count++, budget--, analysis->referrers_seen++) {
+            struct searched holder = {.towards = at};
+            enum verdict verdict = judge_next(search, judge, &span, count >= MAX_FOLLOWED, &holder);
             if (verdict == PASS_OVER ||
-                (verdict == GO_ON && count >= MAX_FOLLOWED &&
-                 class_of(objects, edge.holder)->objects > RARE_CLASS) ||
-                dominates(objects, search->found.items[0].node, edge.holder) ||
-                (verdict == FOUND && (is_crowd || !is_passing(search->analysis, edge.holder)) &&
-                 is_downstream(search, edge.holder, at)))
+                dominates(objects, search->found.items[0].node, holder.node) ||
+                (verdict == FOUND && (is_crowd || !is_passing(analysis, holder.node)) &&
+                 is_downstream(search, holder.node, at)))
                 continue;
-            if (!map_put(&search->seen, edge.holder, search->found.count, &objects->error) ||
-                !PUSH(objects, search->found, (struct searched){edge.holder, at, distance}))
+            if (!map_put(&search->seen, holder.node, search->found.count, &objects->error) ||
+                !PUSH(objects, search->found, holder))
                 return 0;
             if (verdict == FOUND)
                 return (uint32_t)search->found.count - 1;
         }
-        search->analysis->has_cut_search |= search->analysis->is_hasty && span.next < span.end;
+        analysis->has_cut_search |= analysis->is_hasty && span.next < span.end;
     }
     return 0;
 }

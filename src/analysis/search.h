@@ -14,9 +14,9 @@ struct search {
     struct analysis *analysis;
     VEC(struct searched) found; /* the start, and then each holder in turn */
     struct map seen;
-    void *context;
 };
 
+/* An edge that gets GO_ON at one distance must not be FOUND at another, or in another search. */
 enum verdict { PASS_OVER, GO_ON, FOUND };
 typedef enum verdict judge_fn(struct search *search, struct edge edge, unsigned distance);
 

@@ -6,7 +6,7 @@ static ALWAYS_INLINE const uint8_t *read_step(const uint8_t *in, struct tour_ste
     word = le64toh(word);
     unsigned more_bytes = word & 3;
     uint32_t code = (uint32_t)(word >> 16) & UINT32_MAX >> (24 - 8 * more_bytes);
-    uint32_t back = (word & 0xFF) >> TOUR_BACK_SHIFT;
+    uint32_t back = (uint32_t)(word & 0xFF) >> TOUR_BACK_SHIFT;
     uint16_t via = word >> 8 & 0xFF;
     in += 3 + more_bytes;
     if (UNLIKELY(back == TOUR_FAR_BACK || via == TOUR_FAR_VIA)) {

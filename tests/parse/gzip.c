@@ -113,3 +113,25 @@ TEST_EACH(cut_keeps_every_byte_before_it, 4) {
                     format("cut short at offset %zu", packed.count));
     assert_kept(db, dump, bytes_that_zlib_recovers(packed, dump->file.bytes.count));
 }
+
+/* The sound part of the second member starts before the end of a read, and goes on past it. */
+TEST(corruption_keeps_every_byte_before_it) {
+    enum { FIRST_BYTES = (256 << 10) - 1000, SOUND_BYTES = 50000, BLOCK_OF_NO_TYPE = 7 };
+    AUTO_DUMP struct dump *dump = noisy_dump();
+    uint8_t *bytes = dump_bytes(dump)->items;
+    struct packed packed = gzip(bytes, FIRST_BYTES, FIRST_BYTES);
+    z_stream stream = {.next_in = bytes + FIRST_BYTES,
+                       .avail_in = SOUND_BYTES,
+                       .next_out = packed.bytes + packed.count,
+                       .avail_out = SOUND_BYTES};
+    ck_assert_int_eq(deflateInit2(&stream, 1, Z_DEFLATED, 15 + 16, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    ck_assert_int_eq(deflate(&stream, Z_FULL_FLUSH), Z_OK);
+    packed.count += stream.total_out;
+    deflateEnd(&stream);
+    packed.bytes[packed.count++] = BLOCK_OF_NO_TYPE;
+
+    AUTO_DB sqlite3 *db = import_packed(packed);
+
+    ASSERT_ROWS(db, "SELECT partial, damage LIKE '%gzip%corrupt%' FROM source", "1|1");
+    assert_kept(db, dump, FIRST_BYTES + SOUND_BYTES);
+}

@@ -72,11 +72,17 @@ static bool inflate_some(struct gzip *gzip, struct error *err) {
                      reader_offset(compressed));
 }
 
+/* ISA-L decodes ahead into a buffer of its own, and at corrupt data drops what it has no room to
+ * hand over. So a read ends early rather than go on with less room than that buffer. */
+static bool has_room(const struct inflate_state *stream, size_t room) {
+    return stream->avail_out >= min_u64(room, sizeof stream->tmp_out_buffer);
+}
+
 static size_t gzip_read(void *source, uint8_t *into, size_t room, struct error *err) {
     struct gzip *gzip = source;
     gzip->stream.next_out = into;
     gzip->stream.avail_out = (uint32_t)room;
-    while (gzip->stream.avail_out && (gzip->part != BETWEEN_MEMBERS || start_member(gzip)) &&
+    while (has_room(&gzip->stream, room) && (gzip->part != BETWEEN_MEMBERS || start_member(gzip)) &&
            inflate_some(gzip, err)) {
     }
     return room - gzip->stream.avail_out;

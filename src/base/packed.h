@@ -33,9 +33,8 @@ size_t packed_read(const struct packed *list, uint64_t first, uint64_t *values);
 void packed_drop(struct packed *list, uint64_t end);
 void packed_free(struct packed *list); /* leaves it empty */
 
-/* Reads a list value by value. Starts zeroed but for the list, and perhaps the first value of a
- * batch.
- */
+/* Reads a list value by value. Starts zeroed but for `list`, and perhaps `next`, which must then be
+ * a multiple of PACKED_BATCH. */
 struct packed_reader {
     const struct packed *list;
     uint64_t next;

@@ -95,8 +95,7 @@ void pool_free(struct pool *pool) {
     free(pool);
 }
 
-/* The limit is each group's own, so that a stream of small tasks keeps no long one from a thread.
- */
+/* Each group has its own limit, so that many small tasks keep no long one from a thread. */
 static bool has_room(const struct pool *pool, const struct task_group *group) {
     return pool->thread_count && pool->queued < COUNT_OF(pool->queue) &&
            (size_t)group->pending <= pool->thread_count * QUEUED_PER_THREAD + group->more_queued;

@@ -1,5 +1,4 @@
-/* Clocks for the stages of a long job. Every call accepts NULL for `stages`, and then does nothing.
- */
+/* Clocks for the stages of a long job. Every call does nothing if `stages` is NULL. */
 #pragma once
 
 #include <stdatomic.h>

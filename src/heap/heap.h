@@ -132,12 +132,13 @@ bool heap_resolve(struct heap *heap, struct error *err);
 bool heap_link(struct heap *heap, struct error *err);
 bool heap_reach(struct heap *heap, struct error *err);
 
-/* Steps of those three. */
+/* Parts of heap_resolve, heap_link and heap_reach, in that order. */
 bool heap_note_dangling(struct heap *heap, uint64_t id, struct error *err);
 bool heap_estimate_missing(struct heap *heap, struct error *err);
 bool heap_link_restored(struct heap *heap, struct error *err);
 
-/* Dominators take three steps. The caller can free the edges after the first. */
+/* Dominators take three steps: heap_span, heap_dominate and heap_retain. The caller can free the
+ * edges after the first. */
 struct spanning_tree;
 struct spanning_tree *heap_span(struct heap *heap, struct error *err);
 /* Frees `tree`, whatever the result. */
@@ -154,8 +155,8 @@ static inline uint64_t edges_start(const struct heap *heap, size_t node) {
     return nodes_start(&heap->table, node);
 }
 
-/* A slot takes a byte, and the few that need more are looked up. Those of arrays are of no use
- * here. */
+/* A slot takes a byte, and the few that need more are looked up. An array's are all 0, since no
+ * stage needs the index. */
 enum { WIDE_SLOT = UINT8_MAX };
 __attribute__((pure)) uint16_t heap_wide_slot(const struct heap *heap, uint64_t position);
 

@@ -9,8 +9,8 @@ enum { KEPT_APART = UINT16_MAX, NODE_BLOCK = 1024 };
 
 struct node {
     uint32_t cls;
-    uint16_t size;
-    uint16_t start; /* of its references, from its block's */
+    uint16_t size;  /* or KEPT_APART, in `large_sizes` */
+    uint16_t start; /* of its references, from its block's; or KEPT_APART, in `far_starts` */
 };
 
 struct node_block {

@@ -42,8 +42,8 @@ static ALWAYS_INLINE void look_ahead(const struct search *search) {
     if (search->head + (size_t)2 * LOOK_AHEAD >= search->tail)
         return;
     PREFETCH(&heap->table.all.items[next[(size_t)2 * LOOK_AHEAD]]);
-    PREFETCH(
-        joins_word(&heap->joins, next[(size_t)2 * LOOK_AHEAD])); /* most of its targets are near */
+    /* Most of a node's targets are near it, so their marks share its word. */
+    PREFETCH(joins_word(&heap->joins, next[(size_t)2 * LOOK_AHEAD]));
     PREFETCH(&heap->targets[edges_start(heap, next[LOOK_AHEAD])]);
 }
 

@@ -1,7 +1,6 @@
 /* One pass along the tour gives the dominators, the retained sizes and what each class retains. A
  * join's dominator is the nearest of its parent's dominators that is no deeper than its
- * semidominator.
- */
+ * semidominator. */
 #include "heap/heap.h"
 
 /* A node on the way from the roots to where the pass is, by its depth in the walk. */

@@ -1,6 +1,6 @@
 #include "heap/spanning_tree.h"
 
-enum { PART = 256 };
+enum { PREFETCHED_MOVES = 256 };
 
 struct spanning_tree *spanning_tree_new(struct heap *heap, struct error *err) {
     struct spanning_tree *tree = allocate(sizeof *tree, err);
@@ -63,7 +63,7 @@ static ALWAYS_INLINE void enter(struct spanning_tree *tree, struct heap *heap, s
 
 /* The joins are looked up ahead in loops of their own, where the cache misses overlap. */
 static void prefetch_joins(const struct heap *heap, const struct move *moves, size_t count) {
-    uint32_t nodes[PART];
+    uint32_t nodes[PREFETCHED_MOVES];
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
         nodes[found] = moves[i].to;
@@ -80,8 +80,8 @@ bool spanning_tree_add(struct spanning_tree *tree, struct heap *heap, const stru
     struct tour tour = heap->tour; /* a copy stays in registers */
     for (size_t i = 0; ok && i < count; i++) {
         struct move move = moves[i];
-        if (i % PART == 0)
-            prefetch_joins(heap, moves + i, min_u64(PART, count - i));
+        if (i % PREFETCHED_MOVES == 0)
+            prefetch_joins(heap, moves + i, min_u64(PREFETCHED_MOVES, count - i));
         if (move.arrival == AT_OLD_JOIN) {
             struct join_depth *join = &heap->join_depths[joins_number(&heap->joins, move.to)];
             ok = meet_again(tree, join, move.depth, err);

@@ -47,8 +47,7 @@ static ALWAYS_INLINE void prefetch_node(const struct heap *heap, uint32_t node, 
     PREFETCH(&heap->slots.items[edge]);
 }
 
-/* The elements of a large array lie anywhere, but a collector puts what each holds right behind it.
- */
+/* A large array's elements lie anywhere, but a collector puts what each holds right behind it. */
 static ALWAYS_INLINE void look_ahead(const struct walk *walk, uint32_t depth) {
     enum { NEAR = 2, FAR = 4, LINE = 64, NODE_LINES = 5, EDGE_LINES = 4 };
     const struct heap *heap = walk->heap;

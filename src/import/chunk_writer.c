@@ -189,8 +189,7 @@ struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, st
         return NULL;
     writer->pool = pool;
     writer->stages = stages;
-    /* Fresh pages can stall the reader for milliseconds, through which a backlog keeps others busy.
-     */
+    /* Fresh pages can stall the reader for milliseconds; a backlog keeps the others busy. */
     writer->tasks.more_queued = big_room() > (size_t)1 << 30 ? BACKLOG_JOBS : 0;
     writer->db = db;
     writer->fd = fd;

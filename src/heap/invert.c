@@ -28,20 +28,34 @@ static uint32_t *bounds_of(const struct sorter *sorter, size_t stretch) {
     return sorter->bounds + stretch * (sorter->buckets + 1);
 }
 
+struct stretch {
+    const uint32_t *keys;
+    size_t stride, count;
+    unsigned low_bits;
+    uint32_t (*next)[PARTS]; /* for each bucket */
+};
+
+/* Without `entries`, it only counts. */
+static ALWAYS_INLINE void take_item(struct stretch stretch, size_t part, size_t i,
+                                    uint32_t *entries) {
+    uint32_t key = stretch.keys[i * stretch.stride];
+    uint32_t place = stretch.next[key >> stretch.low_bits][part]++;
+    if (entries)
+        entries[place] = (uint32_t)i << MOST_LOW_BITS | (key & ((1U << stretch.low_bits) - 1));
+}
+
 /* The parts of a stretch take turns. Each has its own counters, since neighbours tend to have the
  * same bucket, and a counter is slow to change twice in a row. */
-#define FOR_EACH_ITEM(count, statement)                                                            \
-    for (size_t part_ = (count) / PARTS, at_ = 0; at_ <= part_; at_++) {                           \
-        if (at_ < part_) {                                                                         \
-            _Pragma("GCC unroll 4") for (size_t part = 0; part < PARTS; part++) {                  \
-                size_t i = part * part_ + at_;                                                     \
-                statement;                                                                         \
-            }                                                                                      \
-        } else {                                                                                   \
-            for (size_t part = PARTS - 1, i = PARTS * part_; i < (count); i++)                     \
-                statement;                                                                         \
-        }                                                                                          \
+static ALWAYS_INLINE void take_items(struct stretch stretch, uint32_t *entries) {
+    size_t each = stretch.count / PARTS;
+    for (size_t i = 0; i < each; i++) {
+#pragma GCC unroll 4
+        for (size_t part = 0; part < PARTS; part++)
+            take_item(stretch, part, part * each + i, entries);
     }
+    for (size_t i = PARTS * each; i < stretch.count; i++)
+        take_item(stretch, PARTS - 1, i, entries);
+}
 
 static void sort_stretch(void *arg, size_t begin, size_t end) {
     struct sorter *sorter = arg;
@@ -50,20 +64,18 @@ static void sort_stretch(void *arg, size_t begin, size_t end) {
         sorter->lacks_memory = true;
         return;
     }
-    size_t stride = sorter->job->stride, count = end - begin;
-    const uint32_t *keys = sorter->job->keys + begin * stride;
-    uint32_t *bounds = bounds_of(sorter, begin / STRETCH_ITEMS), *entries = sorter->entries + begin;
-    unsigned low_bits = sorter->low_bits;
-    uint32_t low_mask = (1U << low_bits) - 1, size = 0;
-    FOR_EACH_ITEM(count, next[keys[i * stride] >> low_bits][part]++)
+    size_t stride = sorter->job->stride;
+    struct stretch stretch = {sorter->job->keys + begin * stride, stride, end - begin,
+                              sorter->low_bits, next};
+    uint32_t *bounds = bounds_of(sorter, begin / STRETCH_ITEMS), size = 0;
+    take_items(stretch, NULL);
     for (size_t bucket = 0; bucket < sorter->buckets; bounds[++bucket] = size) {
         for (size_t part = 0; part < PARTS; part++) {
             size += next[bucket][part];
             next[bucket][part] = size - next[bucket][part];
         }
     }
-    FOR_EACH_ITEM(count, entries[next[keys[i * stride] >> low_bits][part]++] =
-                             (uint32_t)i << MOST_LOW_BITS | (keys[i * stride] & low_mask))
+    take_items(stretch, sorter->entries + begin);
 }
 
 struct run {

@@ -4,6 +4,7 @@
 #include "import/tables.h"
 
 #define UNKNOWN_CLASS "<unknown class>"
+#define FULL_NAME " iif(?2 = ?3 AND ?2 GLOB '<*>', ?2, ?2 || '.' || ?3) "
 
 enum { RECENT_BITS = 14 };
 
@@ -16,7 +17,7 @@ struct catalog_writer {
     sqlite3 *db;
     const struct catalog *catalog;
     uint64_t *class_ids; /* the value of class.id for each loaded class, or 0 */
-    sqlite3_stmt *method, *frame;
+    sqlite3_stmt *find_method, *method, *frame;
     struct recent_method *recent;
 };
 
@@ -71,14 +72,18 @@ static uint64_t write_method(const struct catalog_writer *writer, const struct f
         name = allocate_text(err, "<invalid method %s>", given);
     }
     bool has_source = source && source[0] != '<'; /* the agent writes "<Unknown Source>" */
-    if (!SQL_FIND(writer->method, err, class_id(writer, loaded),
-                  sql_text(class_name ? class_name : UNKNOWN_CLASS),
-                  sql_text(name ? name : "<unknown method>"), sql_text(signature ? signature : ""),
-                  sql_text(has_source ? source : "")))
-        return 0;
-    uint64_t method_id = sql_column_u64(writer->method, 0);
-    sqlite3_reset(writer->method);
-    return method_id;
+    sqlite3_stmt *steps[] = {writer->find_method, writer->method}; /* find it, or else add it */
+    for (sqlite3_stmt **step = steps; step < steps + COUNT_OF(steps); step++) {
+        if (SQL_FIND(*step, err, class_id(writer, loaded),
+                     sql_text(class_name ? class_name : UNKNOWN_CLASS),
+                     sql_text(name ? name : "<unknown method>"),
+                     sql_text(signature ? signature : ""), sql_text(has_source ? source : ""))) {
+            uint64_t method_id = sql_column_u64(*step, 0);
+            sqlite3_reset(*step);
+            return method_id;
+        }
+    }
+    return error_is_set(err) ? 0 : (uint64_t)sqlite3_last_insert_rowid(writer->db);
 }
 
 /* HotSpot writes each frame of each thread anew, so millions of frames share a few methods. */
@@ -106,16 +111,18 @@ static bool write_frame(const struct catalog_writer *writer, const struct frame 
 static bool write_frames(struct catalog_writer *writer, struct error *err) {
     sqlite3 *db = writer->db;
     const struct catalog *catalog = writer->catalog;
-    AUTO_STMT sqlite3_stmt *method =
+    AUTO_STMT sqlite3_stmt *find =
         sql_prepare(db,
-                    "INSERT INTO method VALUES (NULL,"
-                    " iif(?2 = ?3 AND ?2 GLOB '<*>', ?2, ?2 || '.' || ?3), ?1, ?2, ?3, ?4, ?5)"
-                    " ON CONFLICT DO UPDATE SET name = name RETURNING id",
+                    "SELECT id FROM method WHERE full_name =" FULL_NAME
+                    "AND signature = ?4 AND source_file = ?5 AND class_id = ?1",
                     err);
+    AUTO_STMT sqlite3_stmt *method =
+        sql_prepare(db, "INSERT INTO method VALUES (NULL," FULL_NAME ", ?1, ?2, ?3, ?4, ?5)", err);
     AUTO_STMT sqlite3_stmt *insert = sql_prepare(db, "INSERT INTO frame VALUES (?,?,?,?)", err);
     AUTO_FREE struct recent_method *recent = allocate(sizeof *recent << RECENT_BITS, err);
     if (!recent)
         return false;
+    writer->find_method = find;
     writer->method = method;
     writer->frame = insert;
     writer->recent = recent;
@@ -196,7 +203,8 @@ static bool write_threads(sqlite3 *db, const struct catalog *catalog, struct err
 
 static bool write_samples(sqlite3 *db, const struct catalog *catalog, struct error *err) {
     AUTO_STMT sqlite3_stmt *add = sql_prepare(
-        db, "INSERT INTO sample VALUES (?1, ?2) ON CONFLICT DO UPDATE SET samples = samples + ?2",
+        db,
+        "INSERT INTO sample VALUES (?1, ?2) ON CONFLICT (trace_serial) DO UPDATE SET samples = samples + ?2",
         err);
     for (size_t i = 0; i < catalog->samples.count; i++) {
         struct sample sample = catalog->samples.items[i];

@@ -53,7 +53,7 @@ static int compare_roots(const void *left, const void *right) {
 static const char upsert_sql[] =
     "INSERT INTO thread (serial, name, group_name, parent_group_name, object_id, trace_serial,"
     "                    daemon, retained_bytes, is_virtual, state) VALUES (?,?,?,?,?,?,?,?,?,?)"
-    " ON CONFLICT DO UPDATE SET name = coalesce(?2, name), group_name = coalesce(?3, group_name),"
+    " ON CONFLICT (serial) DO UPDATE SET name = coalesce(?2, name), group_name = coalesce(?3, group_name),"
     "  parent_group_name = coalesce(?4, parent_group_name), object_id = ?5, trace_serial = ?6,"
     "  daemon = ?7, retained_bytes = ?8, state = coalesce(state, ?10)";
 

@@ -50,17 +50,17 @@ static bool write_natives(struct timeline_writer *writer) {
     AUTO_STMT sqlite3_stmt *method =
         sql_prepare(writer->db,
                     "INSERT INTO method VALUES (NULL, iif(?2 = '', '[' || ?1 || ']', ?2), NULL,"
-                    " '<' || ?1 || '>', ?2, '', ?1) RETURNING id",
+                    " '<' || ?1 || '>', ?2, '', ?1)",
                     err);
     AUTO_STMT sqlite3_stmt *frame =
         sql_prepare(writer->db, "INSERT OR IGNORE INTO frame VALUES (?, ?, NULL, 0)", err);
     for (size_t i = 0; i < writer->rows.natives.count; i++) {
         const struct native_row *native = &writer->rows.natives.items[i];
         const char *library = text_of(writer, native->library);
-        if (!SQL_FIND(method, err, sql_text(library[0] ? library : "JVM stub"),
-                      sql_text(text_of(writer, native->symbol))) ||
+        if (!SQL_RUN(method, err, sql_text(library[0] ? library : "JVM stub"),
+                     sql_text(text_of(writer, native->symbol))) ||
             !SQL_RUN(frame, err, sql_int(native_frame_id(writer, i)),
-                     sql_int(sql_column_u64(method, 0))))
+                     sql_int((uint64_t)sqlite3_last_insert_rowid(writer->db))))
             return false;
     }
     return !error_is_set(err);
@@ -183,7 +183,7 @@ static bool write_activities(struct timeline_writer *writer) {
     AUTO_STMT sqlite3_stmt *note =
         sql_prepare(db,
                     "INSERT INTO property SELECT 'undetailed_samples', CAST(?1 AS INTEGER) WHERE ?1"
-                    " ON CONFLICT DO UPDATE SET value = value + excluded.value",
+                    " ON CONFLICT (name) DO UPDATE SET value = value + excluded.value",
                     err);
     return SQL_RUN(note, err, sql_real(writer->undetailed_samples));
 }
@@ -192,11 +192,11 @@ static bool write_activities(struct timeline_writer *writer) {
 static bool write_moments(struct timeline_writer *writer) {
     const struct timeline_rows *rows = &writer->rows;
     struct error *err = writer->err;
-    AUTO_STMT sqlite3_stmt *add =
-        sql_prepare(writer->db,
-                    "INSERT INTO moment VALUES (?1, ?2, ?3, ?4)"
-                    " ON CONFLICT DO UPDATE SET count = count + ?3, amount = amount + ?4",
-                    err);
+    AUTO_STMT sqlite3_stmt *add = sql_prepare(
+        writer->db,
+        "INSERT INTO moment VALUES (?1, ?2, ?3, ?4)"
+        " ON CONFLICT (time_ms, activity_id) DO UPDATE SET count = count + ?3, amount = amount + ?4",
+        err);
     for (size_t i = 0; i < rows->moments.count && !error_is_set(err); i++) {
         const struct moment_row *moment = &rows->moments.items[i];
         SQL_FIND(add, err, sql_int(moment->time_ms - moment->time_ms % rows->step_ms),

@@ -191,17 +191,17 @@ static const struct {
      " OR (" PROPERTY("reported") "IS NULL AND EXISTS (SELECT 1 FROM main.method WHERE full_name = '<limit>.reached')"
      "   AND NOT EXISTS (SELECT 1 FROM main.heap) AND NOT EXISTS (SELECT 1 FROM main.property))"},
     {"lost-stacks",
-     "SELECT format('%.0f%% of the samples have no whole stack, so the totals of callers are too low.', 100.0 * lost / whole)"
+     "SELECT printf('%.0f%% of the samples have no whole stack, so the totals of callers are too low.', 100.0 * lost / whole)"
      " FROM (SELECT total(value) AS lost," SAMPLES "AS whole FROM main.property WHERE name IN ('failed_walks', 'dropped_samples', 'cut_stacks'))"
      " WHERE lost >= 10 AND lost >= whole / 20.0"},
     {"unsampled-cpu",
-     "SELECT format('The samples cover %.0f%% of the CPU time that the JVM used, and shares are of that part only.%s', covered,"
+     "SELECT printf('The samples cover %.0f%% of the CPU time that the JVM used, and shares are of that part only.%s', covered,"
      "  iif(" PROPERTY("agent_options") "GLOB '*threads=*', ' The option threads= left the rest out.', ''))"
      " FROM (SELECT" COVERED_PERCENT "AS covered) WHERE" PROCESS_CPU_NS ">= 1e9"
      /* Release 1.0.0 never sampled the JVM's own threads. */
      "  AND covered < iif(" PROPERTY("process_cpu_ns") "IS NULL, 50, 90)"},
     {"estimated",
-     "SELECT format('Allocations are estimates, from %,d sampled objects. Each stands for about %,d bytes,"
+     "SELECT printf('Allocations are estimates, from %,d sampled objects. Each stands for about %,d bytes,"
      " so a site of that size may be several times off.', value, allocated_bytes / value)"
      " FROM main.property, main.site_total WHERE name = 'allocation_samples' AND value > 0 AND" PROPERTY("sites") "= 'sampled'"},
 };

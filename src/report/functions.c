@@ -1,5 +1,6 @@
 #include "report/functions.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/jars.h"
@@ -116,10 +117,28 @@ static void kind_names(sqlite3_context *context, int count UNUSED, sqlite3_value
     sqlite3_result_text(context, sqlite3_str_finish(list), -1, sqlite3_free);
 }
 
+/* SQLite has these only from 3.35, and not in every build. */
+static void give_real(sqlite3_context *context, sqlite3_value *argument,
+                      double (*function)(double)) {
+    int type = sqlite3_value_numeric_type(argument);
+    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
+        sqlite3_result_double(context, function(sqlite3_value_double(argument)));
+}
+
+static void exponential(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    give_real(context, args[0], exp);
+}
+
+static void square_root(sqlite3_context *context, int count UNUSED, sqlite3_value **args) {
+    give_real(context, args[0], sqrt);
+}
+
 bool register_report_functions(struct objects *objects, struct error *err) {
     static const struct sql_function functions[] = {{"matches", 2, matches},
                                                     {"is_named", 2, is_named},
                                                     {"folded", 1, folded},
+                                                    {"exp", 1, exponential},
+                                                    {"sqrt", 1, square_root},
                                                     {"tier", 1, tier},
                                                     {"thread_state", 1, state},
                                                     {"size_text", 1, size_text},

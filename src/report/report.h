@@ -136,8 +136,8 @@ bool is_jvm_marker(const char *method);
 
 // clang-format off
 #define UNPROBED_NOTE \
-    "((SELECT format('Left without probes: %s%s.', value, iif(" PROPERTY("unprobed_classes") "+" PROPERTY("unprobed_methods") "> 5," \
-    "  format(', and more: %,d classes and %,d methods in all'," PROPERTY("unprobed_classes") "," PROPERTY("unprobed_methods") "), ''))" \
+    "((SELECT printf('Left without probes: %s%s.', value, iif(" PROPERTY("unprobed_classes") "+" PROPERTY("unprobed_methods") "> 5," \
+    "  printf(', and more: %,d classes and %,d methods in all'," PROPERTY("unprobed_classes") "," PROPERTY("unprobed_methods") "), ''))" \
     "  FROM property WHERE name = 'unprobed_examples'))"
 // clang-format on
 

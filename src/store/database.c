@@ -13,11 +13,23 @@
 
 EMBED_TEXT(schema_sql, "store/schema.sql");
 
+#define OLDEST_SQLITE 3034000
+#if SQLITE_VERSION_NUMBER < OLDEST_SQLITE
+#error "The tools need SQLite 3.34 or later. Install its headers, or name them in PKG_CONFIG_PATH."
+#endif
+
 enum { APPLICATION_ID_OFFSET = 68 };
 
 /* `name` may be NULL from a call that failed. */
 static sqlite3 *connect_by_name(const char *name, int flags, struct error *err) {
     sqlite3 *db = NULL;
+    if (sqlite3_libversion_number() < OLDEST_SQLITE) {
+        error_record(
+            err, ERROR_INPUT,
+            "the tools need SQLite 3.34 or later, and this system has %s; the static tarball has its own",
+            sqlite3_libversion());
+        return NULL;
+    }
     if (!name || sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, pages_vfs()) == SQLITE_OK)
         return db;
     sql_failed(db, err);

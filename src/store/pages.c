@@ -225,12 +225,12 @@ static const char zero_queries_sql[] =
     "  texts AS (SELECT ours.name AS owner, c.name FROM ours, pragma_table_info(ours.name, 'main') AS c"
     "    WHERE upper(c.type) IN ('TEXT', '')),"
     "  copies AS (SELECT *, 'NOT INDEXED' AS place FROM texts UNION ALL"
-    "    SELECT texts.*, format('INDEXED BY \"%w\"', i.name)"
+    "    SELECT texts.*, printf('INDEXED BY \"%w\"', i.name)"
     "    FROM texts, pragma_index_list(owner, 'main') AS i, pragma_index_info(i.name, 'main') AS c"
     "    WHERE c.name = texts.name AND NOT partial AND origin != 'pk' AND NOT EXISTS"
     "      (SELECT 1 FROM pragma_index_xinfo(i.name, 'main') WHERE coll != 'BINARY'))"
-    "SELECT format('SELECT 1 FROM main.\"%w\" %s WHERE %s', owner, place,"
-    "  group_concat(format('instr(CAST(\"%w\" AS BLOB), x''00'')', name), ' OR ')) "
+    "SELECT printf('SELECT 1 FROM main.\"%w\" %s WHERE %s', owner, place,"
+    "  group_concat(printf('instr(CAST(\"%w\" AS BLOB), x''00'')', name), ' OR ')) "
     "FROM copies GROUP BY owner, place";
 
 /* Zeros that has_blank_row misses lie inside one long row. Only text and chunks make a row long;

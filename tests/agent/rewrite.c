@@ -195,7 +195,8 @@ TEST(versions) {
     ASSERT_OUTCOME("malformed", .code = code, .version = 44);
     ASSERT_OUTCOME("rewritten", .code = code, .version = 3 << 16 | 45);
     ASSERT_OUTCOME("rewritten", .code = code, .version = 0xFFFFu << 16 | 69);
-    ASSERT_OUTCOME("newer than Java 25", .code = code, .version = 70);
+    ASSERT_OUTCOME("rewritten", .code = code, .version = 70);
+    ASSERT_OUTCOME("newer than Java 26", .code = code, .version = 71);
 }
 END_TEST
 

@@ -176,7 +176,7 @@ test_zeros_inside_a_long_row_are_an_error() {
         sqlite3 sound.db "CREATE TABLE mine AS SELECT CAST(zeroblob(9000) AS TEXT);
             CREATE INDEX a ON class (bytes, name); CREATE INDEX b ON field (name) WHERE is_static;
             CREATE INDEX c ON field (name COLLATE uint); CREATE INDEX d ON field (lower(name), name);
-            UPDATE class SET name = format('%.${length}c', 'q') || 'END' WHERE name = 'ShopHeap'"
+            UPDATE class SET name = printf('%.${length}c', 'q') || 'END' WHERE name = 'ShopHeap'"
         run 0 hprof-validate sound.db
         run 0 hprof-report --histogram sound.db
         grep -abo qEND sound.db >ends

@@ -200,7 +200,7 @@ test_slow_work_blocks_nothing_and_ends_with_its_connection() {
 test_a_large_answer_arrives_whole_and_leaves_no_file() {
     copy_shop_database shop.db
     serve shop.db
-    get 200 'api/query?format=csv' --data-binary "$ENDLESS SELECT format('%0100d', i) AS x FROM n LIMIT 100000"
+    get 200 'api/query?format=csv' --data-binary "$ENDLESS SELECT printf('%0100d', i) AS x FROM n LIMIT 100000"
     { echo x && seq -f %0100g 100000; } >"$OUTPUT/wanted"
     expect_same "$OUT" "$OUTPUT/wanted"
     expect_files shop.db

@@ -21,7 +21,7 @@ arguments_for() {
             UNION SELECT \"@id\" FROM \"java.lang.ThreadLocal\$ThreadLocalMap\$Entry\" WHERE string(value) GLOB 'hunter2*'
             UNION SELECT * FROM (SELECT key FROM vault, entries(field(vault.id, 'byName')) LIMIT 1)
             UNION SELECT * FROM (SELECT value FROM vault, entries(field(vault.id, 'byName')) LIMIT 1))
-        SELECT format('0x%x', id) AS id FROM near WHERE id" |
+        SELECT printf('0x%x', id) AS id FROM near WHERE id" |
         jq -c '[.query.rows[].id, "Confided", "Confided$Vault", "java.lang.String", "char[]",
                 "java.lang.IllegalStateException", "hunter", "main", "heap", "all", "1"]'
 }

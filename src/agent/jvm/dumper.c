@@ -203,9 +203,11 @@ static bool dump_with_retries(JNIEnv *env, const char *path, enum dump_cause cau
 
 static struct dump_layout read_layout(void) {
     const int *alignment = hotspot_flag("ObjectAlignmentInBytes");
-    unsigned header = hotspot_flag_is_on("UseCompactObjectHeaders")      ? 8
-                      : hotspot_flag_is_on("UseCompressedClassPointers") ? 12
-                                                                         : 16;
+    /* Where the flag is gone, class pointers are always compressed. */
+    const bool *has_narrow_classes = hotspot_flag("UseCompressedClassPointers");
+    bool is_narrow =
+        has_narrow_classes ? *has_narrow_classes : hotspot_flag("UseCompactObjectHeaders") != NULL;
+    unsigned header = hotspot_flag_is_on("UseCompactObjectHeaders") ? 8 : is_narrow ? 12 : 16;
     return (struct dump_layout){header, hotspot_flag_is_on("UseCompressedOops") ? 4 : 8,
                                 header == 16 ? 24 : header + 4,
                                 alignment ? (unsigned)*alignment : 8};

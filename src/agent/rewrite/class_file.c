@@ -169,7 +169,7 @@ const char *class_file_read(struct class_file *file, const uint8_t *bytes, size_
     struct cursor in = {.pos = bytes, .end = bytes + size};
     const char *why = read_head(file, &in);
     if (file->version > LAST_VERSION)
-        return "newer than Java 25";
+        return "newer than Java 26";
     if (why || file->version < FIRST_VERSION)
         return why ? why : WHY_MALFORMED;
     cursor_skip(&in, 2);                             /* the superclass */

@@ -55,7 +55,7 @@ static const struct {
      "SELECT id, kind, coalesce(trace_serial, 0), coalesce(class_name, state, (" FRAMES_OF_ACTIVITY
      ")),"
      " is_event_thread FROM activity AS a"},
-    {"at", "SELECT time_ms, format('%d:%d:%d', activity_id, count, amount) FROM moment"
+    {"at", "SELECT time_ms, printf('%d:%d:%d', activity_id, count, amount) FROM moment"
            " WHERE activity_id IN (SELECT id FROM activity)"},
 };
 

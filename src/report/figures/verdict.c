@@ -33,27 +33,27 @@ static const struct source_of_rows findings[] = {
         ", 'at ' || thrown_at AS detail FROM r LIMIT 1"},
     {NULL, FINDING("'Heap'", "NULL", "iif(EXISTS (SELECT 1 FROM source WHERE partial), 'No problem stands out in what was read', 'No problem stands out')")
         ", (SELECT 'but a leak may be in what was lost' FROM source WHERE partial) AS detail WHERE" LIVE_BYTES "AND NOT EXISTS (SELECT 1 FROM problem)"},
-    {NULL, FINDING("'CPU'", "method", "format('is on top of the stack in %.0f%% of the samples of running threads', share)")
+    {NULL, FINDING("'CPU'", "method", "printf('is on top of the stack in %.0f%% of the samples of running threads', share)")
         ", 'methods' AS report FROM (SELECT method, 100.0 * sum(samples) / sum(sum(samples)) OVER () AS share"
         "  FROM sample_state AS s LEFT JOIN stack ON stack.trace_serial = s.trace_serial AND depth = 0"
         "  WHERE state = 'running' GROUP BY method) WHERE method NOT LIKE '<%' ORDER BY share DESC, method LIMIT 1"},
     {"methods", FINDING("iif(" PROPERTY("cpu") "IS 'wall', 'Wall time', 'CPU')", "method",
-        "format('is on top of the stack in %.0f%% of the samples', self_percent)")
+        "printf('is on top of the stack in %.0f%% of the samples', self_percent)")
         "FROM r WHERE method NOT LIKE '<%' AND self ORDER BY self DESC, method LIMIT 1"},
-    {"methods", FINDING("'JVM'", "method", "format('— %s took %.0f%% of the samples'," JVM_WORKER ", total_percent)")
+    {"methods", FINDING("'JVM'", "method", "printf('— %s took %.0f%% of the samples'," JVM_WORKER ", total_percent)")
         "FROM r WHERE method IN" JVM_MARKERS "AND total_percent >= 20 ORDER BY total DESC, method"},
     {"times", FINDING("'Time'", "method",
-        "format('takes %.0f%% of the time itself, in %,d call%s', self_percent, calls, iif(calls = 1, '', 's'))")
+        "printf('takes %.0f%% of the time itself, in %,d call%s', self_percent, calls, iif(calls = 1, '', 's'))")
         "FROM r WHERE self_ns ORDER BY self_ns DESC, method LIMIT 1"},
     {"sites", FINDING("'Allocation'", "method",
-        "format('allocated %s%s, %.0f%% of all', iif(estimated, 'about ', ''), size_text(sum(allocated_bytes)),"
+        "printf('allocated %s%s, %.0f%% of all', iif(estimated, 'about ', ''), size_text(sum(allocated_bytes)),"
         "  100.0 * sum(allocated_bytes) / (SELECT allocated_bytes FROM site_total))")
         "FROM r WHERE method NOT NULL AND allocated_bytes GROUP BY method"
         " HAVING sum(allocated_bytes) >= (SELECT allocated_bytes FROM site_total) / 20 ORDER BY sum(allocated_bytes) DESC, method LIMIT 1"},
     {"monitors", FINDING("'Contention'", "method",
-        "format('waited %s for a lock on a %s', duration_text(sum(waited_ns)), class)")
+        "printf('waited %s for a lock on a %s', duration_text(sum(waited_ns)), class)")
         "FROM r GROUP BY method, class ORDER BY sum(waited_ns) DESC, method LIMIT 1"},
-    {NULL, FINDING("'GC'", "NULL", "format('Garbage collection paused the program for %.0f%% of the time', share)")
+    {NULL, FINDING("'GC'", "NULL", "printf('Garbage collection paused the program for %.0f%% of the time', share)")
         "FROM (SELECT iif(" PROPERTY("range") "NOT NULL, (SELECT total(amount) FROM activity WHERE kind = 'pause'),"
         OF_READINGS("max(gc_pause_ns) - min(gc_pause_ns)") ") / 1e4 /" RECORDED_MS "AS share)"
         " WHERE share >= 5"},
@@ -63,23 +63,23 @@ static const struct source_of_rows totals[] = {{NULL,
     "SELECT column1 AS label, column2 AS value FROM (VALUES"
     "  ('Heap', (SELECT size_text(bytes) FROM heap)),"
     "  ('Live', iif(" LIVE_BYTES ", size_text(" LIVE_BYTES "), NULL)),"
-    "  ('Objects', (SELECT format('%,d', objects) FROM heap)),"
+    "  ('Objects', (SELECT printf('%,d', objects) FROM heap)),"
     "  ('Range'," PROPERTY("range") "),"
     "  ('Recorded for', iif(" RECORDED_MS "> 1 AND" PROPERTY("range") "IS NULL, duration_text(1000000 *" RECORDED_MS "), NULL)),"
-    "  ('CPU covered', format('%.0f%%'," COVERED_PERCENT ") || iif(" COVERED_PERCENT "IS NULL, NULL, '')),"
-    "  ('Samples', iif(" ALL_SAMPLES ", format('%,d'," ALL_SAMPLES "), NULL)),"
-    "  ('Calls', (SELECT iif(count(*), format('%,d', sum(calls)), NULL) FROM timing)),"
+    "  ('CPU covered', printf('%.0f%%'," COVERED_PERCENT ") || iif(" COVERED_PERCENT "IS NULL, NULL, '')),"
+    "  ('Samples', iif(" ALL_SAMPLES ", printf('%,d'," ALL_SAMPLES "), NULL)),"
+    "  ('Calls', (SELECT iif(count(*), printf('%,d', sum(calls)), NULL) FROM timing)),"
     "  ('Allocated', (SELECT size_text(allocated_bytes) FROM site_total)),"
-    "  ('Threads', (SELECT iif(count(*), format('%,d', count(*)), NULL) FROM thread))) WHERE value NOT NULL"}};
+    "  ('Threads', (SELECT iif(count(*), printf('%,d', count(*)), NULL) FROM thread))) WHERE value NOT NULL"}};
 
 /* What is left to say of a heap whose paths are lost. */
 static const struct source_of_rows histogram_findings[] = {{"histogram",
-    FINDING("'Largest class'", "class", "format('takes %s, %.0f%% of what was read', size_text(bytes), percent)")
+    FINDING("'Largest class'", "class", "printf('takes %s, %.0f%% of what was read', size_text(bytes), percent)")
     ", 'what holds it cannot be told' AS detail FROM r ORDER BY bytes DESC, class LIMIT 1"}};
 
 static const struct source_of_rows histogram_totals[] = {{NULL,
     "SELECT 'Heap read' AS label, size_text(bytes) AS value FROM heap"
-    " UNION ALL SELECT 'Objects read', format('%,d', objects) FROM heap"}};
+    " UNION ALL SELECT 'Objects read', printf('%,d', objects) FROM heap"}};
 
 static const struct source_of_rows no_comparison[] = {{NULL,
     FINDING("'Result'", "NULL", "'The live heaps cannot be compared: see the warning above'")}};
@@ -96,31 +96,31 @@ static const struct source_of_rows growth_findings[] = {
     {"summary", FINDING("'Heap'", "NULL", "'The live heap shrank by ' || size_text(-growth_bytes)")
         "FROM r WHERE growth_bytes <= -65536"},
     {"owners", FINDING("'Grew most'", "owner", "'grew by ' || size_text(growth_bytes)")
-        ", format('from %s to %s', size_text(old_bytes), size_text(new_bytes)) AS detail"
+        ", printf('from %s to %s', size_text(old_bytes), size_text(new_bytes)) AS detail"
         " FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, length(owner) DESC, owner LIMIT 1"},
     {"classes", FINDING("'Class'", "class",
         "'grew by ' || size_text(growth_bytes)")
-        ", format('from %,d to %,d objects', old_objects, new_objects) AS detail FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
+        ", printf('from %,d to %,d objects', old_objects, new_objects) AS detail FROM r WHERE growth_bytes >= 65536 ORDER BY growth_bytes DESC, class LIMIT 1"},
     /* Shares alone would hide a program that got slower throughout. */
-    {NULL, FINDING("'CPU'", "NULL", "format('The sampled CPU time went from %s to %s', duration_text(old_ns), duration_text(new_ns))")
+    {NULL, FINDING("'CPU'", "NULL", "printf('The sampled CPU time went from %s to %s', duration_text(old_ns), duration_text(new_ns))")
         ", 'methods' AS report, 'This does not allow for how long each ran.' AS detail"
         " FROM (SELECT" CPU_NS("old") "AS old_ns," CPU_NS("main") "AS new_ns) WHERE abs(new_ns - old_ns) >= old_ns / 10"},
     {"methods", FINDING("'CPU'", "method",
-        "format('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
+        "printf('went from %.0f%% to %.0f%% of the samples', old_self_percent, new_self_percent)")
         "FROM r WHERE self_growth_points >= 1 AND method NOT LIKE '<%' ORDER BY self_growth_points DESC, method LIMIT 1"},
     {"methods", FINDING("'CPU'", "method",
-        "format('went from %.0f%% to %.0f%% of the samples, with what it calls', old_total_percent, new_total_percent)")
+        "printf('went from %.0f%% to %.0f%% of the samples, with what it calls', old_total_percent, new_total_percent)")
         "FROM r WHERE total_growth_points >= max(5, 2 * (SELECT max(self_growth_points) FROM r))"
         " AND method NOT LIKE '<%' ORDER BY total_growth_points DESC, new_total_percent, method LIMIT 1"},
     {"methods", FINDING("'JVM'", "method",
-        "format('— %s went from %.0f%% to %.0f%% of the samples'," JVM_WORKER ", old_total_percent, new_total_percent)")
+        "printf('— %s went from %.0f%% to %.0f%% of the samples'," JVM_WORKER ", old_total_percent, new_total_percent)")
         "FROM r WHERE method IN" JVM_MARKERS "AND total_growth_points >= 5 ORDER BY total_growth_points DESC, method"},
     {"times", FINDING("'Time'", "method",
-        "format('went from %s to %s itself', duration_text(old_self_ns), duration_text(new_self_ns))")
-        ", format('from %,d to %,d calls', old_calls, new_calls) AS detail"
+        "printf('went from %s to %s itself', duration_text(old_self_ns), duration_text(new_self_ns))")
+        ", printf('from %,d to %,d calls', old_calls, new_calls) AS detail"
         " FROM r WHERE self_growth_ns > (SELECT sum(old_self_ns) / 100 FROM r) ORDER BY self_growth_ns DESC, method LIMIT 1"},
     {"sites", FINDING("'Allocation'", "method",
-        "format('has %s more of %s live', size_text(live_growth_bytes), class)")
+        "printf('has %s more of %s live', size_text(live_growth_bytes), class)")
         "FROM r WHERE live_growth_bytes >= 65536 ORDER BY live_growth_bytes DESC, class, method LIMIT 1"},
 };
 
@@ -137,9 +137,9 @@ static const struct source_of_rows growth_totals[] = {{"summary",
     "SELECT 'Live before' AS label, size_text(old_bytes) AS value FROM r WHERE old_bytes NOT NULL"
     " UNION ALL SELECT 'Live after', size_text(new_bytes) FROM r WHERE new_bytes NOT NULL"
     " UNION ALL SELECT 'Growth', " SIGNED_SIZE("growth_bytes") " FROM r WHERE growth_bytes NOT NULL"
-    " UNION ALL SELECT 'Objects', format('%+,d', growth_objects) FROM r WHERE growth_objects NOT NULL"
-    " UNION ALL SELECT 'Samples before', format('%,d', old_samples) FROM r WHERE old_samples"
-    " UNION ALL SELECT 'Samples after', format('%,d', new_samples) FROM r WHERE new_samples"}};
+    " UNION ALL SELECT 'Objects', printf('%+,d', growth_objects) FROM r WHERE growth_objects NOT NULL"
+    " UNION ALL SELECT 'Samples before', printf('%,d', old_samples) FROM r WHERE old_samples"
+    " UNION ALL SELECT 'Samples after', printf('%,d', new_samples) FROM r WHERE new_samples"}};
 // clang-format on
 
 static json_t *row_of(sqlite3_stmt *stmt, const char *report, struct error *err) {

@@ -27,7 +27,7 @@
 static const char summary_sql[] =
     "SELECT *, new_bytes - old_bytes AS growth_bytes, new_objects - old_objects AS growth_objects,"
     "  round(100.0 * (new_bytes - old_bytes) / old_bytes, 3) AS growth_percent,"
-    "  iif(old_bytes AND new_bytes NOT NULL, format('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
+    "  iif(old_bytes AND new_bytes NOT NULL, printf('%+.1f%%', 100.0 * (new_bytes - old_bytes) / old_bytes), NULL) AS growth_note "
     "FROM (SELECT a.file AS old_file, b.file AS new_file, a.partial AS old_partial, b.partial AS new_partial,"
            LIVE("old", "?1", "bytes") "AS old_bytes," LIVE("main", "?2", "bytes") "AS new_bytes,"
            LIVE("old", "?1", "objects") "AS old_objects," LIVE("main", "?2", "objects") "AS new_objects,"
@@ -195,7 +195,7 @@ static const struct report method_growth_report = {
     .order =
         "round(abs(self_growth_points), 6) DESC, self_growth_points DESC, abs(total_growth_points) DESC, method",
     .note_sql =
-        "((SELECT format('The %s file was sampled by the clock and the other by CPU time, so only its running threads are compared.',"
+        "((SELECT printf('The %s file was sampled by the clock and the other by CPU time, so only its running threads are compared.',"
         " iif(" IS_WALL("old") ", 'old', 'new')) WHERE " ARE_UNLIKE
                                " AND (" BOTH_RECORDED("sample") ")))",
     .present_sql = BOTH_RECORDED("sample"),

@@ -51,7 +51,7 @@ static const char dominators_sql[] =
     "    (SELECT sum(bytes) FROM reachability WHERE name != 'unreachable') AS percent,"
     "  coalesce(field || ' ', '') || coalesce('class ' || own.name, class.name) ||"
     "    coalesce(iif(:people, ' \"' || named.name || '\"', NULL), '') ||"
-    "    iif(folded_objects, format(' (+%,d chained)', folded_objects), '') ||"
+    "    iif(folded_objects, printf(' (+%,d chained)', folded_objects), '') ||"
     "    coalesce(' (held by ' || holder || ')', '') AS label "
     "FROM dominator AS d JOIN class ON class.id = class_id"
     "  LEFT JOIN class AS own ON own.id = d.id AND d.objects = 1"

@@ -230,7 +230,7 @@ static void list_object(struct listing *listing) {
 #define IT "object_named(:argument)"
 
 static const char note_sql[] =
-    "((SELECT format('%d classes have this name; this is the one whose instances take most.', count(*))"
+    "((SELECT printf('%d classes have this name; this is the one whose instances take most.', count(*))"
     "  FROM class WHERE name = :argument GROUP BY name HAVING count(*) > 1))";
 
 static const char refusal_sql[] =

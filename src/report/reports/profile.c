@@ -29,7 +29,7 @@
     "(iif(:thread IS NOT NULL AND NOT EXISTS (SELECT 1 FROM trace WHERE thread_serial)," \
     "  'These stacks do not say whose they are; record with thread=y.', NULL))"
 #define COUNT_NOTE(property, sentence) \
-    "(SELECT format('" sentence "', value, 100.0 * value / (SELECT sum(samples) FROM sample))" \
+    "(SELECT printf('" sentence "', value, 100.0 * value / (SELECT sum(samples) FROM sample))" \
     "  FROM property WHERE name = '" property "' AND value > 0)"
 #define NOTE_IF(property, value, sentence) "(iif(" PROPERTY(property) " = '" value "', '" sentence "', NULL))"
 #define SHORTENED_NOTE \
@@ -41,7 +41,7 @@
     "(" COUNT_NOTE("dropped_samples", "%,d samples (%.1f%%) were dropped.") ")," \
     "(" COUNT_NOTE("unsampled_threads", "%,d threads got no timer, and so no samples.") ")," \
     "(" COUNT_NOTE("cut_stacks", "%,d samples (%.1f%%) lack their outermost callers, which were deeper than the agent''s depth=.") ")," \
-    "((SELECT format('Over the whole recording, %,d samples are known from clocks alone: they are of threads outside Java that were very short, or block signals.', value)" \
+    "((SELECT printf('Over the whole recording, %,d samples are known from clocks alone: they are of threads outside Java that were very short, or block signals.', value)" \
     "  FROM property WHERE name = 'stackless_samples' AND value > (SELECT sum(samples) / 20.0 FROM main.sample)))," \
     "(iif(:native," COUNT_NOTE("undetailed_samples", "%,d samples lack some native frames, to keep within the agent''s limit.") ", NULL))," \
     SHORTENED_NOTE "," THREAD_NOTE
@@ -57,17 +57,17 @@ const char running_notes[] = SAMPLER_NOTES;
 const char times_notes[] =
     "((SELECT 'This file gives times only as rounded shares, and totals only as deep as its stacks.'"
     "  FROM source WHERE format = 'text' AND EXISTS (SELECT 1 FROM timing) AND" PROPERTY("agent_version") "IS NULL)),"
-    "((SELECT format('Times are by the clock, less the %d ns that probes were measured to add to each call.'"
+    "((SELECT printf('Times are by the clock, less the %d ns that probes were measured to add to each call.'"
     "  || ' Code without probes counts for its caller.', value) FROM property WHERE name = 'probe_ns')),"
     UNPROBED_NOTE "," THREAD_NOTE;
 #define SITE_NOTES(error) \
-    "((SELECT format('Only what the %,d classes with probes allocate is counted; include= chooses them.'," \
+    "((SELECT printf('Only what the %,d classes with probes allocate is counted; include= chooses them.'," \
          PROPERTY("probed_classes") ") FROM property WHERE name = 'site_probes'))," UNPROBED_NOTE "," \
-    "((SELECT format('These are estimates, from %,d sampled objects" error ".', value) FROM property" \
+    "((SELECT printf('These are estimates, from %,d sampled objects" error ".', value) FROM property" \
     "  WHERE name = 'allocation_samples' AND value > 0))," \
     "((SELECT 'Live is what was allocated in this range, and was still there at the end of the recording.'" \
     "  FROM property WHERE name = 'range'))," \
-    "((SELECT format('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.'," \
+    "((SELECT printf('Live is as of the last flush, when %s was left of the %s in the dump; --leaks has the dump''s lines.'," \
     "    size_text(live_bytes), size_text(bytes)) FROM site_total, reachability" \
     "  WHERE name = 'strong' AND" PROPERTY("range") "IS NULL AND live_bytes < bytes / 2 AND" PROPERTY("out_of_memory_thread") "NOT NULL))," \
     SHORTENED_NOTE "," THREAD_NOTE
@@ -85,7 +85,7 @@ static const char threads_sql[] =
     "WITH listed AS ("
     "  SELECT serial, name, group_name AS \"group\", object_id AS id, daemon, ended, iif(:withheld, NULL, retained_bytes) AS retained_bytes, samples,"
     "    parent_group_name AS parent_group, is_virtual AS \"virtual\", started_ms, ended_ms, coalesce(state, thread_state(object_id)) AS state, r.trace_serial AS frames,"
-    "    (SELECT group_concat(format('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
+    "    (SELECT group_concat(printf('%s monitor %d (%s)', relation, monitor, class_name), ', ')"
     "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitors,"
     "    (SELECT json_group_array(json_object('relation', relation, 'monitor', monitor, 'class', class_name))"
     "     FROM thread_monitor AS m WHERE m.thread_serial = r.serial) AS monitor_list,"
@@ -102,10 +102,10 @@ static const char threads_sql[] =
     "    ranked AS (alike ORDER BY retained_bytes DESC, serial))"
     "SELECT serial, name, \"group\", id, daemon, ended, samples, parent_group, \"virtual\", started_ms, ended_ms, state,"
     "  frames, monitors, monitor_list, same_stack, iif(:people AND NOT :matching, together, retained_bytes) AS retained_bytes,"
-    "  iif(same_stack = 1 OR :matching, iif(place > 1 AND first_id, format('same stack as 0x%llx', first_id), monitors),"
-    "   format('%,d threads have this stack: this one%s%s%s', same_stack,"
+    "  iif(same_stack = 1 OR :matching, iif(place > 1 AND first_id, printf('same stack as 0x%llx', first_id), monitors),"
+    "   printf('%,d threads have this stack: this one%s%s%s', same_stack,"
     "    iif(retained_bytes IS NULL, '', ' (' || size_text(retained_bytes) || ')'), ', ' || others,"
-    "    iif(same_stack > 4, format(' and %,d more', same_stack - 4), ''))) AS story "
+    "    iif(same_stack > 4, printf(' and %,d more', same_stack - 4), ''))) AS story "
     "FROM grouped WHERE place = 1 OR NOT :people OR :matching";
 // clang-format on
 

@@ -174,7 +174,7 @@ const struct report stack_report = {
                                        {COL_END}},
     .list = list_stack,
     .note_sql =
-        "((SELECT format('%d threads have this name; this is the one that retains most.', count(*))" THREADS_NAMED(
+        "((SELECT printf('%d threads have this name; this is the one that retains most.', count(*))" THREADS_NAMED(
             ":argument") " GROUP BY name HAVING count(*) > 1))",
     .present_sql = "SELECT EXISTS (SELECT 1 FROM thread)",
     .absent = "This file holds no threads.",

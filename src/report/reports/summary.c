@@ -106,15 +106,15 @@ static const struct column columns[] = {
     "(SELECT note FROM share WHERE name = '" name "') AS " name "_note,"
 
 // clang-format off
-#define IN_MS(name) " rtrim(rtrim(format('%.3f'," PROPERTY(name) "/ 1e6), '0'), '.') || ' ms' "
+#define IN_MS(name) " rtrim(rtrim(printf('%.3f'," PROPERTY(name) "/ 1e6), '0'), '.') || ' ms' "
 #define JVM_SAMPLES(name) "(SELECT count FROM jvm WHERE name = '<" name ">') AS " name "_samples,"
 
 static const char sql[] =
     "WITH share AS ("
-    "  SELECT name, r.objects, r.bytes, format('%5.1f%%  %,d object%s',"
+    "  SELECT name, r.objects, r.bytes, printf('%5.1f%%  %,d object%s',"
     "         100.0 * r.bytes / max(heap.bytes, 1), r.objects, iif(r.objects = 1, '', 's')) AS note"
     "  FROM reachability AS r, heap WHERE :withheld IS NOT 1),"
-    "jvm AS MATERIALIZED (SELECT full_name AS name, sum(samples) AS count, 100.0 * sum(samples) /" ALL_SAMPLES "AS percent"
+    "jvm AS (SELECT full_name AS name, sum(samples) AS count, 100.0 * sum(samples) /" ALL_SAMPLES "AS percent"
     "  FROM (SELECT * FROM sample WHERE EXISTS (SELECT 1 FROM method WHERE full_name IN" JVM_MARKERS ")) AS s"
     "    CROSS JOIN frame ON frame.id = (SELECT frame_id FROM trace_frame WHERE trace_serial = s.trace_serial ORDER BY depth DESC)"
     "    CROSS JOIN method ON method.id = method_id WHERE full_name IN" JVM_MARKERS "GROUP BY full_name)"
@@ -147,11 +147,11 @@ static const char sql[] =
     "  record_bytes - heap.bytes AS encoding_bytes,"
     "  'the records'' size less the objects'' true size' AS encoding_note,"
     "  heap.bytes AS heap_bytes, heap.objects,"
-    "  format('%5.1f%%  %,d objects', 100, heap.objects) AS heap_note,"
+    "  printf('%5.1f%%  %,d objects', 100, heap.objects) AS heap_note,"
     SHARE_SQL("strong") SHARE_SQL("soft") SHARE_SQL("weak") SHARE_SQL("finalizer")
     SHARE_SQL("phantom") SHARE_SQL("unreachable")
     "  reference_count AS \"references\", dangling_references,"
-    "  iif(dangling_references, format('%,d name no object', dangling_references), NULL)"
+    "  iif(dangling_references, printf('%,d name no object', dangling_references), NULL)"
     "    AS references_note,"
     "  (SELECT nullif(count(*), 0) FROM root) AS roots,"
     "  (SELECT count(*) FROM class) AS classes,"
@@ -166,9 +166,9 @@ static const char sql[] =
        PROPERTY("range") "AS range," PROPERTY("walker") "AS walker," PROPERTY("cut_stacks") "AS cut_stacks,"
        PROPERTY("asked_interval_ns") "AS asked_interval_ns," PROCESS_CPU_NS "AS process_cpu_ns,"
        COVERED_PERCENT "AS covered_cpu_percent," RECORDED_MS "AS recorded_ms, (SELECT step_ms FROM recording) AS step_ms,"
-    "  (SELECT format('%.0f%% of the %s that the process used', covered, duration_text(" PROCESS_CPU_NS "))"
+    "  (SELECT printf('%.0f%% of the %s that the process used', covered, duration_text(" PROCESS_CPU_NS "))"
     "   FROM (SELECT" COVERED_PERCENT "AS covered) WHERE covered NOT NULL) AS covered_note,"
-    "  (SELECT group_concat(format('%s %.1f%%', name, percent), ', ') || ' of the samples' FROM jvm) AS jvm_note,"
+    "  (SELECT group_concat(printf('%s %.1f%%', name, percent), ', ') || ' of the samples' FROM jvm) AS jvm_note,"
        PROPERTY("stackless_samples") "AS stackless_samples," PROPERTY("failed_native_walks") "AS failed_native_walks,"
        JVM_SAMPLES("gc") JVM_SAMPLES("jit") JVM_SAMPLES("vm")
        PROPERTY("failed_walks") "AS failed_walks," PROPERTY("dropped_samples") "AS dropped_samples,"
@@ -183,7 +183,7 @@ static const char sql[] =
     "  (SELECT nullif(sum(unloaded), 0) FROM class) AS unloaded_classes,"
     "  (SELECT nullif(count(*), 0) FROM site) AS sites,"
     "  allocated_bytes, allocated_objects,"
-    "  format('%,d objects%s', allocated_objects,"
+    "  printf('%,d objects%s', allocated_objects,"
     "    iif(" PROPERTY("sites") "= 'sampled', ', estimated', '')) AS allocated_note "
     "FROM source LEFT JOIN heap LEFT JOIN site_total";
 

@@ -42,7 +42,7 @@ static const char system_sql[] =
        CPU_PERCENT " AS machine_percent,"
     "  (SELECT json_group_array(round(" CPU_PERCENT ", 1))" BOTH_ENDS("cpu_reading", "cpu") ")"
     "    AS cpu_percents,"
-    "  (SELECT group_concat(format('%3.0f', " CPU_PERCENT "), ' ')" BOTH_ENDS("cpu_reading", "cpu") ")"
+    "  (SELECT group_concat(printf('%3.0f', " CPU_PERCENT "), ' ')" BOTH_ENDS("cpu_reading", "cpu") ")"
     "    AS cpu_note,"
        PER_SECOND("context_switches") " AS context_switches_per_second,"
        PER_SECOND("jvm_context_switches") " AS jvm_context_switches_per_second,"
@@ -50,7 +50,7 @@ static const char system_sql[] =
        GROWTH("gc_pause_ns") " AS gc_pause_ns, longest AS longest_gc_pause_ns,"
     "  (SELECT json_group_array(json_object('interface', interface, 'bytes_in', " GROWTH("bytes_in") ","
     "     'bytes_out', " GROWTH("bytes_out") "))" BOTH_ENDS("network_reading", "interface") ") AS network,"
-    "  (SELECT group_concat(format('%s %s / %s', interface, size_text(" GROWTH("bytes_in") "),"
+    "  (SELECT group_concat(printf('%s %s / %s', interface, size_text(" GROWTH("bytes_in") "),"
     "     size_text(" GROWTH("bytes_out") ")), ', ')" BOTH_ENDS("network_reading", "interface")
     "     AND " GROWTH("bytes_in") " + " GROWTH("bytes_out") " > 0) AS network_note "
     "FROM span JOIN system_reading AS a ON a.time_ms = starts"

@@ -46,7 +46,7 @@ UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
 .PHONY: test-programs all agent help deps demo check check-threads check-corpus check-release check-jvms check-browser check-fleet \
-        check-libraries check-mcp check-walkthrough \
+        check-libraries check-mcp check-sqlite check-walkthrough \
         check-netty check-collections fuzz fuzzers check-layers lint lint-c lint-js format format-js bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -141,6 +141,10 @@ check-threads: ## run workspaces and the import's pool under ThreadSanitizer
 	$(MAKE) --no-print-directory $(BUILD)/threads/tests/unit BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread'
 	for suite in $(THREAD_SUITES); do \
 	    CK_RUN_SUITE=$$suite TSAN_OPTIONS=halt_on_error=1 setarch -R $(BUILD)/threads/tests/unit || exit 1; done
+
+check-sqlite: test-programs ## run the unit and CLI suites on the oldest SQLite; needs micromamba
+	old=$$(scripts/find-sqlite 3.34.0) && export PATH=$$old/bin:$$PATH LD_LIBRARY_PATH=$$old/lib && \
+	    $(UNIT_TESTS) && tests/e2e/run $(BUILD) cli
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)

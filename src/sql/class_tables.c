@@ -62,11 +62,21 @@ static void append_field(sqlite3_str *sql, struct field_list fields, uint32_t in
                         field->declared_by->name, field->name, index);
 }
 
+/* Up to 3.37, SQLite says only that there is no such table, so there the table refuses later. */
+static int refuse(struct objects *objects, sqlite3_vtab **vtab, char **message) {
+    if (sqlite3_libversion_number() >= 3038000 ||
+        vtab_connect(objects, NULL, "CREATE TABLE x (\"@id\")", vtab, message) != SQLITE_OK)
+        return SQLITE_ERROR;
+    ((struct heap_vtab *)*vtab)->refusal = *message;
+    *message = NULL;
+    return SQLITE_OK;
+}
+
 static int connect(sqlite3 *db UNUSED, void *objects, int count UNUSED, const char *const *words,
                    sqlite3_vtab **vtab, char **message) {
     struct object_class *cls = resolve(objects, words[0], message);
     if (!cls)
-        return SQLITE_ERROR;
+        return refuse(objects, vtab, message);
     struct field_list fields = class_fields_of(objects, cls);
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendall(
@@ -94,6 +104,10 @@ static int plan_takes_reference(sqlite3_index_info *info, const struct object_cl
 
 static int plan(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     const struct object_class *cls = ((struct heap_vtab *)vtab)->definition;
+    if (!cls) {
+        vtab->zErrMsg = sqlite3_mprintf("%s", ((struct heap_vtab *)vtab)->refusal);
+        return SQLITE_ERROR;
+    }
     int column = plan_takes_equal(info, ID) ? ID : plan_takes_reference(info, cls);
     if (column == EVERY_INSTANCE) {
         plan_costs(info, column, 4 + (double)cls->objects);

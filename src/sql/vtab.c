@@ -12,6 +12,7 @@ const char *virtual_schema(void) {
 }
 
 int vtab_disconnect(sqlite3_vtab *vtab) {
+    sqlite3_free(((struct heap_vtab *)vtab)->refusal);
     free(vtab);
     return SQLITE_OK;
 }

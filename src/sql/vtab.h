@@ -10,6 +10,7 @@ struct heap_vtab {
     sqlite3_vtab base;
     struct objects *objects;
     const void *definition;
+    char *refusal; /* why it cannot be read, or NULL */
 };
 
 /* `declaration` is a CREATE TABLE, or the name of one in virtual.sql. */

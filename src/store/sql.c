@@ -1,12 +1,14 @@
 #include "store/sql.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "format/names.h"
 
 bool sql_failed(sqlite3 *db, struct error *err) {
     int code = sqlite3_extended_errcode(db);
-    if ((code & 0xFF) == SQLITE_NOMEM)
+    /* SQLite 3.34 calls a schema corrupt if it has no memory to read it. */
+    if ((code & 0xFF) == SQLITE_NOMEM || ((code & 0xFF) == SQLITE_CORRUPT && errno == ENOMEM))
         return error_no_memory(err);
     if (code == SQLITE_INTERRUPT)
         return error_cancelled(err);

@@ -64,10 +64,11 @@ test_rows_stream_in_little_memory() {
 }
 
 test_nothing_is_written() {
-    local sql
+    local sql returning='RETURNING id'
+    [[ $(sqlite3 --version) != 3.34.* ]] || returning=
     copy_shop_database shop.db
     cp shop.db before
-    for sql in 'DELETE FROM class' 'DELETE FROM class RETURNING id' 'DROP TABLE class' 'VACUUM' \
+    for sql in 'DELETE FROM class' "DELETE FROM class $returning" 'DROP TABLE class' 'VACUUM' \
         'CREATE TEMP TABLE t (a)' "VACUUM INTO 'copy'" "ATTACH 'other' AS other" \
         'PRAGMA user_version = 9' 'PRAGMA journal_mode = WAL'; do
         refused 'only SQL that reads' hprof-query shop.db "$sql"
@@ -145,7 +146,7 @@ test_extension_in_python() {
     ln -s "$BUILD" build
     code_blocks docs/sql.md python
     printf '%s\n' "print(db.execute('''$EMAILS''').fetchall()[1][0])" 'db.close()' >>1.python
-    run 0 /usr/bin/python3 1.python
+    run 0 env -u LD_LIBRARY_PATH /usr/bin/python3 1.python # with the SQLite that it was built for
     expect_equal "$(paste -sd ' ' "$OUT")" \
         "$(sqlite3 shop.hprof.db 'SELECT objects FROM heap') user100@example.com"
 }

@@ -1,4 +1,6 @@
 /* Whatever has happened to a database, reading it ends, with rows or with a message. */
+#include <unistd.h>
+
 #include "graph.h"
 #include "sql/virtual.h"
 
@@ -139,20 +141,26 @@ TEST_EACH(changed_byte_in_a_chunk_is_noticed, COLUMN_LIMIT) {
 
 TEST_EACH(changed_bytes_in_the_file, 4) {
     AUTO_DB sqlite3 *original = healthy_and_read();
+    char *path = format("%s/hprof-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    int fd = mkstemp(path);
+    query_rows(original, format("VACUUM INTO '%s'", path));
+    size_t size = (size_t)lseek(fd, 0, SEEK_END), failed = 0;
+    uint8_t *sound = NEW_ARRAY(uint8_t, size), *bytes = NEW_ARRAY(uint8_t, size);
+    REQUIRE(size && pread(fd, sound, size, 0) == (ssize_t)size, "cannot read %s", path);
     uint64_t seed = _i;
-    size_t failed = 0;
     for (int round = 0; round < 15; round++) {
-        sqlite3_int64 size;
-        uint8_t *bytes = sqlite3_serialize(original, "main", &size, 0);
+        memcpy(bytes, sound, size);
         for (int changes = 0; changes <= round;) { /* most of the file is empty space */
             uint8_t *byte = &bytes[random_below(&seed, size)];
             changes += *byte != 0;
             *byte ^= *byte ? 1 << random_below(&seed, 8) : 0;
         }
+        REQUIRE(pwrite(fd, bytes, size, 0) == (ssize_t)size, "cannot write %s", path);
         AUTO_DB sqlite3 *db = NULL;
-        sqlite3_open(":memory:", &db);
-        sqlite3_deserialize(db, "main", bytes, size, size, SQLITE_DESERIALIZE_FREEONCLOSE);
+        sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL);
         failed += read_everything(db).failed;
     }
+    close(fd);
+    unlink(path);
     ck_assert_uint_gt(failed, 0);
 }

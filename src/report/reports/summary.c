@@ -236,5 +236,5 @@ const struct report findings_report = {
         "((SELECT CASE total(severity = 'error') WHEN 0 THEN 'The file has no errors.' WHEN 1 THEN"
         " 'The file has 1 error.' ELSE 'The file has ' || sum(severity = 'error') || ' errors.' END FROM finding))",
     .present_sql = "SELECT EXISTS (SELECT 1 FROM finding WHERE severity != 'note')",
-    .absent = "Nothing to note.",
+    .absent = "The file has no errors, and there is nothing to note.",
 };

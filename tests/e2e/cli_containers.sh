@@ -101,8 +101,9 @@ test_cut_gzip_keeps_every_byte_before_the_cut() {
     salvaged=$(size_of "$OUT")
     run 3 hprof-report --summary --json cut.gz
     expect_message "gzip data is cut short at offset $(size_of cut.gz)"
-    # zlib may decode the last few codes, for which gzip wants more input.
-    expect_json ".source.dump_bytes - $salvaged | . >= 0 and . < 2000" true
+    # We may decode the last few codes, for which gzip wants more input. ISA-L takes up to two bytes
+    # together with the next code, so those may go with it.
+    expect_json ".source.dump_bytes - $salvaged | . >= -2 and . < 2000" true
 }
 
 # Only a trailer is changed, so nothing but its check can find the damage.

@@ -93,7 +93,7 @@ test_pprof_agrees_with_the_methods_report() {
     top -unit ms cpu.pb.gz
     expect_match "$OUT" '^Type: cpu$'
     expect_match "$OUT" "^Time: 20"
-    expect_match "$OUT" " of $((2 * samples))ms total"
+    expect_match "$OUT" " of $((samples * $(property interval_ns) / 1000000))ms total"
 }
 
 test_pprof_of_times_monitors_and_retained_bytes() {

@@ -114,12 +114,15 @@ static void emit_items(const struct sorter *sorter, size_t bucket, size_t keys, 
     for (size_t stretch = 0; stretch < sorter->stretches; stretch++) {
         struct run run = run_of(sorter, stretch, bucket);
         uint64_t first = (uint64_t)stretch * STRETCH_ITEMS;
-        INT_STREAM_FILL(items, i, keys == 1 ? run.count : 0,
-                        first + (run.entries[i] >> MOST_LOW_BITS))
-        for (size_t i = 0; keys > 1 && i < run.count; i++)
+        if (keys == 1) {
+            INT_STREAM_FILL(items, i, run.count, first + (run.entries[i] >> MOST_LOW_BITS))
+            continue;
+        }
+        for (size_t i = 0; i < run.count; i++)
             sorted[next[run.entries[i] & LOW_MASK]++] = first + (run.entries[i] >> MOST_LOW_BITS);
     }
-    INT_STREAM_FILL(items, i, keys > 1 ? size : 0, sorted[i])
+    if (keys > 1)
+        INT_STREAM_FILL(items, i, size, sorted[i])
 }
 
 static bool emit_bucket(struct sorter *sorter, size_t bucket, struct error *err) {

@@ -37,13 +37,10 @@ static ALWAYS_INLINE bool push_edge(void *context, struct edge edge) {
 }
 
 /* Its references need not wait for it to say where they are. */
-static ALWAYS_INLINE void prefetch_node(const struct heap *heap, uint32_t node, size_t lines) {
-    enum { LINE = 64 };
+static ALWAYS_INLINE void prefetch_node(const struct heap *heap, uint32_t node) {
     uint64_t edge = nodes_guess_start(&heap->table, node);
-    for (size_t i = 0; i < lines; i++) {
-        PREFETCH_PAST(&heap->table.all.items[node], i * LINE);
-        PREFETCH_PAST(&heap->targets[edge], i * LINE);
-    }
+    PREFETCH(&heap->table.all.items[node]);
+    PREFETCH(&heap->targets[edge]);
     PREFETCH(&heap->slots.items[edge]);
 }
 
@@ -72,7 +69,7 @@ static ALWAYS_INLINE enum arrival arrive_at(const struct heap *heap, uint32_t no
     if (word_has(&word->marks, node))
         return AT_OLD_JOIN;
     word_add(&word->marks, node);
-    prefetch_node(heap, node, 1);
+    prefetch_node(heap, node);
     return AT_NEW_JOIN;
 }
 

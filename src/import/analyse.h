@@ -8,6 +8,7 @@
 
 /* The streams that a heap needs before the scan. */
 struct heap_streams analysis_streams(struct chunk_writer *writer);
-/* After the scan. When it returns, no task is running, and every column has been closed. */
+/* After the scan. When it returns, no task uses the heap, and every column has been closed. The
+ * writer may still be at work. */
 bool analyse_heap(struct heap *heap, struct chunk_writer *writer,
                   const struct import_options *options, struct outline *outline, struct error *err);

@@ -1,22 +1,21 @@
 /* The import keeps most values in a byte or two. These are the ones that need more. */
 #include "dump.h"
-#include "test.h"
+#include "questions.h"
 
-static sqlite3 *import_text(const char *text) {
-    struct error err = {0};
-    sqlite3 *db = import_bytes(text, strlen(text), (struct import_options){0}, false, &err);
-    REQUIRE_OK(&err);
-    return db;
+/* A text dump whose one root is the object 1. */
+static FILE *start_heap(struct capture *text) {
+    FILE *out = capture_start(text);
+    fputs("JAVA PROFILE 1.0.1, created Mon Jan  1 00:00:00 2024\n\n--------\n\n"
+          "HEAP DUMP BEGIN (0 objects, 0 bytes)\nROOT 1 (kind=<unknown>)\n",
+          out);
+    return out;
 }
 
 TEST(retained_sizes_pass_32_gibibytes) {
     enum { LINKS = 40 };
     struct capture text;
-    FILE *out = capture_start(&text);
-    fputs("JAVA PROFILE 1.0.1, created Mon Jan  1 00:00:00 2024\n\n--------\n\n"
-          "HEAP DUMP BEGIN (0 objects, 0 bytes)\nROOT 1 (kind=<unknown>)\n"
-          "CLS 999 (name=Link, trace=0)\n",
-          out);
+    FILE *out = start_heap(&text);
+    fputs("CLS 999 (name=Link, trace=0)\n", out);
     for (int i = 1; i <= LINKS; i++)
         fprintf(out, "OBJ %x (sz=2000000000, trace=0, class=Link@999)\n\tnext\t%x\n", i,
                 i % LINKS + 1);
@@ -33,10 +32,8 @@ TEST(retained_sizes_pass_32_gibibytes) {
 TEST(fields_beyond_the_255th_keep_their_names) {
     enum { FIELDS = 300 };
     struct capture text;
-    FILE *out = capture_start(&text);
-    fputs("JAVA PROFILE 1.0.1, created Mon Jan  1 00:00:00 2024\n\n--------\n\n"
-          "HEAP DUMP BEGIN (0 objects, 0 bytes)\nROOT 1 (kind=<unknown>)\n"
-          "CLS 9991 (name=Wide, trace=0)\nCLS 9992 (name=Part, trace=0)\n"
+    FILE *out = start_heap(&text);
+    fputs("CLS 9991 (name=Wide, trace=0)\nCLS 9992 (name=Part, trace=0)\n"
           "OBJ 1 (sz=1216, trace=0, class=Wide@9991)\n",
           out);
     for (int i = 0; i < FIELDS; i++)

@@ -12,7 +12,6 @@ bool host_thread_is_running(int id);
 bool host_thread_exists(int id);
 /* 0 once the thread has ended. Signal-safe. */
 uint64_t host_thread_cpu_ns(int id);
-uint64_t host_process_cpu_ns(void);
 bool host_list_threads(u32_vec *ids);
 
 enum signal_welcome {

@@ -35,10 +35,6 @@ uint64_t host_thread_cpu_ns(int id) {
     return read_clock(cpu_clock(id));
 }
 
-uint64_t host_process_cpu_ns(void) {
-    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
-}
-
 int host_timer_create(int thread_id, int signal, void *value) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
     event.sigev_value.sival_ptr = value;

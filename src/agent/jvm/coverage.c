@@ -4,11 +4,12 @@
 
 #include "agent/host/host.h"
 #include "agent/jvm/agent.h"
+#include "base/os.h"
 
 static uint64_t cpu_at_start_ns, sample_count;
 
 void coverage_start(void) {
-    cpu_at_start_ns = host_process_cpu_ns();
+    cpu_at_start_ns = os_process_cpu_ns();
     sample_count = 0;
 }
 
@@ -19,7 +20,7 @@ void coverage_add(uint64_t samples) {
 void coverage_refresh(void) {
     if (agent.options.cpu != CPU_SAMPLES)
         return;
-    uint64_t used_ns = host_process_cpu_ns() - cpu_at_start_ns;
+    uint64_t used_ns = os_process_cpu_ns() - cpu_at_start_ns;
     if (!agent_enter())
         return;
     profile_set(&agent.profile, "process_cpu_ns", "%" PRIu64, used_ns);

@@ -50,7 +50,7 @@ void other_threads_start(void) {
         agent_leave();
     }
     VEC_FREE(ids);
-    others.unseen_ns = (int64_t)(host_process_cpu_ns() - seen_ns);
+    others.unseen_ns = (int64_t)(os_process_cpu_ns() - seen_ns);
 }
 
 /* The JVM's threads and ours take any signal in their stride. A library's thread must be seen to,
@@ -160,7 +160,7 @@ void other_threads_refresh(bool is_forced) {
     if (!others.can_list || !(is_forced || is_due()))
         return;
     uint64_t before_ns = host_thread_cpu_ns(host_thread_id());
-    int64_t beyond_living_ns = (int64_t)host_process_cpu_ns();
+    int64_t beyond_living_ns = (int64_t)os_process_cpu_ns();
     u32_vec ids = {0};
     if (list_threads(&ids)) {
         for (size_t i = 0; i < ids.count; i++)

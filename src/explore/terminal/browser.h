@@ -40,9 +40,9 @@ static inline bool browser_has(const struct browser *browser, const char *report
     return json_object_get(browser->present, report) != NULL;
 }
 
-/* Whether the link's subject has that tab, in this file. */
 /* The last place that has a question, which a row's details and a menu have not. */
 const struct place *browser_asking_place(const struct browser *browser);
+/* Whether the link's subject has that tab, in this file. */
 bool browser_has_tab(const struct browser *browser, const json_t *link, const struct tab *tab);
 /* The link, or the first tab of its subject that this file has data for; NULL if there is none. */
 json_t *browser_reachable(const struct browser *browser, const json_t *link);

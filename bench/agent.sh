@@ -4,8 +4,8 @@
 agent=-agentpath:$build/lib/libhprof.so
 pairs=${PAIRS:-20}
 
-names=("CPU samples" "CPU samples and sites" "JFR, profile settings")
-flags=("$agent=cpu=samples" "$agent=cpu=samples,heap=sites" "-XX:StartFlightRecording=settings=profile,filename=run.jfr")
+names=("CPU samples" "CPU samples, sites and locks" "JFR, profile settings")
+flags=("$agent=cpu=samples" "$agent=cpu=samples,heap=sites,monitor=y" "-XX:StartFlightRecording=settings=profile,filename=run.jfr")
 limits=(2 3)
 heading "Mixed 700 on $(java -version 2>&1 | sed -n 1p): $pairs pairs with no agent"
 if fetch_async_profiler; then

@@ -1,4 +1,4 @@
-# What the agent costs. Times are of the whole process, with the agent's start and last write.
+# What the agent costs. It is the CPU time of the whole process, with the agent's start and last write.
 # shellcheck disable=SC2154 # lib.bash sets the measurements
 
 agent=-agentpath:$build/lib/libhprof.so
@@ -13,18 +13,14 @@ if fetch_async_profiler; then
     flags+=("-agentpath:$PWD/$async_profiler=start,event=cpu,"{,alloc=512k\,}"file=run.jfr")
 fi
 
+# FILE JVM_FLAG...: the heap's size is fixed, since the collector's choice of it moves the time by 5%.
 run_mixed() {
-    time_once java "$@" -cp classes Mixed 700 | cut -d ' ' -f 1
+    command time -f '%U + %S' -o "$1" java -Xms512m -Xmx512m "${@:2}" -cp classes Mixed 700 >/dev/null 2>"$1.log"
 }
 
 for i in "${!flags[@]}"; do
     for ((pair = 0; pair < pairs; pair++)); do
-        if ((pair % 2)); then
-            with=$(run_mixed "${flags[i]}") without=$(run_mixed)
-        else
-            without=$(run_mixed) with=$(run_mixed "${flags[i]}")
-        fi
-        calc "$with / $without"
+        side_by_side "$pair" run_mixed "${flags[i]}"
     done >ratios.txt
     read -r cost interval < <(cost_of ratios.txt)
     if [[ ${limits[i]:-} ]]; then

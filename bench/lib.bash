@@ -18,6 +18,17 @@ cost_of() {
               printf "%f [%+.1f,%+.1f]\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[k], v[NR + 1 - k] }'
 }
 
+# TURN RUNNER FLAG: prints the ratio of the CPU times that `RUNNER FILE [FLAG]` writes to FILE, with
+# and without FLAG. Both run at once, so that whatever slows the machine slows both, and take turns to start.
+side_by_side() {
+    local files=(with.txt without.txt) options=("$3" '') first=$(($1 % 2)) second=$((1 - $1 % 2)) job
+    "$2" "${files[first]}" ${options[first]:+"${options[first]}"} &
+    job=$!
+    "$2" "${files[second]}" ${options[second]:+"${options[second]}"}
+    wait "$job"
+    calc "($(<with.txt)) / ($(<without.txt))"
+}
+
 # Runs COMMAND once, and prints its wall seconds and peak resident megabytes.
 time_once() {
     local start=${EPOCHREALTIME/,/.}

@@ -18,33 +18,30 @@ prepare_programs() {
         [[ -f $jar ]] || fetch_jar "$artifact" || return
         stack_path+=:$jar
     done
-    mkdir -p programs javac-out
+    mkdir -p programs
     javac -nowarn -cp "$stack_path" -d programs "$testdata"/programs/*.java
 }
 
-# CLASS SIZE JVM_FLAG...: prints the CPU seconds of the whole process.
-cpu_of() {
+# FILE JVM_FLAG...: runs $program, and writes the CPU seconds of the whole process to FILE.
+run_program() {
     local arguments=()
-    [[ $1 != JavacLoad ]] || arguments=(-nowarn -encoding UTF-8 -d javac-out "$testdata"/*.java)
-    command time -f '%U + %S' -o cpu.txt java -Xms512m -Xmx512m "${@:3}" -cp "$stack_path" "$1" "$2" \
-        "${arguments[@]}" >/dev/null 2>errors.txt || { cat errors.txt >&2 && return 1; }
-    calc "$(<cpu.txt)"
+    mkdir -p "$1.out"
+    [[ ${program[0]} != JavacLoad ]] || arguments=(-nowarn -encoding UTF-8 -d "$1.out" "$testdata"/*.java)
+    command time -f '%U + %S' -o "$1" java -Xms512m -Xmx512m "${@:2}" -cp "$stack_path" "${program[@]}" \
+        "${arguments[@]}" >/dev/null 2>"$1.log" || { cat "$1.log" >&2 && return 1; }
 }
 
 fold_ours() {
     hprof-export --to collapsed - <stacks.hprof 2>/dev/null
 }
 
-# CLASS SIZE: each profiler has JVMs of its own, and the three kinds of run take turns to be first.
+# CLASS SIZE: each profiler has JVMs of its own.
 compare_costs() {
-    local pair turn cost interval samplers=('' "$our_sampler" "$their_sampler,event=cpu") cpu=() most_lost=1
+    local pair cost interval most_lost=1 program=("$1" "$2")
     rm -f {our,their}-ratios.txt all-{ours,theirs}.folded
-    for ((pair = 0; pair < ${PAIRS:-5}; pair++)); do
-        for turn in $((pair % 3)) $(((pair + 1) % 3)) $(((pair + 2) % 3)); do
-            cpu[turn]=$(cpu_of "$1" "$2" ${samplers[turn]:+"${samplers[turn]}"})
-        done
-        calc "${cpu[1]} / ${cpu[0]}" >>our-ratios.txt
-        calc "${cpu[2]} / ${cpu[0]}" >>their-ratios.txt
+    for ((pair = 0; pair < ${PAIRS:-6}; pair++)); do
+        side_by_side "$pair" run_program "$our_sampler" >>our-ratios.txt
+        side_by_side "$pair" run_program "$their_sampler,event=cpu" >>their-ratios.txt
         fold_ours >>all-ours.folded
         cat theirs.folded >>all-theirs.folded
     done
@@ -60,8 +57,8 @@ compare_costs() {
 # CLASS SIZE PACKAGE EVENT. The JIT decides differently in each run, so both profilers watch the same JVM,
 # with intervals that differ so that they do not keep step.
 compare_hottest() {
-    local overlap shared gap
-    cpu_of "$1" "$2" "$our_sampler,interval=4" "$their_sampler,event=$4,interval=5ms" >/dev/null
+    local overlap shared gap program=("$1" "$2")
+    run_program both.txt "$our_sampler,interval=4" "$their_sampler,event=$4,interval=5ms"
     fold_ours >ours.folded
     read -r overlap shared gap < <(compare_stacks "$3" theirs.folded ours.folded)
     figure "event=$4: shares in common" "$overlap" %

@@ -80,6 +80,14 @@ test_a_dump_tells_who_owns_each_monitor() {
     end_remote
 }
 
+test_an_exit_asks_about_monitors_only_if_a_thread_waits() {
+    record_java monitor=y Doomed deadlock
+    report --locks
+    expect_json '[.locks.rows[].deadlock]' '[true, true]'
+    record_java monitor=y Mixed 1
+    expect_nothing property monitor_dump_ms
+}
+
 agent_has_left() {
     ! grep -sqx hprof "/proc/$JAVA_PID"/task/*/comm
 }

@@ -10,6 +10,7 @@
 #include "agent/jvm/monitor_dump.h"
 #include "agent/jvm/recording.h"
 #include "agent/jvm/threads.h"
+#include "agent/jvm/waits.h"
 #include "agent/probes/times.h"
 
 enum { LOCAL_REFERENCES = 64, EXIT_POLLS = 2000, EXIT_POLL_US = 500 };
@@ -39,13 +40,24 @@ static bool pick_threads(JNIEnv *env, const char *globs, bool picked) {
     return true;
 }
 
+/* Asking Java about the monitors takes 50 ms, which an exit is spared unless a thread is waiting.
+ * Waits that began before an attach are not known. */
+static bool may_be_contended(enum dump_cause cause) {
+    if (cause != DUMP_AT_EXIT || agent.was_attached || !agent_enter())
+        return true;
+    bool is_contended = waits_go_on();
+    agent_leave();
+    return is_contended;
+}
+
 /* Writes the results so far, with what the recording's options or a command's ask for. */
 static bool report(JNIEnv *env, const struct agent_options *asked, enum dump_cause cause) {
     /* What is left at exit says less than the heap that overflowed. */
     bool with_heap = ((agent.options.heap | asked->heap) & HEAP_DUMP) &&
                      !(cause == DUMP_AT_EXIT && dumped_out_of_memory);
     struct error err = {0};
-    if ((agent.options.monitor || asked->monitor) && !monitor_dump_take(env, !with_heap, &err))
+    if ((agent.options.monitor || asked->monitor) && may_be_contended(cause) &&
+        !monitor_dump_take(env, !with_heap, &err))
         agent_say("cannot tell who owns the monitors: %s", err.message);
     return recording_report(env, with_heap, cause);
 }

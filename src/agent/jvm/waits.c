@@ -53,6 +53,13 @@ void waits_refresh(void) {
             count_until(&slots.items[i], now_us);
 }
 
+bool waits_go_on(void) {
+    for (size_t i = 0; i < slots.count; i++)
+        if (slots.items[i].serial)
+            return true;
+    return false;
+}
+
 void waits_stop(void) {
     VEC_FREE(slots);
     first_free = 0;

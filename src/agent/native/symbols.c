@@ -51,7 +51,11 @@ static void add(struct reader *reader, uint64_t start, uint64_t size, const char
     }
 }
 
+/* Room is made at once: growing step by step took most of the time, in fresh pages. */
 static void add_functions(struct reader *reader, const struct table *table) {
+    struct error err = {0};
+    if (table->symbols && table->strings && VEC_RESERVE(reader->into->all, table->count, &err))
+        (void)VEC_RESERVE(reader->into->names, table->string_bytes, &err);
     for (size_t i = 0; table->symbols && i < table->count; i++) {
         const Elf64_Sym *symbol = &table->symbols[i];
         if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF)

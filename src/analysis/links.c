@@ -11,7 +11,7 @@ void analysis_free(struct analysis *analysis) {
     interner_free(&analysis->link_keys);
     map_free(&analysis->link_by_field);
     map_free(&analysis->owner_by_key);
-    map_free(&analysis->is_passing);
+    big_free(analysis->passing);
     map_free(&analysis->dull_referrers);
     map_free(&analysis->top_of_stretch);
     big_free(analysis->owners);

@@ -38,8 +38,8 @@ struct analysis {
     struct map link_by_field;
     uint32_t *owners;          /* by node: 1 plus the number of what owner_of has found */
     struct map dull_referrers; /* see search.c */
-    struct map is_passing;     /* by node: whether its stored path has a local in it */
-    struct map owner_by_key;   /* the same for the ThreadLocal objects */
+    uint8_t *passing;          /* two bits for each node: see is_passing */
+    struct map owner_by_key;   /* the owners of ThreadLocal objects */
     struct map top_of_stretch; /* by node: where the long chain that it is in begins */
     u32_vec trail;
 

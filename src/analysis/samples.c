@@ -107,12 +107,11 @@ static uint64_t key_of(const char *class_name, bool is_local) {
     return hash_add_text(is_local, class_name);
 }
 
-/* One pass over the parent's children serves all its rows, from `first` on. */
-static void pick_below(struct sampler *sampler, size_t first) {
+/* Of the pickings with the parent of the `first`, two for each class: that of its shared objects,
+ * and that of its locals. */
+static uint32_t *pickings_by_class(struct sampler *sampler, size_t first) {
     struct objects *objects = sampler->objects;
-    uint32_t rank = sampler->rows[sampler->pickings.items[first].rank].parent,
-             parent = rank ? node_of(objects, sampler->rows[rank].id) : NO_NODE;
-    bool is_thread = rule_of(objects, parent, ROLE_THREAD);
+    uint32_t rank = sampler->rows[sampler->pickings.items[first].rank].parent;
     CLEANUP(map_free) struct map by_key = {0};
     for (size_t i = first; i < sampler->pickings.count; i++) {
         const struct tree_row *row = &sampler->rows[sampler->pickings.items[i].rank];
@@ -120,11 +119,32 @@ static void pick_below(struct sampler *sampler, size_t first) {
             map_put(&by_key, key_of(row->cls->name, row->field[0] && row->field[1] == 'l'), i,
                     &objects->error);
     }
+    size_t count = 2 * (size_t)objects->class_count;
+    uint32_t *by_class = big_new(count, sizeof *by_class, &objects->error);
+    for (size_t i = 0; by_class && i < count; i++)
+        if (objects->classes[i / 2].is_listed)
+            by_class[i] = map_get(&by_key, key_of(objects->classes[i / 2].name, i % 2));
+    return by_class;
+}
+
+/* One pass over the parent's children serves all its rows, from `first` on. */
+static void pick_below(struct sampler *sampler, size_t first) {
+    struct objects *objects = sampler->objects;
+    uint32_t rank = sampler->rows[sampler->pickings.items[first].rank].parent,
+             parent = rank ? node_of(objects, sampler->rows[rank].id) : NO_NODE;
+    bool is_thread = rule_of(objects, parent, ROLE_THREAD);
+    AUTO_BIG uint32_t *by_class = pickings_by_class(sampler, first);
+    if (!by_class)
+        return;
     FOR_EACH_NODE (node, objects, COLUMN_DOMINATED_START, parent) {
+        const struct object_class *cls = class_of(objects, node);
+        const uint32_t *own = cls->is_listed ? &by_class[2 * (size_t)cls->index] : NULL;
+        if (!own || (own[0] == MAP_MISSING && own[1] == MAP_MISSING))
+            continue;
         uint64_t bytes = retained_by(objects, node);
         bool is_direct = parent && bytes && path_parent_of(objects, node) == parent;
         uint32_t index = bytes && bytes <= sampler->live_bytes / 100 && (!is_direct || is_thread)
-                             ? map_get(&by_key, key_of(class_of(objects, node)->name, is_direct))
+                             ? own[is_direct]
                              : MAP_MISSING;
         if (index == MAP_MISSING)
             continue;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/bits.h"
+
 enum {
     MAX_SEARCHED = 4000,
     MAX_FOLLOWED = 500, /* of a crowd of referrers; the rest are only looked at */
@@ -155,27 +157,29 @@ void start_at_local(struct objects *objects, u32_vec *route, uint32_t local, uin
     *route = fresh;
 }
 
-/* It remembers every few nodes of a long path, so that many paths down one chain take little time.
- */
+/* It remembers each node on the way, so that many paths down one chain take little time. */
 bool is_passing(struct analysis *analysis, uint32_t node) {
-    enum { REMEMBERED_EVERY = 16 };
+    enum { IS_KNOWN, IS_PASSING, BITS };
     struct objects *objects = analysis->objects;
-    u32_vec trail = {0};
-    uint32_t answer = MAP_MISSING;
-    for (uint64_t steps = 0; node && steps < objects->nodes &&
-                             (answer = map_get(&analysis->is_passing, node)) == MAP_MISSING;
-         steps++) {
-        uint32_t holder = path_parent_of(objects, node);
-        if (steps % REMEMBERED_EVERY == 0)
-            (void)PUSH(objects, trail, node);
-        if (is_local_edge(objects, holder, node)) {
-            answer = true;
+    if (!analysis->passing &&
+        !BIG_NEW(analysis->passing, objects->nodes * BITS / 8 + 1, &objects->error))
+        return false;
+    uint8_t *bits = analysis->passing;
+    uint64_t steps = 0;
+    bool answer = false;
+    for (uint64_t at = node; at && !answer && steps < objects->nodes; steps++) {
+        if (bit_at(bits, at * BITS + IS_KNOWN)) {
+            answer = bit_at(bits, at * BITS + IS_PASSING);
             break;
         }
-        node = holder;
+        uint32_t holder = path_parent_of(objects, (uint32_t)at);
+        answer = is_local_edge(objects, holder, (uint32_t)at);
+        at = holder;
     }
-    for (size_t i = 0; i < trail.count; i++)
-        map_put(&analysis->is_passing, trail.items[i], answer == true, &objects->error);
-    VEC_FREE(trail);
-    return answer == true;
+    for (; steps && objects_ok(objects); steps--, node = path_parent_of(objects, node)) {
+        set_bit(bits, (uint64_t)node * BITS + IS_KNOWN);
+        if (answer)
+            set_bit(bits, (uint64_t)node * BITS + IS_PASSING);
+    }
+    return answer;
 }

@@ -47,9 +47,8 @@ char *os_program_folder(void);
 /* The CPUs that this process may run on. */
 int os_cpu_count(void);
 int64_t os_modified_ns(const struct stat *status);
-/* Starts writing a file's dirty pages without waiting, so that a later fsync is short. */
-void os_start_writeback(int fd);
-/* The same, and frees the cache of what is on disk already, for a large file that we never read. */
+/* Starts writing a file's dirty pages, and frees the cache of those that are on disk already. For a
+ * large file that we never read. */
 void os_write_behind(int fd);
 /* Like rename, but fails with EEXIST where the file system can tell that `to` exists. */
 int os_rename_new(const char *from, const char *to);

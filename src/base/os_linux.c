@@ -95,12 +95,8 @@ int64_t os_modified_ns(const struct stat *status) {
                      (uint64_t)status->st_mtim.tv_nsec);
 }
 
-void os_start_writeback(int fd) {
-    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-}
-
 void os_write_behind(int fd) {
-    os_start_writeback(fd);
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 }
 

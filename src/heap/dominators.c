@@ -5,6 +5,11 @@
 
 enum { LOOK_AHEAD = 16 };
 
+struct vertex {
+    uint32_t ancestor; /* the nearest join above it; compression moves it up */
+    uint32_t least;    /* its join; once it is done, the least semidominator up to `ancestor` */
+};
+
 /* The least semidominator on the path from `v` up to the last vertex after `current`. The path is
  * reversed on the way up and compressed on the way down, so no stack is needed. */
 static ALWAYS_INLINE uint32_t eval(struct vertex *all, uint32_t v, uint32_t current) {
@@ -25,29 +30,22 @@ static ALWAYS_INLINE uint32_t eval(struct vertex *all, uint32_t v, uint32_t curr
     return top.least;
 }
 
-/* A counting sort. Afterwards the sources of vertex v's edges end at ends[v]. */
-static void sort_edges(const struct spanning_tree *tree, uint64_t *ends, uint32_t *sources) {
-    uint64_t from[PACKED_BATCH], to[PACKED_BATCH];
-    for (uint64_t first = 0; first < tree->to.count; first += PACKED_BATCH)
-        for (size_t i = 0, count = packed_read(&tree->to, first, to); i < count; i++)
-            ends[to[i] + 1]++;
-    for (size_t v = 1; v < tree->vertices.count; v++)
-        ends[v] += ends[v - 1];
-    for (uint64_t first = 0; first < tree->to.count; first += PACKED_BATCH) {
-        size_t count = packed_read(&tree->to, first, to);
-        packed_read(&tree->from, first, from);
-        for (size_t i = 0; i < count; i++)
-            to[i] = ends[to[i]]++; /* in a loop of its own, so that the cache misses overlap */
-        for (size_t i = 0; i < count; i++)
-            sources[to[i]] = (uint32_t)from[i];
-    }
+/* They take their full width only now that the graph's edges are gone. */
+static void fill_vertices(const struct heap *heap, const struct spanning_tree *tree,
+                          struct vertex *all) {
+    const uint32_t *far = tree->far_ancestors.items;
+    for (uint32_t v = 1; v < tree->vertex_count; v++)
+        all[v].ancestor = tree->gaps[v] == FAR_ANCESTOR ? *far++ : v - tree->gaps[v];
+    for (uint32_t join = 0; join < heap->joins.count; join++)
+        all[heap->join_depths[join].vertex].least = join;
 }
 
 /* Vertices are done in descending order, and each that is done counts as linked to its ancestor. */
-static void find_semidominators(struct heap *heap, struct spanning_tree *tree, const uint64_t *ends,
-                                const uint32_t *sources) {
-    struct vertex *all = tree->vertices.items;
-    for (uint32_t w = (uint32_t)tree->vertices.count - 1; w > 0; w--) {
+static void find_semidominators(struct heap *heap, struct vertex *all, uint32_t count,
+                                struct sorted_edges edges) {
+    const uint64_t *ends = edges.ends;
+    const uint32_t *sources = edges.sources;
+    for (uint32_t w = count - 1; w > 0; w--) {
         PREFETCH(&heap->join_depths[all[w - min_u64(w, LOOK_AHEAD)].least]);
         uint32_t *depth = &heap->join_depths[all[w].least].depth, least = *depth;
         for (uint64_t i = ends[w]; least && i-- > ends[w - 1];) {
@@ -55,20 +53,19 @@ static void find_semidominators(struct heap *heap, struct spanning_tree *tree, c
             least = (uint32_t)min_u64(least, eval(all, sources[i], w));
         }
         all[w].least = *depth = least;
-        progress_tick(heap->progress, tree->vertices.count - w);
+        progress_tick(heap->progress, count - w);
     }
 }
 
 bool heap_dominate(struct heap *heap, struct spanning_tree *tree, struct error *err) {
-    progress_phase(heap->progress, "Finding dominators", PROGRESS_OBJECTS, tree->vertices.count);
-    AUTO_BIG uint64_t *ends = NULL;
-    AUTO_BIG uint32_t *sources = NULL;
-    bool ok = BIG_NEW(ends, tree->vertices.count + 1, err) && BIG_NEW(sources, tree->to.count, err);
+    progress_phase(heap->progress, "Finding dominators", PROGRESS_OBJECTS, tree->vertex_count);
+    CLEANUP(sorted_edges_free) struct sorted_edges edges = {0};
+    AUTO_BIG struct vertex *all = NULL;
+    bool ok = cross_edges_sort(&tree->edges, tree->vertex_count, &edges, err) &&
+              BIG_NEW(all, tree->vertex_count, err);
     if (ok) {
-        sort_edges(tree, ends, sources);
-        packed_free(&tree->from);
-        packed_free(&tree->to);
-        find_semidominators(heap, tree, ends, sources);
+        fill_vertices(heap, tree, all);
+        find_semidominators(heap, all, tree->vertex_count, edges);
     }
     spanning_tree_free(tree);
     return ok;

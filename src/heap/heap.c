@@ -94,7 +94,7 @@ void heap_free(struct heap *heap) {
                       heap->targets,
                       heap->slots.items,
                       heap->wide_slots.items,
-                      heap->join_paths,
+                      heap->join_paths.items,
                       heap->join_depths,
                       heap->reachability,
                       heap->tour.bytes.items,

@@ -52,7 +52,7 @@ struct android_heap {
 };
 
 /* The last step of a shortest path of the best strength. */
-struct join_path {
+struct __attribute__((packed)) join_path {
     uint32_t holder;
     uint16_t via;
 };
@@ -108,7 +108,7 @@ struct heap {
     bool is_in_array;         /* the newest node is one */
 
     struct joins joins;
-    struct join_path *join_paths; /* these two by their numbers */
+    VEC(struct join_path) join_paths; /* these two by their numbers */
     struct join_depth *join_depths;
 
     uint8_t *reachability;
@@ -186,7 +186,7 @@ static inline uint64_t node_retained_bytes(const struct heap *heap, size_t node)
 /* The holder on a shortest path of the best strength. */
 static inline uint32_t node_path_parent(const struct heap *heap, size_t node) {
     uint32_t join = joins_number(&heap->joins, node);
-    return join == NO_JOIN ? heap->dominator[node] : heap->join_paths[join].holder;
+    return join == NO_JOIN ? heap->dominator[node] : heap->join_paths.items[join].holder;
 }
 
 /* For a pass along the tour, which jumps about the joins but says early where to. */
@@ -198,7 +198,7 @@ static ALWAYS_INLINE void prefetch_join(const struct heap *heap, const struct to
     if (step[TOUR_AHEAD / 2].is_join) {
         uint32_t join = joins_number(&heap->joins, step[TOUR_AHEAD / 2].node);
         PREFETCH(&heap->join_depths[join]);
-        PREFETCH(&heap->join_paths[join]);
+        PREFETCH(&heap->join_paths.items[join]);
     }
 }
 

@@ -41,8 +41,9 @@ void joins_clear_marks(struct joins *joins) {
 }
 
 bool joins_rank(struct joins *joins, struct error *err) {
-    if (!BIG_NEW(joins->ranks, joins->word_count, err))
+    if (!joins->ranks && !BIG_NEW(joins->ranks, joins->word_count, err))
         return false;
+    joins->count = 0;
     for (size_t i = 0; i < joins->word_count; i++) {
         joins->ranks[i] = joins->count;
         joins->count += (uint32_t)__builtin_popcountll(bits_get(&joins->words[i].joins));

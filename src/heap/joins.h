@@ -26,7 +26,7 @@ bool joins_start(struct joins *joins, size_t nodes, struct error *err);
 /* Marks each of these nodes, and makes it a join if it was marked. Threads may do so at once. */
 void joins_note_holders(struct joins *joins, const uint32_t *nodes, size_t count);
 void joins_clear_marks(struct joins *joins);
-/* Numbers the joins, after the last has been added. */
+/* Numbers the joins, or numbers them anew after more have been added. */
 bool joins_rank(struct joins *joins, struct error *err);
 void joins_free(struct joins *joins);
 

@@ -214,8 +214,9 @@ static ALWAYS_INLINE bool place_step(struct builder *builder, struct tour_step s
     if (step.is_join) {
         uint32_t join = joins_number(&heap->joins, step.node);
         above = open[heap->join_depths[join].depth];
-        step.via =
-            heap->join_paths[join].holder == above.node ? heap->join_paths[join].via : VIA_SEVERAL;
+        step.via = heap->join_paths.items[join].holder == above.node
+                       ? heap->join_paths.items[join].via
+                       : VIA_SEVERAL;
     }
     uint32_t row =
         place_quickly(builder, (struct member){step.node, above.node, step.via}, above.row);

@@ -4,8 +4,6 @@
 
 enum { LOOK_AHEAD = 16 };
 
-/* How a search first came to a join. A later one is of a stronger path. */
-typedef VEC(struct implied_edge) arrival_vec;
 typedef VEC(struct edge) edge_vec;
 
 /* A node is marked if it has a path of the strength in hand, or a better one. */
@@ -14,8 +12,7 @@ struct search {
     uint32_t *queue; /* every node enters once, so it never wraps */
     size_t head, tail;
     uint8_t strength;
-    uint64_t *settled; /* the marks that are in `reachability` */
-    arrival_vec *arrivals;
+    uint64_t *settled;               /* the marks that are in `reachability` */
     edge_vec referents[REACH_LIMIT]; /* edges that wait for a weaker search */
     struct error *err;
 };
@@ -30,9 +27,10 @@ static ALWAYS_INLINE bool visit(void *context, struct edge edge) {
         return VEC_PUSH(search->referents[edge.strength], search->err, edge);
     word_add(&word->marks, edge.to);
     search->queue[search->tail++] = edge.to;
-    return !word_has(&word->joins, edge.to) ||
-           VEC_PUSH(*search->arrivals, search->err,
-                    (struct implied_edge){edge.from, edge.to, via_of(heap, edge)});
+    uint32_t join = joins_number(&heap->joins, edge.to);
+    if (join != NO_JOIN)
+        heap->join_paths.items[join] = (struct join_path){edge.from, via_of(heap, edge)};
+    return true;
 }
 
 /* The queue jumps about the heap, but it says early where to. */
@@ -112,9 +110,8 @@ static void count_filler(struct heap *heap, const uint8_t *is_held) {
 }
 
 /* From node 0, or else from the restored edges: those change only what they make stronger. */
-static bool search_all(struct heap *heap, arrival_vec *arrivals, struct error *err) {
-    struct search search = {
-        .heap = heap, .tail = !heap->restored.count, .arrivals = arrivals, .err = err};
+static bool search_all(struct heap *heap, struct error *err) {
+    struct search search = {.heap = heap, .tail = !heap->restored.count, .err = err};
     bool ok = BIG_NEW(search.queue, heap->nodes, err) &&
               BIG_NEW(search.settled, heap->joins.word_count, err);
     for (size_t i = 0; ok && i < heap->restored.count; i++) {
@@ -131,30 +128,46 @@ static bool search_all(struct heap *heap, arrival_vec *arrivals, struct error *e
     return ok;
 }
 
-static bool search_and_restore(struct heap *heap, arrival_vec *arrivals, struct error *err) {
+static bool number_joins(struct heap *heap, struct error *err) {
+    if (!joins_rank(&heap->joins, err) ||
+        !VEC_RESERVE(heap->join_paths, heap->joins.count - heap->join_paths.count, err))
+        return false;
+    heap->join_paths.count = heap->joins.count;
+    return true;
+}
+
+/* Moves each path to its join's new number. The marks tell which joins had one before. */
+static void spread_paths(struct heap *heap, size_t old_count) {
+    struct join_path *paths = heap->join_paths.items;
+    for (size_t i = heap->joins.word_count, count = heap->joins.count; count > old_count;) {
+        const struct join_word *word = &heap->joins.words[--i];
+        for (uint64_t bits = bits_get(&word->joins), bit; bits; bits ^= bit) {
+            bit = (uint64_t)1 << (63 - __builtin_clzll(bits));
+            paths[--count] =
+                bits_get(&word->marks) & bit ? paths[--old_count] : (struct join_path){0};
+        }
+    }
+}
+
+static bool restore_and_search(struct heap *heap, const uint8_t *is_held, struct error *err) {
+    size_t old_count = heap->joins.count;
+    for (size_t i = 0; i < heap->joins.word_count; i++)
+        bits_set(&heap->joins.words[i].marks, bits_get(&heap->joins.words[i].joins));
+    if (!heap_restore(heap, is_held, err) || !number_joins(heap, err))
+        return false;
+    spread_paths(heap, old_count);
+    return !heap->restored.count || search_all(heap, err);
+}
+
+bool heap_reach(struct heap *heap, struct error *err) {
+    progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
     AUTO_BIG uint8_t *is_held = NULL;
-    if (!BIG_NEW(heap->reachability, round_up(heap->nodes, 64), err))
+    if (!number_joins(heap, err) || !BIG_NEW(heap->reachability, round_up(heap->nodes, 64), err))
         return false;
     heap->reachability[NO_NODE] = REACH_STRONG;
-    if (!search_all(heap, arrivals, err) || !BIG_NEW(is_held, heap->nodes / 8 + 1, err))
+    if (!search_all(heap, err) || !BIG_NEW(is_held, heap->nodes / 8 + 1, err))
         return false;
     mark_held_by_garbage(heap, is_held);
     count_filler(heap, is_held);
-    return heap_restore(heap, is_held, err) &&
-           (!heap->restored.count || search_all(heap, arrivals, err));
-}
-
-/* Restoring adds joins, so they get their numbers only afterwards. */
-bool heap_reach(struct heap *heap, struct error *err) {
-    progress_phase(heap->progress, "Finding live objects", PROGRESS_OBJECTS, heap->nodes);
-    arrival_vec arrivals = {0};
-    bool ok = search_and_restore(heap, &arrivals, err) && joins_rank(&heap->joins, err) &&
-              BIG_NEW(heap->join_paths, heap->joins.count, err);
-    for (size_t i = 0; ok && i < arrivals.count; i++) {
-        struct implied_edge edge = arrivals.items[i];
-        heap->join_paths[joins_number(&heap->joins, edge.to)] =
-            (struct join_path){edge.from, edge.via};
-    }
-    VEC_FREE(arrivals);
-    return ok;
+    return restore_and_search(heap, is_held, err);
 }

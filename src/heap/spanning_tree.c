@@ -5,8 +5,8 @@ enum { PREFETCHED_MOVES = 256 };
 struct spanning_tree *spanning_tree_new(struct heap *heap, struct error *err) {
     struct spanning_tree *tree = allocate(sizeof *tree, err);
     if (tree && BIG_NEW(heap->join_depths, heap->joins.count, err) &&
-        VEC_RESERVE(tree->vertices, (size_t)heap->joins.count + 1, err)) {
-        tree->vertices.count = 1;
+        BIG_NEW(tree->gaps, (size_t)heap->joins.count + 1, err)) {
+        tree->vertex_count = 1;
         return tree;
     }
     spanning_tree_free(tree);
@@ -16,10 +16,10 @@ struct spanning_tree *spanning_tree_new(struct heap *heap, struct error *err) {
 void spanning_tree_free(struct spanning_tree *tree) {
     if (!tree)
         return;
-    VEC_FREE(tree->vertices);
+    big_free(tree->gaps);
+    VEC_FREE(tree->far_ancestors);
     VEC_FREE(tree->levels);
-    packed_free(&tree->from);
-    packed_free(&tree->to);
+    cross_edges_free(&tree->edges);
     free(tree);
 }
 
@@ -37,6 +37,19 @@ static uint32_t deepest_ancestor(const struct level *levels, uint32_t end, uint3
     return low;
 }
 
+/* The new source is open, so it is above any later vertex. An earlier one is above it if that is
+ * still open. */
+static ALWAYS_INLINE bool add_cross_edge(struct spanning_tree *tree, struct cross_edge edge,
+                                         struct error *err) {
+    struct cross_edge *slot = &tree->edges.recent[edge.to % RECENT_EDGES], last = *slot;
+    if (last.to == edge.to && edge.from <= last.from)
+        return true;
+    *slot = edge;
+    return (last.to == edge.to && last.depth <= edge.depth &&
+            tree->levels.items[last.depth].vertex == last.from) ||
+           cross_edges_keep(&tree->edges, last, err);
+}
+
 /* Another way to a join. It starts at the two ends' common ancestor, or higher if a join on the way
  * from there has a higher one, which is not known yet. */
 static ALWAYS_INLINE bool meet_again(struct spanning_tree *tree, struct join_depth *join,
@@ -47,14 +60,17 @@ static ALWAYS_INLINE bool meet_again(struct spanning_tree *tree, struct join_dep
             deepest_ancestor(levels, (uint32_t)min_u64(join->depth, depth + 1), join->vertex);
     uint32_t from = levels[depth].vertex;
     return from <= join->vertex || !join->depth ||
-           (packed_push(&tree->from, from, err) && packed_push(&tree->to, join->vertex, err));
+           add_cross_edge(tree, (struct cross_edge){from, join->vertex, depth}, err);
 }
 
 static ALWAYS_INLINE void enter(struct spanning_tree *tree, struct heap *heap, struct move move) {
-    struct level level = {(uint32_t)tree->vertices.count, tree->levels.items[move.depth].vertex};
+    struct level level = {tree->vertex_count, tree->levels.items[move.depth].vertex};
     if (move.arrival == AT_NEW_JOIN) {
         uint32_t join = joins_number(&heap->joins, move.to);
-        tree->vertices.items[tree->vertices.count++] = (struct vertex){level.vertex, join};
+        uint32_t gap = tree->vertex_count - level.vertex;
+        tree->gaps[tree->vertex_count++] = (uint8_t)min_u64(gap, FAR_ANCESTOR);
+        tree->far_ancestors.items[tree->far_ancestors.count] = level.vertex;
+        tree->far_ancestors.count += gap >= FAR_ANCESTOR;
         level.vertex = level.first_vertex;
         heap->join_depths[join] = (struct join_depth){level.vertex, move.depth};
     }
@@ -76,7 +92,7 @@ static void prefetch_joins(const struct heap *heap, const struct move *moves, si
 bool spanning_tree_add(struct spanning_tree *tree, struct heap *heap, const struct move *moves,
                        size_t count, struct error *err) {
     bool ok = VEC_RESERVE(tree->levels, (size_t)heap->tour.last.depth + count + 1, err) &&
-              tour_reserve(&heap->tour, count, err);
+              VEC_RESERVE(tree->far_ancestors, count, err) && tour_reserve(&heap->tour, count, err);
     struct tour tour = heap->tour; /* a copy stays in registers */
     for (size_t i = 0; ok && i < count; i++) {
         struct move move = moves[i];

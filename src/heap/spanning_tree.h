@@ -3,12 +3,8 @@
  * the walk. Vertex 0 is node 0. Private to src/heap. */
 #pragma once
 
+#include "heap/cross_edges.h"
 #include "heap/heap.h"
-
-struct vertex {
-    uint32_t ancestor; /* the nearest join above it; compression moves it up */
-    uint32_t least;    /* its join; once it is done, the least semidominator up to `ancestor` */
-};
 
 /* A node on the way from the roots to where the walk is. */
 struct level {
@@ -16,10 +12,14 @@ struct level {
     uint32_t vertex;       /* the nearest at or above it */
 };
 
+enum { FAR_ANCESTOR = UINT8_MAX };
+
 struct spanning_tree {
-    VEC(struct vertex) vertices;
+    uint32_t vertex_count;
+    uint8_t *gaps;         /* by vertex: its number less that of the nearest above it */
+    u32_vec far_ancestors; /* in order, for the gaps that are FAR_ANCESTOR */
     VEC(struct level) levels;
-    struct packed from, to; /* of the edges that may lead from a later vertex to an earlier */
+    struct cross_edges edges;
 };
 
 enum arrival { AT_OWN_NODE, AT_NEW_JOIN, AT_OLD_JOIN };

@@ -4,7 +4,7 @@
 #include "heap/edges.h"
 #include "heap/spanning_tree.h"
 
-enum { LOOK_AHEAD = 16, BATCH_MOVES = 1 << 14 };
+enum { LOOK_AHEAD = 16, BATCH_MOVES = 1 << 14, DROP_TURNS = 64 };
 
 struct batch {
     struct heap *heap;
@@ -106,6 +106,9 @@ static bool walk_depth_first(struct heap *heap, struct batch *batches, struct er
         ok = fill_batch(&walk, &batches[turn % 2]) && pool_finish(heap->pool, &adding, err);
         if (ok) {
             progress_update(heap->progress, heap->tour.count);
+            if (turn % DROP_TURNS == 0) /* a large array leaves much room behind */
+                big_drop(walk.pending.items, walk.pending.count + BATCH_MOVES,
+                         walk.pending.capacity, sizeof(struct move));
             pool_submit(heap->pool, &adding, add_batch, &batches[turn % 2]);
         }
     }

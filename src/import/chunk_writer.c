@@ -4,14 +4,12 @@
 #include <string.h>
 
 #include "base/big.h"
-#include "base/os.h"
 #include "store/frames.h"
 #include "store/near_ids.h"
 
 enum {
     BYTES_FOR_EACH_ID = 100, /* at most, in a chunk that is mostly small objects */
     BACKLOG_JOBS = 32,
-    WRITEBACK_BYTES = 16 << 20,
     JOB_BYTES = INPUT_CHUNK_BYTES + NEAR_IDS_BYTES, /* more than a chunk of varints can take */
 };
 
@@ -49,8 +47,6 @@ struct chunk_writer {
     pthread_mutex_t db_lock;
     sqlite3 *db;
     sqlite3_stmt *insert;
-    int fd;
-    uint64_t unsynced_bytes;
 
     pthread_mutex_t lock; /* for the rest */
     struct job *idle;
@@ -109,15 +105,9 @@ static bool insert(struct chunk_writer *writer, uint64_t key, struct sql_value p
     struct stint stint = stint_begin(writer->stages);
     bool ok = SQL_RUN(writer->insert, err, sql_int(key), packed);
     stint_end(writer->stages, stint, STINT_LOCKED);
-    writer->unsynced_bytes += (uint64_t)packed.integer;
-    bool write_back = writer->fd >= 0 && writer->unsynced_bytes >= WRITEBACK_BYTES;
-    if (write_back)
-        writer->unsynced_bytes = 0;
     if (!ok) /* before the lock goes, or a failure that only follows from this one could win */
         note_failure(writer, err);
     pthread_mutex_unlock(&writer->db_lock);
-    if (write_back)
-        os_start_writeback(writer->fd);
     return ok;
 }
 
@@ -182,7 +172,7 @@ static void restart_column(struct int_stream *stream) {
     column->chunks = stream->count = 0;
 }
 
-struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, struct stages *stages,
+struct chunk_writer *chunk_writer_new(sqlite3 *db, struct pool *pool, struct stages *stages,
                                       struct error *err) {
     struct chunk_writer *writer = allocate(sizeof *writer, err);
     if (!writer)
@@ -192,7 +182,6 @@ struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, st
     /* Fresh pages can stall the reader for milliseconds; a backlog keeps the others busy. */
     writer->tasks.more_queued = big_room() > (size_t)1 << 30 ? BACKLOG_JOBS : 0;
     writer->db = db;
-    writer->fd = fd;
     pthread_mutex_init(&writer->db_lock, NULL);
     pthread_mutex_init(&writer->lock, NULL);
     for (enum column_id id = 0; id < COLUMN_LIMIT; id++) {

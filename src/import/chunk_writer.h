@@ -9,8 +9,7 @@
 
 struct chunk_writer;
 
-/* `fd` is the database file, so that the disk can work meanwhile, or -1. */
-struct chunk_writer *chunk_writer_new(sqlite3 *db, int fd, struct pool *pool, struct stages *stages,
+struct chunk_writer *chunk_writer_new(sqlite3 *db, struct pool *pool, struct stages *stages,
                                       struct error *err);
 void chunk_writer_free(struct chunk_writer *writer); /* accepts NULL */
 

@@ -12,6 +12,7 @@
 #include "import/tables.h"
 #include "parse/mapping/mapping.h"
 #include "store/database.h"
+#include "store/flusher.h"
 #include "store/labels.h"
 
 struct import {
@@ -228,8 +229,8 @@ uint64_t import_memory_limit(const struct import_options *options) {
                                  : max_u64(os_available_memory() / 4 * 3, LEAST_MEMORY_BYTES);
 }
 
-/* `path` and `fd` are those of the database's file, or NULL and -1. */
-static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, struct error *err) {
+/* `path` is that of the database's file, or NULL. */
+static bool fill(sqlite3 *db, const char *path, struct import *import, struct error *err) {
     enum { SMALL_THINGS_BYTES = 28 << 20, JOB_BYTES = 12 << 20 };
     uint64_t limit = import_memory_limit(import->options);
     uint64_t jobs = (uint64_t)(import->options->jobs ? import->options->jobs : os_cpu_count());
@@ -241,13 +242,10 @@ static bool fill(sqlite3 *db, const char *path, int fd, struct import *import, s
     const struct import_options *options = import->options;
     stages_next(options->stages, "read");
     struct pool *pool = pool_new((int)jobs, options->stages, err);
-    struct chunk_writer *writer =
-        pool ? chunk_writer_new(db, fd, pool, options->stages, err) : NULL;
+    struct chunk_writer *writer = pool ? chunk_writer_new(db, pool, options->stages, err) : NULL;
     bool ok = writer && fill_with(db, import, pool, writer, err);
     chunk_writer_free(writer);
     pool_free(pool);
-    if (fd >= 0)
-        os_start_writeback(fd);
     stages_next(options->stages, "problems");
     ok = ok && (!options->add_results || options->add_results(db, options, err)) &&
          not_cancelled(options->cancelled, err);
@@ -262,15 +260,16 @@ bool import_to_draft(const char *dump, const struct import_options *options, con
     AUTO_DB sqlite3 *db = open_import(&import, err) && draft_create(draft, path, err)
                               ? database_create(draft->path, err)
                               : NULL;
-    return db && fill(db, draft->path, draft->fd, &import, err) && database_complete(db, err);
+    struct flusher *flusher = db ? flusher_start(draft->fd) : NULL;
+    bool ok = db && fill(db, draft->path, &import, err) && database_complete(db, err);
+    return flusher_stop(flusher, err) && ok;
 }
 
 sqlite3 *import_temporary(const char *dump, const struct import_options *options,
                           struct error *err) {
     CLEANUP(close_import) struct import import = {.dump = dump, .options = options};
     sqlite3 *db = open_import(&import, err) ? database_create(NULL, err) : NULL;
-    if (db &&
-        (options->is_quick ? fill_quickly(db, &import, err) : fill(db, NULL, -1, &import, err)) &&
+    if (db && (options->is_quick ? fill_quickly(db, &import, err) : fill(db, NULL, &import, err)) &&
         database_complete(db, err))
         return db;
     sqlite3_close(db);

@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "base/map.h"
 
-enum { LZ4_MARK = 'L', LZ4_SUM_AT = 1, LZ4_BLOCK_AT = 9, LZ4_ACCELERATION = 4 };
+enum { LZ4_MARK = 'L', LZ4_SUM_AT = 1, LZ4_BLOCK_AT = 9, LZ4_ACCELERATION = 16 };
 enum { ZSTD_DESCRIPTOR_AT = 4, ZSTD_HAS_CHECKSUM = 4 };
 
 static size_t pack_quickly(const uint8_t *bytes, size_t size, uint8_t *frame) {

@@ -140,27 +140,58 @@ struct chunk *store_load(struct store *store, enum column_id column, uint64_t nu
     return place->chunk->count >= needed ? place->chunk : damaged(key, err);
 }
 
-uint64_t store_count_up_to(struct store *store, enum column_id column, uint64_t count,
-                           uint64_t value, struct error *err) {
-    const struct stored_column *stored = &store->columns[column];
-    uint64_t low = 0, high = min_u64((count + CHUNK_VALUES - 1) / CHUNK_VALUES, stored->count);
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (!stored->places[middle].loads && !store_load(store, column, middle, 1, err))
+/* The last place before `end` whose value is at most `value`, searched for outwards from `at`. */
+static size_t search_near(const struct chunk *chunk, size_t end, uint64_t value, size_t at) {
+    size_t span = 1;
+    for (; at && chunk_value(chunk, at) > value; span *= 2)
+        at -= min_u64(at, span);
+    for (span = 1; at + span < end && chunk_value(chunk, at + span) <= value; span *= 2)
+        at += span;
+    for (span = min_u64(span, end - at); span > 1; span -= span / 2)
+        at += chunk_value(chunk, at + span / 2) <= value ? span / 2 : 0;
+    return at;
+}
+
+static size_t place_if_even(const struct chunk *chunk, size_t end, uint64_t value) {
+    uint64_t first = chunk_value(chunk, 0), range = chunk_value(chunk, end - 1) - first;
+    return (size_t)((double)min_u64(value - first, range) / ((double)range + 1) * (double)end);
+}
+
+/* How many of the first `chunks` begin with at most `value`. */
+static uint64_t count_chunks(struct store *store, enum column_id column, uint64_t chunks,
+                             uint64_t value, struct error *err) {
+    const struct chunk_place *places = store->columns[column].places;
+    uint64_t low = 0;
+    while (low < chunks) {
+        uint64_t middle = low + (chunks - low) / 2;
+        if (!places[middle].loads && !store_load(store, column, middle, 1, err))
             return 0;
-        if (stored->places[middle].first <= value)
+        if (places[middle].first <= value)
             low = middle + 1;
         else
-            high = middle;
+            chunks = middle;
     }
-    const struct chunk *chunk = low ? store_load(store, column, low - 1, 1, err) : NULL;
+    return low;
+}
+
+/* One question tends to be near the last, as those about a crowd of referrers are. */
+uint64_t store_count_up_to(struct store *store, enum column_id column, uint64_t count,
+                           uint64_t value, struct error *err) {
+    struct stored_column *stored = &store->columns[column];
+    uint64_t chunks = min_u64((count + CHUNK_VALUES - 1) / CHUNK_VALUES, stored->count);
+    uint64_t number = stored->last_found / CHUNK_VALUES;
+    const struct chunk_place *places = stored->places;
+    bool is_near = number + 1 < chunks && places[number].loads && places[number + 1].loads &&
+                   places[number].first <= value && value < places[number + 1].first;
+    uint64_t up_to = is_near ? number + 1 : count_chunks(store, column, chunks, value, err);
+    const struct chunk *chunk = up_to ? store_load(store, column, up_to - 1, 1, err) : NULL;
     if (!chunk)
         return 0;
-    uint64_t start = (low - 1) * CHUNK_VALUES;
-    size_t at = 0;
-    for (size_t span = min_u64(chunk->count, count - start); span > 1; span -= span / 2)
-        at += chunk_value(chunk, at + span / 2) <= value ? span / 2 : 0;
-    return start + at + 1;
+    uint64_t start = (up_to - 1) * CHUNK_VALUES;
+    size_t end = min_u64(chunk->count, count - start);
+    uint64_t guess = is_near ? stored->last_found - start : place_if_even(chunk, end, value);
+    stored->last_found = start + search_near(chunk, end, value, min_u64(guess, end - 1));
+    return stored->last_found + 1;
 }
 
 uint32_t store_find_node(struct store *store, uint64_t id, struct error *err) {

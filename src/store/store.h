@@ -28,6 +28,7 @@ struct store {
     struct stored_column {
         struct chunk_place *places;
         uint64_t count;
+        uint64_t last_found; /* by store_count_up_to */
     } columns[COLUMN_LIMIT];
     sqlite3 *db;
     struct frame_codec codec;

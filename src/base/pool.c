@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8, STACK_BYTES = 1 << 20 };
+enum { WORTH_WAKING = 6 }; /* in a virtual machine, waking a thread costs as much as a small task */
 
 struct task {
     task_fn *run;
@@ -107,7 +108,8 @@ bool pool_submit(struct pool *pool, struct task_group *group, task_fn *run, void
     group->pending++;
     if (has_room(pool, group)) {
         *queued_task(pool, pool->queued++) = task;
-        pthread_cond_signal(&pool->changed);
+        if (!group->is_patient || pool->queued >= WORTH_WAKING)
+            pthread_cond_signal(&pool->changed);
     } else {
         run_task(pool, task);
     }

@@ -8,9 +8,10 @@
 struct pool;
 typedef bool task_fn(void *arg, struct error *err);
 
-/* Tasks that are waited for together. Starts zeroed; the caller may set `more_queued`. */
+/* Tasks that are waited for together. Starts zeroed; the caller may set the first two. */
 struct task_group {
     size_t more_queued; /* tasks that may wait, beyond a few for each thread */
+    bool is_patient;    /* its tasks may wait until there are several, or until it is waited for */
     int pending;
     struct error error;
 };

@@ -68,7 +68,9 @@ static bool store_reachability(void *arg, struct error *err) {
     struct analysis *analysis = arg;
     struct heap *heap = analysis->heap;
     STORE_COLUMN(analysis, COLUMN_REACHABILITY, node, heap->nodes, heap->reachability[node]);
-    return heap_count(heap, err);
+    bool ok = heap_count(heap, err);
+    BIG_FREE(heap->reachability);
+    return ok;
 }
 
 static bool store_classes_and_sizes(void *arg, struct error *err UNUSED) {
@@ -140,15 +142,14 @@ static bool find_paths(struct analysis *analysis, struct error *err) {
 static bool find_dominators(struct analysis *analysis, struct error *err) {
     struct heap *heap = analysis->heap;
     stages_next(analysis->options->stages, "walk");
-    bool ok = start(analysis, store_references) && start(analysis, store_reachability);
-    struct spanning_tree *tree = ok ? heap_span(heap, err) : NULL;
+    struct spanning_tree *tree = start(analysis, store_references) ? heap_span(heap, err) : NULL;
     if (!join(analysis, tree != NULL, err)) {
         spanning_tree_free(tree);
         return false;
     }
     BIG_FREE(heap->targets);
-    BIG_FREE(heap->reachability);
     stages_next(analysis->options->stages, "dominators");
+    start(analysis, store_reachability);
     start(analysis, store_instances);
     start(analysis, store_classes_and_sizes);
     return join(analysis, heap_dominate(heap, tree, err) && heap_retain(heap, err), err);

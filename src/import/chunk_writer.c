@@ -181,6 +181,7 @@ struct chunk_writer *chunk_writer_new(sqlite3 *db, struct pool *pool, struct sta
     writer->stages = stages;
     /* Fresh pages can stall the reader for milliseconds; a backlog keeps the others busy. */
     writer->tasks.more_queued = big_room() > (size_t)1 << 30 ? BACKLOG_JOBS : 0;
+    writer->tasks.is_patient = true;
     writer->db = db;
     pthread_mutex_init(&writer->db_lock, NULL);
     pthread_mutex_init(&writer->lock, NULL);

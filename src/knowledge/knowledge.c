@@ -184,9 +184,12 @@ static bool matches(const struct pattern *pattern, const char *name) {
 
 static const struct rule *next_match(const struct knowledge *knowledge, const pattern_vec *patterns,
                                      const char *name, size_t *place) {
+    size_t length = strlen(name);
     while (*place < patterns->count) {
         const struct pattern *pattern = &patterns->items[patterns->count - ++*place];
-        if (matches(pattern, name))
+        size_t plain = pattern->plain_length; /* most differ in its last letter */
+        if (plain <= length && (!plain || name[plain - 1] == pattern->text[plain - 1]) &&
+            matches(pattern, name))
             return &knowledge->rules.items[pattern->rule];
     }
     return NULL;

@@ -6,7 +6,7 @@
 
 #include "base/os.h"
 
-enum { PAUSE_MS = 150, STACK_BYTES = 256 << 10 };
+enum { PAUSE_MS = 400, STACK_BYTES = 256 << 10 };
 
 struct flusher {
     pthread_mutex_t lock;

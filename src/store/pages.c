@@ -34,11 +34,14 @@ static sqlite3_file *inner(sqlite3_file *file) {
  */
 static uint32_t sum_of(const uint8_t *page, int size, int64_t offset) {
     uint64_t lanes[4] = {1, 2, 3, 4}, sum = (uint64_t)offset;
-    for (int at = 0; at < size - RESERVED_BYTES; at += 8) {
-        uint64_t word, *lane = &lanes[at / 8 % 4];
-        memcpy(&word, page + at, sizeof word);
-        word = (*lane ^ word) * 0x9E3779B97F4A7C15U;
-        *lane = word ^ word >> 32;
+    for (int at = 0; at < size - RESERVED_BYTES;) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < COUNT_OF(lanes); i++, at += 8) {
+            uint64_t word;
+            memcpy(&word, page + at, sizeof word);
+            word = (lanes[i] ^ word) * 0x9E3779B97F4A7C15U;
+            lanes[i] = at < size - RESERVED_BYTES ? word ^ word >> 32 : lanes[i];
+        }
     }
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
         sum = (sum ^ sum >> 32 ^ lanes[i]) * 0x9E3779B97F4A7C15U;

@@ -118,6 +118,11 @@ static bool load_chunk(struct store *store, enum column_id column, uint64_t numb
         !(place->chunk = unpack(store, column, chunk_key(column, number), err)))
         return false;
     place->first = column == COLUMN_INPUT ? 0 : chunk_value(place->chunk, 0);
+    if (store->lasting_bytes >= place->chunk->size) {
+        store->lasting_bytes -= place->chunk->size;
+        place->loads++;
+        return (place->chunk = spill(store, place->chunk, err)) != NULL;
+    }
     if (place->loads >= (store->is_cramped ? 1 : MOST_LOADS) &&
         store->room_bytes == store->most_bytes)
         return (place->chunk = spill(store, place->chunk, err)) != NULL;
@@ -264,7 +269,8 @@ static void drop_spilled(struct store *store) {
 }
 
 void store_widen(struct store *store, uint64_t bytes) {
-    store->room_bytes = max_u64(store->room_bytes, min_u64(bytes, store->most_bytes));
+    store->lasting_bytes = min_u64(bytes, store->most_bytes);
+    store->most_bytes = max_u64(store->most_bytes - store->lasting_bytes, store->room_bytes);
 }
 
 void store_rest(struct store *store) {

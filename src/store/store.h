@@ -35,6 +35,7 @@ struct store {
     uint64_t id_count, dump_bytes;
     VEC(struct chunk_place *) loaded;
     size_t hand, held_bytes, room_bytes, most_bytes;
+    size_t lasting_bytes; /* that may still go straight to the slabs, whose pages are cheaper */
     bool has_near_ids;    /* the input is filtered */
     bool is_cramped;      /* a limit on memory has lowered `most_bytes` */
     VEC(uint8_t *) slabs; /* of the chunks that found no room; each fills from its end */
@@ -47,8 +48,7 @@ struct store *store_open(sqlite3 *db, struct error *err);
 void store_close(struct store *store); /* accepts NULL */
 /* It is one of so many stores, whose unpacked chunks may take `bytes` in all. */
 void store_limit(struct store *store, uint64_t bytes, unsigned stores);
-/* Keeps that many bytes of chunks at once, within its limit, and not only after they were wanted
- * again. */
+/* Keeps the next so many bytes of chunks for good, within its limit. */
 void store_widen(struct store *store, uint64_t bytes);
 /* Between requests: keeps only the chunks that were used last. */
 void store_rest(struct store *store);

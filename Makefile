@@ -9,6 +9,23 @@ FACE_PACKAGES := libmicrohttpd ncursesw
 # These are compiled in from their headers, and not linked.
 HEADER_PACKAGES := libxxhash
 
+ifeq ($(filter undefine,$(.FEATURES))$(filter deps,$(MAKECMDGOALS)),)
+$(error This needs GNU Make 4, which on macOS is the gmake that `make deps` installs)
+endif
+
+# What the compiler builds for. A source named for another system or CPU is left out.
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -sm | tr A-Z a-z)
+SYSTEM := $(if $(findstring darwin,$(MACHINE))$(findstring macos,$(MACHINE)),macos,$(if $(findstring freebsd,$(MACHINE)),freebsd,linux))
+IS_ARM := $(findstring aarch64,$(MACHINE))$(findstring arm64,$(MACHINE))
+NOT_FOR_linux := %_macos.c %_freebsd.c %_bsd.c
+NOT_FOR_freebsd := %_linux.c %_macos.c
+NOT_FOR_macos := %_linux.c %_freebsd.c $(filter-out %/demangle.c %_macos.c,$(wildcard src/agent/native/*.c)) tests/agent/native.c
+sources = $(filter-out $(NOT_FOR_$(SYSTEM)) src/agent/walk/$(if $(IS_ARM),x86_64,aarch64)%,$(wildcard $(1)))
+
+# A short line for each file. V=1 shows the commands, and -s nothing.
+say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $(1)';))
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+
 # `make deps check` has to install before it compiles, even under -j.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
@@ -17,21 +34,38 @@ endif
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
             -Wno-missing-field-initializers
 # Counting bits is the inner step of every id lookup. Every x86-64 CPU since 2008 can.
-ARCH_FLAGS := $(if $(filter x86_64,$(shell uname -m)),-mpopcnt)
+ARCH_FLAGS := $(if $(findstring x86_64,$(MACHINE))$(findstring amd64,$(MACHINE)),-mpopcnt)
+# Homebrew keeps these three off the search path, since macOS has older ones.
+ifeq ($(SYSTEM),macos)
+PKG_CONFIG ?= pkg-config $(foreach name,sqlite libarchive ncurses,--with-path=/opt/homebrew/opt/$(name)/lib/pkgconfig \
+                                                               --with-path=/usr/local/opt/$(name)/lib/pkgconfig)
+endif
 # These use `=`, so that pkg-config runs only after `deps` has installed it.
+PKG_CONFIG ?= pkg-config
+PACKAGE_FLAGS = $(patsubst -I%,-isystem %,$(filter-out -D_XOPEN_SOURCE%,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(HEADER_PACKAGES))))
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -pthread $(ARCH_FLAGS) \
-                $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES) $(HEADER_PACKAGES)) $(CPPFLAGS)
-# A tool depends only on the libraries that it calls.
-LIBS = -pthread -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) $(FACE_PACKAGES)) $(LDLIBS) -lm
+                $(WARNINGS) $(PACKAGE_FLAGS) $(CPPFLAGS)
+# A tool depends only on the libraries that it calls, and a library keeps only the code that it needs.
+# The agent is never unloaded, because its signal handler has to stay.
+ifeq ($(SYSTEM),macos)
+AS_NEEDED := -Wl,-dead_strip_dylibs
+SHARED_FLAGS := -dynamiclib -Wl,-dead_strip
+else
+AS_NEEDED := -Wl,--as-needed
+SHARED_FLAGS := -shared -Wl,--gc-sections
+AGENT_FLAGS := -Wl,-z,nodelete,-z,now $(if $(filter linux,$(SYSTEM)),-ldl -lrt)
+endif
+LIBS = -pthread $(AS_NEEDED) $(shell $(PKG_CONFIG) --libs $(PACKAGES) $(FACE_PACKAGES)) $(LDLIBS) -lm
+EXTENSION_LIBS = $(shell $(PKG_CONFIG) --libs libzstd liblz4 jansson)
 
 TOOL_SOURCES := $(wildcard src/cli/hprof-*.c)
 # The parts of the agent that know no JVM are in the core too, where tests can reach them.
-CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/agent/walk/% src/sql/loadable/%,$(wildcard src/*/*.c src/*/*/*.c))
+CORE_SOURCES := $(filter-out $(TOOL_SOURCES) src/agent/jvm/% src/agent/probes/% src/agent/walk/% src/sql/loadable/%,$(call sources,src/*/*.c src/*/*/*.c))
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-TEST_SOURCES := $(filter-out $(FUZZ_SOURCES) tests/drivers/%,$(wildcard tests/*.c tests/*/*.c))
+TEST_SOURCES := $(filter-out $(FUZZ_SOURCES) tests/drivers/%,$(call sources,tests/*.c tests/*/*.c))
 # The two shared libraries write to no terminal, so they do without utf8proc.
-LIBRARY_BASE := $(filter-out src/base/terminal.c,$(wildcard src/base/*.c))
-AGENT_SOURCES := $(wildcard src/agent/*/*.c src/format/*.c) $(LIBRARY_BASE)
+LIBRARY_BASE := $(filter-out src/base/terminal.c,$(call sources,src/base/*.c))
+AGENT_SOURCES := $(call sources,src/agent/*/*.c src/format/*.c) $(LIBRARY_BASE)
 EXTENSION_SOURCES := $(wildcard $(patsubst %,src/%/*.c,sql/loadable sql objects knowledge store format)) $(LIBRARY_BASE)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
@@ -40,8 +74,8 @@ CORE := $(BUILD)/obj/core.a
 EXTENSION := $(BUILD)/lib/libhprof_sqlite.so
 AGENT := $(BUILD)/lib/libhprof.so
 # Any JDK's headers will do, and the tools build without one.
-JDK = $(or $(JAVA_HOME),$(shell javac=$$(command -v javac) && realpath "$$javac" | sed 's,/bin/javac$$,,'))
-JDK_FLAGS = -isystem '$(JDK)/include' -isystem '$(JDK)/include/linux'
+JDK = $(or $(JAVA_HOME),$(FOUND_JDK),$(eval FOUND_JDK := $(shell scripts/find-java-home))$(FOUND_JDK))
+JDK_FLAGS = -isystem '$(JDK)/include' $(foreach name,linux darwin freebsd,-isystem '$(JDK)/include/$(name)')
 UNIT_TESTS := $(BUILD)/tests/unit
 REWRITE_DRIVER := $(BUILD)/tests/rewrite
 
@@ -60,12 +94,12 @@ agent:
 help: ## list the targets
 	@awk -F ':.*## ' 'NF == 2 { printf "  make %-14s %s\n", $$1, $$2 }' Makefile packaging/*.mk
 
-deps: ## install what is missing to build and test (Debian, Ubuntu)
+deps: ## install what is missing to build and test
 	@scripts/install-deps
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(call say,compile $<)$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/src/explore/%.o $(BUILD)/layers/src/explore/%.o: private PACKAGES += $(FACE_PACKAGES)
 
@@ -75,16 +109,15 @@ comma := ,
 
 $(BUILD)/pic/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(COMPILE_FLAGS) $(JDK_FLAGS) $(LIBRARY_CFLAGS) -DLOADABLE_EXTENSION -MMD -MP -c $< -o $@
+	$(call say,compile $<)$(CC) $(COMPILE_FLAGS) $(JDK_FLAGS) $(LIBRARY_CFLAGS) -DLOADABLE_EXTENSION -MMD -MP -c $< -o $@
 
-# It is never unloaded, because its signal handler has to stay.
 $(AGENT): $(patsubst %.c,$(BUILD)/pic/%.o,$(AGENT_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,now,--gc-sections $^ -pthread -ldl -lrt -o $@
+	$(call say,link $@)$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) $(SHARED_FLAGS) $^ -pthread $(AGENT_FLAGS) -o $@
 
 $(EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections $^ -pthread -lzstd -llz4 -ljansson -o $@
+	$(call say,link $@)$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) $(SHARED_FLAGS) $^ -pthread $(EXTENSION_LIBS) -o $@
 
 # Files that EMBED_TEXT includes.
 $(BUILD)/obj/src/store/database.o $(BUILD)/pic/src/store/database.o: src/store/schema.sql
@@ -95,35 +128,36 @@ $(call objects,src/explore/web/assets.c): $(wildcard src/explore/web/page/*.* sr
 
 $(CORE): $(call objects,$(CORE_SOURCES))
 	@rm -f $@
-	$(AR) rcs $@ $^
+	$(call say,pack $@)$(AR) rcs $@ $^
 
 $(BUILD)/bin/%: $(BUILD)/obj/src/cli/%.o $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_LDFLAGS) $^ $(LIBS) -o $@
+	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_LDFLAGS) $^ $(LIBS) -o $@
 
 $(call objects,$(TEST_SOURCES) $(FUZZ_SOURCES)) $(UNIT_TESTS) $(BUILD)/tests/seeds: private PACKAGES += check
 $(call objects,$(TEST_SOURCES) $(FUZZ_SOURCES)): private WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Itests
 $(UNIT_TESTS): $(call objects,$(TEST_SOURCES)) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/tests/seeds: $(call objects,tests/fuzz/seeds.c $(wildcard tests/dump*.c) tests/samples.c \
                                      tests/query.c tests/test.c tests/exercise_web.c) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(REWRITE_DRIVER): $(call objects,tests/drivers/rewrite.c) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -o $@
+	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -o $@
 
 $(BUILD)/tests/fuzz-%: $(call objects,tests/fuzz/%.c tests/exercise.c tests/exercise_web.c) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile fuzz-mcp fuzz-web) \
          $(BUILD)/bin/hprof-import
 
-demo: all ## dump a Java program, import the dump and print the top
+demo: ## build, dump a Java program, and show what fills its heap
+	@$(MAKE) --no-print-directory $(PARALLEL) all
 	@scripts/demo $(BUILD)
 
 SUITES ?= cli jvm agent
@@ -205,7 +239,8 @@ fuzz: ## fuzz the parsers and the server, each for FUZZ_SECONDS (600); needs cla
 	$(MAKE) --no-print-directory fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)'
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_TARGETS)
 
-C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch] packaging/*/*.[ch])
+ALL_C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*.[ch] tests/*/*.[ch] packaging/*/*.[ch])
+C_FILES = $(call sources,$(ALL_C_FILES))
 
 JS_FILES = $(wildcard src/report/html/script/*.js src/explore/web/page/*/*.js tests/*/*.mjs *.mjs)
 
@@ -227,7 +262,7 @@ check-layers: $(patsubst %.c,$(BUILD)/layers/%.o,$(filter src/%.c,$(C_FILES))) #
 	@scripts/check-layers src $^
 
 lint-c: check-layers ## lint the C and the shell scripts, and check the layers
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format --dry-run --Werror $(ALL_C_FILES)
 	shellcheck -x -s bash .ci/run bench/* scripts/* tests/e2e/*.sh \
 	    $(filter-out tests/libraries/run,$(wildcard tests/*/run)) \
 	    packaging/deb packaging/install packaging/notices
@@ -236,7 +271,7 @@ lint-c: check-layers ## lint the C and the shell scripts, and check the layers
 	    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
 format: ## format the C sources
-	clang-format -i $(C_FILES)
+	clang-format -i $(ALL_C_FILES)
 
 format-js: node_modules ## format the JavaScript; needs npm
 	npx prettier --log-level warn --write $(JS_FILES)
@@ -247,6 +282,6 @@ bench: all ## measure the speed and memory targets; takes 30 minutes and 12 GB o
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
-include packaging/packaging.mk
+include packaging/packaging.mk packaging/platforms.mk
 
 -include $(wildcard $(foreach kind,obj pic layers,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d */*/*/*.d)))

@@ -10,7 +10,7 @@ DIST := $(BUILD)/dist
 TOOL_NAMES := $(notdir $(TOOLS))
 
 # Packages take their dates from the sources, not from the clock.
-SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y Makefile)
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date -r Makefile +%s)
 TAR = tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner --mode=u+w,go-w,a+rX \
       --mtime=@$(SOURCE_DATE_EPOCH)
 
@@ -23,21 +23,25 @@ share: $(TOOL_NAMES:%=$(BUILD)/share/%.1) $(TOOL_NAMES:%=$(BUILD)/share/bash/%) 
        $(TOOL_NAMES:%=$(BUILD)/share/zsh/_%)
 
 # The tool itself, with packaging/describe in place of the parser of its flags.
-$(BUILD)/describe/%: $(BUILD)/obj/src/cli/%.o $(call objects,$(wildcard packaging/describe/*.c)) $(CORE)
+$(BUILD)/obj/describe/%.o: src/cli/%.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=command_parse $^ $(LIBS) -o $@
+	$(call say,compile $<)$(CC) $(COMPILE_FLAGS) $(CFLAGS) -Dcommand_parse=describe -MMD -MP -c $< -o $@
+
+$(BUILD)/describe/%: $(BUILD)/obj/describe/%.o $(call objects,$(wildcard packaging/describe/*.c)) $(CORE)
+	@mkdir -p $(@D)
+	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/share/%.1: $(BUILD)/describe/%
 	@mkdir -p $(@D)
-	$< man $$(date -u -d @$(SOURCE_DATE_EPOCH) +%F) $(TOOL_NAMES) >$@
+	$(call say,write $@)$< man $$(date -u -d @$(SOURCE_DATE_EPOCH) +%F 2>/dev/null || date -u -r $(SOURCE_DATE_EPOCH) +%F) $(TOOL_NAMES) >$@
 
 $(BUILD)/share/bash/%: $(BUILD)/describe/%
 	@mkdir -p $(@D)
-	$< bash >$@
+	$(call say,write $@)$< bash >$@
 
 $(BUILD)/share/zsh/_%: $(BUILD)/describe/%
 	@mkdir -p $(@D)
-	$< zsh >$@
+	$(call say,write $@)$< zsh >$@
 
 # --- The same objects, linked statically ---
 
@@ -54,13 +58,13 @@ STATIC_FLAGS = -static-pie -s -Wl,--gc-sections,--wrap=dlopen $(patsubst %,-Wl$(
 
 $(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(call objects,$(wildcard packaging/static/*.c)) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_FLAGS) $^ $(STATIC_LIBRARIES:%=-l%) -pthread -lm -o $@
+	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_FLAGS) $^ $(STATIC_LIBRARIES:%=-l%) -pthread -lm -o $@
 
 # A shared object cannot have the reference that Jansson's archive makes to stdin. Only json_loadf
 # has it, which the extension never calls.
 $(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL \
+	$(call say,link $@)$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL \
 	    -Wl,-Bsymbolic,--wrap=stdin,--defsym=__wrap_stdin=__dso_handle $^ -pthread -l:libzstd.a -l:liblz4.a -l:libjansson.a -o $@
 
 # --- Targets ---

@@ -1,11 +1,11 @@
-/* Linked with a tool and --wrap=command_parse, this gets the tool's table of flags in place of the
- * parser. The program that results takes: bash | zsh | man DATE TOOL... */
+/* In a tool that is compiled with -Dcommand_parse=describe, this gets the tool's table of flags in
+ * place of the parser. The program that results takes: bash | zsh | man DATE TOOL... */
 #include <string.h>
 
 #include "cli/cli.h"
 #include "describe.h"
 
-int describe(const struct command *own, int argc, char **argv) __asm__("__wrap_command_parse");
+int describe(const struct command *own, int argc, char **argv);
 
 int describe(const struct command *own, int argc, char **argv) {
     struct command command = *own;

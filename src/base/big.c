@@ -160,10 +160,11 @@ static void *grow(void *array, size_t count, size_t item_size, struct error *err
         return array;
     if (bytes && old.fd >= 0)
         return size_file(old.fd, old.bytes, bytes, err)
-                   ? array_in(os_pages_grow(block_of(array), old.bytes, bytes), bytes, old.fd, err)
+                   ? array_in(os_pages_grow(block_of(array), old.bytes, bytes, old.fd), bytes,
+                              old.fd, err)
                    : NULL;
     if (bytes && is_mapped(old.bytes) && !budget.has_spilled && take_budget(bytes - old.bytes)) {
-        struct block *block = os_pages_grow(block_of(array), old.bytes, bytes);
+        struct block *block = os_pages_grow(block_of(array), old.bytes, bytes, -1);
         budget.used -= block ? 0 : bytes - old.bytes;
         return array_in(block, bytes, -1, err);
     }

@@ -5,10 +5,13 @@
 
 #include "base/common.h"
 
+/* Each turns a value from that order into the CPU's, or back. */
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-#define FROM_BIG_ENDIAN(bits, value) __builtin_bswap##bits(value)
+#define AS_BIG_ENDIAN(bits, value) __builtin_bswap##bits(value)
+#define AS_LITTLE_ENDIAN(bits, value) (value)
 #else
-#define FROM_BIG_ENDIAN(bits, value) (value)
+#define AS_BIG_ENDIAN(bits, value) (value)
+#define AS_LITTLE_ENDIAN(bits, value) __builtin_bswap##bits(value)
 #endif
 
 static inline uint16_t load_u16(const uint8_t *at) {
@@ -18,13 +21,13 @@ static inline uint16_t load_u16(const uint8_t *at) {
 static inline uint32_t load_u32(const uint8_t *at) {
     uint32_t value;
     memcpy(&value, at, sizeof value);
-    return FROM_BIG_ENDIAN(32, value);
+    return AS_BIG_ENDIAN(32, value);
 }
 
 static inline uint64_t load_u64(const uint8_t *at) {
     uint64_t value;
     memcpy(&value, at, sizeof value);
-    return FROM_BIG_ENDIAN(64, value);
+    return AS_BIG_ENDIAN(64, value);
 }
 
 /* `width` is 4 or 8. Short ids are not sign-extended. */
@@ -35,4 +38,11 @@ static inline uint64_t load_id(const uint8_t *at, unsigned width) {
 /* `width` is 1, 2, 4 or 8. */
 static inline uint64_t load_uint(const uint8_t *at, unsigned width) {
     return width >= 4 ? load_id(at, width) : width == 2 ? load_u16(at) : at[0];
+}
+
+/* The last `c` among `count` characters, or NULL. macOS has no memrchr. */
+static inline const char *find_last(const char *text, char c, size_t count) {
+    while (count && text[count - 1] != c)
+        count--;
+    return count ? text + count - 1 : NULL;
 }

@@ -83,10 +83,15 @@ uint64_t os_resident_bytes(void) {
     return os_read_number("/proc/self", "status", "VmRSS:", 0) << 10;
 }
 
+/* musl has one heap, and gives back at once. */
 void os_share_heap(void) {
+#ifdef __GLIBC__
     mallopt(M_ARENA_MAX, 1);
+#endif
 }
 
 void os_trim_heap(void) {
+#ifdef __GLIBC__
     malloc_trim(0);
+#endif
 }

@@ -1,13 +1,17 @@
-/* Everything that differs between operating systems. Plain POSIX calls are made where needed. */
+/* Everything that differs between operating systems, and a few POSIX calls that take several steps.
+ * A file named *_linux.c, *_macos.c or *_freebsd.c is built for that system, and *_bsd.c for the
+ * last two. */
 #pragma once
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/common.h"
 
-/* Zeroed pages, or NULL. Growing may move them; the new part is zeroed too. */
+/* Zeroed pages, or NULL. Growing may move them; the new part is zeroed too. `fd` is their file, or
+ * -1. */
 void *os_pages_map(size_t bytes);
-void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes);
+void *os_pages_grow(void *pages, size_t old_bytes, size_t new_bytes, int fd);
 void os_pages_drop(void *pages, size_t bytes); /* their content is lost */
 void os_pages_unmap(void *pages, size_t bytes);
 /* Pages that are a file's, which os_pages_grow extends once the file has grown. */
@@ -32,8 +36,8 @@ uint64_t os_peak_resident_bytes(void);
  * threads allocate from one heap, and the second gives its free parts back to the system. */
 void os_share_heap(void);
 void os_trim_heap(void);
-/* From /proc and the like: the number at `position` in the first line that starts with `label`.
- * "max", -1 and whatever is missing count as 0. */
+/* On Linux, from /proc and the like: the number at `position` in the first line that starts with
+ * `label`. "max", -1 and whatever is missing count as 0. */
 uint64_t os_read_number(const char *folder, const char *name, const char *label, int position);
 
 /* Nanoseconds on a clock that never jumps, and milliseconds since 1970. Signal-safe. */
@@ -42,11 +46,27 @@ uint64_t os_date_ms(void);
 uint64_t os_thread_cpu_ns(void);
 uint64_t os_process_cpu_ns(void);
 
-/* The folder of the running program, to free; NULL if it is unknown. */
-char *os_program_folder(void);
+/* The running program's real path, to free; NULL if it is unknown. */
+char *os_program_path(void);
+/* A path to an open folder. Where the system can, it is ASCII and outlasts any renaming. */
+void os_folder_path(int folder, char *path, size_t size);
+bool os_forbids_programs(int fd); /* its file system is mounted noexec */
 /* The CPUs that this process may run on. */
 int os_cpu_count(void);
 int64_t os_modified_ns(const struct stat *status);
+int64_t os_changed_ns(const struct stat *status); /* unlike that, it cannot be set back */
+/* These neither block nor pass to a program that we start. -1 or false on failure. */
+int os_socket(int family);
+bool os_pipe(int ends[2]);
+
+/* A stream whose bytes go to `write`, which returns false on failure. `close` may be NULL. */
+struct os_writer {
+    bool (*write)(void *self, const char *bytes, size_t count);
+    int (*close)(void *self);
+    void *self;
+};
+FILE *os_open_writer(struct os_writer writer);
+
 /* Starts writing a file's dirty pages, and frees the cache of those that are on disk already. For a
  * large file that we never read. */
 void os_write_behind(int fd);

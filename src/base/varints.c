@@ -1,8 +1,8 @@
 #include "base/varints.h"
 
-#include <endian.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/vectors.h"
 
 enum { GROUP = 32 };
@@ -29,7 +29,8 @@ static ALWAYS_INLINE uint8_t *put_short(uint8_t *out, const int32_t *codes) {
         word += word & ~0x7FU;
         word += word & ~0x7FFFU;
         word += word & ~0x7FFFFFU;
-        words[i] = htole32(word | (second & 0x80) | (third & 0x8000) | (fourth & 0x800000));
+        words[i] =
+            AS_LITTLE_ENDIAN(32, word | (second & 0x80) | (third & 0x8000) | (fourth & 0x800000));
         lengths[i] = 1 - second - third - fourth;
     }
 #pragma GCC unroll 32
@@ -109,7 +110,7 @@ static ALWAYS_INLINE uint64_t *decode_words(const uint8_t **from, const uint8_t 
     uint64_t value = *last, word;
     while (end - in >= 8 && out_end - out >= 8) {
         memcpy(&word, in, sizeof word);
-        word = le64toh(word);
+        word = AS_LITTLE_ENDIAN(64, word);
         uint64_t ends = ~word & HIGH_BITS;
         if (!ends)
             break;

@@ -1,7 +1,7 @@
 /* What we use of the CPU's vector instructions, with plain code for those that we do not know. */
 #pragma once
 
-#include "base/common.h"
+#include "base/bytes.h"
 
 /* A function with WIDE_VECTORS may be called only if has_wide_vectors(). */
 #ifdef __x86_64__
@@ -20,14 +20,11 @@ static ALWAYS_INLINE uint64_t places_among_16(const uint8_t *at, uint8_t byte) {
     return (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)byte)));
 }
 #else
-#include <endian.h>
-#include <string.h>
-
 static ALWAYS_INLINE uint64_t places_among_8(const uint8_t *at, uint8_t byte) {
     const uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
     uint64_t word;
     memcpy(&word, at, sizeof word);
-    word = le64toh(word) ^ byte * 0x0101010101010101U;
+    word = AS_LITTLE_ENDIAN(64, word) ^ byte * 0x0101010101010101U;
     uint64_t zeros = ~(((word & low_bits) + low_bits) | word | low_bits); /* in their high bits */
     return (zeros >> 7) * 0x0102040810204080U >> 56;
 }

@@ -5,10 +5,10 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/os.h"
+#include "cli/agent_file.h"
 #include "cli/attach.h"
 #include "format/agent_options.h"
 
@@ -49,21 +49,6 @@ static void append_file(char **options, const struct record_request *request, co
         append_option(options, request->file ? "file" : "stem", path);
 }
 
-/* In lib beside our own bin, or else next to us, for one who copied just the two files. */
-static char *find_agent(void) {
-    const char *given = getenv("HPROF_AGENT");
-    AUTO_FREE char *folder = os_program_folder();
-    AUTO_FREE char *usual = FORMAT("%s/../lib/libhprof.so", folder ? folder : ".");
-    AUTO_FREE char *beside = FORMAT("%s/libhprof.so", folder ? folder : ".");
-    const char *wanted = given && given[0]                                       ? given
-                         : access(usual, F_OK) != 0 && access(beside, F_OK) == 0 ? beside
-                                                                                 : usual;
-    char *path = realpath(wanted, NULL);
-    if (!path)
-        cli_usage_error("the agent is not at %s; build it with a JDK, or set HPROF_AGENT", wanted);
-    return path;
-}
-
 static _Noreturn void run(char **words) {
     signal(SIGXFSZ, SIG_DFL); /* what we ignore, the command would too */
     execvp(words[0], words);
@@ -87,7 +72,7 @@ static _Noreturn void run_with_flag(char **words, char *flag) {
 void record_command(const struct record_request *request, char **words) {
     const char *name = strrchr(words[0], '/') ? strrchr(words[0], '/') + 1 : words[0];
     bool is_java = strcmp(name, "java") == 0, is_javac = strcmp(name, "javac") == 0;
-    char *options = FORMAT("%s", request->options), *agent = find_agent();
+    char *options = FORMAT("%s", request->options), *agent = find_agent(command_has_musl(words[0]));
     append_file(&options, request, is_java || is_javac ? "java" : "java-%p", true);
     if (request->duration)
         append_option(&options, "duration", request->duration);
@@ -102,15 +87,10 @@ void record_command(const struct record_request *request, char **words) {
     run(words);
 }
 
-static bool is_on_noexec_mount(int fd) {
-    struct statvfs mount;
-    return fstatvfs(fd, &mount) == 0 && (mount.f_flag & ST_NOEXEC);
-}
-
 /* For a JVM that cannot read ours: in a container, or as another user. */
 static void copy_agent(struct target *target, int agent) {
     struct error err = {0};
-    if (is_on_noexec_mount(target->temp_folder))
+    if (os_forbids_programs(target->temp_folder))
         cli_usage_error(
             "the /tmp of process %d is mounted noexec, so it cannot load the agent from there; %s",
             target->pid,
@@ -144,7 +124,7 @@ static void relay_reply(int fd) {
  * that locked for life: the agent stops once the lock is free, however we end. */
 static bool send_command(const struct target *target, const char *options, bool wait,
                          struct error *err) {
-    char reply_path[64];
+    char reply_path[PATH_MAX];
     int reply = target_make_file(target, ".reply", reply_path, sizeof reply_path, err);
     if (reply < 0)
         return false;
@@ -169,11 +149,12 @@ static void require(bool succeeded, const struct error *err) {
 static bool wait_for_end(const struct target *target, const sigset_t *ending,
                          uint64_t duration_ns) {
     uint64_t start = os_now_ns();
-    for (uint64_t passed; (passed = os_now_ns() - start) < duration_ns && target_is_alive(target);)
-        if (sigtimedwait(
-                ending, NULL,
-                &(struct timespec){0, (long)min_u64(duration_ns - passed, SECOND_NS / 10)}) > 0)
-            break;
+    for (uint64_t passed; (passed = os_now_ns() - start) < duration_ns && target_is_alive(target) &&
+                          !attach_is_interrupted();)
+        usleep((useconds_t)(min_u64(duration_ns - passed, SECOND_NS / 20) / 1000));
+    int first;
+    if (attach_is_interrupted()) /* a second one ends us */
+        sigwait(ending, &first);
     return target_is_alive(target);
 }
 
@@ -204,7 +185,7 @@ static char *first_command(const struct record_request *request, const struct ta
 
 static bool send_first_command(const struct record_request *request, int pid, struct target *target,
                                struct error *err) {
-    AUTO_FREE char *agent = find_agent();
+    AUTO_FREE char *agent = find_agent(process_has_musl(pid));
     int agent_fd = open(agent, O_RDONLY | O_CLOEXEC); /* while we are still ourselves */
     require(target_open(target, pid, err), err);
     bool is_new = !target->loaded_agent[0];
@@ -212,7 +193,7 @@ static bool send_first_command(const struct record_request *request, int pid, st
         !request->verb || strcmp(request->verb, "start") == 0 || strcmp(request->verb, "dump") == 0;
     if (is_new && !begins)
         cli_usage_error("nothing is being recorded");
-    bool is_copy = is_new && !(target->shares_files && !is_on_noexec_mount(agent_fd) &&
+    bool is_copy = is_new && !(target->shares_files && !os_forbids_programs(agent_fd) &&
                                faccessat(AT_FDCWD, agent, R_OK, AT_EACCESS) == 0);
     if (is_copy)
         copy_agent(target, agent_fd);

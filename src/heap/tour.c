@@ -3,7 +3,7 @@
 static ALWAYS_INLINE const uint8_t *read_step(const uint8_t *in, struct tour_step *step) {
     uint64_t word;
     memcpy(&word, in, sizeof word);
-    word = le64toh(word);
+    word = AS_LITTLE_ENDIAN(64, word);
     unsigned more_bytes = word & 3;
     uint32_t code = (uint32_t)(word >> 16) & UINT32_MAX >> (24 - 8 * more_bytes);
     uint32_t back = (uint32_t)(word & 0xFF) >> TOUR_BACK_SHIFT;

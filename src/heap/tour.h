@@ -3,10 +3,10 @@
  * of a node's dominator on a stack. Private to src/heap. */
 #pragma once
 
-#include <endian.h>
 #include <string.h>
 
 #include "base/big.h"
+#include "base/bytes.h"
 
 struct tour_step {
     uint32_t node, depth; /* the roots have depth 1 */
@@ -35,9 +35,10 @@ static ALWAYS_INLINE void tour_add(struct tour *tour, struct tour_step step) {
     uint32_t delta = step.node - tour->last.node, code = delta << 1 ^ (0 - (delta >> 31));
     uint32_t back = tour->last.depth + 1 - step.depth;
     unsigned more_bytes = (31 ^ (unsigned)__builtin_clz(code | 1)) / 8;
-    uint64_t word = htole64(more_bytes | (step.is_join ? TOUR_JOIN : 0) |
-                            min_u64(back, TOUR_FAR_BACK) << TOUR_BACK_SHIFT |
-                            min_u64(step.via, TOUR_FAR_VIA) << 8 | (uint64_t)code << 16);
+    uint64_t word =
+        AS_LITTLE_ENDIAN(64, more_bytes | (step.is_join ? TOUR_JOIN : 0) |
+                                 min_u64(back, TOUR_FAR_BACK) << TOUR_BACK_SHIFT |
+                                 min_u64(step.via, TOUR_FAR_VIA) << 8 | (uint64_t)code << 16);
     uint8_t *start = tour->bytes.items + tour->bytes.count;
     size_t size = 3 + more_bytes;
     tour->count++;

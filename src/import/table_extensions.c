@@ -25,8 +25,8 @@ static const struct kind {
      "INSERT OR REPLACE INTO site_total (rowid, live_bytes, live_objects, allocated_bytes,"
      " allocated_objects) VALUES (1,?,?,?,?)"},
     {"monitor", "ncnn", "INSERT OR REPLACE INTO monitor VALUES (?,?,?,?)"},
-    {"system", "nnnnnnnnnnn",
-     "INSERT OR REPLACE INTO system_reading VALUES (?,?,?,?,?,?,?,?,?,?,?)"},
+    {"system", "nnnnnnnnnnn", /* a reading that the system lacks is written as 0 */
+     "INSERT OR REPLACE INTO system_reading VALUES (?1, ?2, ?3, iif(?5, ?4, NULL), nullif(?5, 0), nullif(?6, 0), ?7, nullif(?8, 0), ?9, ?10, ?11)"},
     {"cpu", "nnnn", "INSERT OR REPLACE INTO cpu_reading VALUES (?,?,?,?)"},
     {"network", "ntnn", "INSERT OR REPLACE INTO network_reading VALUES (?,?,?,?)"},
     {"time", "nnn",

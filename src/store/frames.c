@@ -1,6 +1,5 @@
 #include "store/frames.h"
 
-#include <endian.h>
 #include <lz4.h>
 #include <zstd.h>
 
@@ -14,7 +13,7 @@ static size_t pack_quickly(const uint8_t *bytes, size_t size, uint8_t *frame) {
     size_t packed =
         (size_t)LZ4_compress_fast((const char *)bytes, (char *)frame + LZ4_BLOCK_AT, (int)size,
                                   LZ4_compressBound((int)size), LZ4_ACCELERATION);
-    uint64_t sum = htobe64(hash_bytes(frame + LZ4_BLOCK_AT, packed));
+    uint64_t sum = AS_BIG_ENDIAN(64, hash_bytes(frame + LZ4_BLOCK_AT, packed));
     frame[0] = LZ4_MARK;
     memcpy(frame + LZ4_SUM_AT, &sum, sizeof sum);
     return LZ4_BLOCK_AT + packed;

@@ -1,6 +1,5 @@
 #include "store/near_ids.h"
 
-#include <endian.h>
 #include <string.h>
 
 #include "base/bytes.h"
@@ -58,7 +57,7 @@ static ALWAYS_INLINE size_t change(uint8_t *bytes, size_t count, uint64_t start,
             if (id >> LOW_BITS != start || place < done)
                 continue;
             uint64_t low = (is_restoring ? id + last : id - last) & LOW_MASK;
-            uint64_t word = htobe64(start << LOW_BITS | low);
+            uint64_t word = AS_BIG_ENDIAN(64, start << LOW_BITS | low);
             memcpy(place, &word, sizeof word);
             last = is_restoring ? low : id;
             done = place + ID_BYTES;

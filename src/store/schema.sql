@@ -367,11 +367,11 @@ CREATE TABLE system_reading ( -- running totals, but for the two that say otherw
     time_ms INTEGER PRIMARY KEY,   -- since 1970
     jvm_user_ns INTEGER NOT NULL,  -- the JVM's CPU time in its own code
     jvm_system_ns INTEGER NOT NULL, -- and in the kernel
-    busy_ticks INTEGER NOT NULL,   -- of all the machine's CPUs
-    ticks INTEGER NOT NULL,        -- busy or idle
-    context_switches INTEGER NOT NULL, -- on the machine
+    busy_ticks INTEGER,            -- of all the machine's CPUs; NULL for what the system does not tell
+    ticks INTEGER,                 -- busy or idle
+    context_switches INTEGER,      -- on the machine
     jvm_context_switches INTEGER NOT NULL, -- of the JVM's threads
-    resident_bytes INTEGER NOT NULL, -- at that time
+    resident_bytes INTEGER,        -- at that time
     gc_pauses INTEGER NOT NULL,    -- how many
     gc_pause_ns INTEGER NOT NULL,  -- their sum
     longest_gc_pause_ns INTEGER NOT NULL -- since the reading before

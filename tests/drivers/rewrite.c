@@ -39,7 +39,7 @@ static bool copy_class(const struct rewrite_plan *plan, size_t size) {
     if (result.why)
         fprintf(stderr, "%.*s: %s\n", TEXT(rewrite_class_name(bytes, size)), result.why);
     size = result.bytes ? result.size : size;
-    uint32_t head = FROM_BIG_ENDIAN(32, (uint32_t)size);
+    uint32_t head = AS_BIG_ENDIAN(32, (uint32_t)size);
     bool written = fwrite(&head, sizeof head, 1, stdout) == 1 &&
                    fwrite(result.bytes ? result.bytes : bytes, size, 1, stdout) == 1;
     free(result.bytes);

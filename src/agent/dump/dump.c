@@ -118,7 +118,7 @@ struct copy {
 /* Copies up to `at`, and writes `size` bytes of `value` in place of the next `skipped`. */
 static bool replace(struct copy *copy, const uint8_t *at, size_t skipped, uint32_t value,
                     size_t size) {
-    uint32_t bytes = FROM_BIG_ENDIAN(32, value);
+    uint32_t bytes = AS_BIG_ENDIAN(32, value);
     bool ok = sink_write(copy->sink, copy->done, (size_t)(at - copy->done), copy->err) &&
               sink_write(copy->sink, &bytes, size, copy->err);
     copy->done = at + skipped;

@@ -2,6 +2,9 @@
  * or empty. */
 #pragma once
 
+#include <pthread.h>
+#include <signal.h>
+
 #include "base/big.h"
 
 /* Threads. */
@@ -10,7 +13,7 @@ int host_thread_id(void); /* signal-safe */
 /* Whether the thread is on a CPU or queued for one. */
 bool host_thread_is_running(int id);
 bool host_thread_exists(int id);
-/* 0 once the thread has ended. Signal-safe. */
+/* 0 once the thread has ended. Signal-safe for the calling thread. */
 uint64_t host_thread_cpu_ns(int id);
 bool host_list_threads(u32_vec *ids);
 
@@ -32,6 +35,10 @@ bool host_signal_is_blocked(int signal); /* in the calling thread */
 /* A signal that nothing in the process handles, or 0. */
 int host_spare_signal(void);
 
+/* A condition whose waits end at a time of os_now_ns. */
+void host_condition_init(pthread_cond_t *condition);
+void host_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t until_ns);
+
 /* Timers on a thread's CPU clock, which send that thread `signal` with `value`. */
 
 enum { NO_TIMER = -1 };
@@ -40,7 +47,9 @@ int host_timer_create(int thread_id, int signal, void *value);
 /* To expire when the clock reads `first_ns`, or at the next tick if that is 0. Signal-safe. */
 void host_timer_set(int timer, uint64_t first_ns, uint64_t interval_ns);
 void host_timer_delete(int timer);
-/* A timer expires only on the kernel's tick, which comes this often. */
+/* In a handler: the timer's `value`, or NULL if the signal is from none. */
+void *host_timer_value_sigsafe(const siginfo_t *info);
+/* A timer expires only on a tick, which comes this often. */
 uint64_t host_tick_ns(void);
 /* Whether such a timer's signal can make a system call fail with EINTR. */
 bool host_timers_interrupt(void);
@@ -49,6 +58,7 @@ bool host_timers_interrupt(void);
 
 struct host_registers {
     uint64_t pc, sp, fp, link;
+    uint64_t numbered[32]; /* as the CPU's instructions number them; on ARM, 31 is sp */
 };
 
 /* Where a signal came, from its handler's third argument. Signal-safe, like the next. */
@@ -58,13 +68,6 @@ struct host_registers host_registers(const void *context);
 uint64_t host_stack_end(uint64_t address);
 /* A bad address is a failure and not a crash. */
 bool host_read_memory(uint64_t address, void *into, size_t size);
-
-/* Files. */
-
-/* To free; NULL if memory ran out. */
-char *host_program_path(void);
-/* A path to the open folder that is ASCII, and so survives any encoding. */
-void host_folder_alias(int folder, char *path, size_t size);
 /* Takes mapped pages of a file out of this process's resident set. */
 void host_release_pages(const void *start, size_t bytes);
 

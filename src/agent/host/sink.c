@@ -7,6 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/os.h"
+
 enum { CONNECT_MS = 3000, WRITE_MS = 10000 };
 
 static bool becomes_writable(int fd, int timeout_ms) {
@@ -21,7 +23,7 @@ static bool becomes_writable(int fd, int timeout_ms) {
 }
 
 static int connect_to(const struct addrinfo *peer) {
-    int fd = socket(peer->ai_family, peer->ai_socktype | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int fd = os_socket(peer->ai_family);
     if (fd < 0 || connect(fd, peer->ai_addr, peer->ai_addrlen) == 0)
         return fd;
     int failure = 0;

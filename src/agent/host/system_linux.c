@@ -3,10 +3,9 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include "agent/host/host.h"
+#include "agent/host/readings.h"
 #include "base/map.h"
 #include "base/os.h"
 
@@ -66,19 +65,10 @@ static void take_interface_line(void *self, char *line) {
     visitor->interface(visitor->self, line + strspn(line, " "), numbers[0], numbers[8]);
 }
 
-static uint64_t to_ns(struct timeval time) {
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
-}
-
 struct host_counters host_read_counters(const struct host_visitor *visitor) {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    struct counting counting = {{.user_ns = to_ns(usage.ru_utime),
-                                 .system_ns = to_ns(usage.ru_stime),
-                                 .process_switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw),
-                                 .resident_bytes = os_read_number("/proc/self", "statm", "", 1) *
-                                                   (uint64_t)sysconf(_SC_PAGESIZE)},
-                                visitor};
+    struct counting counting = {counters_of_usage(&usage, os_resident_bytes()), visitor};
     read_lines("/proc/stat", take_stat_line, &counting);
     read_lines("/proc/net/dev", take_interface_line, &counting);
     return counting.counters;

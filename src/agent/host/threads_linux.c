@@ -88,18 +88,3 @@ struct host_thread host_look_at_thread(int id, int signal) {
                                                            : SIGNAL_IN_DOUBT;
     return thread;
 }
-
-bool host_signal_is_blocked(int signal) {
-    sigset_t mask;
-    return pthread_sigmask(SIG_BLOCK, NULL, &mask) == 0 && sigismember(&mask, signal) == 1;
-}
-
-/* SIGPROF would turn off JFR's sampler. The JDK itself takes SIGRTMAX - 2, once it needs it. */
-int host_spare_signal(void) {
-    for (int signal = SIGRTMAX - 8; signal > SIGRTMIN; signal--) {
-        struct sigaction now;
-        if (sigaction(signal, NULL, &now) == 0 && now.sa_handler == SIG_DFL)
-            return signal;
-    }
-    return 0;
-}

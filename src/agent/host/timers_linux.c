@@ -52,6 +52,10 @@ void host_timer_delete(int timer) {
     syscall(SYS_timer_delete, timer);
 }
 
+void *host_timer_value_sigsafe(const siginfo_t *info) {
+    return info->si_code == SI_TIMER ? info->si_value.sival_ptr : NULL;
+}
+
 uint64_t host_tick_ns(void) {
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);

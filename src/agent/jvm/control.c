@@ -2,7 +2,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "agent/host/host.h"
@@ -100,10 +99,9 @@ static uint64_t tick(JNIEnv *env) {
 }
 
 static enum request await_request(uint64_t until_ns, bool *wants_report) {
-    struct timespec until = {(time_t)(until_ns / 1000000000), (long)(until_ns % 1000000000)};
     pthread_mutex_lock(&worker.lock);
     if (!worker.request && !worker.wants_report)
-        pthread_cond_timedwait(&worker.changed, &worker.lock, &until);
+        host_condition_wait(&worker.changed, &worker.lock, until_ns);
     enum request request = worker.request;
     *wants_report = worker.wants_report;
     worker.wants_report = false;
@@ -181,12 +179,8 @@ static bool is_running(void) {
     return running;
 }
 
-static void use_steady_clock(void) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker.changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+static void prepare_condition(void) {
+    host_condition_init(&worker.changed);
 }
 
 /* In the top group and with a name, so that the program's own groups and "Thread-N" stay as they
@@ -206,7 +200,7 @@ static jthread new_thread(JNIEnv *env) {
 static bool start(JNIEnv *env, const struct agent_options *options, const char *text,
                   bool is_attach) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, use_steady_clock);
+    pthread_once(&once, prepare_condition);
     struct error err = {0};
     jthread thread = new_thread(env);
     java_succeeded(env, &err);

@@ -104,8 +104,9 @@ static void sample_sigsafe(struct timed_thread *thread, void *context) {
 void on_cpu_timer_sigsafe(int signal UNUSED, siginfo_t *info, void *context) {
     int saved_errno = errno;
     handover.handlers++;
-    if (handover.is_open && info->si_code == SI_TIMER)
-        sample_sigsafe(info->si_value.sival_ptr, context);
+    struct timed_thread *thread = handover.is_open ? host_timer_value_sigsafe(info) : NULL;
+    if (thread)
+        sample_sigsafe(thread, context);
     handover.handlers--;
     errno = saved_errno;
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -239,9 +240,9 @@ static bool merge(const char *path, struct attempt *attempt, struct output *outp
  * that is cut short has filled the disk, which the program needs more. */
 static bool dump_into(JNIEnv *env, const char *folder_name, int folder, struct output *output,
                       enum dump_cause cause, struct error *err) {
-    char name[64], path[128];
+    char name[64], path[PATH_MAX];
     snprintf(name, sizeof name, "heap-%d-%" PRIu64 ".hprof", getpid(), os_date_ms());
-    host_folder_alias(folder, path, sizeof path);
+    os_folder_path(folder, path, sizeof path);
     snprintf(path + strlen(path), sizeof path - strlen(path), "/%s", name);
     CLEANUP(free_attempt) struct attempt attempt = {0};
     bool is_whole = dump_with_retries(env, path, cause, &attempt, err);

@@ -1,10 +1,8 @@
 #include "agent/jvm/hotspot.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "agent/host/host.h"
 
@@ -99,19 +97,7 @@ bool hotspot_flag_is_on(const char *name) {
     return value && *value;
 }
 
-/* The thread may end meanwhile. Through a pipe, a bad address is an error and not a crash. */
-static bool read_memory(uint64_t address, void *into, size_t size) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return false;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): Java keeps the address in a long
-    bool ok = write(ends[1], (const void *)address, size) == (ssize_t)size &&
-              read(ends[0], into, size) == (ssize_t)size;
-    close(ends[0]);
-    close(ends[1]);
-    return ok;
-}
-
+/* The thread may end meanwhile. */
 int hotspot_thread_id(JNIEnv *env, jthread thread) {
     static jfieldID address_field;
     static int64_t os_thread_at, id_at;
@@ -130,8 +116,8 @@ int hotspot_thread_id(JNIEnv *env, jthread thread) {
     uint64_t os_thread = 0;
     int id = 0;
     bool ok = address &&
-              read_memory((uint64_t)(address + os_thread_at), &os_thread, sizeof os_thread) &&
-              read_memory(os_thread + (uint64_t)id_at, &id, sizeof id);
+              host_read_memory((uint64_t)(address + os_thread_at), &os_thread, sizeof os_thread) &&
+              host_read_memory(os_thread + (uint64_t)id_at, &id, sizeof id);
     return ok && JNI(GetLongField, thread, address_field) == address && host_thread_exists(id) ? id
                                                                                                : 0;
 }

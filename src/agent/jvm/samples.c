@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/host/host.h"
+#include "agent/host/peek.h"
 #include "agent/jvm/classes.h"
 #include "agent/jvm/coverage.h"
 #include "agent/jvm/cpu.h"
@@ -80,8 +81,9 @@ bool samples_start(JNIEnv *env, struct error *err) {
     if (!JVMTI(GetCurrentThread, &own) || hotspot_thread_id(env, own) != host_thread_id())
         return error_set(err, ERROR_INPUT, "this JVM cannot walk stacks in a signal handler");
     if (!timers_signal())
-        return error_set(err, ERROR_INPUT, "no real-time signal is free");
+        return error_set(err, ERROR_INPUT, "no signal is free");
     bool had_positions = !agent.was_attached || hotspot_flag_is_on("DebugNonSafepoints");
+    host_peek_prepare();
     if (!make_slots(err) || !walk_start(env, err))
         return false;
     if (!had_positions)

@@ -2,13 +2,13 @@
 
 #include "base/os.h"
 
-struct wait {
+struct open_wait {
     uint32_t serial;     /* 0 in a free slot */
     uint32_t row;        /* in a free slot: the next one, from 1 */
     uint64_t counted_us; /* up to when, since the recording began */
 };
 
-static VEC(struct wait) slots;
+static VEC(struct open_wait) slots;
 static uint32_t first_free;  /* from 1 */
 static uint32_t last_serial; /* it goes on from one recording to the next */
 
@@ -16,7 +16,7 @@ static uint64_t recorded_us(uint64_t time_ns) {
     return (max_u64(time_ns, agent.start_ns) - agent.start_ns) / 1000;
 }
 
-static void count_until(struct wait *wait, uint64_t time_us) {
+static void count_until(struct open_wait *wait, uint64_t time_us) {
     if (time_us <= wait->counted_us)
         return;
     profile_add_wait(&agent.profile, wait->row, wait->counted_us, time_us, 0);
@@ -26,10 +26,10 @@ static void count_until(struct wait *wait, uint64_t time_us) {
 wait_token waits_begin(uint32_t trace, const char *lock_class, uint64_t start_ns) {
     struct tally_key key = {trace, profile_class(&agent.profile, lock_class)};
     last_serial = last_serial % UINT32_MAX + 1;
-    struct wait wait = {last_serial, profile_row(&agent.profile, TALLY_MONITORS, key),
-                        recorded_us(start_ns)};
+    struct open_wait wait = {last_serial, profile_row(&agent.profile, TALLY_MONITORS, key),
+                             recorded_us(start_ns)};
     profile_add_wait(&agent.profile, wait.row, wait.counted_us, wait.counted_us, 1);
-    if (!first_free && !VEC_PUSH(slots, &agent.profile.error, (struct wait){0}))
+    if (!first_free && !VEC_PUSH(slots, &agent.profile.error, (struct open_wait){0}))
         return 0;
     uint32_t slot = first_free ? first_free - 1 : (uint32_t)slots.count - 1;
     first_free = slots.items[slot].row;
@@ -42,7 +42,7 @@ void waits_end(wait_token token, uint64_t end_ns) {
     if (!token || slot >= slots.count || slots.items[slot].serial != token >> 32)
         return;
     count_until(&slots.items[slot], recorded_us(end_ns));
-    slots.items[slot] = (struct wait){.row = first_free};
+    slots.items[slot] = (struct open_wait){.row = first_free};
     first_free = slot + 1;
 }
 

@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include "agent/host/host.h"
+#include "base/os.h"
 
 /* An unwinding table up to the first size is copied at once, and a larger one when a walk needs it.
  * The second is for all tables and symbols together. */
@@ -99,11 +100,16 @@ static bool find_code(struct library *library) {
     return library->start < library->end;
 }
 
+static char *program_path(void) {
+    char *path = os_program_path();
+    return path ? path : strdup("program");
+}
+
 static struct library *known_or_new(const struct dl_phdr_info *info) {
     struct library *library = calloc(1, sizeof *library);
     if (!library)
         return NULL;
-    library->image.path = info->dlpi_name[0] ? strdup(info->dlpi_name) : host_program_path();
+    library->image.path = info->dlpi_name[0] ? strdup(info->dlpi_name) : program_path();
     library->is_in_doubt = current && info->dlpi_subs != libraries.unloads;
     bool ok = library->image.path &&
               image_read(&library->image, info->dlpi_addr, (uintptr_t)info->dlpi_phdr,

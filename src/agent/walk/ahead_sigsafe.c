@@ -5,7 +5,7 @@
 #include "agent/walk/methods_sigsafe.h"
 
 /* A path may end at a trap, and the next try takes other branches. */
-enum { MAX_TRIES = 4, MAX_POLL_BYTES = 8, MAX_ARGUMENT_BYTES = 4096 };
+enum { MAX_TRIES = 4, MAX_POLL_BYTES = 8, MAX_ARGUMENT_BYTES = 4096, MAX_LOCALS_BYTES = 1 << 20 };
 
 static bool is_above(const struct walker *walker, struct frame caller) {
     return caller.sp >= walker->frame.sp && range_has(walker->memory.stack, caller.sp, 1);
@@ -41,8 +41,11 @@ static struct frame caller_after(const struct machine *machine, enum machine_eve
 }
 
 /* Code that passes an exception on pops the return address, with the exception at most above it,
- * and jumps to the caller's handler. */
+ * and jumps to the caller's handler. Where there is a link register, it leaves the address in that.
+ */
 static bool find_catcher(struct walker *walker, struct frame *catcher) {
+    if (CPU_HAS_LINK)
+        return can_call_method(walker, *catcher = machine_caller_sigsafe(&walker->machine));
     *catcher = machine_frame_sigsafe(&walker->machine);
     for (uint64_t back = 8; back <= 16 && catcher->sp - back >= walker->frame.sp; back += 8) {
         catcher->pc = machine_load_sigsafe(&walker->machine, catcher->sp - back);
@@ -84,7 +87,7 @@ static bool find_caller_at_end(struct walker *walker, const struct blob *blob,
     *caller = caller_after(&walker->machine, event);
     if (blob->type == BLOB_ADAPTERS && event == MACHINE_JUMPED) {
         uint64_t target = machine_frame_sigsafe(&walker->machine).pc;
-        uint64_t saved_sp = machine_interpreter_sigsafe(&walker->machine).cursor;
+        uint64_t saved_sp = machine_interpreter_sigsafe(&walker->machine).caller_sp;
         bool is_saved = (!target || layout_is_interpreter(target)) &&
                         saved_sp - caller->sp < MAX_ARGUMENT_BYTES;
         /* On the way to compiled code, the caller is found by its frame pointer. */
@@ -165,12 +168,17 @@ static bool step_entering(struct walker *walker, uint64_t address, struct frame 
     return walker_move(walker, caller, AT_METHOD_CALL);
 }
 
-static bool find_half_built(struct walker *walker, uint64_t cursor, struct frame *caller) {
+/* x86-64 sets the frame pointer and then pushes the slots. ARM fills the frame's fixed part, sets
+ * the pointer, and only then stores the caller's sp; the room for the operands comes last. */
+static bool find_half_built(struct walker *walker, uint64_t caller_sp, struct frame *caller) {
     struct frame frame = walker->frame;
+    uint64_t size = frame.fp - frame.sp, fixed = (uint64_t)-slot_of_bytecode();
     *caller = frame_above(&walker->memory, frame.fp + LINK_BYTES);
     caller->sp =
-        frame.sp < frame.fp ? read_word(&walker->memory, frame.fp, SLOT_CALLER_SP) : cursor;
-    return frame.fp - frame.sp < (uint64_t)-slot_of_bytecode() && can_call_method(walker, *caller);
+        !CPU_HAS_LINK && size ? read_word(&walker->memory, frame.fp, SLOT_CALLER_SP) : caller_sp;
+    return (CPU_HAS_LINK ? size == fixed + 8 && caller_sp - frame.fp < MAX_LOCALS_BYTES
+                         : size < fixed) &&
+           can_call_method(walker, *caller);
 }
 
 /* The interpreter jumps to a stub only to throw an exception, so it looks for another way. */
@@ -195,13 +203,19 @@ static enum machine_event run_interpreter(struct walker *walker, const struct bl
 static bool step_interpreter(struct walker *walker, const struct blob *blob) {
     struct machine *machine = &walker->machine;
     struct interpreter_registers registers = machine_interpreter_sigsafe(machine);
+    struct frame caller;
+    if (CPU_HAS_LINK && walker->arrival == AT_SIGNAL &&
+        find_half_built(walker, registers.caller_sp, &caller) && is_built(walker))
+        return step_entering(walker, read_word(&walker->memory, walker->frame.fp, SLOT_METHOD),
+                             caller);
     if (is_running(walker))
         return frame_step_interpreted_sigsafe(walker, registers.cursor);
     enum machine_event event = run_interpreter(walker, blob);
-    struct frame now = machine_frame_sigsafe(machine), caller = caller_after(machine, event);
+    struct frame now = machine_frame_sigsafe(machine);
+    caller = caller_after(machine, event);
     if (event == MACHINE_ENTERED) {
         caller = machine_frame_above_sigsafe(machine, now.fp + LINK_BYTES);
-        caller.sp = machine_interpreter_sigsafe(machine).cursor;
+        caller.sp = machine_interpreter_sigsafe(machine).caller_sp;
         if (can_call_method(walker, caller))
             return step_entering(walker, registers.method, caller);
     }
@@ -211,7 +225,7 @@ static bool step_interpreter(struct walker *walker, const struct blob *blob) {
         return walker_move(walker, caller, AT_CALL);
     if (event == MACHINE_LEFT ? is_built(walker) : is_at_its_call(walker))
         return frame_step_interpreted_sigsafe(walker, registers.cursor);
-    if (find_half_built(walker, registers.cursor, &caller))
+    if (find_half_built(walker, registers.caller_sp, &caller))
         return step_entering(walker, registers.method, caller);
     if (event == MACHINE_JUMPED && find_catcher(walker, &caller))
         return walker_move(walker, caller, AT_METHOD_CALL);

@@ -1,13 +1,21 @@
 /* What our walker needs to know of the CPU: the shape of HotSpot's frames on it, and how to follow
- * its instructions. Only x86-64 has this so far. */
+ * its instructions. x86-64 and AArch64 have this. */
 #pragma once
 
 #include "agent/walk/memory_sigsafe.h"
 
+/* A call leaves the return address in a register, if there is a link, and otherwise on the stack.
+ * Generated code keeps its thread in a register. */
+#ifdef __aarch64__
+enum { CPU_IS_KNOWN = true, CPU_HAS_LINK = true, CPU_REGISTERS = 32 };
+enum { CPU_THREAD = 28, CPU_FP = 29, CPU_LINK = 30, CPU_SP = 31 };
+#else
 #ifdef __x86_64__
 enum { CPU_IS_KNOWN = true };
 #else
 enum { CPU_IS_KNOWN = false };
+#endif
+enum { CPU_HAS_LINK = false, CPU_REGISTERS = 16, CPU_SP = 4, CPU_FP = 5, CPU_THREAD = 15 };
 #endif
 
 /* `sp` is as the frame's own code left it, before an adapter or a callee took more room. */
@@ -21,11 +29,11 @@ enum {
     SLOT_CALLER_SP = -8,
     SLOT_SP_AT_CALL = -16, /* 0 unless it is calling a method */
     SLOT_METHOD = -24,
-    SLOT_CALL_WRAPPER = -48,
+    SLOT_CALL_WRAPPER = CPU_HAS_LINK ? -64 : -48,
 };
 
 static inline int slot_of_locals(void) {
-    return layout.release == 8 ? -48 : -56;
+    return layout.release == 8 ? -48 : CPU_HAS_LINK ? -64 : -56;
 }
 
 static inline int slot_of_bytecode(void) {
@@ -35,21 +43,28 @@ static inline int slot_of_bytecode(void) {
 /* Every frame ends in the caller's frame pointer and the return address, just below `end`. */
 enum { LINK_BYTES = 16, RETURN_BYTES = 8 };
 
+/* On ARM, its high bits may hold a signature. */
+static inline uint64_t return_address(uint64_t word) {
+    return CPU_HAS_LINK ? word & (((uint64_t)1 << 48) - 1) : word;
+}
+
 static inline struct frame frame_above(struct memory *memory, uint64_t end) {
-    return (struct frame){read_word(memory, end, -RETURN_BYTES), end,
+    return (struct frame){return_address(read_word(memory, end, -RETURN_BYTES)), end,
                           read_word(memory, end, -LINK_BYTES)};
 }
 
-/* From the JVM's own description of a frame, which ends in the two words that differ by CPU. */
+/* From the JVM's own description of a frame. That ends in fp and sp, but for a flag that ARM has
+ * from JDK 21. */
 static inline struct frame frame_described_at(struct memory *memory, uint64_t address, int size) {
-    return (struct frame){read_word(memory, address, 8), read_word(memory, address, size - 8),
-                          read_word(memory, address, size - 16)};
+    int end = CPU_HAS_LINK && size > 56 ? 56 : size;
+    return (struct frame){read_word(memory, address, 8), read_word(memory, address, end - 8),
+                          read_word(memory, address, end - 16)};
 }
 
 /* --- Running ahead. It keeps track of the stack and of what is moved between it and registers,
  * skips calls, and changes nothing. --- */
 
-enum { CPU_REGISTERS = 16, MAX_STORES = 48 };
+enum { MAX_STORES = 48 };
 
 struct machine {
     struct memory *memory;
@@ -62,6 +77,7 @@ struct machine {
 };
 
 enum machine_event {
+    MACHINE_GOES_ON,  /* no event */
     MACHINE_CALLS,    /* or jumps within its code: a place where a frame is usually complete */
     MACHINE_ENTERED,  /* it has set the frame pointer */
     MACHINE_LEFT,     /* it has dropped the frame that the frame pointer had */
@@ -77,24 +93,35 @@ void machine_open_sigsafe(struct machine *machine, struct memory *memory, const 
 void machine_keep_sigsafe(struct machine *machine);
 /* Forgets the stores, and goes to `frame`. */
 void machine_start_sigsafe(struct machine *machine, struct frame frame);
-/* Runs within `code` to the next event. It can go on after the first three. A branch goes each way
- * in turn, so no loop holds it for long. */
-enum machine_event machine_run_sigsafe(struct machine *machine, struct range code);
 
 struct frame machine_frame_sigsafe(const struct machine *machine);
 /* These two see the machine's stores. */
 uint64_t machine_load_sigsafe(const struct machine *machine, uint64_t address);
 struct frame machine_frame_above_sigsafe(const struct machine *machine, uint64_t end);
+
+/* --- For the CPU's own file. --- */
+
+void machine_store_sigsafe(struct machine *machine, uint64_t address, uint64_t value);
+/* A conditional one. */
+void machine_branch_sigsafe(struct machine *machine, uint64_t target, struct range code);
+
+/* --- What that file has. --- */
+
+/* Runs within `code` to the next event. It can go on after CALLS, ENTERED and LEFT. A branch goes
+ * each way in turn, so no loop holds it for long. */
+enum machine_event machine_run_sigsafe(struct machine *machine, struct range code);
 /* The caller, at the first instruction of a function. */
 struct frame machine_caller_sigsafe(const struct machine *machine);
 
-/* The interpreter's registers. `cursor` has the caller's sp until the frame is built, and then the
- * address of the bytecode. `method` holds only until then. */
+/* The interpreter's registers. The first two hold until a frame is built, and `cursor`, the address
+ * of the bytecode, from then on. */
 struct interpreter_registers {
-    uint64_t method, cursor;
+    uint64_t method, caller_sp, cursor;
 };
 struct interpreter_registers machine_interpreter_sigsafe(const struct machine *machine);
 
 bool cpu_follows_call_sigsafe(struct memory *memory, uint64_t pc);
+/* Whether code that has made a call has something to take off the stack first. */
+bool cpu_pops_at_sigsafe(struct memory *memory, uint64_t pc);
 /* The field of the thread from which `code` first loads the stack pointer, or ABSENT. */
 int cpu_find_sp_field_sigsafe(struct memory *memory, struct range code);

@@ -109,6 +109,8 @@ static bool is_complete(struct walker *walker, const struct blob *blob) {
     bool is_interpreted = blob->type == BLOB_INTERPRETER;
     if (walker->arrival == AT_SIGNAL || !(is_interpreted || blob->frame_bytes))
         return false;
+    if (walker->arrival == AT_CALL && cpu_pops_at_sigsafe(&walker->memory, walker->frame.pc))
+        return false;
     return walker->arrival == AT_ANCHOR || (walker->arrival == AT_METHOD_CALL && is_interpreted) ||
            frame_awaits_return_sigsafe(&walker->memory, walker->frame);
 }

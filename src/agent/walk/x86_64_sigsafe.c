@@ -1,74 +1,14 @@
 #include "agent/walk/cpu.h"
 
-#include <ucontext.h>
-
 #include "agent/native/unwind.h"
 #include "agent/walk/x86_64_decode_sigsafe.h"
-#include "base/map.h"
 
-enum {
-    RAX = 0,
-    RBX = 3,
-    RSP = 4,
-    RBP = 5,
-    R13 = 13,
-    R15 = 15
-}; /* generated code has the thread in R15 */
-enum { GOES_ON = -1, MAX_INSTRUCTIONS = 6000, MAX_STUB_BYTES = 1 << 14 };
-
-void machine_open_sigsafe(struct machine *machine, struct memory *memory, const void *context) {
-    machine->memory = memory;
-    machine->budget = MAX_INSTRUCTIONS;
-    machine->store_count = 0;
-    memset(machine->turns, 0, sizeof machine->turns);
-#ifdef __x86_64__
-    static const int numbers[CPU_REGISTERS] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
-                                               REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                               REG_R12, REG_R13, REG_R14, REG_R15};
-    const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
-    for (int i = 0; i < CPU_REGISTERS; i++)
-        machine->registers[i] = (uint64_t)saved[numbers[i]];
-    machine->pc = (uint64_t)saved[REG_RIP];
-#else
-    (void)context;
-#endif
-    machine->registers[R15] = memory->thread;
-}
-
-void machine_keep_sigsafe(struct machine *machine) {
-    memcpy(machine->kept, machine->registers, sizeof machine->kept);
-}
-
-void machine_start_sigsafe(struct machine *machine, struct frame frame) {
-    memcpy(machine->registers, machine->kept, sizeof machine->kept);
-    machine->pc = frame.pc;
-    machine->registers[RSP] = frame.sp;
-    machine->registers[RBP] = frame.fp;
-    machine->store_count = 0;
-}
-
-uint64_t machine_load_sigsafe(const struct machine *machine, uint64_t address) {
-    for (int i = 0; i < machine->store_count; i++)
-        if (machine->stores[i].address == address)
-            return machine->stores[i].value;
-    bool is_stack = range_has(machine->memory->stack, address, 8);
-    return is_stack ? read_word(machine->memory, address, 0) : 0;
-}
-
-static void store(struct machine *machine, uint64_t address, uint64_t value) {
-    int i = 0;
-    while (i < machine->store_count && machine->stores[i].address != address)
-        i++;
-    if (i == MAX_STORES || !range_has(machine->memory->stack, address, 8))
-        return;
-    machine->stores[i].address = address;
-    machine->stores[i].value = value;
-    machine->store_count += i == machine->store_count;
-}
+enum { RAX = 0, RBX = 3, RSP = CPU_SP, RBP = CPU_FP, R13 = 13, R15 = CPU_THREAD };
+enum { MAX_STUB_BYTES = 1 << 14 };
 
 static void push(struct machine *machine, uint64_t value) {
     machine->registers[RSP] -= 8;
-    store(machine, machine->registers[RSP], value);
+    machine_store_sigsafe(machine, machine->registers[RSP], value);
 }
 
 static uint64_t pop(struct machine *machine) {
@@ -91,7 +31,7 @@ static uint64_t get_operand(const struct machine *machine, const struct x86_inst
 
 static void set_operand(struct machine *machine, const struct x86_instruction *it, uint64_t value) {
     if (it->is_memory)
-        store(machine, address_of(machine, it), value);
+        machine_store_sigsafe(machine, address_of(machine, it), value);
     else
         machine->registers[it->base] = value;
 }
@@ -157,16 +97,8 @@ static bool sets_frame_pointer(const struct x86_instruction *it) {
             (it->opcode == 0x89 && it->reg == RSP && it->base == RBP));
 }
 
-/* A branch that leaves the code is for failures, and is not taken. */
-static void branch(struct machine *machine, uint64_t target, struct range code) {
-    uint64_t bit = hash_add(machine->pc, 0) >> 56;
-    machine->turns[bit / 64] ^= (uint64_t)1 << bit % 64;
-    if (!(machine->turns[bit / 64] >> bit % 64 & 1) && range_has(code, target, 1))
-        machine->pc = target;
-}
-
-/* An event, or GOES_ON. */
-static int execute(struct machine *machine, const struct x86_instruction *it, struct range code) {
+static enum machine_event execute(struct machine *machine, const struct x86_instruction *it,
+                                  struct range code) {
     unsigned opcode = it->opcode, extension = opcode == 0xFF ? it->reg & 7 : 0;
     uint64_t target = machine->pc + (uint64_t)it->immediate;
     if (opcode == 0xE8 || extension == 2) {
@@ -191,10 +123,10 @@ static int execute(struct machine *machine, const struct x86_instruction *it, st
         return MACHINE_LEFT;
     }
     if ((opcode & ~15u) == 0x70 || (opcode & ~15u) == X86_ESCAPED + 0x80)
-        branch(machine, target, code);
+        machine_branch_sigsafe(machine, target, code);
     else
         use_stack(machine, it);
-    return sets_frame_pointer(it) ? MACHINE_ENTERED : GOES_ON;
+    return sets_frame_pointer(it) ? MACHINE_ENTERED : MACHINE_GOES_ON;
 }
 
 static bool decode(struct memory *memory, uint64_t pc, struct x86_instruction *instruction) {
@@ -210,20 +142,11 @@ enum machine_event machine_run_sigsafe(struct machine *machine, struct range cod
         if (!range_has(code, machine->pc, 1) || !decode(machine->memory, machine->pc, &instruction))
             return MACHINE_STUCK;
         machine->pc += instruction.length;
-        int event = execute(machine, &instruction, code);
-        if (event != GOES_ON)
-            return (enum machine_event)event;
+        enum machine_event event = execute(machine, &instruction, code);
+        if (event != MACHINE_GOES_ON)
+            return event;
     }
     return MACHINE_TIRED;
-}
-
-struct frame machine_frame_sigsafe(const struct machine *machine) {
-    return (struct frame){machine->pc, machine->registers[RSP], machine->registers[RBP]};
-}
-
-struct frame machine_frame_above_sigsafe(const struct machine *machine, uint64_t end) {
-    return (struct frame){machine_load_sigsafe(machine, end - RETURN_BYTES), end,
-                          machine_load_sigsafe(machine, end - LINK_BYTES)};
 }
 
 struct frame machine_caller_sigsafe(const struct machine *machine) {
@@ -233,7 +156,8 @@ struct frame machine_caller_sigsafe(const struct machine *machine) {
 }
 
 struct interpreter_registers machine_interpreter_sigsafe(const struct machine *machine) {
-    return (struct interpreter_registers){machine->registers[RBX], machine->registers[R13]};
+    return (struct interpreter_registers){machine->registers[RBX], machine->registers[R13],
+                                          machine->registers[R13]};
 }
 
 /* HotSpot calls by a distance, or through a register. */
@@ -243,6 +167,11 @@ bool cpu_follows_call_sigsafe(struct memory *memory, uint64_t pc) {
     uint64_t target = pc + (uint64_t)read_int(memory, pc, -4);
     return read_byte(memory, pc, -5) == 0xE8 &&
            (memory_heap_of_sigsafe(memory, target) != ABSENT || native_is_code_sigsafe(target));
+}
+
+/* Compiled code has no position after such a call, so it needs no telling. */
+bool cpu_pops_at_sigsafe(struct memory *memory UNUSED, uint64_t pc UNUSED) {
+    return false;
 }
 
 int cpu_find_sp_field_sigsafe(struct memory *memory, struct range code) {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "report/wording.h"
 #include "store/database.h"
 #include "store/draft.h"
@@ -42,7 +43,7 @@ static void remove_dots(char *path) {
     for (const char *part = path; *(part += strspn(part, "/"));) {
         size_t length = strcspn(part, "/");
         if (length == 2 && part[0] == '.' && part[1] == '.') {
-            char *slash = memrchr(path, '/', (size_t)(end - path));
+            char *slash = (char *)find_last(path, '/', (size_t)(end - path));
             end = slash ? slash : path;
         } else if (length != 1 || part[0] != '.') {
             *end++ = '/';

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "import/place.h"
 #include "report/results.h"
 #include "store/database.h"
@@ -22,12 +23,10 @@ void shelf_free(struct shelf *shelf) {
         clear(&shelf->places[i]);
 }
 
-/* The time of the last change of status cannot be set back, as that of modification can. */
 static bool is_unchanged(const char *path, const struct stat *before) {
     struct stat now;
     return lstat(path, &now) == 0 && now.st_dev == before->st_dev && now.st_ino == before->st_ino &&
-           now.st_size == before->st_size && now.st_ctim.tv_sec == before->st_ctim.tv_sec &&
-           now.st_ctim.tv_nsec == before->st_ctim.tv_nsec;
+           now.st_size == before->st_size && os_changed_ns(&now) == os_changed_ns(before);
 }
 
 /* The dump's database in this folder, under hprof-import's names: an earlier one, or else a new one

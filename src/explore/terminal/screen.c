@@ -1,5 +1,7 @@
 #include "explore/terminal/screen.h"
 
+#define NCURSES_WIDECHAR 1
+
 #include <curses.h>
 #include <langinfo.h>
 #include <locale.h>

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "explore/web/routes.h"
 
 enum { IDLE_SECONDS = 20, MOST_HEADER_BYTES = 64 << 10, WATCH_NS = 50 * 1000 * 1000 };
@@ -190,8 +191,9 @@ static void on_connection(void *context, struct MHD_Connection *connection UNUSE
 
 /* The library would not say why it cannot listen. -1 on failure. */
 static int listen_on(uint16_t *port, struct error *err) {
-    struct sockaddr_in address = {AF_INET, htons(*port), {htonl(INADDR_LOOPBACK)}};
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int fd = os_socket(AF_INET);
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         bind(fd, (struct sockaddr *)&address, sizeof address) == 0 && listen(fd, SOMAXCONN) == 0 &&
         getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0) {

@@ -1,5 +1,6 @@
 #include "explore/web/site.h"
 
+#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/bytes.h"
 #include "parse/input/input.h"
 #include "parse/mapping/table.h"
 #include "parse/text/line.h"
@@ -158,7 +159,7 @@ static bool read_member(struct mapping *mapping, const char *line, const char *a
                *end = bracket ? bracket : arrow;
     if (name >= end || (bracket && !read_method(mapping, bracket, arrow, &member, err)))
         return false;
-    const char *dot = memrchr(name, '.', (size_t)(end - name));
+    const char *dot = find_last(name, '.', (size_t)(end - name));
     if (dot)
         member.cls = add_name(mapping, name, dot, err);
     member.name = add_name(mapping, dot ? dot + 1 : name, end, err);

@@ -202,7 +202,7 @@ static bool read_reference(struct text_parser *text, const char *line) {
         slot = slot_of(text, line, (size_t)(name_end - line));
     else if (text->heap->holder == HOLDER_NONE || !take(&line, "[") || !take_decimal(&line, &slot))
         return text->heap->holder == HOLDER_NONE;
-    id = FROM_BIG_ENDIAN(64, id);
+    id = AS_BIG_ENDIAN(64, id);
     if (visitor_of(text)->elements)
         visitor_of(text)->elements(text->parser->request->self, (uint32_t)slot,
                                    (const uint8_t *)&id, 1, text->err);

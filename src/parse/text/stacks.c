@@ -1,6 +1,7 @@
 /* The threads, traces and frames of a text file. */
 #include <inttypes.h>
 
+#include "base/bytes.h"
 #include "format/names.h"
 #include "parse/text/text.h"
 
@@ -85,7 +86,7 @@ void end_trace(struct text_parser *text) {
 /* `place` is what stands in brackets: "File.java:12", "File.java", "Native Method" and the like. */
 static void read_place(struct text_parser *text, const char *place, const char *end,
                        struct frame *frame) {
-    const char *colon = memrchr(place, ':', (size_t)(end - place)),
+    const char *colon = find_last(place, ':', (size_t)(end - place)),
                *line = colon ? colon + 1 : place;
     uint64_t number;
     if (take(&line, "Native "))
@@ -106,7 +107,7 @@ static uint64_t frame_of(struct text_parser *text, const char *start, const char
         (uint64_t)interner_add(&text->frame_lines, start, (size_t)(end - start), text->err) + 1;
     if (text->frame_lines.keys.count == known)
         return id;
-    const char *dot = memrchr(start, '.', (size_t)(rest - start));
+    const char *dot = find_last(start, '.', (size_t)(rest - start));
     struct frame frame = {.id = id,
                           .name_id = intern_between(text, dot ? dot + 1 : start, rest),
                           .class_serial =
@@ -137,7 +138,7 @@ static bool starts_as_frame(const char *line) {
 
 /* Where its place starts, if it is a whole frame. */
 static const char *bracket_of_frame(const char *line, size_t length) {
-    const char *bracket = line[length - 1] == ')' ? memrchr(line, '(', length) : NULL;
+    const char *bracket = line[length - 1] == ')' ? find_last(line, '(', length) : NULL;
     return bracket && starts_as_frame(line) && !is_blank(bracket[-1]) &&
                    memchr(line, '.', (size_t)(bracket - line))
                ? bracket

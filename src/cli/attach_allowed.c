@@ -1,28 +1,13 @@
-#include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "cli/attach_allowed.h"
 
-enum { MAX_FILE_BYTES = 2 << 20, MAX_NESTING = 3 };
+#include <string.h>
+
+#include "cli/process.h"
+#include "cli/small_file.h"
+
+enum { MAX_NESTING = 3 };
 
 enum answer { UNKNOWN, ALLOWED, DISABLED };
-
-/* A regular file's bytes and then a NUL, to free; or NULL. */
-static char *read_small_file(int folder, const char *path, size_t *size) {
-    int fd = openat(folder, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    struct stat status;
-    bool is_file = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
-    char *bytes = is_file ? calloc(MAX_FILE_BYTES + 1, 1) : NULL;
-    *size = 0;
-    for (ssize_t part; bytes && (part = read(fd, bytes + *size, MAX_FILE_BYTES - *size)) > 0;)
-        *size += (size_t)part;
-    if (fd >= 0)
-        close(fd);
-    return bytes;
-}
 
 /* In this machine's byte order; 0 beyond the end. */
 static size_t number_at(const char *bytes, size_t size, size_t at) {
@@ -75,17 +60,14 @@ static void read_flags(int pid, char *text, int depth, enum answer *answer) {
         if (flag[0] && strcmp(flag + 1, "DisableAttachMechanism") == 0)
             *answer = flag[0] == '+' ? DISABLED : ALLOWED;
         if (file && depth < MAX_NESTING) {
-            snprintf(path, sizeof path, "/proc/%d/%s/%s", pid, file[0] == '/' ? "root" : "cwd",
-                     file);
+            process_find_file(pid, file, path);
             read_flag_file(pid, path, depth + 1, answer);
         }
     }
 }
 
-/* Its lines end in a line feed or, under /proc, a NUL. */
-static void read_flag_file(int pid, const char *path, int depth, enum answer *answer) {
-    size_t size;
-    AUTO_FREE char *bytes = read_small_file(AT_FDCWD, path, &size);
+/* They end in a line feed or a NUL. */
+static void read_lines(int pid, char *bytes, size_t size, int depth, enum answer *answer) {
     for (size_t at = 0, length; bytes && at < size; at += length + 1) {
         length = strcspn(bytes + at, "\n");
         bytes[at + length] = '\0';
@@ -93,11 +75,15 @@ static void read_flag_file(int pid, const char *path, int depth, enum answer *an
     }
 }
 
-static void read_variable(int pid, const char *name_and_equals, enum answer *answer) {
-    char path[64];
+static void read_flag_file(int pid, const char *path, int depth, enum answer *answer) {
     size_t size;
-    snprintf(path, sizeof path, "/proc/%d/environ", pid);
     AUTO_FREE char *bytes = read_small_file(AT_FDCWD, path, &size);
+    read_lines(pid, bytes, size, depth, answer);
+}
+
+static void read_variable(int pid, const char *name_and_equals, enum answer *answer) {
+    size_t size;
+    AUTO_FREE char *bytes = process_read_words(pid, PROCESS_ENVIRONMENT, &size);
     for (size_t at = 0, length; bytes && at < size; at += length + 1) {
         length = strlen(bytes + at);
         if (after(bytes + at, name_and_equals))
@@ -108,11 +94,11 @@ static void read_variable(int pid, const char *name_and_equals, enum answer *ans
 /* For a JVM that publishes no counters. This is the order in which it takes its flags. */
 static enum answer ask_flags(int pid) {
     enum answer answer = UNKNOWN;
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
+    size_t size;
+    AUTO_FREE char *arguments = process_read_words(pid, PROCESS_ARGUMENTS, &size);
     read_variable(pid, "JAVA_TOOL_OPTIONS=", &answer);
     read_variable(pid, "JDK_JAVA_OPTIONS=", &answer);
-    read_flag_file(pid, path, 0, &answer);
+    read_lines(pid, arguments, size, 0, &answer);
     read_variable(pid, "_JAVA_OPTIONS=", &answer);
     return answer;
 }

@@ -1,9 +1,10 @@
+#include "explore/web/spool.h"
+
 #include <string.h>
 #include <unistd.h>
 
 #include "base/os.h"
 #include "base/units.h"
-#include "explore/web/spool.h"
 
 enum { MOST_IN_MEMORY = 8 << 20 };
 
@@ -52,16 +53,16 @@ static bool append(struct spool *spool, const char *bytes, size_t count) {
     return move_to_file(spool) && write_all(spool, bytes, count);
 }
 
-static ssize_t on_write(void *cookie, const char *bytes, size_t count) {
-    struct spool *spool = cookie;
+static bool on_write(void *self, const char *bytes, size_t count) {
+    struct spool *spool = self;
     if (error_is_set(&spool->error) || !append(spool, bytes, count))
-        return 0;
+        return false;
     spool->size += count;
-    return (ssize_t)count;
+    return true;
 }
 
 FILE *spool_open(struct spool *spool, struct error *err) {
-    FILE *file = fopencookie(spool, "w", (cookie_io_functions_t){.write = on_write});
+    FILE *file = os_open_writer((struct os_writer){on_write, NULL, spool});
     return file || error_no_memory(err) ? file : NULL;
 }
 

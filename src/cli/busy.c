@@ -78,7 +78,7 @@ void busy_wipe(void) {
 }
 
 /* Once a pipe has had something, its reader may be using the terminal, as a pager does. */
-static ssize_t write_through(void *file, const char *bytes, size_t count) {
+static bool write_through(void *file, const char *bytes, size_t count) {
     pthread_mutex_lock(&busy.lock);
     progress_clear(busy.progress);
     busy.is_line_taken = !isatty(fileno(file)) || (count && bytes[count - 1] != '\n');
@@ -87,7 +87,7 @@ static ssize_t write_through(void *file, const char *bytes, size_t count) {
     busy.silent_since_ns = os_now_ns();
     pthread_mutex_unlock(&busy.lock);
     errno = cause;
-    return ok ? (ssize_t)count : 0;
+    return ok;
 }
 
 static int close_through(void *file) {
@@ -98,8 +98,7 @@ FILE *busy_stream(FILE *file) {
     struct stat status;
     if (!busy.progress || (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode)))
         return file;
-    FILE *stream = fopencookie(
-        file, "w", (cookie_io_functions_t){.write = write_through, .close = close_through});
+    FILE *stream = os_open_writer((struct os_writer){write_through, close_through, file});
     if (!stream)
         busy_stop();
     else if (isatty(fileno(file)))

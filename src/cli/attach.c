@@ -1,3 +1,5 @@
+#include "cli/attach.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -5,99 +7,71 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "cli/attach.h"
+#include "base/os.h"
 #include "cli/attach_allowed.h"
+#include "cli/process.h"
 
 enum { MAX_ARGUMENT_BYTES = 1024, PATIENCE_MS = 10000, GRACE_MS = 1000, POLL_MS = 10 };
 
-struct process {
-    unsigned uid, gid;
-    int group_leader, own_pid;
-    bool catches_quit, is_zombie, is_stopped;
-};
-
-static FILE *open_proc(int pid, const char *name) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    return fopen(path, "re");
-}
-
-static bool read_status(int pid, struct process *process) {
-    FILE *file = open_proc(pid, "status");
-    *process = (struct process){.own_pid = pid};
-    for (char line[512]; file && fgets(line, sizeof line, file);) {
-        const char *last = strrchr(line, '\t');
-        sscanf(line, "Uid: %*u %u", &process->uid);
-        sscanf(line, "Gid: %*u %u", &process->gid);
-        sscanf(line, "Tgid: %d", &process->group_leader);
-        process->is_zombie |= strncmp(line, "State:\tZ", 8) == 0;
-        process->is_stopped |= strncasecmp(line, "State:\tT", 8) == 0;
-        if (last && strncmp(line, "NSpid:", 6) == 0)
-            process->own_pid = (int)strtol(last, NULL, 10);
-        if (last && strncmp(line, "SigCgt:", 7) == 0)
-            process->catches_quit = strtoull(last, NULL, 16) >> (SIGQUIT - 1) & 1;
-    }
-    return file && fclose(file) == 0 && !process->is_zombie;
-}
-
 bool target_is_alive(const struct target *target) {
     struct process process;
-    return read_status(target->pid, &process);
+    return process_read(target->pid, &process);
 }
 
-/* A JVM that watches others maps their counters too. */
-static void note_counters(struct target *target, const char *line) {
-    const char *folder = strstr(line, "/hsperfdata_"), *name = strrchr(line, '/');
-    if (folder && strtol(name + 1, NULL, 10) == target->own_pid)
-        snprintf(target->counters, sizeof target->counters, "%.*s", (int)strcspn(folder + 1, "\n"),
-                 folder + 1);
+struct libraries {
+    struct target *target;
+    bool has_jvm;
+};
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* JDK 8 has a libhprof.so of its own, beside its other libraries. */
+/* A JVM that watches others maps their counters too. JDK 8 has a libhprof of its own, beside its
+ * other libraries. The path of a file that is deleted has a remark after it. */
+static void note_mapped_file(void *self, const char *path) {
+    struct libraries *libraries = self;
+    struct target *target = libraries->target;
+    const char *name = strrchr(path, '/') + 1, *counters = strstr(path, "/hsperfdata_"),
+               *end = strstr(name, ".so");
+    if (counters && strtol(name, NULL, 10) == target->own_pid)
+        snprintf(target->counters, sizeof target->counters, "%s", counters + 1);
+    libraries->has_jvm |= starts_with(name, "libjvm.so") || starts_with(name, "libjvm.dylib");
+    if (end && starts_with(name, "libhprof") && !starts_with(name, "libhprof_") &&
+        !strstr(path, "/lib/amd64/") && !strstr(path, "/lib/aarch64/"))
+        snprintf(target->loaded_agent, sizeof target->loaded_agent, "%.*s", (int)(end + 3 - path),
+                 path);
+}
+
 static bool read_libraries(struct target *target, struct error *err) {
-    FILE *file = open_proc(target->pid, "maps");
-    if (!file)
+    struct libraries libraries = {target};
+    if (!process_list_mapped_files(target->pid, note_mapped_file, &libraries))
         return error_errno(err, "cannot look into process %d; run as its user or as root",
                            target->pid);
-    bool is_jvm = false;
-    for (char line[PATH_MAX + 128]; fgets(line, sizeof line, file);) {
-        const char *path = strchr(line, '/'), *name = strrchr(line, '/');
-        const char *end = name ? strstr(name, ".so") : NULL;
-        note_counters(target, line);
-        is_jvm |= end && strncmp(name, "/libjvm.so", 10) == 0;
-        if (end && strncmp(name, "/libhprof", 9) == 0 && strncmp(name, "/libhprof_", 10) != 0 &&
-            !strstr(path, "/lib/amd64/") && !strstr(path, "/lib/aarch64/"))
-            snprintf(target->loaded_agent, sizeof target->loaded_agent, "%.*s",
-                     (int)(end + 3 - path), path);
-    }
-    fclose(file);
-    return is_jvm || error_set(err, ERROR_INPUT, "process %d is not a JVM", target->pid);
+    return libraries.has_jvm || error_set(err, ERROR_INPUT, "process %d is not a JVM", target->pid);
 }
 
-static bool open_folders(struct target *target, struct error *err) {
-    char path[64];
-    struct stat ours, theirs;
-    snprintf(path, sizeof path, "/proc/%d/ns/mnt", target->pid);
-    target->shares_files = stat("/proc/self/ns/mnt", &ours) != 0 || stat(path, &theirs) != 0 ||
-                           ours.st_ino == theirs.st_ino;
-    snprintf(path, sizeof path, "/proc/%d/root/tmp", target->pid);
+static bool open_folders(struct target *target, const struct process *process, struct error *err) {
+    char path[PATH_MAX];
+    target->shares_files = process_shares_files(target->pid);
+    process_name_temp_folder(process, target->temp_name);
+    process_find_file(target->pid, target->temp_name, path);
     target->temp_folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return target->temp_folder >= 0 || error_errno(err, "cannot open %s", path);
 }
 
 bool target_open(struct target *target, int pid, struct error *err) {
     struct process process;
-    if (!read_status(pid, &process))
+    if (!process_read(pid, &process))
         return error_set(err, ERROR_INPUT, "there is no process %d", pid);
     if (process.group_leader != pid)
         return error_set(err, ERROR_INPUT, "%d is a thread of process %d", pid,
                          process.group_leader);
     *target = (struct target){.pid = pid, .own_pid = process.own_pid};
-    if (!read_libraries(target, err) || !open_folders(target, err))
+    if (!read_libraries(target, err) || !open_folders(target, &process, err))
         return false;
     /* A JVM listens only to its own user and group. */
     return ((getegid() == process.gid || setegid(process.gid) == 0) &&
@@ -107,13 +81,16 @@ bool target_open(struct target *target, int pid, struct error *err) {
 
 int target_make_file(const struct target *target, const char *suffix, char *path, size_t size,
                      struct error *err) {
-    char own_path[96];
-    snprintf(own_path, sizeof own_path, "/proc/self/fd/%d/libhprof-XXXXXX%s", target->temp_folder,
-             suffix);
+    char own_path[PATH_MAX];
+    os_folder_path(target->temp_folder, own_path, sizeof own_path);
+    size_t length = strlen(own_path);
+    snprintf(own_path + length, sizeof own_path - length, "/libhprof-XXXXXX%s", suffix);
     int fd = mkostemps(own_path, (int)strlen(suffix), O_CLOEXEC);
     if (fd < 0)
         error_errno(err, "cannot write in the /tmp of process %d", target->pid);
-    snprintf(path, size, "/tmp%s", strrchr(own_path, '/'));
+    length = (size_t)snprintf(path, size, "%s", target->temp_name);
+    if (length < size)
+        snprintf(path + length, size - length, "%s", strrchr(own_path, '/'));
     return fd;
 }
 
@@ -124,14 +101,13 @@ void target_remove_file(const struct target *target, const char *path) {
 /* Anyone may make a socket in /tmp, so who listens is checked. */
 static int try_connect(const struct target *target) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/.java_pid%d",
-             target->temp_folder, target->own_pid);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (fd < 0 ||
-        (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
-         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == target->pid))
+    os_folder_path(target->temp_folder, address.sun_path, sizeof address.sun_path);
+    size_t length = strlen(address.sun_path);
+    snprintf(address.sun_path + length, sizeof address.sun_path - length, "/.java_pid%d",
+             target->own_pid);
+    int fd = os_socket(AF_UNIX);
+    if (fd < 0 || (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+                   process_of_peer(fd) == target->pid))
         return fd;
     close(fd);
     return -1;
@@ -139,10 +115,10 @@ static int try_connect(const struct target *target) {
 
 static bool is_stopped(const struct target *target) {
     struct process process;
-    return read_status(target->pid, &process) && process.is_stopped;
+    return process_read(target->pid, &process) && process.is_stopped;
 }
 
-static bool is_interrupted(void) {
+bool attach_is_interrupted(void) {
     sigset_t pending;
     return sigpending(&pending) == 0 &&
            (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
@@ -175,8 +151,8 @@ static int wake_and_connect(const struct target *target, struct error *err) {
     bool signalled = false;
     struct process process;
     fd = -1;
-    for (int ms = 0;
-         fd < 0 && ms < PATIENCE_MS && !is_interrupted() && read_status(target->pid, &process);
+    for (int ms = 0; fd < 0 && ms < PATIENCE_MS && !attach_is_interrupted() &&
+                     process_read(target->pid, &process);
          ms += POLL_MS) {
         if (!signalled && process.catches_quit)
             signalled = kill(target->pid, SIGQUIT) == 0;
@@ -215,7 +191,7 @@ static int connect_to_jvm(const struct target *target, struct error *err) {
 static bool await_answer(const struct target *target, int fd, struct error *err) {
     enum { STEP_MS = 100 };
     for (int ms = 0; poll(&(struct pollfd){fd, POLLIN, 0}, 1, STEP_MS) <= 0;) {
-        ms += is_interrupted() ? STEP_MS : 0;
+        ms += attach_is_interrupted() ? STEP_MS : 0;
         if (ms > GRACE_MS)
             return error_set(err, ERROR_INPUT,
                              "interrupted before process %d answered; it may still obey later",

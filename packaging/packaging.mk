@@ -14,7 +14,7 @@ SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date -r Make
 TAR = tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner --mode=u+w,go-w,a+rX \
       --mtime=@$(SOURCE_DATE_EPOCH)
 
-.PHONY: share complete install uninstall deb dist dist-bin check-install check-bare
+.PHONY: portable-libraries share complete install uninstall deb dist dist-bin check-install check-bare
 
 # --- Man pages and completions, from each tool's table of flags ---
 
@@ -60,12 +60,21 @@ $(BUILD)/static/bin/%: $(BUILD)/obj/src/cli/%.o $(call objects,$(wildcard packag
 	@mkdir -p $(@D)
 	$(call say,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_FLAGS) $^ $(STATIC_LIBRARIES:%=-l%) -pthread -lm -o $@
 
-# A shared object cannot have the reference that Jansson's archive makes to stdin. Only json_loadf
-# has it, which the extension never calls.
-$(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES))
+# --- The two libraries, for any Linux; see platforms.mk ---
+
+ARCHIVES_OF_EXTENSION = $(foreach name,zstd lz4 jansson gcc,$(shell cc -print-file-name=lib$(name).a))
+
+$(STATIC_EXTENSION): $(patsubst %.c,$(BUILD)/pic/%.o,$(EXTENSION_SOURCES) packaging/portable/stdin.c)
 	@mkdir -p $(@D)
-	$(call say,link $@)$(CC) $(LIBRARY_CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL \
-	    -Wl,-Bsymbolic,--wrap=stdin,--defsym=__wrap_stdin=__dso_handle $^ -pthread -l:libzstd.a -l:liblz4.a -l:libjansson.a -o $@
+	$(call say,link $@)$(CC) $(LIBRARY_CFLAGS) -s $(SHARED_FLAGS) -Wl,-z,defs,--version-script=packaging/portable/exports \
+	    $^ $(ARCHIVES_OF_EXTENSION) -pthread -o $@
+
+OLD_GLIBC = $(shell uname -m)-linux-gnu.2.17
+MUSL = $(shell uname -m)-linux-musl
+
+portable-libraries: $(BUILD)/headers
+	+@$(call make_with_zig,$(OLD_GLIBC),$(BUILD)/cross/glibc) $(patsubst $(BUILD)/%,$(BUILD)/cross/glibc/%,$(AGENT) $(STATIC_EXTENSION))
+	+@$(call make_with_zig,$(MUSL),$(BUILD)/cross/musl) $(BUILD)/cross/musl/lib/libhprof.so
 
 # --- Targets ---
 
@@ -89,11 +98,12 @@ dist: ## build a source tarball in build/dist
 
 dist-bin: private NAME = $(RELEASE)-linux-$(shell uname -m)
 dist-bin: private STAGE = $(BUILD)/stage/$(NAME)
-dist-bin: complete $(STATIC_TOOLS) $(STATIC_EXTENSION) ## build a tarball of static tools in build/dist
+dist-bin: complete $(STATIC_TOOLS) portable-libraries ## build a tarball for any Linux in build/dist; needs zig
 	@rm -rf $(STAGE) && mkdir -p $(DIST)
 	DESTDIR= PREFIX=$(STAGE) packaging/install install $(BUILD)
-	cp -r $(BUILD)/static/. $(STAGE)
-	strip --strip-debug $(STAGE)/lib/$(notdir $(AGENT))
+	cp $(STATIC_TOOLS) $(STAGE)/bin
+	cp $(BUILD)/cross/glibc/lib/libhprof.so $(BUILD)/cross/glibc/static/lib/libhprof_sqlite.so $(STAGE)/lib
+	install -m 644 $(BUILD)/cross/musl/lib/libhprof.so $(STAGE)/lib/libhprof-musl.so
 	CC='$(CC)' packaging/notices $(STAGE)/share/doc/hprof-toolkit/licenses $(STATIC_LIBRARIES) xxhash c
 	$(TAR) --file $(DIST)/$(NAME).tar.gz -C $(BUILD)/stage $(NAME)
 	@echo $(DIST)/$(NAME).tar.gz

@@ -31,8 +31,10 @@ check-cross: $(CROSS_TARGETS:%=cross-%) ## link the agent and compile the tools 
 
 ARM := $(BUILD)/arm
 
+# Debian's cross compiler, with the libraries from its arm64 packages.
 check-arm: all ## cross-build for aarch64, and run the tests under qemu-user
-	root=$$(scripts/find-arm-system) && \
+	+@root=$$(scripts/find-arm-system) && libraries=$$root/usr/lib/aarch64-linux-gnu && \
 	$(MAKE) --no-print-directory BUILD=$(ARM) CC="aarch64-linux-gnu-gcc --sysroot=$$root" JAVA_HOME='$(JDK)' \
-	    CPPFLAGS="-idirafter $$root/usr/include" LDFLAGS="-L$$root/usr/lib/aarch64-linux-gnu -Wl,-rpath-link,$$root/lib/aarch64-linux-gnu:$$root/usr/lib/aarch64-linux-gnu" \
+	    LDFLAGS="-L$$libraries -Wl,-rpath-link,$$root/lib/aarch64-linux-gnu:$$libraries" \
 	    $(patsubst $(BUILD)/%,$(ARM)/%,$(TOOLS) $(EXTENSION) $(AGENT) $(UNIT_TESTS))
+	JAVA_HOME='$(JDK)' tests/arm/run $(BUILD) $(ARM) $(ARM_PARTS)

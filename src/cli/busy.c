@@ -78,7 +78,8 @@ void busy_wipe(void) {
 }
 
 /* Once a pipe has had something, its reader may be using the terminal, as a pager does. */
-static bool write_through(void *file, const char *bytes, size_t count) {
+static bool write_through(void *self, const char *bytes, size_t count) {
+    FILE *file = self;
     pthread_mutex_lock(&busy.lock);
     progress_clear(busy.progress);
     busy.is_line_taken = !isatty(fileno(file)) || (count && bytes[count - 1] != '\n');

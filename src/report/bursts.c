@@ -70,11 +70,11 @@ static void weigh_latest(const struct burst_finder *finder, struct bursting_meth
     struct run *run = &method->latest;
     double usual = usual_samples(finder, method, run->end - run->first);
     double inside = (double)run->samples, outside = (double)method->samples - inside;
-    if (run->samples < LEAST_SAMPLES || outside < 0 || inside < BURST_FACTOR * usual)
+    if (run->samples < LEAST_SAMPLES || outside < 0 || inside < (double)BURST_FACTOR * usual)
         return;
     run->surprise = inside * log(inside / usual) +
                     (outside > 0 ? outside * log(outside / (inside + outside - usual)) : 0);
-    if (run->surprise >= LEAST_SURPRISE && run->surprise > method->peak.surprise)
+    if (run->surprise >= (double)LEAST_SURPRISE && run->surprise > method->peak.surprise)
         method->peak = *run;
 }
 
@@ -139,7 +139,8 @@ bool bursts_next(struct burst_finder *finder, struct burst *burst) {
         struct bursting_method *method = &finder->methods.items[i];
         if (!is_same_burst(method, &top))
             continue;
-        if ((double)method->best.samples * 100 >= (double)top.best.samples * CALLEE_PERCENT &&
+        if ((double)method->best.samples * 100 >=
+                (double)top.best.samples * (double)CALLEE_PERCENT &&
             is_further_in(method, &named))
             named = *method;
         method->best = (struct run){0};

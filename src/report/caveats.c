@@ -47,7 +47,7 @@ static double percent_of(uint64_t part, uint64_t whole) {
 }
 
 static bool is_much(const struct finder *finder, uint64_t bytes) {
-    return bytes >= MUCH_BYTES && percent_of(bytes, finder->heap_bytes) >= MUCH_PERCENT;
+    return bytes >= MUCH_BYTES && percent_of(bytes, finder->heap_bytes) >= (double)MUCH_PERCENT;
 }
 
 static uint64_t percent_dangling(struct finder *finder) {

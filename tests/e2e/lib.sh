@@ -178,14 +178,19 @@ size_of() {
     stat -c %s "$1"
 }
 
+# Under tests/arm/run, the tools are scripts that start qemu.
+is_emulated() {
+    grep -q qemu-aarch64 "$BUILD/bin/hprof-import"
+}
+
 # ASan maps terabytes as it starts, so it runs under no limit. CI runs the tests that ask again
 # without it, and finds them by "memory" in their name or their file's.
 can_limit_memory() {
-    ! grep -q __asan_init "$BUILD/bin/hprof-import"
+    ! grep -q __asan_init "$BUILD/bin/hprof-import" && ! is_emulated
 }
 
 need_memory_limits() {
-    can_limit_memory || skip 'ASan runs under no limit on memory'
+    can_limit_memory || skip 'ASan and qemu run under no limit on memory'
 }
 
 # wait_until COMMAND...: polls. The runner ends a test that hangs.

@@ -98,7 +98,7 @@ static double chance_of_sample(double x) {
 
 void sites_add(JNIEnv *env, jobject object, struct tally_key key, uint64_t size, double objects) {
     struct survivor sample = {.bytes = (uint64_t)(objects * (double)size + 0.5),
-                              .objects = (uint64_t)(objects * OBJECT_UNIT + 0.5),
+                              .objects = (uint64_t)(objects * (double)OBJECT_UNIT + 0.5),
                               .time_ms = (os_now_ns() - agent.start_ns) / 1000000,
                               .row = profile_row(&agent.profile, TALLY_SITES, key) & INT32_MAX};
     profile_add_objects(&agent.profile, sample.row, false, sample.time_ms, (int64_t)sample.bytes,

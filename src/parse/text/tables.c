@@ -120,7 +120,8 @@ static bool read_counted_row(struct text_parser *text, const char *line, double 
     if (!take_numbers(&line, n, COUNT_OF(n)))
         return false;
     uint32_t trace = (uint32_t)n[1];
-    uint64_t ns = (uint64_t)(share * (double)min_u64(text->total, MAX_TOTAL_MS) * NS_PER_MS + 0.5);
+    uint64_t ns =
+        (uint64_t)(share * (double)min_u64(text->total, MAX_TOTAL_MS) * (double)NS_PER_MS + 0.5);
     require_trace(text, trace, line);
     text->sum += n[0];
     if (text->section == IN_SAMPLES) {

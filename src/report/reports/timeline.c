@@ -173,7 +173,7 @@ static void read_moments(struct timeline *timeline) {
 static json_t *bar_of(int64_t samples, int64_t most) {
     static const char full[] = "##########";
     int width = most > 0 && samples > 0
-                    ? (int)__builtin_ceil(BAR_WIDTH * (double)samples / (double)most)
+                    ? (int)__builtin_ceil((double)BAR_WIDTH * (double)samples / (double)most)
                     : 0;
     return most > 0 ? json_sprintf("%.*s", width, full) : NULL;
 }

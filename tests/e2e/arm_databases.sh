@@ -10,7 +10,7 @@ test_both_ways() {
     PATH=$OTHER_TOOLS:$PATH findings_of ours.db >read-there
     expect_shop_findings read-there
     # These read the chunks, and the first also the stored dump.
-    for flag in --search=customer-7 "--paths=ShopHeap\$Order"; do
+    for flag in --search=user777@ "--paths=ShopHeap\$Order"; do
         hprof-report --csv "$flag" theirs.db >here
         "$OTHER_TOOLS/hprof-report" --csv "$flag" ours.db >there
         expect_between "$(wc -l <here)" 2 1000

@@ -184,8 +184,7 @@ static enum machine_event jump(struct machine *machine, uint64_t target, struct 
 static enum machine_event branch(struct machine *machine, uint64_t pc, uint32_t word,
                                  struct range code) {
     if (is_call(word)) {
-        machine->registers[0] = 0; /* the result is not known */
-        machine->registers[CPU_LINK] = machine->pc;
+        machine->registers[0] = machine->registers[CPU_LINK] = 0; /* the result is not known, and the link is lost */
         return MACHINE_CALLS;
     }
     if ((word & 0xFC000000) == 0x14000000)

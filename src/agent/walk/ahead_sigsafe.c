@@ -41,14 +41,14 @@ static struct frame caller_after(const struct machine *machine, enum machine_eve
 }
 
 /* Code that passes an exception on pops the return address, with the exception at most above it,
- * and jumps to the caller's handler. Where there is a link register, it leaves the address in that.
+ * and jumps to the caller's handler. Where there is a link register, the address may be in that.
  */
 static bool find_catcher(struct walker *walker, struct frame *catcher) {
-    if (CPU_HAS_LINK)
-        return can_call_method(walker, *catcher = machine_caller_sigsafe(&walker->machine));
+    if (CPU_HAS_LINK && can_call_method(walker, *catcher = machine_caller_sigsafe(&walker->machine)))
+        return true;
     *catcher = machine_frame_sigsafe(&walker->machine);
     for (uint64_t back = 8; back <= 16 && catcher->sp - back >= walker->frame.sp; back += 8) {
-        catcher->pc = machine_load_sigsafe(&walker->machine, catcher->sp - back);
+        catcher->pc = return_address(machine_load_sigsafe(&walker->machine, catcher->sp - back));
         if (can_call_method(walker, *catcher))
             return true;
     }

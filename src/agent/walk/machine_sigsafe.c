@@ -25,6 +25,10 @@ void machine_start_sigsafe(struct machine *machine, struct frame frame) {
     machine->pc = frame.pc;
     machine->registers[CPU_SP] = frame.sp;
     machine->registers[CPU_FP] = frame.fp;
+#ifdef __aarch64__
+    if (machine->registers[CPU_LINK] == frame.pc) /* it has served to get here */
+        machine->registers[CPU_LINK] = 0;
+#endif
     machine->store_count = 0;
 }
 

@@ -121,6 +121,13 @@ static void read_plt(struct reader *reader, const Elf64_Shdr *section) {
     AUTO_BIG Elf64_Rela *relocations =
         copy_of_memory(dynamic_address(reader, DT_JMPREL), count * sizeof(Elf64_Rela));
     uint64_t header_bytes = section->sh_size - count * PLT_ENTRY_BYTES, first_slot = UINT64_MAX;
+#ifdef __aarch64__
+    header_bytes =
+        2 *
+        PLT_ENTRY_BYTES; /* there, the last relocations are for thread-locals, and have no entry */
+    count = min_u64(count,
+                    (section->sh_size - min_u64(section->sh_size, header_bytes)) / PLT_ENTRY_BYTES);
+#endif
     if (!relocations || header_bytes > 2 * PLT_ENTRY_BYTES)
         return;
     for (size_t i = 0; i < count; i++)

@@ -143,6 +143,9 @@ static const struct rules by_frame_pointer = {.sp = {RULE_REGISTER, DWARF_FP, 16
                                               .fp = {RULE_AT_OFFSET, 0, (uint64_t)-16},
                                               .pc = {RULE_AT_OFFSET, 0, (uint64_t)-8}};
 
+/* With a link register, a PLT has no frame, and linkers do not describe it. */
+static const struct rules by_link = {.sp = {RULE_REGISTER, DWARF_SP}};
+
 enum native_step native_step_sigsafe(struct native_cursor *cursor) {
     uint64_t address = native_address(cursor);
     const struct library *library = libraries_enter_sigsafe(address);
@@ -154,6 +157,8 @@ enum native_step native_step_sigsafe(struct native_cursor *cursor) {
                                   ? follow(cursor, &rules, &function)
                                   : NATIVE_LOST;
     libraries_leave_sigsafe();
+    if (table && result == NATIVE_LOST && cursor->link)
+        result = follow(cursor, &by_link, &(struct eh_function){0});
     if (result != NATIVE_LOST)
         return result;
     /* By the frame pointer, a return address of 0 says only that it was no frame pointer. */

@@ -184,7 +184,8 @@ static enum machine_event jump(struct machine *machine, uint64_t target, struct 
 static enum machine_event branch(struct machine *machine, uint64_t pc, uint32_t word,
                                  struct range code) {
     if (is_call(word)) {
-        machine->registers[0] = machine->registers[CPU_LINK] = 0; /* the result is not known, and the link is lost */
+        machine->registers[0] = machine->registers[CPU_LINK] =
+            0; /* the result is not known, and the link is lost */
         return MACHINE_CALLS;
     }
     if ((word & 0xFC000000) == 0x14000000)

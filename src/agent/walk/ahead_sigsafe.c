@@ -7,8 +7,12 @@
 /* A path may end at a trap, and the next try takes other branches. */
 enum { MAX_TRIES = 4, MAX_POLL_BYTES = 8, MAX_ARGUMENT_BYTES = 4096, MAX_LOCALS_BYTES = 1 << 20 };
 
+/* On ARM, an interpreted frame's sp leaves room for its operands, which its callee may use. */
 static bool is_above(const struct walker *walker, struct frame caller) {
-    return caller.sp >= walker->frame.sp && range_has(walker->memory.stack, caller.sp, 1);
+    bool has_room =
+        CPU_HAS_LINK && (layout_is_interpreter(caller.pc) || caller.pc == layout.call_stub_return);
+    return (has_room ? caller.fp : caller.sp) >= walker->frame.sp &&
+           range_has(walker->memory.stack, caller.sp, 1);
 }
 
 static bool can_call_method(struct walker *walker, struct frame caller) {
@@ -44,7 +48,8 @@ static struct frame caller_after(const struct machine *machine, enum machine_eve
  * and jumps to the caller's handler. Where there is a link register, the address may be in that.
  */
 static bool find_catcher(struct walker *walker, struct frame *catcher) {
-    if (CPU_HAS_LINK && can_call_method(walker, *catcher = machine_caller_sigsafe(&walker->machine)))
+    if (CPU_HAS_LINK &&
+        can_call_method(walker, *catcher = machine_caller_sigsafe(&walker->machine)))
         return true;
     *catcher = machine_frame_sigsafe(&walker->machine);
     for (uint64_t back = 8; back <= 16 && catcher->sp - back >= walker->frame.sp; back += 8) {
@@ -156,7 +161,8 @@ static bool is_at_its_call(struct walker *walker) {
     uint64_t fp = walker->frame.fp, sp = machine_frame_sigsafe(&walker->machine).sp;
     return is_built(walker) &&
            (!machine_load_sigsafe(&walker->machine, fp + (uint64_t)SLOT_SP_AT_CALL) ||
-            frame_sp_at_call_sigsafe(&walker->memory, fp) - sp <= LINK_BYTES);
+            (CPU_HAS_LINK ? machine_interpreter_sigsafe(&walker->machine).caller_sp == sp
+                          : frame_sp_at_call_sigsafe(&walker->memory, fp) - sp <= LINK_BYTES));
 }
 
 static bool step_entering(struct walker *walker, uint64_t address, struct frame caller) {
@@ -176,7 +182,8 @@ static bool find_half_built(struct walker *walker, uint64_t caller_sp, struct fr
     *caller = frame_above(&walker->memory, frame.fp + LINK_BYTES);
     caller->sp =
         !CPU_HAS_LINK && size ? read_word(&walker->memory, frame.fp, SLOT_CALLER_SP) : caller_sp;
-    return (CPU_HAS_LINK ? size == fixed + 8 && caller_sp - frame.fp < MAX_LOCALS_BYTES
+    return (CPU_HAS_LINK ? size == fixed + 8 &&
+                               caller_sp - frame.fp + MAX_LOCALS_BYTES < 2 * MAX_LOCALS_BYTES
                          : size < fixed) &&
            can_call_method(walker, *caller);
 }

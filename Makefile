@@ -176,9 +176,9 @@ check-threads: ## run workspaces and the import's pool under ThreadSanitizer
 	for suite in $(THREAD_SUITES); do \
 	    CK_RUN_SUITE=$$suite TSAN_OPTIONS=halt_on_error=1 setarch -R $(BUILD)/threads/tests/unit || exit 1; done
 
-check-sqlite: test-programs ## run the unit and CLI suites on the oldest SQLite; needs micromamba
+check-sqlite: test-programs ## run the tests of `make check` on the oldest SQLite; needs micromamba
 	old=$$(scripts/find-sqlite 3.34.0) && export PATH=$$old/bin:$$PATH LD_LIBRARY_PATH=$$old/lib && \
-	    $(UNIT_TESTS) && tests/e2e/run $(BUILD) cli
+	    $(UNIT_TESTS) && tests/e2e/run $(BUILD) $(SUITES)
 
 check-corpus: all $(UNIT_TESTS) ## compare with the known answers in CORPUS
 	$(UNIT_TESTS) $(CORPUS)
@@ -249,6 +249,8 @@ lint: lint-c lint-js ## run all the linters
 lint-js: node_modules ## run Prettier, ESLint and tsc; needs npm
 	npx prettier --log-level warn --check $(JS_FILES) && npx eslint && npx tsc && npx tsc -p src/explore/web/page
 
+SH_SCRIPTS := scripts/install-deps scripts/find-java-home
+
 # For each function. CI has time for fewer.
 ANALYZER_STEPS ?= 225000
 
@@ -263,7 +265,8 @@ check-layers: $(patsubst %.c,$(BUILD)/layers/%.o,$(filter src/%.c,$(C_FILES))) #
 
 lint-c: check-layers ## lint the C and the shell scripts, and check the layers
 	clang-format --dry-run --Werror $(ALL_C_FILES)
-	shellcheck -x -s bash .ci/run bench/* scripts/* tests/e2e/*.sh \
+	shellcheck $(SH_SCRIPTS)
+	shellcheck -x -s bash .ci/run bench/* $(filter-out $(SH_SCRIPTS),$(wildcard scripts/*)) tests/e2e/*.sh \
 	    $(filter-out tests/libraries/run,$(wildcard tests/*/run)) \
 	    packaging/deb packaging/install packaging/notices
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \

@@ -38,12 +38,12 @@ static char *read_program(const char *command, size_t *size) {
     return NULL;
 }
 
-bool command_has_musl(const char *command) {
+bool java_has_musl(const char *launcher) {
     const char *home = getenv("JAVA_HOME");
     char java[PATH_MAX];
     size_t size = 0;
     snprintf(java, sizeof java, "%s%sjava", home ? home : "", home && home[0] ? "/bin/" : "");
-    AUTO_FREE char *program = read_program(command, &size);
+    AUTO_FREE char *program = launcher ? read_program(launcher, &size) : NULL;
     if (!program)
         program = read_program(java, &size);
     return program &&

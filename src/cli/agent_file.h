@@ -5,8 +5,7 @@
 #include "base/common.h"
 
 bool process_has_musl(int pid);
-/* Of the program that the command names; or, if that is a script, of the java that it would find.
- */
-bool command_has_musl(const char *command);
+/* Of that command; or, if it is NULL or a script, of the java that a script would find. */
+bool java_has_musl(const char *launcher);
 /* Its real path, to free. Exits if there is none that fits. */
 char *find_agent(bool for_musl);

@@ -72,7 +72,8 @@ static _Noreturn void run_with_flag(char **words, char *flag) {
 void record_command(const struct record_request *request, char **words) {
     const char *name = strrchr(words[0], '/') ? strrchr(words[0], '/') + 1 : words[0];
     bool is_java = strcmp(name, "java") == 0, is_javac = strcmp(name, "javac") == 0;
-    char *options = FORMAT("%s", request->options), *agent = find_agent(command_has_musl(words[0]));
+    char *options = FORMAT("%s", request->options),
+         *agent = find_agent(java_has_musl(is_java || is_javac ? words[0] : NULL));
     append_file(&options, request, is_java || is_javac ? "java" : "java-%p", true);
     if (request->duration)
         append_option(&options, "duration", request->duration);

@@ -148,3 +148,13 @@ test_no_dump_without_its_module_since_11() {
     expect_match "$ERR" 'needs the module jdk.management'
     expect_rows 'SELECT snapshots FROM source' 0
 }
+
+# A later JDK lacks the flag, and always compresses class pointers. A text file states its sizes.
+test_sizes_without_the_flag_for_class_pointers_since_25() {
+    cc -shared -fPIC -D_GNU_SOURCE -I"$JDK/include" -I"$JDK/include/linux" \
+        "$TESTDATA/native/forgetful.c" -o libforgetful.so -ldl
+    local sizes="SELECT name, bytes / objects FROM class WHERE name IN ('java.lang.Object', 'java.lang.Integer', 'java.lang.String') ORDER BY 1"
+    run 0 run_java "$(agent heap=dump,file=java.txt)" "-agentpath:$PWD/libforgetful.so=UseCompressedClassPointers" ShopHeap 100
+    load java.txt
+    expect_rows "$sizes" 'java.lang.Integer|16 java.lang.Object|16 java.lang.String|24'
+}

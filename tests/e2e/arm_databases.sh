@@ -11,8 +11,8 @@ test_both_ways() {
     expect_shop_findings read-there
     # These read the chunks, and the first also the stored dump.
     for flag in --search=user777@ "--paths=ShopHeap\$Order"; do
-        hprof-report --csv "$flag" theirs.db >here
-        "$OTHER_TOOLS/hprof-report" --csv "$flag" ours.db >there
+        hprof-report --csv --values "$flag" theirs.db >here
+        "$OTHER_TOOLS/hprof-report" --csv --values "$flag" ours.db >there
         expect_between "$(wc -l <here)" 2 1000
         expect_same there here
     done

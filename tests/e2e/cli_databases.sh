@@ -181,3 +181,15 @@ test_quick_and_piped_reports_leave_no_database() {
     expect_json "class(\"ShopHeap\$Event\").retained_bytes" 48000
     expect_files dump.hprof
 }
+
+test_an_older_sqlite_is_refused_by_name() {
+    ! is_emulated || skip 'the stand-in is built for this machine'
+    copy_profile profile.hprof
+    cc -shared -fPIC -x c - -o old.so <<<'int sqlite3_libversion_number(void) { return 3026000; }
+        const char *sqlite3_libversion(void) { return "3.26.0"; }'
+    LD_PRELOAD=$PWD/old.so refused 'need SQLite 3.34 or later, and this system has 3.26.0' hprof-report profile.hprof
+    mkdir headers
+    printf '#include_next <sqlite3.h>\n#undef SQLITE_VERSION_NUMBER\n#define SQLITE_VERSION_NUMBER 3026000\n' >headers/sqlite3.h
+    run 1 cc -E -Iheaders -I"$TESTDATA/../src" "$TESTDATA/../src/store/database.c"
+    expect_match "$ERR" 'need SQLite 3.34 or later'
+}

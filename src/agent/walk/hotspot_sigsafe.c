@@ -134,15 +134,16 @@ static bool step(struct walker *walker) {
     return ahead_step_sigsafe(walker, &blob);
 }
 
-/* Until it makes its call, code that has just set an anchor has no return address there. */
+/* Until it makes its call, code that has just set an anchor has no return address there. ARM's
+ * interpreter sets the frame pointer last. */
 static void begin(struct walker *walker) {
     struct memory *memory = &walker->memory;
     uint64_t own = memory->thread + (uint64_t)layout.thread.anchor;
     struct frame anchor = {trusted_word(own, layout.anchor.pc), trusted_word(own, layout.anchor.sp),
                            trusted_word(own, layout.anchor.fp)};
     walker_move(walker, machine_frame_sigsafe(&walker->machine), AT_SIGNAL);
-    bool is_about_to_call =
-        !anchor.pc && is_in_java(walker) && is_generated(walker, walker->frame.pc);
+    bool is_about_to_call = (!anchor.pc || (!anchor.fp && layout_is_interpreter(anchor.pc))) &&
+                            is_in_java(walker) && is_generated(walker, walker->frame.pc);
     if (!anchor.sp || is_about_to_call)
         return;
     add_native_frames(walker);

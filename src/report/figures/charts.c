@@ -28,13 +28,19 @@ static const struct chart {
      {{"JVM", "jvm_context_switches_per_second"}, {"machine", "context_switches_per_second"}}},
 };
 
+/* Empty for a reading that the system lacks. */
 static json_t *values_of(const struct figure_source *source, const char *value, struct error *err) {
     AUTO_FREE char *sql = allocate_text(err, "SELECT round(%s, 1) FROM (%s) ORDER BY time_ms",
                                         value, source->report->sql);
     AUTO_STMT sqlite3_stmt *rows = sql ? sql_prepare(source->db, sql, err) : NULL;
     json_t *values = json_array();
-    for (bool more = SQL_FIND(rows, err, sql_int(MAX_POINTS)); more; more = sql_next(rows, err))
+    bool has_any = false;
+    for (bool more = SQL_FIND(rows, err, sql_int(MAX_POINTS)); more; more = sql_next(rows, err)) {
+        has_any |= sqlite3_column_type(rows, 0) != SQLITE_NULL;
         json_array_append_new(values, json_real(sqlite3_column_double(rows, 0)));
+    }
+    if (!has_any)
+        json_array_clear(values);
     return values;
 }
 
@@ -42,15 +48,18 @@ bool system_figures(const struct figure_source *source, json_t *figures, struct 
     json_auto_t *times = values_of(source, "time_ms", err);
     for (size_t c = 0; c < COUNT_OF(charts) && json_array_size(times) > 1; c++) {
         const struct chart *chart = &charts[c];
-        json_t *series = json_array();
-        for (size_t s = 0; s < MAX_SERIES && chart->series[s].name; s++)
-            json_array_append_new(series,
-                                  json_pack("{ss so}", "name", chart->series[s].name, "values",
-                                            values_of(source, chart->series[s].value, err)));
-        json_array_append_new(figures,
-                              json_pack("{ss ss ss ss sO so}", "kind", "chart", "name", chart->name,
-                                        "title", chart->title, "type", figure_type(chart->type),
-                                        "times", times, "series", series));
+        json_auto_t *series = json_array();
+        for (size_t s = 0; s < MAX_SERIES && chart->series[s].name; s++) {
+            json_auto_t *values = values_of(source, chart->series[s].value, err);
+            if (json_array_size(values))
+                json_array_append_new(
+                    series, json_pack("{ss sO}", "name", chart->series[s].name, "values", values));
+        }
+        if (json_array_size(series))
+            json_array_append_new(figures, json_pack("{ss ss ss ss sO sO}", "kind", "chart", "name",
+                                                     chart->name, "title", chart->title, "type",
+                                                     figure_type(chart->type), "times", times,
+                                                     "series", series));
     }
     return !error_is_set(err);
 }

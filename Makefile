@@ -19,7 +19,7 @@ SYSTEM := $(if $(findstring darwin,$(MACHINE))$(findstring macos,$(MACHINE)),mac
 IS_ARM := $(findstring aarch64,$(MACHINE))$(findstring arm64,$(MACHINE))
 NOT_FOR_linux := %_macos.c %_freebsd.c %_bsd.c
 NOT_FOR_freebsd := %_linux.c %_macos.c
-NOT_FOR_macos := %_linux.c %_freebsd.c $(filter-out %/demangle.c %_macos.c,$(wildcard src/agent/native/*.c)) tests/agent/native.c
+NOT_FOR_macos := %_linux.c %_freebsd.c $(filter-out %/demangle.c %_macos.c,$(wildcard src/agent/native/*.c))
 sources = $(filter-out $(NOT_FOR_$(SYSTEM)) src/agent/walk/$(if $(IS_ARM),x86_64,aarch64)%,$(wildcard $(1)))
 
 # A short line for each file. V=1 shows the commands, and -s nothing.

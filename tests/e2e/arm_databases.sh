@@ -10,9 +10,11 @@ test_both_ways() {
     PATH=$OTHER_TOOLS:$PATH findings_of ours.db >read-there
     expect_shop_findings read-there
     # These read the chunks, and the first also the stored dump.
-    for flag in --search=user777@ "--paths=ShopHeap\$Order"; do
-        hprof-report --csv --values "$flag" theirs.db >here
-        "$OTHER_TOOLS/hprof-report" --csv --values "$flag" ours.db >there
+    for flags in '--values --search=user777@' "--paths=ShopHeap\$Order"; do
+        # shellcheck disable=SC2086 # they are several words
+        hprof-report --csv $flags theirs.db >here
+        # shellcheck disable=SC2086
+        "$OTHER_TOOLS/hprof-report" --csv $flags ours.db >there
         expect_between "$(wc -l <here)" 2 1000
         expect_same there here
     done

@@ -1,5 +1,4 @@
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -15,6 +14,9 @@
 
 enum { MAX_DEPTH = 64, PAGE = 1 << 16 };
 
+#ifdef __GLIBC__ /* musl has no backtrace */
+#include <execinfo.h>
+
 static volatile int walks, wrong_walks, whole_walks;
 
 /* libgcc's unwinder has the right answer, with the handler's frames on top. */
@@ -25,8 +27,9 @@ static void compare_walks(int signal UNUSED, siginfo_t *info UNUSED, void *conte
     while (at < depth && (uintptr_t)expected[at] != cursor.pc)
         at++;
     enum native_step step;
-    while ((step = native_step_sigsafe(&cursor)) == NATIVE_STEPPED && ++at < depth &&
-           (uintptr_t)expected[at] == cursor.pc) {
+    bool gave_up = at == depth - 1; /* as it does in ARM's PLT */
+    while ((step = native_step_sigsafe(&cursor)) == NATIVE_STEPPED &&
+           (gave_up || (++at < depth && (uintptr_t)expected[at] == cursor.pc))) {
     }
     whole_walks += step == NATIVE_OUTERMOST && at == depth - 1;
     wrong_walks += step == NATIVE_STEPPED;
@@ -84,6 +87,7 @@ TEST_EACH(walks_as_libgcc_does_from_any_instruction, 2) {
     native_stop();
 }
 END_TEST
+#endif
 
 static const struct library *library_at(uint64_t address) {
     const struct library *library = libraries_enter_sigsafe(address);
@@ -168,8 +172,9 @@ TEST(names_the_entries_of_a_plt) {
     Dl_info zlib;
     dladdr(dlsym(RTLD_NEXT, "deflate"), &zlib);
     native_refresh();
-    FILE *listing =
-        popen(format("objdump -d '%s' | grep '@plt>:$' | grep -v __cxa", zlib.dli_fname), "r");
+    FILE *listing = popen(
+        format("${OBJDUMP:-objdump} -d '%s' | grep '@plt>:$' | grep -v __cxa", zlib.dli_fname),
+        "r");
     size_t count = 0;
     for (char line[200], *name; fgets(line, sizeof line, listing); count++) {
         uint64_t offset = strtoull(line, &name, 16);

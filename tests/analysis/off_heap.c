@@ -28,8 +28,9 @@ TEST(the_parts_of_a_heap_pool_lead_to_it) {
     uint64_t allocator = dump_id(dump), memory = dump_byte_array(dump, 4096),
              other = dump_root(dump, dump_byte_array(dump, 4096));
     uint64_t arena = dump_object(dump, "io/netty/buffer/PoolArena", "parent", allocator);
+    uint64_t arenas = dump_object_array(dump, VALUES(arena));
     dump_object(dump_at(dump, allocator), "io/netty/buffer/PooledByteBufAllocator", "heapArenas",
-                dump_object_array(dump, VALUES(arena)));
+                arenas);
     uint64_t chunk = dump_instance(dump,
                                    DUMP_CLASS(dump, "io/netty/buffer/PoolChunk",
                                               "arena, memory, int chunkSize, int freeBytes"),

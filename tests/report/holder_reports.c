@@ -94,8 +94,8 @@ static uint64_t dump_buffer_class(struct dump *dump) {
 TEST(buffers_in_the_heap_or_already_freed_are_not_off_heap) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
     uint64_t cls = dump_buffer_class(dump), spent = dump_id(dump);
-    dump_instance(dump_at(dump, spent), DUMP_CLASS(dump, "sun/misc/Cleaner", "next"),
-                  VALUES(spent));
+    uint64_t cleaner = DUMP_CLASS(dump, "sun/misc/Cleaner", "next");
+    dump_instance(dump_at(dump, spent), cleaner, VALUES(spent));
     KEEP(dump, "app/Art", dump_instance(dump, cls, VALUES(0x1000, 64, dump_byte_array(dump, 64))));
     KEEP(dump, "app/Freed", dump_instance(dump, cls, VALUES(0x2000, 64, 0, spent)));
     KEEP(dump, "app/Jni", dump_instance(dump, cls, VALUES(0x3000, 64)));

@@ -5,6 +5,7 @@
 #include "agent/host/host.h"
 #include "agent/host/peek.h"
 #include "agent/jvm/hotspot.h"
+#include "agent/walk/cpu.h"
 
 struct layout layout;
 
@@ -183,6 +184,8 @@ static void find_interpreter(struct error *err) {
 }
 
 static bool is_known(int release) {
+    if (CPU_HAS_LINK && release == 8) /* not checked on ARM */
+        return false;
     for (size_t i = 0; i < COUNT_OF(known_releases); i++)
         if (known_releases[i] == release)
             return true;

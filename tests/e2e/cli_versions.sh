@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# What version 1 stored still opens, and what it named still exists. See testdata/version-1.
+# What each format version stored still opens, and what it named still exists. See testdata/version-*.
 
-stored=$TESTDATA/version-1
+stored=$TESTDATA/version-1 stored_2=$TESTDATA/version-2
 
 # expect_answer FILE SQL ROWS: columns are parted by commas, and rows by a space.
 expect_answer() {
@@ -41,6 +41,29 @@ test_database_opens_whole_and_stays_unchanged() {
     cmp shop.db "$stored/shop.db"
 }
 
+test_databases_of_version_2() {
+    zstd -dq --output-dir-flat . "$stored_2"/*.db.zst
+    chmod u+w ./*.db
+    expect_equal "$(sqlite3 -readonly shop.db 'PRAGMA user_version')" 2
+    expect_shop shop.db
+    expect_answer shop.db 'SELECT kind, holder FROM problem' 'heap,com.shop.Shop.CARTS'
+    expect_timed timed.db
+    run 0 hprof-validate shop.db
+    zstd -dc "$stored_2/shop.db.zst" | cmp - shop.db
+}
+
+# It is that of write_timed_profile, with two threads that each wait for the other's lock.
+expect_timed() {
+    run 0 hprof-report --json --methods --native --from 2 --until 2.25 "$1"
+    expect_json '[.methods.rows[] | select(.self > 0) | [.method, .self]]' '[["<libz.so.1>.inflate", 25], ["App.serve", 13]]'
+    run 0 hprof-report --json --locks "$1"
+    expect_json '.locks.rows | map([.class, .owner, .deadlock]) | sort' '[["App$A", "left", true], ["App$B", "right", true]]'
+}
+
+test_agent_file_with_times_and_locks() {
+    expect_timed "$stored_2/timed.hprof.txt"
+}
+
 test_agent_files_open_whole() {
     expect_shop "$stored/shop.hprof.gz"
     run 0 hprof-report --json --times --findings "$stored/times.hprof.txt"
@@ -53,7 +76,7 @@ test_agent_files_open_whole() {
 report_keys() {
     local report argument
     "$1" --help | sed -nE '/^Reports/,/^$/s/^  --([a-z-]+)( [A-Z])?.*/\1\2/p' | while read -r report argument; do
-        grep -qF -- "$1 --$report key " "$stored/names.txt" || continue # a newer one
+        grep -qF -- "$1 --$report key " "$stored/names.txt" "$stored_2/names.txt" || continue # it has no CSV here
         [[ $report != object ]] || argument=$(hprof-report --leaks --json "$2" | jq -r '.leaks.rows[0].id')
         [[ $report != entries ]] || argument=$(hprof-report --instances 'byte[]' --json "$2" | jq -r '.instances.rows[0].id')
         "$1" --csv "--$report" ${argument:+"${argument/#[A-Z]/com.shop.Cart}"} "${@:2}" |
@@ -63,7 +86,7 @@ report_keys() {
 
 public_names() {
     local tool
-    for tool in hprof-{record,import,validate,report,query,diff,export}; do
+    for tool in hprof-{record,import,validate,report,query,diff,export,serve,browse,mcp}; do
         "$tool" --help | sed -nE "s/^  (-[a-z], )?(--[a-z-]+).*/$tool \1\2/p"
     done
     report_keys hprof-report "$stored/shop.db"
@@ -75,4 +98,5 @@ public_names() {
 test_no_public_name_is_gone() {
     public_names | LC_ALL=C sort -u >names.txt
     LC_ALL=C expect_nothing comm -23 "$stored/names.txt" names.txt
+    LC_ALL=C expect_nothing comm -23 "$stored_2/names.txt" names.txt
 }

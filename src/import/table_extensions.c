@@ -25,8 +25,8 @@ static const struct kind {
      "INSERT OR REPLACE INTO site_total (rowid, live_bytes, live_objects, allocated_bytes,"
      " allocated_objects) VALUES (1,?,?,?,?)"},
     {"monitor", "ncnn", "INSERT OR REPLACE INTO monitor VALUES (?,?,?,?)"},
-    {"system", "nnnnnnnnnnn", /* a reading that the system lacks is written as 0 */
-     "INSERT OR REPLACE INTO system_reading VALUES (?1, ?2, ?3, iif(?5, ?4, NULL), nullif(?5, 0), nullif(?6, 0), ?7, nullif(?8, 0), ?9, ?10, ?11)"},
+    {"system", "nnnnnnnnnnn",
+     "INSERT OR REPLACE INTO system_reading VALUES (?,?,?,?,?,?,?,?,?,?,?)"},
     {"cpu", "nnnn", "INSERT OR REPLACE INTO cpu_reading VALUES (?,?,?,?)"},
     {"network", "ntnn", "INSERT OR REPLACE INTO network_reading VALUES (?,?,?,?)"},
     {"time", "nnn",
@@ -116,6 +116,18 @@ bool check_extensions(const struct catalog *catalog, struct error *err) {
     return write_lines(NULL, catalog, err) && timeline_rows_read(&rows, catalog, err);
 }
 
+/* What the system does not tell is 0 throughout. */
+static bool clear_lacking_readings(sqlite3 *db, struct error *err) {
+#define CLEAR(column, sign)                                                                        \
+    "UPDATE system_reading SET " column " = NULL WHERE (SELECT max(" sign                          \
+    ") FROM system_reading) = 0;"
+    return sql_exec(db,
+                    CLEAR("busy_ticks", "ticks") CLEAR("ticks", "ticks")
+                        CLEAR("context_switches", "context_switches")
+                            CLEAR("resident_bytes", "resident_bytes"),
+                    err);
+}
+
 /* Our rows of sites say all that the standard table does, with counts beyond 32 bits. */
 bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *err) {
     if (!catalog->extension_lines.count)
@@ -131,7 +143,8 @@ bool write_extensions(sqlite3 *db, const struct catalog *catalog, struct error *
     write_lines(statements, catalog, err);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         sqlite3_finalize(statements[i]);
-    return !error_is_set(err) && sql_exec(db, "DROP INDEX IF EXISTS _site_key", err);
+    return !error_is_set(err) && sql_exec(db, "DROP INDEX IF EXISTS _site_key", err) &&
+           clear_lacking_readings(db, err);
 }
 
 /* The dumper numbers threads in its own way, and its roots use those numbers. */

@@ -55,7 +55,7 @@ test_databases_of_version_2() {
 # It is that of write_timed_profile, with two threads that each wait for the other's lock.
 expect_timed() {
     run 0 hprof-report --json --methods --native --from 2 --until 2.25 "$1"
-    expect_json '[.methods.rows[] | select(.self > 0) | [.method, .self]]' '[["<libz.so.1>.inflate", 25], ["App.serve", 13]]'
+    expect_json '[.methods.rows[] | select(.self > 0) | [.method, .self]]' '[["inflate", 25], ["App.serve", 13]]'
     run 0 hprof-report --json --locks "$1"
     expect_json '.locks.rows | map([.class, .owner, .deadlock]) | sort' '[["App$A", "left", true], ["App$B", "right", true]]'
 }

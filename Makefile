@@ -1,5 +1,9 @@
 # `make` builds the tools into build/bin. `make help` lists the other targets.
 
+ifeq ($(filter undefine,$(.FEATURES)),)
+include BSDmakefile
+else # GNU Make 4, to the end
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CORPUS ?= ../shared/corpus
@@ -8,10 +12,6 @@ PACKAGES := sqlite3 jansson libzstd liblz4 zlib libisal libarchive libutf8proc
 FACE_PACKAGES := libmicrohttpd ncursesw
 # These are compiled in from their headers, and not linked.
 HEADER_PACKAGES := libxxhash
-
-ifeq ($(filter undefine,$(.FEATURES))$(filter deps,$(MAKECMDGOALS)),)
-$(error This needs GNU Make 4, which on macOS is the gmake that `make deps` installs)
-endif
 
 # What the compiler builds for. A source named for another system or CPU is left out.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -sm | tr A-Z a-z)
@@ -158,7 +158,7 @@ fuzzers: $(addprefix $(BUILD)/tests/,seeds fuzz-dump fuzz-mapping fuzz-classfile
 
 demo: ## build, dump a Java program, and show what fills its heap
 	@$(MAKE) --no-print-directory $(PARALLEL) all
-	@scripts/demo $(BUILD)
+	@JAVA_HOME='$(JDK)' scripts/demo $(BUILD)
 
 SUITES ?= cli jvm agent
 
@@ -166,7 +166,7 @@ test-programs: all $(UNIT_TESTS) $(REWRITE_DRIVER)
 
 check: test-programs ## run the tests; needs one JDK
 	$(UNIT_TESTS)
-	tests/e2e/run $(BUILD) $(SUITES)
+	JAVA_HOME='$(JDK)' tests/e2e/run $(BUILD) $(SUITES)
 
 # The suites whose code runs on several threads.
 THREAD_SUITES := base/pool base/stages report/workspace heap/dominators heap/invert heap/large parse/gzip explore/web
@@ -288,3 +288,5 @@ clean: ## remove everything that was built
 include packaging/packaging.mk packaging/platforms.mk
 
 -include $(wildcard $(foreach kind,obj pic layers,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d */*/*/*.d)))
+
+endif

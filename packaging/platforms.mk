@@ -12,12 +12,13 @@ make_with_zig = $(MAKE) --no-print-directory BUILD=$(2) MACHINE=$(1) CC='$(ZIG) 
 
 LIBRARY_HEADERS := sqlite3.h sqlite3ext.h jansson.h jansson_config.h zstd.h zstd_errors.h lz4.h zlib.h zconf.h \
                    isa-l archive.h archive_entry.h utf8proc.h xxhash.h microhttpd.h curses.h ncurses_dll.h \
-                   unctrl.h term.h
+                   unctrl.h term.h check.h check_stdint.h
 
 $(BUILD)/headers:
 	@mkdir -p $@.new && ln -sf $(LIBRARY_HEADERS:%=/usr/include/%) $@.new && mv $@.new $@
 
-cross-parts: $(AGENT) $(call objects,$(CORE_SOURCES) $(TOOL_SOURCES))
+# The tests differ little, so one target compiles them.
+cross-parts: $(AGENT) $(call objects,$(CORE_SOURCES) $(TOOL_SOURCES) $(if $(IS_ARM),$(TEST_SOURCES)))
 
 CROSS_TARGETS ?= aarch64-macos x86_64-macos x86_64-freebsd.14.0
 

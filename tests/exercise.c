@@ -10,15 +10,25 @@
 #include "report/reports/reports.h"
 #include "report/results.h"
 
+/* Only Linux has a path to a file without a name. */
 struct memory_file memory_file_new(const void *bytes, size_t count) {
-    struct memory_file file = {memfd_create("test", MFD_CLOEXEC)};
+    struct memory_file file;
+#ifdef __linux__
+    file.fd = memfd_create("test", MFD_CLOEXEC);
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
+#else
+    snprintf(file.path, sizeof file.path, "/tmp/hprof-XXXXXX");
+    file.fd = mkstemp(file.path);
+#endif
     if (file.fd < 0 || (count && write(file.fd, bytes, count) != (ssize_t)count))
         abort();
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
     return file;
 }
 
 void memory_file_close(struct memory_file *file) {
+#ifndef __linux__
+    unlink(file->path);
+#endif
     close(file->fd);
 }
 

@@ -13,6 +13,9 @@
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
 #define st_ctim st_ctimespec
+#define STEADY_CLOCK CLOCK_UPTIME_RAW /* the other counts whole microseconds */
+#else
+#define STEADY_CLOCK CLOCK_MONOTONIC
 #endif
 
 void *os_pages_of_file(int fd, size_t bytes) {
@@ -39,18 +42,14 @@ void os_pages_unmap(void *pages, size_t bytes) {
     munmap(pages, bytes);
 }
 
-static uint64_t to_ns(struct timespec time) {
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 static uint64_t read_clock(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
-    return to_ns(now);
+    return ns_of_timespec(now);
 }
 
 uint64_t os_now_ns(void) {
-    return read_clock(CLOCK_MONOTONIC);
+    return read_clock(STEADY_CLOCK);
 }
 
 uint64_t os_date_ms(void) {
@@ -66,11 +65,11 @@ uint64_t os_process_cpu_ns(void) {
 }
 
 int64_t os_modified_ns(const struct stat *status) {
-    return (int64_t)to_ns(status->st_mtim);
+    return (int64_t)ns_of_timespec(status->st_mtim);
 }
 
 int64_t os_changed_ns(const struct stat *status) {
-    return (int64_t)to_ns(status->st_ctim);
+    return (int64_t)ns_of_timespec(status->st_ctim);
 }
 
 int os_terminal_columns(int fd) {

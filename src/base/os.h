@@ -3,8 +3,10 @@
  * last two. */
 #pragma once
 
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "base/common.h"
 
@@ -45,6 +47,22 @@ uint64_t os_now_ns(void);
 uint64_t os_date_ms(void);
 uint64_t os_thread_cpu_ns(void);
 uint64_t os_process_cpu_ns(void);
+
+static inline uint64_t ns_of_timespec(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static inline struct timespec timespec_of_ns(uint64_t ns) {
+    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
+
+/* Systems give a thread from 128 KiB of stack to 8 MiB, so we say how much. SQLite recurses, and
+ * needs what a main thread has. Sets errno on failure. */
+enum { OS_FULL_STACK = 8 << 20 };
+bool os_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *arg);
+/* A condition whose waits end at a time of os_now_ns. */
+void os_condition_init(pthread_cond_t *condition);
+void os_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t until_ns);
 
 /* The running program's real path, to free; NULL if it is unknown. */
 char *os_program_path(void);

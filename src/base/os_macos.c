@@ -9,8 +9,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/sysctl.h"
-
 /* The space is counted from the end of what the file has. Not every file system can reserve. */
 bool os_reserve_file(int fd, uint64_t offset, uint64_t bytes) {
     fstore_t space = {F_ALLOCATEALL, F_PEOFPOSMODE, 0, (off_t)bytes};
@@ -18,10 +16,14 @@ bool os_reserve_file(int fd, uint64_t offset, uint64_t bytes) {
            ftruncate(fd, (off_t)(offset + bytes)) == 0;
 }
 
-/* The kernel's own estimate, in percent, which counts what it can take from the cache. */
 uint64_t os_available_memory(void) {
-    uint64_t percent = sysctl_number("kern.memorystatus_level");
-    return sysctl_number("hw.memsize") / 100 * (percent ? percent : 50);
+    vm_statistics64_data_t pages = {0};
+    mach_msg_type_number_t count = HOST_VM_INFO64_COUNT;
+    host_t host = mach_host_self();
+    host_statistics64(host, HOST_VM_INFO64, (host_info64_t)&pages, &count);
+    mach_port_deallocate(mach_task_self(), host);
+    return ((uint64_t)pages.free_count + pages.inactive_count + pages.purgeable_count) *
+           vm_kernel_page_size;
 }
 
 uint64_t os_resident_bytes(void) {

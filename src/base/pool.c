@@ -3,7 +3,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8, STACK_BYTES = 1 << 20 };
+#include "base/os.h"
+
+enum { MAX_THREADS = 63, QUEUED_PER_THREAD = 8 };
+enum { STACK_BYTES = 1 << 20 }; /* more would count against ulimit -d */
 enum { WORTH_WAKING = 6 }; /* in a virtual machine, waking a thread costs as much as a small task */
 
 struct task {
@@ -71,13 +74,9 @@ struct pool *pool_new(int jobs, struct stages *stages, struct error *err) {
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
     pthread_cond_init(&pool->finished, NULL);
-    pthread_attr_t small_stack; /* the usual 8 MiB would count against ulimit -d */
-    pthread_attr_init(&small_stack);
-    pthread_attr_setstacksize(&small_stack, STACK_BYTES);
     while ((int)pool->thread_count < jobs - 1 && pool->thread_count < MAX_THREADS &&
-           pthread_create(&pool->threads[pool->thread_count], &small_stack, work, pool) == 0)
+           os_start_thread(&pool->threads[pool->thread_count], STACK_BYTES, work, pool))
         pool->thread_count++;
-    pthread_attr_destroy(&small_stack);
     return pool;
 }
 

@@ -12,8 +12,11 @@
 
 enum { HEADERS_BYTES = 4096 }; /* an ELF program names its loader within these */
 
+/* Outside Alpine, the loader is a link to a libc.so in a folder of musl's. */
 static void note_loader(void *has_musl, const char *path) {
-    *(bool *)has_musl |= strstr(path, MUSL_LOADER) != NULL;
+    const char *musl = strstr(path, "musl");
+    *(bool *)has_musl |=
+        strstr(path, MUSL_LOADER) || (musl && strcmp(strrchr(path, '/'), "/libc.so") == 0);
 }
 
 bool process_has_musl(int pid) {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/os.h"
@@ -19,15 +18,7 @@ static struct {
     uint64_t started_ns, silent_since_ns;
     bool must_stop;
     bool is_line_taken; /* by half a line of output, or by whoever reads our pipe */
-} busy = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
-
-static void wait_a_tick(void) {
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_sec += (until.tv_nsec + TICK_NS) / SECOND_NS;
-    until.tv_nsec = (until.tv_nsec + TICK_NS) % SECOND_NS;
-    pthread_cond_timedwait(&busy.stopped, &busy.lock, &until);
-}
+} busy = {PTHREAD_MUTEX_INITIALIZER};
 
 static void *keep_drawing(void *arg UNUSED) {
     char text[40];
@@ -39,13 +30,14 @@ static void *keep_drawing(void *arg UNUSED) {
                      (unsigned)((now - busy.started_ns) / SECOND_NS));
             progress_phase(busy.progress, text, PROGRESS_OBJECTS, 0);
         }
-        wait_a_tick();
+        os_condition_wait(&busy.stopped, &busy.lock, now + TICK_NS);
     }
     pthread_mutex_unlock(&busy.lock);
     return NULL;
 }
 
 static void forget_progress(void) {
+    pthread_cond_destroy(&busy.stopped);
     progress_free(busy.progress);
     busy.progress = NULL;
 }
@@ -55,6 +47,7 @@ void busy_start(void) {
         return;
     busy.started_ns = busy.silent_since_ns = os_now_ns();
     busy.must_stop = false;
+    os_condition_init(&busy.stopped);
     if (pthread_create(&busy.thread, NULL, keep_drawing, NULL) != 0)
         forget_progress();
 }

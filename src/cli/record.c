@@ -12,6 +12,12 @@
 #include "cli/attach.h"
 #include "format/agent_options.h"
 
+#ifdef __linux__
+enum { IS_LINUX = true };
+#else
+enum { IS_LINUX = false };
+#endif
+
 #define SECOND_NS 1000000000
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, SPARE_SECONDS = 30 };
 
@@ -186,7 +192,8 @@ static char *first_command(const struct record_request *request, const struct ta
 
 static bool send_first_command(const struct record_request *request, int pid, struct target *target,
                                struct error *err) {
-    AUTO_FREE char *agent = find_agent(process_has_musl(pid));
+    bool has_musl = process_has_musl(pid);
+    AUTO_FREE char *agent = find_agent(has_musl);
     int agent_fd = open(agent, O_RDONLY | O_CLOEXEC); /* while we are still ourselves */
     require(target_open(target, pid, err), err);
     bool is_new = !target->loaded_agent[0];
@@ -203,7 +210,8 @@ static bool send_first_command(const struct record_request *request, int pid, st
     close(agent_fd);
     AUTO_FREE char *options = first_command(request, target);
     bool accepted = send_command(target, options, !request->verb, err);
-    if (is_copy) /* once it is loaded, its name is enough */
+    /* Only glibc finds a library that it has loaded by its name alone. */
+    if (is_copy && IS_LINUX && !has_musl)
         target_remove_file(target, target->loaded_agent);
     if (accepted && !target->shares_files && !request->globs)
         cli_say("the JVM has files of its own; find them under /proc/%d/root", pid);

@@ -1,12 +1,11 @@
 #include "store/flusher.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include "base/os.h"
 
-enum { PAUSE_MS = 400, STACK_BYTES = 256 << 10 };
+enum { PAUSE_NS = 400000000, STACK_BYTES = 256 << 10 };
 
 struct flusher {
     pthread_mutex_t lock;
@@ -18,11 +17,9 @@ struct flusher {
 
 /* False once it is stopped. */
 static bool pause_a_while(struct flusher *flusher) {
-    uint64_t until_ms = os_date_ms() + PAUSE_MS;
-    struct timespec until = {(time_t)(until_ms / 1000), (long)(until_ms % 1000 * 1000000)};
     pthread_mutex_lock(&flusher->lock);
     if (!flusher->is_stopped)
-        pthread_cond_timedwait(&flusher->stopped, &flusher->lock, &until);
+        os_condition_wait(&flusher->stopped, &flusher->lock, os_now_ns() + PAUSE_NS);
     bool goes_on = !flusher->is_stopped;
     pthread_mutex_unlock(&flusher->lock);
     return goes_on;
@@ -39,13 +36,9 @@ struct flusher *flusher_start(int fd) {
     struct flusher *flusher = malloc(sizeof *flusher);
     if (!flusher)
         return NULL;
-    *flusher = (struct flusher){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .fd = fd};
-    pthread_attr_t small_stack;
-    pthread_attr_init(&small_stack);
-    pthread_attr_setstacksize(&small_stack, STACK_BYTES);
-    bool runs = pthread_create(&flusher->thread, &small_stack, keep_flushing, flusher) == 0;
-    pthread_attr_destroy(&small_stack);
-    if (runs)
+    *flusher = (struct flusher){PTHREAD_MUTEX_INITIALIZER, .fd = fd};
+    os_condition_init(&flusher->stopped);
+    if (os_start_thread(&flusher->thread, STACK_BYTES, keep_flushing, flusher))
         return flusher;
     free(flusher);
     return NULL;

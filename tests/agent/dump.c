@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/recording.h"
+#include "base/os.h"
 #include "format/tags.h"
 
 enum { ARRAY_CLASS = 0x100, HOLDER = 0x1000, SAMPLED = 0x2000, OTHER = 0x3000 };
@@ -56,7 +57,7 @@ static struct writer jvm_dump(const char *plan) {
 static bool open_bytes(struct dump *dump, const uint8_t *bytes, size_t count,
                        struct marker *marker) {
     struct error err = {0};
-    int fd = memfd_create("dump", 0);
+    int fd = os_nameless_file("/tmp");
     REQUIRE(write(fd, bytes, count) == (ssize_t)count, "cannot write the dump");
     bool ok = dump_open(dump, fd, &err) && dump_find_markers(dump, marker, 1, &err);
     close(fd);

@@ -81,9 +81,12 @@ test_a_dump_tells_who_owns_each_monitor() {
 }
 
 test_an_exit_asks_about_monitors_only_if_a_thread_waits() {
-    record_java monitor=y Doomed deadlock
-    report --locks
-    expect_json '[.locks.rows[].deadlock]' '[true, true]'
+    local options
+    for options in monitor=y monitor=y,threads=main; do
+        record_java $options Doomed deadlock
+        report --locks
+        expect_json '[.locks.rows[].deadlock]' '[true, true]'
+    done
     record_java monitor=y Mixed 1
     expect_nothing property monitor_dump_ms
 }

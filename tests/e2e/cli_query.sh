@@ -142,6 +142,7 @@ test_extension_in_the_shell() {
 
 # Debian's Python can load extensions; one that comes first on PATH may not.
 test_extension_in_python() {
+    ! is_emulated || skip "Python is this machine's"
     copy_shop_database shop.hprof.db
     ln -s "$BUILD" build
     code_blocks docs/sql.md python

@@ -269,6 +269,7 @@ test_a_cut_dump_says_so() {
 }
 
 test_only_the_faces_link_their_libraries() {
+    ! is_emulated || skip 'the tools are scripts here'
     local tool
     for tool in "$BUILD"/bin/* "$BUILD"/lib/*; do
         readelf --dynamic "$tool" | sed -nE "s/.*\[lib(microhttpd|ncursesw|gnutls)\..*/${tool##*/} \1/p"

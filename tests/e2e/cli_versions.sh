@@ -46,7 +46,7 @@ test_databases_of_version_2() {
     chmod u+w ./*.db
     expect_equal "$(sqlite3 -readonly shop.db 'PRAGMA user_version')" 2
     expect_shop shop.db
-    expect_answer shop.db 'SELECT kind, holder FROM problem' 'heap,com.shop.Shop.CARTS'
+    expect_answer shop.db 'SELECT holder FROM suspect' com.shop.Shop.CARTS
     expect_timed timed.db
     run 0 hprof-validate shop.db
     zstd -dc "$stored_2/shop.db.zst" | cmp - shop.db

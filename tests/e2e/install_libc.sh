@@ -73,5 +73,7 @@ test_attaching_into_a_container_with_musl() {
     run 0 tools/bin/hprof-record -p "$JAVA_PID" -d 0.01 --cpu samples
     load "/proc/$JAVA_PID/root/tmp/java.hprof"
     expect_equal "$(property reported)" y
+    # musl opens the file again for each command.
+    cmp "/proc/$JAVA_PID"/root/tmp/libhprof-*.so tools/lib/libhprof-musl.so
     end_remote
 }

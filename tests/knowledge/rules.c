@@ -62,7 +62,7 @@ TEST_EACH(a_bad_rule_is_refused_with_its_file_and_place, COUNT_OF(bad_rules)) {
     AUTO_KNOWLEDGE struct knowledge *knowledge UNUSED =
         knowledge_with(json(bad_rules[_i][0]), &err);
     ck_assert_int_eq(err.kind, ERROR_INPUT);
-    ASSERT_CONTAINS(err.message, "/proc/self/fd/");
+    ck_assert(strstr(err.message, "/proc/self/fd/") || strstr(err.message, "/tmp/hprof-"));
     ASSERT_CONTAINS(err.message, bad_rules[_i][1]);
 }
 

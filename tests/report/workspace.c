@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "graph.h"
 #include "import/place.h"
 #include "objects/objects.h"
@@ -307,11 +308,11 @@ struct tripwire {
     size_t bytes;
 };
 
-static ssize_t trip(void *context, const char *bytes UNUSED, size_t count) {
+static bool trip(void *context, const char *bytes UNUSED, size_t count) {
     struct tripwire *wire = context;
     wire->cancelled = true;
     wire->bytes += count;
-    return (ssize_t)count;
+    return true;
 }
 
 TEST_EACH(a_cancelled_export_ends_early, 3) {
@@ -321,7 +322,7 @@ TEST_EACH(a_cancelled_export_ends_early, 3) {
         struct error err = {0};
         struct export_request request = {
             .redacts = _i == 1, .temp_dir = "/tmp", .cancelled = i ? NULL : &wires[0].cancelled};
-        FILE *out = fopencookie(&wires[i], "w", (cookie_io_functions_t){.write = trip});
+        FILE *out = os_open_writer((struct os_writer){trip, NULL, &wires[i]});
         workspace_export(workspace, _i == 2 ? export_sqlite : export_hprof, &request, out, &err);
         fclose(out);
         ck_assert_int_eq(err.kind, i ? ERROR_NONE : ERROR_CANCELLED);

@@ -2,7 +2,6 @@
  * or empty. */
 #pragma once
 
-#include <pthread.h>
 #include <signal.h>
 
 #include "base/big.h"
@@ -34,10 +33,6 @@ struct host_thread host_look_at_thread(int id, int signal);
 bool host_signal_is_blocked(int signal); /* in the calling thread */
 /* A signal that nothing in the process handles, or 0. */
 int host_spare_signal(void);
-
-/* A condition whose waits end at a time of os_now_ns. */
-void host_condition_init(pthread_cond_t *condition);
-void host_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t until_ns);
 
 /* Timers on a thread's CPU clock, which send that thread `signal` with `value`. */
 

@@ -7,7 +7,7 @@
 #include "agent/host/peek.h"
 #include "base/os.h"
 
-enum { PIPES = 8, MOST_AT_ONCE = 1 << 16 };
+enum { PIPES = 32, MOST_AT_ONCE = 1 << 16 };
 
 /* For signal handlers, which would take descriptors from under the program if they made their own.
  */
@@ -40,7 +40,8 @@ bool host_read_memory(uint64_t address, void *into, size_t size) {
 
 void pipe_peek_prepare(void) {
     static size_t opened;
-    for (; opened < PIPES && os_pipe(pipes[opened].ends); opened++)
+    for (; opened < min_u64((uint64_t)os_cpu_count() + 1, PIPES) && os_pipe(pipes[opened].ends);
+         opened++)
         pipes[opened].is_free = true;
 }
 

@@ -1,5 +1,6 @@
 #include "agent/host/host.h"
 #include "agent/host/peek.h"
+#include "base/os.h"
 
 /* Mach has a call, but a handler could break into another message on its thread's reply port. */
 void host_peek_prepare(void) {

@@ -2,7 +2,6 @@
 #include <libproc.h>
 #include <mach/mach.h>
 #include <net/if.h>
-#include <net/route.h>
 #include <string.h>
 #include <sys/sysctl.h>
 
@@ -26,18 +25,23 @@ static void read_cpus(struct host_counters *counters, const struct host_visitor 
     mach_port_deallocate(mach_task_self(), host);
 }
 
-/* getifaddrs has only 32 bits for the bytes. Each message starts with its length and its type. */
+/* getifaddrs and the routing socket give only 32 bits of the bytes. The names of net/if_mib.h are
+ * not in every SDK. */
 static void read_interfaces(const struct host_visitor *visitor) {
-    size_t size;
-    AUTO_FREE char *messages = SYSCTL_OF(&size, CTL_NET, PF_ROUTE, 0, 0, NET_RT_IFLIST2, 0);
-    struct if_msghdr2 message;
-    for (size_t at = 0; at + sizeof message <= size; at += max_u64(message.ifm_msglen, 1)) {
-        char name[IF_NAMESIZE];
-        memcpy(&message, messages + at, sizeof message);
-        if (message.ifm_type == RTM_IFINFO2 && if_indextoname(message.ifm_index, name))
-            visitor->interface(visitor->self, name, message.ifm_data.ifi_ibytes,
-                               message.ifm_data.ifi_obytes);
+    enum { GENERIC_LINKS = 0, BY_INTERFACE = 2, GENERAL_DATA = 1, DATA_AT = IF_NAMESIZE + 9 * 4 };
+    struct if_nameindex *all = if_nameindex();
+    for (const struct if_nameindex *one = all; one && one->if_index; one++) {
+        size_t size;
+        struct if_data64 data;
+        AUTO_FREE char *answer = SYSCTL_OF(&size, CTL_NET, PF_LINK, GENERIC_LINKS, BY_INTERFACE,
+                                           (int)one->if_index, GENERAL_DATA);
+        if (size < DATA_AT + sizeof data)
+            continue;
+        memcpy(&data, answer + DATA_AT, sizeof data);
+        visitor->interface(visitor->self, one->if_name, data.ifi_ibytes, data.ifi_obytes);
     }
+    if (all)
+        if_freenameindex(all);
 }
 
 struct host_counters host_read_counters(const struct host_visitor *visitor) {

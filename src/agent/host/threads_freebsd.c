@@ -24,7 +24,7 @@ uint64_t host_thread_cpu_ns(int id) {
     if (clock_getcpuclockid2(id, CPUCLOCK_WHICH_TID, &clock) != 0 ||
         clock_gettime(clock, &time) != 0)
         return 0;
-    return max_u64((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec, 1);
+    return max_u64(ns_of_timespec(time), 1);
 }
 
 bool survey_threads(survey_vec *threads) {

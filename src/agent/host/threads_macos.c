@@ -20,7 +20,7 @@ int host_thread_id(void) {
     return (int)pthread_mach_thread_np(pthread_self());
 }
 
-struct surveyed_thread survey_thread(int id) {
+static struct surveyed_thread ask_port(int id) {
     thread_extended_info_data_t info;
     mach_msg_type_number_t count = THREAD_EXTENDED_INFO_COUNT;
     if (thread_info((thread_t)id, THREAD_EXTENDED_INFO, (thread_info_t)&info, &count) !=
@@ -32,6 +32,12 @@ struct surveyed_thread survey_thread(int id) {
         strncmp(info.pth_name, JVM_PREFIX, strlen(JVM_PREFIX)) == 0 ? strlen(JVM_PREFIX) : 0;
     memcpy(thread.name, info.pth_name + skipped, sizeof thread.name - 1);
     return thread;
+}
+
+/* The name of an ended thread's port may be any other port's by now, which must get no message. */
+struct surveyed_thread survey_thread(int id) {
+    return pthread_from_mach_thread_np((mach_port_t)id) ? ask_port(id)
+                                                        : (struct surveyed_thread){0};
 }
 
 /* A handler asks only of its own thread, which takes no message. */
@@ -47,7 +53,7 @@ bool survey_threads(survey_vec *threads) {
         return false;
     bool ok = VEC_RESERVE(*threads, count, &(struct error){0});
     for (size_t i = 0; i < count; i++) {
-        struct surveyed_thread thread = survey_thread((int)ports[i]);
+        struct surveyed_thread thread = ask_port((int)ports[i]);
         if (ok && thread.id)
             threads->items[threads->count++] = thread;
         mach_port_deallocate(mach_task_self(), ports[i]);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "agent/host/host.h"
+#include "base/os.h"
 
 #ifndef sigev_notify_thread_id /* glibc before 2.41 */
 #define sigev_notify_thread_id _sigev_un._tid
@@ -18,17 +19,9 @@ static clockid_t cpu_clock(int thread_id) {
     return (clockid_t)(~(unsigned)thread_id << 3 | 6);
 }
 
-static uint64_t to_ns(struct timespec time) {
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
-static struct timespec to_timespec(uint64_t ns) {
-    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
-}
-
 static uint64_t read_clock(clockid_t clock) {
     struct timespec time = {0};
-    return clock_gettime(clock, &time) == 0 ? max_u64(to_ns(time), 1) : 0;
+    return clock_gettime(clock, &time) == 0 ? max_u64(ns_of_timespec(time), 1) : 0;
 }
 
 uint64_t host_thread_cpu_ns(int id) {
@@ -44,7 +37,7 @@ int host_timer_create(int thread_id, int signal, void *value) {
 }
 
 void host_timer_set(int timer, uint64_t first_ns, uint64_t interval_ns) {
-    struct itimerspec times = {to_timespec(interval_ns), to_timespec(max_u64(first_ns, 1))};
+    struct itimerspec times = {timespec_of_ns(interval_ns), timespec_of_ns(max_u64(first_ns, 1))};
     syscall(SYS_timer_settime, timer, first_ns ? TIMER_ABSTIME : 0, &times, NULL);
 }
 
@@ -59,7 +52,7 @@ void *host_timer_value_sigsafe(const siginfo_t *info) {
 uint64_t host_tick_ns(void) {
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    return to_ns(tick);
+    return ns_of_timespec(tick);
 }
 
 /* Newer kernels send the signal as the thread returns from the kernel, and older ones from the tick

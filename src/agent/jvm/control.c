@@ -11,6 +11,7 @@
 #include "agent/jvm/threads.h"
 #include "agent/jvm/waits.h"
 #include "agent/probes/times.h"
+#include "base/os.h"
 
 enum { LOCAL_REFERENCES = 64, EXIT_POLLS = 2000, EXIT_POLL_US = 500 };
 
@@ -40,9 +41,9 @@ static bool pick_threads(JNIEnv *env, const char *globs, bool picked) {
 }
 
 /* Asking Java about the monitors takes 50 ms, which an exit is spared unless a thread is waiting.
- * Waits that began before an attach are not known. */
+ * Waits that began before an attach are not known, nor those of threads that are left out. */
 static bool may_be_contended(enum dump_cause cause) {
-    if (cause != DUMP_AT_EXIT || agent.was_attached || !agent_enter())
+    if (cause != DUMP_AT_EXIT || agent.was_attached || threads_differ() || !agent_enter())
         return true;
     bool is_contended = waits_go_on();
     agent_leave();
@@ -101,7 +102,7 @@ static uint64_t tick(JNIEnv *env) {
 static enum request await_request(uint64_t until_ns, bool *wants_report) {
     pthread_mutex_lock(&worker.lock);
     if (!worker.request && !worker.wants_report)
-        host_condition_wait(&worker.changed, &worker.lock, until_ns);
+        os_condition_wait(&worker.changed, &worker.lock, until_ns);
     enum request request = worker.request;
     *wants_report = worker.wants_report;
     worker.wants_report = false;
@@ -180,7 +181,7 @@ static bool is_running(void) {
 }
 
 static void prepare_condition(void) {
-    host_condition_init(&worker.changed);
+    os_condition_init(&worker.changed);
 }
 
 /* In the top group and with a name, so that the program's own groups and "Thread-N" stay as they

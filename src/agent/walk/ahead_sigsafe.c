@@ -10,7 +10,7 @@ enum { MAX_TRIES = 4, MAX_POLL_BYTES = 8, MAX_ARGUMENT_BYTES = 4096, MAX_LOCALS_
 /* On ARM, an interpreted frame's sp leaves room for its operands, which its callee may use. */
 static bool is_above(const struct walker *walker, struct frame caller) {
     bool has_room =
-        CPU_HAS_LINK && (layout_is_interpreter(caller.pc) || caller.pc == layout.call_stub_return);
+        CPU_IS_ARM && (layout_is_interpreter(caller.pc) || caller.pc == layout.call_stub_return);
     return (has_room ? caller.fp : caller.sp) >= walker->frame.sp &&
            range_has(walker->memory.stack, caller.sp, 1);
 }
@@ -48,8 +48,7 @@ static struct frame caller_after(const struct machine *machine, enum machine_eve
  * and jumps to the caller's handler. Where there is a link register, the address may be in that.
  */
 static bool find_catcher(struct walker *walker, struct frame *catcher) {
-    if (CPU_HAS_LINK &&
-        can_call_method(walker, *catcher = machine_caller_sigsafe(&walker->machine)))
+    if (CPU_IS_ARM && can_call_method(walker, *catcher = machine_caller_sigsafe(&walker->machine)))
         return true;
     *catcher = machine_frame_sigsafe(&walker->machine);
     for (uint64_t back = 8; back <= 16 && catcher->sp - back >= walker->frame.sp; back += 8) {
@@ -161,8 +160,8 @@ static bool is_at_its_call(struct walker *walker) {
     uint64_t fp = walker->frame.fp, sp = machine_frame_sigsafe(&walker->machine).sp;
     return is_built(walker) &&
            (!machine_load_sigsafe(&walker->machine, fp + (uint64_t)SLOT_SP_AT_CALL) ||
-            (CPU_HAS_LINK ? machine_interpreter_sigsafe(&walker->machine).caller_sp == sp
-                          : frame_sp_at_call_sigsafe(&walker->memory, fp) - sp <= LINK_BYTES));
+            (CPU_IS_ARM ? machine_interpreter_sigsafe(&walker->machine).caller_sp == sp
+                        : frame_sp_at_call_sigsafe(&walker->memory, fp) - sp <= LINK_BYTES));
 }
 
 static bool step_entering(struct walker *walker, uint64_t address, struct frame caller) {
@@ -181,10 +180,10 @@ static bool find_half_built(struct walker *walker, uint64_t caller_sp, struct fr
     uint64_t size = frame.fp - frame.sp, fixed = (uint64_t)-slot_of_bytecode();
     *caller = frame_above(&walker->memory, frame.fp + LINK_BYTES);
     caller->sp =
-        !CPU_HAS_LINK && size ? read_word(&walker->memory, frame.fp, SLOT_CALLER_SP) : caller_sp;
-    return (CPU_HAS_LINK ? size == fixed + 8 &&
-                               caller_sp - frame.fp + MAX_LOCALS_BYTES < 2 * MAX_LOCALS_BYTES
-                         : size < fixed) &&
+        !CPU_IS_ARM && size ? read_word(&walker->memory, frame.fp, SLOT_CALLER_SP) : caller_sp;
+    return (CPU_IS_ARM ? size == fixed + 8 &&
+                             caller_sp - frame.fp + MAX_LOCALS_BYTES < 2 * MAX_LOCALS_BYTES
+                       : size < fixed) &&
            can_call_method(walker, *caller);
 }
 
@@ -211,7 +210,7 @@ static bool step_interpreter(struct walker *walker, const struct blob *blob) {
     struct machine *machine = &walker->machine;
     struct interpreter_registers registers = machine_interpreter_sigsafe(machine);
     struct frame caller;
-    if (CPU_HAS_LINK && walker->arrival == AT_SIGNAL &&
+    if (CPU_IS_ARM && walker->arrival == AT_SIGNAL &&
         find_half_built(walker, registers.caller_sp, &caller) && is_built(walker))
         return step_entering(walker, read_word(&walker->memory, walker->frame.fp, SLOT_METHOD),
                              caller);

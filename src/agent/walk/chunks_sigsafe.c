@@ -86,8 +86,12 @@ static bool add_chunk(struct walker *walker, uint64_t chunk) {
 /* It changes with each pause of the collector, and is odd during one. A thread in native code
  * runs on through those. */
 static uint64_t heap_version(void) {
-    return (uint64_t)(uint32_t)trusted_word(chunk_layout.heap, chunk_layout.heap_collections) << 1 |
-           (trusted_word(chunk_layout.heap, chunk_layout.heap_is_paused) & 1);
+    atomic_thread_fence(memory_order_acquire); /* the chunks are read between two of these */
+    uint64_t version =
+        (uint64_t)(uint32_t)trusted_word(chunk_layout.heap, chunk_layout.heap_collections) << 1 |
+        (trusted_word(chunk_layout.heap, chunk_layout.heap_is_paused) & 1);
+    atomic_thread_fence(memory_order_acquire);
+    return version;
 }
 
 static bool add_chunks(struct walker *walker, uint64_t entry) {

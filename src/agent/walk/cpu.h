@@ -4,10 +4,10 @@
 
 #include "agent/walk/memory_sigsafe.h"
 
-/* A call leaves the return address in a register, if there is a link, and otherwise on the stack.
- * Generated code keeps its thread in a register. */
+/* On ARM, a call leaves the return address in the link register. Generated code keeps its thread in
+ * a register. */
 #ifdef __aarch64__
-enum { CPU_IS_KNOWN = true, CPU_HAS_LINK = true, CPU_REGISTERS = 32 };
+enum { CPU_IS_KNOWN = true, CPU_IS_ARM = true, CPU_REGISTERS = 32 };
 enum { CPU_THREAD = 28, CPU_FP = 29, CPU_LINK = 30, CPU_SP = 31 };
 #else
 #ifdef __x86_64__
@@ -15,7 +15,7 @@ enum { CPU_IS_KNOWN = true };
 #else
 enum { CPU_IS_KNOWN = false };
 #endif
-enum { CPU_HAS_LINK = false, CPU_REGISTERS = 16, CPU_SP = 4, CPU_FP = 5, CPU_THREAD = 15 };
+enum { CPU_IS_ARM = false, CPU_REGISTERS = 16, CPU_SP = 4, CPU_FP = 5, CPU_THREAD = 15 };
 #endif
 
 /* `sp` is as the frame's own code left it, before an adapter or a callee took more room. */
@@ -29,11 +29,11 @@ enum {
     SLOT_CALLER_SP = -8,
     SLOT_SP_AT_CALL = -16, /* 0 unless it is calling a method */
     SLOT_METHOD = -24,
-    SLOT_CALL_WRAPPER = CPU_HAS_LINK ? -64 : -48,
+    SLOT_CALL_WRAPPER = CPU_IS_ARM ? -64 : -48,
 };
 
 static inline int slot_of_locals(void) {
-    return layout.release == 8 ? -48 : CPU_HAS_LINK ? -64 : -56;
+    return layout.release == 8 ? -48 : CPU_IS_ARM ? -64 : -56;
 }
 
 static inline int slot_of_bytecode(void) {
@@ -45,7 +45,7 @@ enum { LINK_BYTES = 16, RETURN_BYTES = 8 };
 
 /* On ARM, its high bits may hold a signature. */
 static inline uint64_t return_address(uint64_t word) {
-    return CPU_HAS_LINK ? word & (((uint64_t)1 << 48) - 1) : word;
+    return CPU_IS_ARM ? word & (((uint64_t)1 << 48) - 1) : word;
 }
 
 static inline struct frame frame_above(struct memory *memory, uint64_t end) {
@@ -56,7 +56,7 @@ static inline struct frame frame_above(struct memory *memory, uint64_t end) {
 /* From the JVM's own description of a frame. That ends in fp and sp, but for a flag that ARM has
  * from JDK 21. */
 static inline struct frame frame_described_at(struct memory *memory, uint64_t address, int size) {
-    int end = CPU_HAS_LINK && size > 56 ? 56 : size;
+    int end = CPU_IS_ARM && size > 56 ? 56 : size;
     return (struct frame){read_word(memory, address, 8), read_word(memory, address, end - 8),
                           read_word(memory, address, end - 16)};
 }

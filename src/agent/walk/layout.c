@@ -184,7 +184,7 @@ static void find_interpreter(struct error *err) {
 }
 
 static bool is_known(int release) {
-    if (CPU_HAS_LINK && release == 8) /* not checked on ARM */
+    if (CPU_IS_ARM && release == 8) /* not checked on ARM */
         return false;
     for (size_t i = 0; i < COUNT_OF(known_releases); i++)
         if (known_releases[i] == release)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/os.h"
 #include "explore/mcp/protocol.h"
 
 enum { MOST_WAITING = 4096, MOST_WAITING_BYTES = 16 << 20, MOST_IN_BATCH = 100 };
@@ -194,7 +195,7 @@ bool mcp_serve(const struct mcp_settings *settings, FILE *input, FILE *output, s
                               .output = output};
     AUTO_FREE char *line = allocate(MCP_LINE_BYTES, err);
     pthread_t worker;
-    if (!line || (errno = pthread_create(&worker, NULL, work, &session)) != 0)
+    if (!line || !os_start_thread(&worker, OS_FULL_STACK, work, &session))
         return error_errno(err, "cannot start a thread");
     for (bool goes_on = true; goes_on;) {
         size_t length;

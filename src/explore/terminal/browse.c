@@ -95,7 +95,7 @@ static bool start_job(struct visit *visit, pthread_t *thread) {
     for (size_t i = 0; i < COUNT_OF(outside); i++)
         sigaddset(&blocked, outside[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    bool has_started = pthread_create(thread, NULL, run_job, visit) == 0;
+    bool has_started = os_start_thread(thread, OS_FULL_STACK, run_job, visit);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return has_started || error_set(&visit->error, ERROR_RESOURCES, "cannot start a thread");
 }

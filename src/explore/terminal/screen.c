@@ -5,9 +5,9 @@
 #include <curses.h>
 #include <langinfo.h>
 #include <locale.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/select.h>
 #include <term.h>
 #include <termios.h>
 #include <unistd.h>
@@ -212,14 +212,21 @@ static int press_of(int key) {
     return key > 0 && key <= UINT8_MAX ? key : PRESS_NONE;
 }
 
+/* macOS cannot poll a terminal. */
+static bool is_readable(int fd) {
+    fd_set set;
+    FD_ZERO(&set);
+    FD_SET(fd, &set);
+    return select(fd + 1, &set, NULL, NULL, &(struct timeval){0}) > 0;
+}
+
 /* Curses answers alike when no key has come and when none ever will. Then the terminal seems to
  * have more to read, however often it is tried. */
 static int next_key(int wait_ms, bool *is_gone) {
     enum { MOST_TRIES = 20 };
-    struct pollfd keys = {fileno(screen.keys), POLLIN};
     int key, tries = 0;
     timeout(wait_ms);
-    while ((key = getch()) == ERR && poll(&keys, 1, 0) > 0 && !*is_gone)
+    while ((key = getch()) == ERR && is_readable(fileno(screen.keys)) && !*is_gone)
         *is_gone = ++tries == MOST_TRIES;
     return key;
 }

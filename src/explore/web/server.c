@@ -212,7 +212,6 @@ static int listen_on(uint16_t *port, struct error *err) {
 
 /* The library closes what is beyond its limit without a word, so that leaves room for refusals. */
 static struct MHD_Daemon *start_daemon(struct server *server, int socket) {
-    enum { STACK_BYTES = 8 << 20 }; /* as a main thread has; SQLite recurses */
     return MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
         on_request, server, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_URI_LOG_CALLBACK,
@@ -220,7 +219,7 @@ static struct MHD_Daemon *start_daemon(struct server *server, int socket) {
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_CONNECTION_LIMIT,
         2U * MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MOST_HEADER_BYTES, MHD_OPTION_THREAD_STACK_SIZE,
-        (size_t)STACK_BYTES, MHD_OPTION_END);
+        (size_t)OS_FULL_STACK, MHD_OPTION_END);
 }
 
 struct server *server_start(struct site *site, uint16_t port, struct error *err) {

@@ -53,6 +53,7 @@ test_databases_of_version_2() {
 }
 
 # It is that of write_timed_profile, with two threads that each wait for the other's lock.
+# shellcheck disable=SC2016 # names of nested classes
 expect_timed() {
     run 0 hprof-report --json --methods --native --from 2 --until 2.25 "$1"
     expect_json '[.methods.rows[] | select(.self > 0) | [.method, .self]]' '[["inflate", 25], ["App.serve", 13]]'

@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -19,10 +20,24 @@ enum { MAX_DEPTH = 64, PAGE = 1 << 16 };
 
 static volatile int walks, wrong_walks, whole_walks;
 
+static sigjmp_buf before_libgcc;
+static volatile bool is_in_libgcc;
+
+/* It trusts the tables, and some on ARM are wrong for a few instructions. */
+static void leave_libgcc(int number) {
+    if (is_in_libgcc)
+        siglongjmp(before_libgcc, 1);
+    signal(number, SIG_DFL);
+}
+
 /* libgcc's unwinder has the right answer, with the handler's frames on top. */
 static void compare_walks(int signal UNUSED, siginfo_t *info UNUSED, void *context) {
     void *expected[MAX_DEPTH];
+    is_in_libgcc = sigsetjmp(before_libgcc, true) == 0;
+    if (!is_in_libgcc)
+        return;
     int depth = backtrace(expected, MAX_DEPTH), at = 0;
+    is_in_libgcc = false;
     struct native_cursor cursor = native_cursor_sigsafe(context, 0);
     while (at < depth && (uintptr_t)expected[at] != cursor.pc)
         at++;
@@ -72,6 +87,7 @@ TEST_EACH(walks_as_libgcc_does_from_any_instruction, 2) {
     pthread_sigmask(SIG_BLOCK, &alarm, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = compare_walks, .sa_flags = SA_SIGINFO},
               NULL);
+    signal(SIGSEGV, leave_libgcc);
     timer_t timer;
     timer_create(CLOCK_MONOTONIC,
                  &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1}, &timer);

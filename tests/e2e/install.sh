@@ -72,7 +72,7 @@ expect_faces() {
 
 # expect_only_libc FILE...
 expect_only_libc() {
-    readelf --dynamic "$@" | sed -nE '/\[(lib[cm]\.so\.6|ld-linux.*)\]/d; /NEEDED/p' >needed
+    readelf --dynamic "$@" | sed -nE '/\[(lib(c|m|dl|rt|pthread)\.so.*|ld-linux.*)\]/d; /NEEDED/p' >needed
     expect_empty needed
 }
 

@@ -37,12 +37,15 @@ static bool write_thread(sqlite3_stmt *upsert, struct objects *objects,
     AUTO_FREE char *group = name_in(objects, node, FIELD_GROUP, REDACTED_GROUP);
     AUTO_FREE char *parent = name_in(objects, node, FIELD_PARENT_GROUP, REDACTED_GROUP);
     struct value daemon = thread_field(objects, node, FIELD_DAEMON);
-    return SQL_RUN(upsert, err, sql_int(root->thread), sql_text(name), sql_text(group),
+    bool is_virtual = rule_of(objects, node, ROLE_VIRTUAL_THREAD) != NULL;
+    const char *state = thread_state_name(thread_state_of(objects, node));
+    /* A failed read may have rolled everything back, and then a write would seem to find damage. */
+    return error_forward(err, &objects->error) &&
+           SQL_RUN(upsert, err, sql_int(root->thread), sql_text(name), sql_text(group),
                    sql_text(parent), sql_int(root->id), sql_int(root->trace),
                    sql_int_if(daemon.type == TYPE_BOOLEAN, daemon.bits != 0),
                    sql_int_if(node != NO_NODE, node_retained_bytes(heap, node)),
-                   sql_int_if(node != NO_NODE, rule_of(objects, node, ROLE_VIRTUAL_THREAD) != NULL),
-                   sql_text(thread_state_name(thread_state_of(objects, node))));
+                   sql_int_if(node != NO_NODE, is_virtual), sql_text(state));
 }
 
 static int compare_roots(const void *left, const void *right) {

@@ -4,20 +4,11 @@
 #include <string.h>
 
 #include "format/names.h"
-#include "store/draft.h"
-
-/* SQLite 3.34 calls a schema corrupt if it has no memory to read it. A file that we are just making
- * is not. */
-static bool only_seems_corrupt(sqlite3 *db) {
-    bool lacked_memory = errno == ENOMEM;
-    const char *path = sqlite3_db_filename(db, "main");
-    return lacked_memory || (path && strstr(path, DRAFT_MARK) && !sqlite3_db_readonly(db, "main"));
-}
 
 bool sql_failed(sqlite3 *db, struct error *err) {
     int code = sqlite3_extended_errcode(db);
-    if ((code & 0xFF) == SQLITE_NOMEM ||
-        ((code & 0xFF) == SQLITE_CORRUPT && only_seems_corrupt(db)))
+    /* SQLite 3.34 calls a schema corrupt if it has no memory to read it. */
+    if ((code & 0xFF) == SQLITE_NOMEM || ((code & 0xFF) == SQLITE_CORRUPT && errno == ENOMEM))
         return error_no_memory(err);
     if (code == SQLITE_INTERRUPT)
         return error_cancelled(err);

@@ -19,8 +19,8 @@ static struct {
 static bool pass_through(const int ends[2], uint64_t address, void *into, size_t size) {
     for (size_t done = 0; done < size;) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): only the kernel follows it
-        ssize_t count =
-            write(ends[1], (const void *)(address + done), min_u64(size - done, MOST_AT_ONCE));
+        const void *from = (const void *)(address + done);
+        ssize_t count = write(ends[1], from, min_u64(size - done, MOST_AT_ONCE));
         if (count <= 0 || read(ends[0], (char *)into + done, (size_t)count) != count)
             return false;
         done += (size_t)count;

@@ -279,7 +279,7 @@ format: ## format the C sources
 format-js: node_modules ## format the JavaScript; needs npm
 	npx prettier --log-level warn --write $(JS_FILES)
 
-bench: all ## measure the speed and memory targets; takes 30 minutes and 12 GB of disk
+bench: all ## measure the speed and memory targets; takes 40 minutes and 12 GB of disk
 	@bench/run $(BUILD)
 
 clean: ## remove everything that was built

@@ -1,5 +1,7 @@
 #include "agent/host/readings.h"
 
+#include "base/os.h"
+
 static uint64_t to_ns(struct timeval time) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
@@ -7,6 +9,12 @@ static uint64_t to_ns(struct timeval time) {
 struct host_counters counters_of_usage(const struct rusage *usage, uint64_t resident_bytes) {
     return (struct host_counters){to_ns(usage->ru_utime), to_ns(usage->ru_stime),
                                   (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw), resident_bytes};
+}
+
+struct host_counters read_own_counters(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return counters_of_usage(&usage, os_resident_bytes());
 }
 
 static uint64_t ticks_at(struct tick_table table, size_t cpu, size_t state) {

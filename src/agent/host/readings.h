@@ -1,5 +1,4 @@
-/* The arithmetic of the system's readings, apart from the calls, so that it can be tested anywhere.
- */
+/* What the systems' readings share. The arithmetic makes no call, so it can be tested anywhere. */
 #pragma once
 
 #include <sys/resource.h>
@@ -14,6 +13,7 @@ struct tick_table {
 };
 
 /* Of this process. */
+struct host_counters read_own_counters(void);
 struct host_counters counters_of_usage(const struct rusage *usage, uint64_t resident_bytes);
 /* Tells of each CPU, and adds it to the machine's. One that has never ticked is not there. */
 void add_cpu_ticks(struct host_counters *counters, struct tick_table table,

@@ -3,12 +3,12 @@
 
 #include <ifaddrs.h>
 #include <net/if.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/sysctl.h>
 #include <sys/user.h>
 
 #include "agent/host/readings.h"
-#include "base/os.h"
 #include "base/sysctl.h"
 
 /* An interface has one address of this family, which carries its counters. */
@@ -26,9 +26,7 @@ static void read_interfaces(const struct host_visitor *visitor) {
 }
 
 struct host_counters host_read_counters(const struct host_visitor *visitor) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    struct host_counters counters = counters_of_usage(&usage, os_resident_bytes());
+    struct host_counters counters = read_own_counters();
     size_t size;
     AUTO_FREE long *ticks = sysctl_named("kern.cp_times", &size);
     add_cpu_ticks(&counters, (struct tick_table){ticks, size, sizeof *ticks, CPUSTATES, CP_IDLE},

@@ -66,9 +66,7 @@ static void take_interface_line(void *self, char *line) {
 }
 
 struct host_counters host_read_counters(const struct host_visitor *visitor) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    struct counting counting = {counters_of_usage(&usage, os_resident_bytes()), visitor};
+    struct counting counting = {read_own_counters(), visitor};
     read_lines("/proc/stat", take_stat_line, &counting);
     read_lines("/proc/net/dev", take_interface_line, &counting);
     return counting.counters;

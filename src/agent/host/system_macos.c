@@ -2,11 +2,11 @@
 #include <libproc.h>
 #include <mach/mach.h>
 #include <net/if.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/sysctl.h>
 
 #include "agent/host/readings.h"
-#include "base/os.h"
 #include "base/sysctl.h"
 
 static void read_cpus(struct host_counters *counters, const struct host_visitor *visitor) {
@@ -45,9 +45,7 @@ static void read_interfaces(const struct host_visitor *visitor) {
 }
 
 struct host_counters host_read_counters(const struct host_visitor *visitor) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    struct host_counters counters = counters_of_usage(&usage, os_resident_bytes());
+    struct host_counters counters = read_own_counters();
     read_cpus(&counters, visitor);
     read_interfaces(visitor);
     return counters;

@@ -2,6 +2,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.lang.reflect.Method;
 import java.security.MessageDigest;
 import java.util.concurrent.locks.LockSupport;
@@ -204,14 +205,21 @@ public class Chains {
         return descend(depth, name, parks);
     }
 
+    /** Prints the CPU time that each part really took. Rounds grow until reading the clock costs next to nothing. */
     public static void main(String[] args) throws Throwable {
         String[] parts = args.length > 1 ? java.util.Arrays.copyOfRange(args, 1, args.length) : PARTS;
+        long wanted = Long.parseLong(args[0]) * 1000000;
+        ThreadMXBean clock = ManagementFactory.getThreadMXBean();
         Chains chains = new Chains();
         for (String name : parts) {
-            long end = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() + Long.parseLong(args[0]) * 1000000;
-            while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < end) {
-                for (int i = 0; i < 5; i++) chains.enter(name, 2, false);
+            long start = clock.getCurrentThreadCpuTime(), spent = 0;
+            for (int calls = 1; spent < wanted; ) {
+                for (int i = 0; i < calls; i++) chains.enter(name, 2, false);
+                long before = spent;
+                spent = clock.getCurrentThreadCpuTime() - start;
+                if (spent - before < 5000000) calls *= 2;
             }
+            System.out.printf("took %s %d%n", name, spent / 1000000);
         }
     }
 }

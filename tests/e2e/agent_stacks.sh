@@ -16,13 +16,14 @@ expect_whole_stacks() {
     expect_nothing wrong_calls "$OUTPUT/db" "$TESTDATA/Chains.java"
 }
 
-# expect_parts MILLISECONDS PART...: each has the time that the thread's clock gave it.
+# expect_parts FILE COUNT: so many parts have the time that Chains printed there, by its thread's clock.
 expect_parts() {
-    local part due
-    due=$(samples_for "$1")
-    for part in "${@:2}"; do
-        expect_between "$(samples_in "Chains.$part")" $((due * 6 / 10)) $((due * 2))
-    done
+    local part ms due
+    expect_equal "$(grep -c '^took ' "$1")" "$2"
+    while read -r _ part ms; do
+        due=$(samples_for "$ms")
+        expect_between "$(samples_in "Chains.$part")" $((due * 2 / 3)) $((due * 4 / 3))
+    done < <(grep '^took ' "$1")
 }
 
 # kinds_of METHOD: the ways in which it was seen to run.
@@ -33,7 +34,7 @@ kinds_of() {
 test_stubs_intrinsics_and_half_built_frames() {
     record_java "$MAIN_THREAD" "$OPTIMISING" Chains 200
     expect_whole_stacks
-    expect_parts 200 tiny tables arguments copy digest math exceptions allocate types indirect zip
+    expect_parts "$OUT" 11
     expect_rows "SELECT line FROM sample JOIN stack USING (trace_serial) WHERE method = 'Chains.copy'
                  GROUP BY 1 ORDER BY sum(samples) DESC LIMIT 1" "$(line_of Chains 'in a stub')"
     expect_equal "$(kinds_of '*.Deflater.deflateBytes*')" native
@@ -47,7 +48,7 @@ test_between_interpreted_and_compiled_code() {
     record_java "$MAIN_THREAD" -Xbatch -XX:CompileCommand=quiet \
         -XX:CompileCommand=exclude,Chains::{odd,wide,pass} Chains 300 tiny arguments exceptions
     expect_whole_stacks
-    expect_parts 300 tiny arguments exceptions
+    expect_parts "$OUT" 3
     expect_equal "$(kinds_of Chains.odd)" interpreted
     expect_match <(kinds_of Chains.even) compiled
 }
@@ -66,16 +67,17 @@ test_after_attaching() {
     tell Chains 150 tiny copy
     attach start --cpu samples --interval 1 --threads main --recompile=n
     tell Chains 300 tiny copy
+    mv said times
     attach stop
     load java.hprof
     expect_whole_stacks
-    expect_parts 300 tiny copy
+    expect_parts times 2
 }
 
 test_beside_flight_recorder_since_17() {
     record_java "$MAIN_THREAD" -XX:StartFlightRecording=settings=profile Chains 400 tiny copy
     expect_whole_stacks
-    expect_parts 400 tiny copy
+    expect_parts "$OUT" 2
 }
 
 # The frames of both callers are in the heap all the while.

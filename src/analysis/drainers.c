@@ -88,7 +88,7 @@ void find_drainer(struct analysis *analysis, const struct waits *waits, const st
     const struct thread *ran_out = thread_out_of_memory(&analysis->tables);
     const struct waiter *best = NULL;
     unsigned most = 0;
-    search_back(&near, judge_near);
+    search_back(&near, (struct judge){judge_near});
     for (size_t i = 0; i < waits->threads.count && objects_ok(objects); i++) {
         const struct waiter *waiter = &waits->threads.items[i];
         if (!may_drain(waiter, ran_out))

@@ -12,6 +12,7 @@ void analysis_free(struct analysis *analysis) {
     map_free(&analysis->link_by_field);
     map_free(&analysis->owner_by_key);
     big_free(analysis->passing);
+    VEC_FREE(analysis->passing_trail);
     map_free(&analysis->dull_referrers);
     map_free(&analysis->top_of_stretch);
     big_free(analysis->owners);

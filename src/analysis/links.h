@@ -36,12 +36,12 @@ struct analysis {
     struct interner link_keys;
     VEC(struct link *) links;
     struct map link_by_field;
-    uint32_t *owners;          /* by node: 1 plus the number of what owner_of has found */
-    struct map dull_referrers; /* see search.c */
-    uint8_t *passing;          /* two bits for each node: see is_passing */
-    struct map owner_by_key;   /* the owners of ThreadLocal objects */
-    struct map top_of_stretch; /* by node: where the long chain that it is in begins */
-    u32_vec trail;
+    uint32_t *owners;             /* by node: 1 plus the number of what owner_of has found */
+    struct map dull_referrers;    /* see search.c */
+    uint8_t *passing;             /* two bits for each node: see is_passing */
+    struct map owner_by_key;      /* the owners of ThreadLocal objects */
+    struct map top_of_stretch;    /* by node: where the long chain that it is in begins */
+    u32_vec trail, passing_trail; /* of owner_of; of is_passing, which that may call */
 
     uint64_t referrers_seen,
         referrers_seen_for_keys; /* by all searches; by those of ThreadLocals */

@@ -266,7 +266,7 @@ static void route_by_local(struct search *search, struct route *route) {
     if (local == MAP_MISSING || frame.tier != TIER_APPLICATION)
         return;
     AUTO_SEARCH struct search keepers = search_from(analysis, search->found.items[0].node);
-    uint32_t keeper = search_back(&keepers, judge_keeper);
+    uint32_t keeper = search_back(&keepers, (struct judge){judge_keeper, .goes_by_field = true});
     if (keeper) {
         route_through(&keepers, keeper, route);
         return;
@@ -286,7 +286,7 @@ static const struct link *find_best(struct analysis *analysis, uint32_t node, st
     bool is_lasting = owner && owner->kind != LINK_LOCAL;
     if (is_lasting && (owner->tier == TIER_APPLICATION || owner->kind == LINK_STALE_ENTRY))
         return owner;
-    uint32_t found = search_back(&search, judge_holder);
+    uint32_t found = search_back(&search, (struct judge){judge_holder, .goes_by_field = true});
     if (found)
         route_through(&search, found, route);
     else if (is_lasting)
@@ -316,7 +316,7 @@ static void make_lasting(struct analysis *analysis, struct route *route, const s
              link_of_edge(analysis, edge_of_route(objects, route, owned)) == owner))
         continue;
     AUTO_SEARCH struct search search = search_from(analysis, route->nodes.items[owned - 1]);
-    uint32_t found = owned > 1 ? search_back(&search, judge_lasting) : 0;
+    uint32_t found = owned > 1 ? search_back(&search, (struct judge){judge_lasting}) : 0;
     if (!found)
         return;
     struct route lasting = {0};

@@ -48,31 +48,66 @@ static bool is_downstream(struct search *search, uint32_t holder, uint32_t place
     return false;
 }
 
-/* The same crowds come up in search after search. Each entry has a bit for DULL_BITS referrers that
- * a judge has found nothing in. */
-static uint64_t dull_key(judge_fn *judge, uint64_t referrer) {
-    return hash_add((uintptr_t)judge, referrer / DULL_BITS);
+/* The same crowds come up in search after search, so it is noted where a judge has found nothing:
+ * in a bit for each of DULL_BITS referrers, and for each field. */
+static uint64_t key_of_referrer(struct judge judge, uint64_t referrer) {
+    return hash_add((uintptr_t)judge.verdict, referrer / DULL_BITS);
 }
 
-static uint32_t dull_bits(const struct analysis *analysis, judge_fn *judge, uint64_t referrer) {
-    uint32_t bits = map_get(&analysis->dull_referrers, dull_key(judge, referrer));
+static bool goes_by_field(struct objects *objects, struct judge judge, struct edge edge) {
+    return judge.goes_by_field && !class_described_by(objects, edge.holder);
+}
+
+static uint64_t key_of_field(struct objects *objects, struct judge judge, struct edge edge) {
+    const struct object_class *cls = class_of(objects, edge.holder);
+    uint64_t classes = (uint64_t)cls->index << 32 | class_of(objects, edge.node)->index;
+    return hash_add(hash_add(~(uintptr_t)judge.verdict, classes), cls->is_array ? 0 : edge.slot);
+}
+
+static uint32_t dull_bits(const struct analysis *analysis, uint64_t key) {
+    uint32_t bits = map_get(&analysis->dull_referrers, key);
     return bits == MAP_MISSING ? 0 : bits;
 }
 
+static void note_dull(struct analysis *analysis, uint64_t key, uint32_t bits) {
+    if (bits && objects_ok(analysis->objects))
+        map_put(&analysis->dull_referrers, key, dull_bits(analysis, key) | bits,
+                &analysis->objects->error);
+}
+
+static bool next_is_in_dull_field(struct analysis *analysis, struct judge judge, uint32_t node,
+                                  struct span span) {
+    struct edge edge = {.node = node};
+    return judge.goes_by_field && next_referrer(analysis->objects, &span, &edge) &&
+           goes_by_field(analysis->objects, judge, edge) &&
+           dull_bits(analysis, key_of_field(analysis->objects, judge, edge));
+}
+
+/* How many of the node's referrers, from the start of `span`, are known to be dull. */
+static uint64_t count_dull(struct analysis *analysis, struct judge judge, uint32_t node,
+                           struct span span) {
+    uint64_t first = span.next;
+    for (uint64_t end = first; span.next == end && end < span.end;) {
+        uint64_t key = key_of_referrer(judge, span.next);
+        uint32_t known = dull_bits(analysis, key), added = 0, bit = 1U << span.next % DULL_BITS;
+        end = min_u64(span.end, span.next - span.next % DULL_BITS + DULL_BITS);
+        for (;
+             span.next < end && (known & bit || next_is_in_dull_field(analysis, judge, node, span));
+             span.next++, bit <<= 1)
+            added |= bit & ~known;
+        note_dull(analysis, key, added);
+    }
+    return span.next - first;
+}
+
 /* Takes the next of `span`. After MAX_FOLLOWED, it is `in_crowd`. */
-static enum verdict judge_next(struct search *search, judge_fn *judge, struct span *span,
+static enum verdict judge_next(struct search *search, struct judge judge, struct span *span,
                                bool in_crowd, struct searched *holder) {
     struct analysis *analysis = search->analysis;
     struct objects *objects = analysis->objects;
     struct searched from = search->found.items[holder->towards];
     struct edge edge = {.node = from.node};
     uint64_t referrer = span->next;
-    uint32_t bit = 1U << referrer % DULL_BITS,
-             dull = in_crowd ? dull_bits(analysis, judge, referrer) : 0;
-    if (dull & bit) {
-        span->next++;
-        return PASS_OVER;
-    }
     if (!next_referrer(objects, span, &edge) ||
         map_get(&search->seen, edge.holder) != MAP_MISSING ||
         strength_of(objects, edge.holder) != REACH_STRONG ||
@@ -80,39 +115,54 @@ static enum verdict judge_next(struct search *search, judge_fn *judge, struct sp
         return PASS_OVER;
     holder->node = edge.holder;
     holder->distance = from.distance + counts_as_distance(objects, edge.holder, edge.node);
-    enum verdict verdict = judge(search, edge, holder->distance);
+    enum verdict verdict = judge.verdict(search, edge, holder->distance);
     if (verdict != GO_ON || !in_crowd || class_of(objects, edge.holder)->objects <= RARE_CLASS)
         return verdict;
-    if (objects_ok(objects))
-        map_put(&analysis->dull_referrers, dull_key(judge, referrer), dull | bit, &objects->error);
+    note_dull(analysis, key_of_referrer(judge, referrer), 1U << referrer % DULL_BITS);
+    if (goes_by_field(objects, judge, edge))
+        note_dull(analysis, key_of_field(objects, judge, edge), 1);
     return PASS_OVER;
 }
 
-uint32_t search_back(struct search *search, judge_fn *judge) {
+/* Adds the holders of the node at that place, among its referrers in `span`, and moves that on.
+ * True if the last one is FOUND. */
+static bool add_holders(struct search *search, struct judge judge, uint32_t at, struct span *span,
+                        bool is_crowd) {
     struct analysis *analysis = search->analysis;
     struct objects *objects = analysis->objects;
+    for (uint64_t crowd = span->next + MAX_FOLLOWED;
+         span->next < span->end && objects_ok(objects);) {
+        bool in_crowd = span->next >= crowd;
+        if (in_crowd)
+            span->next += count_dull(analysis, judge, search->found.items[at].node, *span);
+        struct searched holder = {.towards = at};
+        enum verdict verdict = judge_next(search, judge, span, in_crowd, &holder);
+        if (verdict == PASS_OVER || dominates(objects, search->found.items[0].node, holder.node) ||
+            (verdict == FOUND && (is_crowd || !is_passing(analysis, holder.node)) &&
+             is_downstream(search, holder.node, at)))
+            continue;
+        if (map_put(&search->seen, holder.node, search->found.count, &objects->error) &&
+            PUSH(objects, search->found, holder) && verdict == FOUND)
+            return true;
+    }
+    return false;
+}
+
+uint32_t search_back(struct search *search, struct judge judge) {
+    struct analysis *analysis = search->analysis;
     uint64_t budget = analysis->is_hasty ? HASTY_REFERRERS : MAX_REFERRERS;
     for (uint32_t at = 0; at < search->found.count && search->found.count < MAX_SEARCHED; at++) {
-        struct span span = referrers_of(objects, search->found.items[at].node);
+        struct span all = referrers_of(analysis->objects, search->found.items[at].node);
+        uint64_t count = all.end - all.next;
         /* Every thread that has set a ThreadLocal refers to it, so its holder may come late. */
-        budget += analysis->is_hasty && !at ? span.end - span.next : 0;
-        bool is_crowd = span.end - span.next > FEW_REFERRERS;
-        for (unsigned count = 0; budget && span.next < span.end && objects_ok(objects);
-             count++, budget--, analysis->referrers_seen++) {
-            struct searched holder = {.towards = at};
-            enum verdict verdict = judge_next(search, judge, &span, count >= MAX_FOLLOWED, &holder);
-            if (verdict == PASS_OVER ||
-                dominates(objects, search->found.items[0].node, holder.node) ||
-                (verdict == FOUND && (is_crowd || !is_passing(analysis, holder.node)) &&
-                 is_downstream(search, holder.node, at)))
-                continue;
-            if (!map_put(&search->seen, holder.node, search->found.count, &objects->error) ||
-                !PUSH(objects, search->found, holder))
-                return 0;
-            if (verdict == FOUND)
-                return (uint32_t)search->found.count - 1;
-        }
-        analysis->has_cut_search |= analysis->is_hasty && span.next < span.end;
+        budget += analysis->is_hasty && !at ? count : 0;
+        struct span span = {all.next, all.next + min_u64(count, budget)};
+        bool is_found = add_holders(search, judge, at, &span, count > FEW_REFERRERS);
+        analysis->referrers_seen += span.next - all.next;
+        if (is_found)
+            return (uint32_t)search->found.count - 1;
+        budget -= span.next - all.next;
+        analysis->has_cut_search |= analysis->is_hasty && span.next < all.end;
     }
     return 0;
 }
@@ -165,21 +215,19 @@ bool is_passing(struct analysis *analysis, uint32_t node) {
         !BIG_NEW(analysis->passing, objects->nodes * BITS / 8 + 1, &objects->error))
         return false;
     uint8_t *bits = analysis->passing;
-    uint64_t steps = 0;
+    u32_vec *trail = &analysis->passing_trail;
     bool answer = false;
-    for (uint64_t at = node; at && !answer && steps < objects->nodes; steps++) {
-        if (bit_at(bits, at * BITS + IS_KNOWN)) {
-            answer = bit_at(bits, at * BITS + IS_PASSING);
-            break;
-        }
-        uint32_t holder = path_parent_of(objects, (uint32_t)at);
-        answer = is_local_edge(objects, holder, (uint32_t)at);
-        at = holder;
+    for (trail->count = 0; node && !answer && !bit_at(bits, (uint64_t)node * BITS + IS_KNOWN) &&
+                           trail->count < objects->nodes && PUSH(objects, *trail, node);) {
+        uint32_t holder = path_parent_of(objects, node);
+        answer = is_local_edge(objects, holder, node);
+        node = holder;
     }
-    for (; steps && objects_ok(objects); steps--, node = path_parent_of(objects, node)) {
-        set_bit(bits, (uint64_t)node * BITS + IS_KNOWN);
+    answer |= bit_at(bits, (uint64_t)node * BITS + IS_PASSING);
+    for (size_t i = 0; i < trail->count; i++) {
+        set_bit(bits, (uint64_t)trail->items[i] * BITS + IS_KNOWN);
         if (answer)
-            set_bit(bits, (uint64_t)node * BITS + IS_PASSING);
+            set_bit(bits, (uint64_t)trail->items[i] * BITS + IS_PASSING);
     }
     return answer;
 }

@@ -18,7 +18,11 @@ struct search {
 
 /* An edge that gets GO_ON at one distance must not be FOUND at another, or in another search. */
 enum verdict { PASS_OVER, GO_ON, FOUND };
-typedef enum verdict judge_fn(struct search *search, struct edge edge, unsigned distance);
+
+struct judge {
+    enum verdict (*verdict)(struct search *search, struct edge edge, unsigned distance);
+    bool goes_by_field; /* of an instance's edge, it reads only the slot and the two classes */
+};
 
 struct search search_from(struct analysis *analysis, uint32_t node);
 void search_free(struct search *search);
@@ -26,7 +30,7 @@ void search_free(struct search *search);
 
 /* Returns the place of the first holder that is FOUND, or 0. It passes over the holders that are
  * themselves held through what it has met, such as an item that points back at its list. */
-uint32_t search_back(struct search *search, judge_fn *judge);
+uint32_t search_back(struct search *search, struct judge judge);
 
 /* Of the objects met, the place of the one that is a local of the most telling frame: the
  * application's before a library's, and an outer before an inner. MAP_MISSING if none is a local.

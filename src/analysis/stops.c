@@ -43,7 +43,7 @@ static bool improve(struct stops *stops, uint32_t node, bool is_local) {
         return false;
     AUTO_SEARCH struct search search = search_from(analysis, node);
     struct frame_name frame = {0};
-    uint32_t place = search_back(&search, judge_lasting);
+    uint32_t place = search_back(&search, (struct judge){judge_lasting});
     if (!place && is_local && (place = best_local(&search, &frame)) == MAP_MISSING)
         return false;
     if (place && frame.thread) {

@@ -34,7 +34,7 @@ endif
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
             -Wno-missing-field-initializers
 # Counting bits is the inner step of every id lookup. Every x86-64 CPU since 2008 can.
-ARCH_FLAGS := $(if $(findstring x86_64,$(MACHINE))$(findstring amd64,$(MACHINE)),-mpopcnt)
+ARCH_FLAGS := $(if $(findstring x86_64,$(MACHINE))$(findstring amd64,$(MACHINE)),-mpopcnt -mprfchw)
 # Homebrew keeps these three off the search path, since macOS has older ones.
 ifeq ($(SYSTEM),macos)
 PKG_CONFIG ?= pkg-config $(foreach name,sqlite libarchive ncurses,--with-path=/opt/homebrew/opt/$(name)/lib/pkgconfig \

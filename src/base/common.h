@@ -13,6 +13,7 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PREFETCH(address) __builtin_prefetch(address)
+#define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #define PREFETCH_PAST(address, bytes) PREFETCH((const char *)(address) + (bytes))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -4,13 +4,13 @@
 #include "heap/edges.h"
 #include "heap/spanning_tree.h"
 
-enum { LOOK_AHEAD = 16, BATCH_MOVES = 1 << 14, DROP_TURNS = 64 };
+enum { LOOK_AHEAD = 16, WRITE_AHEAD = 128, BATCH_MOVES = 1 << 17, DROP_TURNS = 8 };
 
 struct batch {
     struct heap *heap;
     struct spanning_tree *tree;
     size_t count;
-    struct move moves[BATCH_MOVES];
+    struct move moves[BATCH_MOVES + WRITE_AHEAD];
 };
 
 struct walk {
@@ -81,6 +81,8 @@ static bool fill_batch(struct walk *given, struct batch *batch) {
         struct move move = walk.pending.items[--walk.pending.count];
         look_ahead(&walk, move.depth);
         move.arrival = (uint8_t)arrive_at(walk.heap, move.to);
+        /* The other thread read this batch last, and its core may be far away. */
+        PREFETCH_TO_WRITE(&batch->moves[count + WRITE_AHEAD]);
         batch->moves[count++] = move;
         walk.depth = move.depth + 1;
         walk.strength = move.strength;

@@ -146,35 +146,50 @@ static bool write_frames(struct catalog_writer *writer, struct error *err) {
     return !error_is_set(err);
 }
 
-/* A profile is mostly these rows, and starting a statement costs more than a row does. */
-static void write_trace_frames(sqlite3_stmt *one, sqlite3_stmt *eight, const struct trace *trace,
-                               const uint64_t *all_ids, struct error *err) {
-    uint32_t depth = 0;
-    for (; trace->depth - depth >= 8; depth += 8) {
-        const uint64_t *id = all_ids + trace->first_frame + depth;
-        SQL_FIND(eight, err, sql_int(trace->serial), sql_int(depth), sql_int(id[0]), sql_int(id[1]),
-                 sql_int(id[2]), sql_int(id[3]), sql_int(id[4]), sql_int(id[5]), sql_int(id[6]),
-                 sql_int(id[7]));
+/* A profile is mostly these rows, and starting a statement costs more than a row does, so one
+ * statement takes many. It ignores the rows that are NULL. */
+#define FOUR_TIMES(text) text "," text "," text "," text
+#define MANY_FRAMES_SQL                                                                            \
+    "INSERT OR IGNORE INTO trace_frame VALUES " FOUR_TIMES(FOUR_TIMES(FOUR_TIMES("(?,?,?)")))
+
+struct frame_rows {
+    sqlite3_stmt *insert;
+    int bound; /* of its parameters */
+};
+
+static void flush_frame_rows(struct frame_rows *rows, struct error *err) {
+    while (rows->bound < sqlite3_bind_parameter_count(rows->insert))
+        sqlite3_bind_null(rows->insert, ++rows->bound);
+    if (!error_is_set(err))
+        sql_next(rows->insert, err);
+    sqlite3_reset(rows->insert);
+    rows->bound = 0;
+}
+
+static void add_frame_rows(struct frame_rows *rows, const struct trace *trace,
+                           const uint64_t *all_ids, struct error *err) {
+    int room = sqlite3_bind_parameter_count(rows->insert);
+    for (uint32_t depth = 0; depth < trace->depth; depth++) {
+        sqlite3_bind_int64(rows->insert, ++rows->bound, trace->serial);
+        sqlite3_bind_int64(rows->insert, ++rows->bound, depth);
+        sqlite3_bind_int64(rows->insert, ++rows->bound,
+                           (int64_t)all_ids[trace->first_frame + depth]);
+        if (rows->bound == room)
+            flush_frame_rows(rows, err);
     }
-    for (; depth < trace->depth; depth++)
-        SQL_FIND(one, err, sql_int(trace->serial), sql_int(depth),
-                 sql_int(all_ids[trace->first_frame + depth]));
 }
 
 static bool write_traces(sqlite3 *db, const struct catalog *catalog, struct error *err) {
     AUTO_STMT sqlite3_stmt *insert = sql_prepare(db, "INSERT INTO trace VALUES (?, ?)", err);
-    AUTO_STMT sqlite3_stmt *one = sql_prepare(db, "INSERT INTO trace_frame VALUES (?, ?, ?)", err);
-    AUTO_STMT sqlite3_stmt *eight = sql_prepare(
-        db,
-        "INSERT OR IGNORE INTO trace_frame VALUES (?1, ?2, ?), (?1, ?2 + 1, ?), (?1, ?2 + 2, ?),"
-        " (?1, ?2 + 3, ?), (?1, ?2 + 4, ?), (?1, ?2 + 5, ?), (?1, ?2 + 6, ?), (?1, ?2 + 7, ?)",
-        err);
+    AUTO_STMT sqlite3_stmt *many = sql_prepare(db, MANY_FRAMES_SQL, err);
+    struct frame_rows rows = {many};
     for (size_t i = 0; i < catalog->traces.count && !error_is_set(err); i++) {
         const struct trace *trace = &catalog->traces.items[i];
         if (map_get(&catalog->trace_by_serial, trace->serial) == i &&
             SQL_RUN(insert, err, sql_int(trace->serial), sql_id(trace->thread)))
-            write_trace_frames(one, eight, trace, catalog->trace_frames.items, err);
+            add_frame_rows(&rows, trace, catalog->trace_frames.items, err);
     }
+    flush_frame_rows(&rows, err);
     return !error_is_set(err);
 }
 

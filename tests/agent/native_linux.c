@@ -20,12 +20,18 @@ enum { MAX_DEPTH = 64, PAGE = 1 << 16 };
 
 static volatile int walks, wrong_walks, whole_walks;
 
+#ifdef __aarch64__
+enum { LIBGCC_MAY_FAIL = true };
+#else
+enum { LIBGCC_MAY_FAIL = false };
+#endif
+
 static sigjmp_buf before_libgcc;
 static volatile bool is_in_libgcc;
 
 /* It trusts the tables, and some on ARM are wrong for a few instructions. */
 static void leave_libgcc(int number) {
-    if (is_in_libgcc)
+    if (LIBGCC_MAY_FAIL && is_in_libgcc)
         siglongjmp(before_libgcc, 1);
     signal(number, SIG_DFL);
 }
@@ -42,7 +48,7 @@ static void compare_walks(int signal UNUSED, siginfo_t *info UNUSED, void *conte
     while (at < depth && (uintptr_t)expected[at] != cursor.pc)
         at++;
     enum native_step step;
-    bool gave_up = at == depth - 1; /* as it does in ARM's PLT */
+    bool gave_up = LIBGCC_MAY_FAIL && at == depth - 1; /* as it does in ARM's PLT */
     while ((step = native_step_sigsafe(&cursor)) == NATIVE_STEPPED &&
            (gave_up || (++at < depth && (uintptr_t)expected[at] == cursor.pc))) {
     }

@@ -66,8 +66,8 @@ void os_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_
 
 /* The running program's real path, to free; NULL if it is unknown. */
 char *os_program_path(void);
-/* A path to an open folder. Where the system can, it is ASCII and outlasts any renaming. */
-void os_folder_path(int folder, char *path, size_t size);
+/* Through an open folder. Where the system can, that part is ASCII and outlasts any renaming. */
+void os_path_in_folder(int folder, const char *name, char *path, size_t size);
 bool os_forbids_programs(int fd); /* its file system is mounted noexec */
 /* The CPUs that this process may run on. */
 int os_cpu_count(void);

@@ -48,10 +48,10 @@ char *os_program_path(void) {
     return SYSCTL_OF(&(size_t){0}, CTL_KERN, KERN_PROC, KERN_PROC_PATHNAME, -1);
 }
 
-void os_folder_path(int folder, char *path, size_t size) {
+void os_path_in_folder(int folder, const char *name, char *path, size_t size) {
     struct kinfo_file file = {.kf_structsize = KINFO_FILE_SIZE};
     fcntl(folder, F_KINFO, &file);
-    snprintf(path, size, "%s", file.kf_path);
+    snprintf(path, size, "%s/%s", file.kf_path, name);
 }
 
 int os_cpu_count(void) {

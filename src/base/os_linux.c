@@ -34,8 +34,8 @@ char *os_program_path(void) {
     return realpath("/proc/self/exe", NULL);
 }
 
-void os_folder_path(int folder, char *path, size_t size) {
-    snprintf(path, size, "/proc/self/fd/%d", folder);
+void os_path_in_folder(int folder, const char *name, char *path, size_t size) {
+    snprintf(path, size, "/proc/self/fd/%d/%s", folder, name);
 }
 
 bool os_forbids_programs(int fd) {

@@ -48,10 +48,10 @@ char *os_program_path(void) {
     return _NSGetExecutablePath(path, &(uint32_t){sizeof path}) == 0 ? realpath(path, NULL) : NULL;
 }
 
-void os_folder_path(int folder, char *path, size_t size) {
+void os_path_in_folder(int folder, const char *name, char *path, size_t size) {
     char found[PATH_MAX] = "";
     fcntl(folder, F_GETPATH, found);
-    snprintf(path, size, "%s", found);
+    snprintf(path, size, "%s/%s", found, name);
 }
 
 int os_cpu_count(void) {

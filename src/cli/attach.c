@@ -81,14 +81,13 @@ bool target_open(struct target *target, int pid, struct error *err) {
 
 int target_make_file(const struct target *target, const char *suffix, char *path, size_t size,
                      struct error *err) {
-    char own_path[PATH_MAX];
-    os_folder_path(target->temp_folder, own_path, sizeof own_path);
-    size_t length = strlen(own_path);
-    snprintf(own_path + length, sizeof own_path - length, "/libhprof-XXXXXX%s", suffix);
+    char name[64], own_path[PATH_MAX];
+    snprintf(name, sizeof name, "libhprof-XXXXXX%s", suffix);
+    os_path_in_folder(target->temp_folder, name, own_path, sizeof own_path);
     int fd = mkostemps(own_path, (int)strlen(suffix), O_CLOEXEC);
     if (fd < 0)
         error_errno(err, "cannot write in the /tmp of process %d", target->pid);
-    length = (size_t)snprintf(path, size, "%s", target->temp_name);
+    size_t length = (size_t)snprintf(path, size, "%s", target->temp_name);
     if (length < size)
         snprintf(path + length, size - length, "%s", strrchr(own_path, '/'));
     return fd;
@@ -101,10 +100,9 @@ void target_remove_file(const struct target *target, const char *path) {
 /* Anyone may make a socket in /tmp, so who listens is checked. */
 static int try_connect(const struct target *target) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    os_folder_path(target->temp_folder, address.sun_path, sizeof address.sun_path);
-    size_t length = strlen(address.sun_path);
-    snprintf(address.sun_path + length, sizeof address.sun_path - length, "/.java_pid%d",
-             target->own_pid);
+    char name[32];
+    snprintf(name, sizeof name, ".java_pid%d", target->own_pid);
+    os_path_in_folder(target->temp_folder, name, address.sun_path, sizeof address.sun_path);
     int fd = os_socket(AF_UNIX);
     if (fd < 0 || (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
                    process_of_peer(fd) == target->pid))

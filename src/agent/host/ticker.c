@@ -73,7 +73,7 @@ static void *keep_ticking(void *arg) {
 
 static bool start_ticking(const struct ticker_system *system) {
     pthread_t thread;
-    if (!ticker.system && pthread_create(&thread, NULL, keep_ticking, (void *)system) == 0) {
+    if (!ticker.system && os_start_thread(&thread, OS_FULL_STACK, keep_ticking, (void *)system)) {
         pthread_detach(thread);
         ticker.system = system;
     }

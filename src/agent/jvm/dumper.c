@@ -242,8 +242,7 @@ static bool dump_into(JNIEnv *env, const char *folder_name, int folder, struct o
                       enum dump_cause cause, struct error *err) {
     char name[64], path[PATH_MAX];
     snprintf(name, sizeof name, "heap-%d-%" PRIu64 ".hprof", getpid(), os_date_ms());
-    os_folder_path(folder, path, sizeof path);
-    snprintf(path + strlen(path), sizeof path - strlen(path), "/%s", name);
+    os_path_in_folder(folder, name, path, sizeof path);
     CLEANUP(free_attempt) struct attempt attempt = {0};
     bool is_whole = dump_with_retries(env, path, cause, &attempt, err);
     bool ok = is_whole && merge(path, &attempt, output, err);

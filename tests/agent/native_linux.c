@@ -109,6 +109,40 @@ TEST_EACH(walks_as_libgcc_does_from_any_instruction, 2) {
     native_stop();
 }
 END_TEST
+
+#ifdef __x86_64__
+/* Calls its argument on an aligned stack, with the old sp in that register. */
+#define ALIGNING_CALLER(name, base)                                                                \
+    void name(void (*callee)(void));                                                               \
+    __asm__(".pushsection .text; " #name ": .cfi_startproc;"                                       \
+            "push " base "; .cfi_adjust_cfa_offset 8; .cfi_rel_offset " base ", 0;"                \
+            "mov %rsp, " base "; .cfi_def_cfa_register " base "; and $-64, %rsp; call *%rdi;"      \
+            "mov " base ", %rsp; pop " base                                                        \
+            "; .cfi_def_cfa %rsp, 8; ret; .cfi_endproc; .popsection")
+
+ALIGNING_CALLER(call_by_rbx, "%rbx");
+ALIGNING_CALLER(call_by_r12, "%r12");
+
+static void raise_usr1(void) {
+    raise(SIGUSR1);
+}
+
+/* The first is as in the dynamic linker. This frame has a frame pointer, which would mislead. */
+TEST(follows_the_base_register_and_is_lost_but_not_wrong_at_another) {
+    void *volatile frame = __builtin_frame_address(0);
+    backtrace((void **)&frame, 1);
+    native_refresh();
+    sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = compare_walks, .sa_flags = SA_SIGINFO},
+              NULL);
+    call_by_rbx(raise_usr1);
+    call_by_r12(raise_usr1);
+    ck_assert_int_eq(walks, 2);
+    ck_assert_int_eq(whole_walks, 1);
+    ck_assert_int_eq(wrong_walks, 0);
+    native_stop();
+}
+END_TEST
+#endif
 #endif
 
 static const struct library *library_at(uint64_t address) {

@@ -43,6 +43,7 @@ struct machine {
 static struct rule *rule_of(struct machine *machine, struct rules *rules, uint64_t number) {
     return number == machine->function->return_register ? &rules->pc
            : number == DWARF_FP                         ? &rules->fp
+           : number == DWARF_BASE                       ? &rules->base
                                                         : &machine->ignored;
 }
 

@@ -10,6 +10,7 @@ struct native_cursor {
     uint64_t link;                  /* the CPU's link register if it has one; 0 after a step */
     uint64_t stack_low, stack_high; /* what may be read */
     bool is_return;                 /* `pc` is a return address, and not an interrupted one */
+    uint64_t base;                  /* see rules_sigsafe.h; 0 if it is unknown */
 };
 
 enum native_step { NATIVE_STEPPED, NATIVE_OUTERMOST, NATIVE_LOST };
@@ -19,8 +20,8 @@ enum native_step { NATIVE_STEPPED, NATIVE_OUTERMOST, NATIVE_LOST };
 struct native_cursor native_cursor_sigsafe(const void *context, uint64_t stack_high);
 /* Whether the address is in the code of a library or of the program. */
 bool native_is_code_sigsafe(uint64_t address);
-/* Moves to the caller, by .eh_frame or else by the frame pointer. Unless it stepped, the cursor is
- * unchanged. */
+/* Moves to the caller, by .eh_frame or, in code that has none, by the frame pointer. Unless it
+ * stepped, the cursor is unchanged. */
 enum native_step native_step_sigsafe(struct native_cursor *cursor);
 
 /* The address to name: a return address may be the first of the next function. */

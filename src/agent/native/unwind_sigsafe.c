@@ -43,6 +43,8 @@ static uint64_t register_value(struct step *step, uint64_t number) {
         return step->from->sp;
     case DWARF_FP:
         return step->from->fp;
+    case DWARF_BASE:
+        return step->from->base;
     case DWARF_PC:
         return step->from->pc;
     default:
@@ -113,6 +115,12 @@ static uint64_t apply(struct step *step, struct rule rule, uint64_t own_register
     }
 }
 
+/* The caller may well do without the register, so a failure leaves it as it is. */
+static uint64_t restore(struct step step, struct rule rule, uint64_t number) {
+    uint64_t value = apply(&step, rule, number);
+    return step.is_lost ? register_value(&step, number) : value;
+}
+
 static enum native_step follow(struct native_cursor *cursor, const struct rules *rules,
                                const struct eh_function *function) {
     if (rules->pc.kind == RULE_UNDEFINED)
@@ -127,14 +135,14 @@ static enum native_step follow(struct native_cursor *cursor, const struct rules 
         return NATIVE_LOST;
     if (!pc)
         return NATIVE_OUTERMOST;
-    uint64_t fp = apply(&step, rules->fp, DWARF_FP); /* the caller may well do without */
     *cursor = (struct native_cursor){pc,
                                      sp,
-                                     step.is_lost ? cursor->fp : fp,
+                                     restore(step, rules->fp, DWARF_FP),
                                      0,
                                      cursor->stack_low,
                                      cursor->stack_high,
-                                     !function->is_signal_frame};
+                                     !function->is_signal_frame,
+                                     restore(step, rules->base, DWARF_BASE)};
     return NATIVE_STEPPED;
 }
 
@@ -152,14 +160,13 @@ enum native_step native_step_sigsafe(struct native_cursor *cursor) {
     const struct eh_frame *table = library ? library->eh_frame : NULL;
     struct eh_function function = {0};
     struct rules rules;
-    enum native_step result = table && eh_frame_find_sigsafe(table, address, &function) &&
-                                      rules_at_sigsafe(&function, address, &rules)
-                                  ? follow(cursor, &rules, &function)
-                                  : NATIVE_LOST;
+    bool has_rules = table && eh_frame_find_sigsafe(table, address, &function) &&
+                     rules_at_sigsafe(&function, address, &rules);
+    enum native_step result = has_rules ? follow(cursor, &rules, &function) : NATIVE_LOST;
     libraries_leave_sigsafe();
     if (table && result == NATIVE_LOST && cursor->link)
         result = follow(cursor, &by_link, &(struct eh_function){0});
-    if (result != NATIVE_LOST)
+    if (result != NATIVE_LOST || has_rules) /* then the frame pointer is some caller's, if any */
         return result;
     /* By the frame pointer, a return address of 0 says only that it was no frame pointer. */
     return follow(cursor, &by_frame_pointer, &(struct eh_function){0}) == NATIVE_STEPPED
@@ -176,6 +183,11 @@ bool native_is_code_sigsafe(uint64_t address) {
 struct native_cursor native_cursor_sigsafe(const void *context, uint64_t stack_high) {
     struct host_registers cpu = host_registers(context);
     uint64_t low = cpu.sp - RED_ZONE;
-    return (struct native_cursor){cpu.pc,   cpu.sp, cpu.fp,
-                                  cpu.link, low,    stack_high ? stack_high : host_stack_end(low)};
+    return (struct native_cursor){cpu.pc,
+                                  cpu.sp,
+                                  cpu.fp,
+                                  cpu.link,
+                                  low,
+                                  stack_high ? stack_high : host_stack_end(low),
+                                  .base = cpu.numbered[DWARF_BASE]};
 }

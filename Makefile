@@ -33,7 +33,8 @@ endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
             -Wno-missing-field-initializers
-# Counting bits is the inner step of every id lookup. Every x86-64 CPU since 2008 can.
+# Counting bits is the inner step of every id lookup. Every x86-64 CPU since 2008 can. Those of
+# them that cannot prefetch for writing ignore that instruction.
 ARCH_FLAGS := $(if $(findstring x86_64,$(MACHINE))$(findstring amd64,$(MACHINE)),-mpopcnt -mprfchw)
 # Homebrew keeps these three off the search path, since macOS has older ones.
 ifeq ($(SYSTEM),macos)

@@ -1,6 +1,9 @@
 import java.util.concurrent.CountDownLatch;
 
-/** "leak" dies with a full heap. "deadlock" exits after two threads have each waited 600 ms. */
+/**
+ * "leak" dies with a full heap. "deadlock" exits after two threads have each waited 600 ms.
+ * "notified" exits with a lock that another thread needs to return from Object.wait.
+ */
 public class Doomed {
     static final class Lock {}
 
@@ -18,8 +21,23 @@ public class Doomed {
         });
     }
 
+    static void exitAfterNotifying(Lock lock) throws Exception {
+        Thread waiter = Threads.start("waiter", () -> {
+            synchronized (lock) {
+                lock.wait();
+            }
+        });
+        while (waiter.getState() != Thread.State.WAITING) Thread.sleep(1);
+        synchronized (lock) {
+            lock.notify();
+            while (waiter.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+            System.exit(0);
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         while (args[0].equals("leak")) chain = new Object[] {chain, new byte[200]};
+        if (args[0].equals("notified")) exitAfterNotifying(new Lock());
         Lock a = new Lock(), b = new Lock();
         CountDownLatch holding = new CountDownLatch(2);
         for (Thread thread : new Thread[] {lockBoth(a, b, holding), lockBoth(b, a, holding)})

@@ -87,6 +87,9 @@ test_an_exit_asks_about_monitors_only_if_a_thread_waits() {
         report --locks
         expect_json '[.locks.rows[].deadlock]' '[true, true]'
     done
+    record_java monitor=y Doomed notified
+    run 0 hprof-report --locks java.hprof
+    expect_match "$OUT" waiter
     record_java monitor=y Mixed 1
     expect_nothing property monitor_dump_ms
 }

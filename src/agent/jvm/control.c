@@ -7,6 +7,7 @@
 #include "agent/host/host.h"
 #include "agent/jvm/leash.h"
 #include "agent/jvm/monitor_dump.h"
+#include "agent/jvm/monitors.h"
 #include "agent/jvm/recording.h"
 #include "agent/jvm/threads.h"
 #include "agent/jvm/waits.h"
@@ -42,12 +43,12 @@ static bool pick_threads(JNIEnv *env, const char *globs, bool picked) {
 
 /* Asking Java about the monitors takes 50 ms, which an exit is spared unless a thread is waiting.
  * Waits that began before an attach are not known, nor those of threads that are left out. */
-static bool may_be_contended(enum dump_cause cause) {
+static bool may_be_contended(JNIEnv *env, enum dump_cause cause) {
     if (cause != DUMP_AT_EXIT || agent.was_attached || threads_differ() || !agent_enter())
         return true;
     bool is_contended = waits_go_on();
     agent_leave();
-    return is_contended;
+    return is_contended || monitors_block_a_thread(env);
 }
 
 /* Writes the results so far, with what the recording's options or a command's ask for. */
@@ -56,7 +57,7 @@ static bool report(JNIEnv *env, const struct agent_options *asked, enum dump_cau
     bool with_heap = ((agent.options.heap | asked->heap) & HEAP_DUMP) &&
                      !(cause == DUMP_AT_EXIT && dumped_out_of_memory);
     struct error err = {0};
-    if ((agent.options.monitor || asked->monitor) && may_be_contended(cause) &&
+    if ((agent.options.monitor || asked->monitor) && may_be_contended(env, cause) &&
         !monitor_dump_take(env, !with_heap, &err))
         agent_say("cannot tell who owns the monitors: %s", err.message);
     return recording_report(env, with_heap, cause);

@@ -30,6 +30,20 @@ void monitors_refresh(void) {
     agent_leave();
 }
 
+bool monitors_block_a_thread(JNIEnv *env) {
+    AUTO_JVMTI jthread *threads = NULL;
+    jint count = 0, states = 0;
+    if (JVMTI(GetAllThreads, &count, &threads) && JNI(EnsureLocalCapacity, count + 32) != JNI_OK)
+        (*env)->ExceptionClear(env);
+    for (jint i = 0; i < count; i++) {
+        jint state = 0;
+        (void)JVMTI(GetThreadState, threads[i], &state);
+        states |= state;
+        JNI(DeleteLocalRef, threads[i]);
+    }
+    return states & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+}
+
 void JNICALL monitors_on_wait(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread,
                               jobject monitor) {
     uint64_t start = os_now_ns();

@@ -34,6 +34,13 @@ KEPT void exported_work(long us) {
     sink++;
 }
 
+/* Its tables say that its frame is in a register which the agent does not follow. */
+KEPT static void astray(long us) {
+    __asm__ volatile(".cfi_remember_state; .cfi_def_cfa 12, 0" ::: "memory");
+    hidden_work(us);
+    __asm__ volatile(".cfi_restore_state" ::: "memory");
+}
+
 static void *burn(void *unused) {
     exported_work(budget_us);
     return unused;
@@ -139,6 +146,8 @@ JNIEXPORT jint JNICALL Java_Foreign_run(JNIEnv *env, jclass cls, jstring job, ji
     budget_us = ms * 1000L;
     if (strcmp(name, "here") == 0)
         burn(NULL);
+    if (strcmp(name, "astray") == 0)
+        astray(budget_us);
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++)
         if (strcmp(name, jobs[i].name) == 0 && !pthread_create(&thread, NULL, jobs[i].run, NULL))
             pthread_join(thread, NULL);

@@ -159,6 +159,16 @@ static uint64_t *guarded_page(void) {
     return (uint64_t *)(pages + PAGE);
 }
 
+TEST(code_without_tables_may_have_changed_the_base_register) {
+    uint64_t *stack = guarded_page(), low = (uintptr_t)stack;
+    stack[1] = 0x2000;
+    struct native_cursor cursor = {0x1000, low, low, 0, low, low + PAGE, .base = low + 64};
+    ck_assert_int_eq(native_step_sigsafe(&cursor), NATIVE_STEPPED);
+    ck_assert_uint_eq(cursor.pc, 0x2000);
+    ck_assert_uint_eq(cursor.base, 0);
+}
+END_TEST
+
 /* Its words point into itself or into the library, as a real stack's do. */
 TEST_EACH(neither_faults_nor_loops_on_a_random_stack_or_a_damaged_table, 4) {
     native_refresh();

@@ -42,6 +42,13 @@ test_library_that_was_deleted() {
     expect_between "$(native_samples 'libforeign.so+0x*' exported_work)" 30 45
 }
 
+test_native_callers_that_are_lost_leave_a_mark() {
+    copy_foreign libforeign.so
+    record_java cpu=samples Foreign libforeign.so 400 astray
+    expect_between "$(native_samples astray Foreign.main)" 30 45
+    expect_equal "$(native_samples astray '<unknown code>')" "$(native_samples astray)"
+}
+
 test_signals_disturb_no_thread() {
     copy_foreign libforeign.so
     record_java cpu=samples,interval=4 Foreign libforeign.so 200 poll sigwait unblock

@@ -44,6 +44,7 @@ static uint64_t register_value(struct step *step, uint64_t number) {
     case DWARF_FP:
         return step->from->fp;
     case DWARF_BASE:
+        step->is_lost |= !step->from->base;
         return step->from->base;
     case DWARF_PC:
         return step->from->pc;
@@ -164,14 +165,17 @@ enum native_step native_step_sigsafe(struct native_cursor *cursor) {
                      rules_at_sigsafe(&function, address, &rules);
     enum native_step result = has_rules ? follow(cursor, &rules, &function) : NATIVE_LOST;
     libraries_leave_sigsafe();
-    if (table && result == NATIVE_LOST && cursor->link)
+    if (has_rules) /* if they fail, any guess would skip a caller or make one up */
+        return result;
+    if (table && cursor->link)
         result = follow(cursor, &by_link, &(struct eh_function){0});
-    if (result != NATIVE_LOST || has_rules) /* then the frame pointer is some caller's, if any */
+    if (result != NATIVE_LOST)
         return result;
     /* By the frame pointer, a return address of 0 says only that it was no frame pointer. */
-    return follow(cursor, &by_frame_pointer, &(struct eh_function){0}) == NATIVE_STEPPED
-               ? NATIVE_STEPPED
-               : NATIVE_LOST;
+    if (follow(cursor, &by_frame_pointer, &(struct eh_function){0}) != NATIVE_STEPPED)
+        return NATIVE_LOST;
+    cursor->base = 0; /* nothing says where that code has kept it */
+    return NATIVE_STEPPED;
 }
 
 bool native_is_code_sigsafe(uint64_t address) {

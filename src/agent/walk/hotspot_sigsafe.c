@@ -51,6 +51,8 @@ static enum native_step add_native_frames(struct walker *walker) {
         stack_add_address(walker->stack, RAW_NATIVE, native_address(&cursor));
         step = i < MAX_NATIVE_STEPS ? native_step_sigsafe(&cursor) : NATIVE_LOST;
     }
+    if (step == NATIVE_LOST) /* the walk may go on from an anchor, so the gap is shown */
+        stack_add_address(walker->stack, RAW_NATIVE, 0);
     walker_move(walker, (struct frame){cursor.pc, cursor.sp, cursor.fp}, AT_CALL);
     return step;
 }

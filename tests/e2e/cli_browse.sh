@@ -294,8 +294,9 @@ has_ended() {
     [[ ! -e /proc/$1 || $(cut -d ' ' -f 3 "/proc/$1/stat" 2>/dev/null || true) == Z ]]
 }
 
+# LeakSanitizer stops the process as it exits, and waits for ever if the hang-up's SIGCONT undoes that.
 test_ends_when_its_terminal_goes_even_under_nohup() {
-    browse --ignore-signal=HUP
+    browse --ignore-signal=HUP 'ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0'
     trap - EXIT
     terminal kill-server
     wait_until has_ended "$(<pid)"

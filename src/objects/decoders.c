@@ -63,13 +63,17 @@ static void decode_chunks(struct walk *walk) {
     }
 }
 
-/* With skips_nulls, a part that lacks its item, key or value is a marker or was removed. */
+static bool is_set(struct value value) {
+    return is_something(value) || value.dangles;
+}
+
+/* With skips_nulls, a part whose item, key or value is null is a marker or was removed. */
 static void add_part(struct walk *walk, uint32_t part) {
     bool is_map = walk->rule->is_map;
     struct value is_item = in_part(walk, part, FIELD_IS_ITEM),
                  key = in_part(walk, part, is_map ? FIELD_KEY : FIELD_ITEM),
                  value = in_part(walk, part, FIELD_VALUE);
-    if ((!walk->rule->skips_nulls || (is_something(key) && (is_something(value) || !is_map))) &&
+    if ((!walk->rule->skips_nulls || (is_set(key) && (is_set(value) || !is_map))) &&
         (is_map || key.node != part) && (!is_item.type || is_item.bits))
         add(walk, is_map ? unmasked(walk->objects, key) : key, value);
 }

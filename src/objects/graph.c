@@ -77,16 +77,22 @@ struct edge holding_edge(struct objects *objects, uint32_t holder, uint32_t node
 }
 
 /* An array's slots ascend, so a long one is searched by halves. */
-uint32_t target_in_slot(struct objects *objects, uint32_t node, uint32_t slot) {
+bool find_slot(struct objects *objects, uint32_t node, uint32_t slot, uint64_t *position) {
     struct span span = references_from(objects, node);
     while (span.end - span.next > FEW && class_of(objects, node)->is_array && objects_ok(objects)) {
         uint64_t middle = span.next + (span.end - span.next) / 2;
         *(reference_slot(objects, middle) <= slot ? &span.next : &span.end) = middle;
     }
-    for (; span.next < span.end && objects_ok(objects); span.next++)
-        if (reference_slot(objects, span.next) == slot)
-            return reference_target(objects, span.next);
-    return NO_NODE;
+    for (*position = span.next; *position < span.end && objects_ok(objects); ++*position)
+        if (reference_slot(objects, *position) == slot)
+            return true;
+    return false;
+}
+
+uint32_t target_in_slot(struct objects *objects, uint32_t node, uint32_t slot) {
+    uint64_t position;
+    return find_slot(objects, node, slot, &position) ? reference_target(objects, position)
+                                                     : NO_NODE;
 }
 
 uint32_t reference_holder(struct objects *objects, uint64_t position) {

@@ -33,6 +33,8 @@ struct edge edge_between(struct objects *objects, uint32_t holder, uint32_t node
 struct edge holding_edge(struct objects *objects, uint32_t holder, uint32_t node);
 /* What the node holds in that slot. */
 uint32_t target_in_slot(struct objects *objects, uint32_t node, uint32_t slot);
+/* False if the slot is null. */
+bool find_slot(struct objects *objects, uint32_t node, uint32_t slot, uint64_t *position);
 
 /* The references from a node, each known by its position. */
 static inline struct span references_from(struct objects *objects, uint32_t node) {

@@ -29,7 +29,11 @@ static struct value read_primitive(struct objects *objects, uint64_t offset, uin
 }
 
 static struct value reference_in(struct objects *objects, uint32_t node, uint32_t slot) {
-    return (struct value){TYPE_OBJECT, .node = target_in_slot(objects, node, slot)};
+    uint64_t position;
+    if (!find_slot(objects, node, slot, &position))
+        return (struct value){TYPE_OBJECT};
+    uint32_t target = reference_target(objects, position);
+    return (struct value){TYPE_OBJECT, .node = target, .dangles = !target};
 }
 
 struct value value_of_field(struct objects *objects, uint32_t node,

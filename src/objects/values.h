@@ -10,6 +10,7 @@ struct value {
     uint8_t type;  /* 0 if there is no such object or field */
     uint64_t bits; /* of a primitive */
     uint32_t node; /* of a reference */
+    bool dangles;  /* it has no node although it is not null: the dump lacks the object */
 };
 
 struct value value_of_field(struct objects *objects, uint32_t node,

@@ -126,6 +126,19 @@ TEST(collections_of_android) {
     ASSERT_OF(db, sparse, "SELECT string(id) FROM it, items(x)", "a;b");
 }
 
+TEST(an_entry_counts_although_the_dump_lacks_its_key_or_value) {
+    AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
+    uint64_t node =
+        DUMP_CLASS(dump, "java/util/concurrent/ConcurrentHashMap$Node", "key, val, next");
+    uint64_t a = dump_string(dump, "a"), lost = dump_id(dump);
+    uint64_t table = dump_object_array(dump, VALUES(dump_instance(dump, node, VALUES(a, lost)),
+                                                    dump_instance(dump, node, VALUES(0, 0)),
+                                                    dump_instance(dump, node, VALUES(lost, a))));
+    uint64_t map = dump_object(dump, "java/util/concurrent/ConcurrentHashMap", "table", table);
+    AUTO_DB sqlite3 *db = import(dump);
+    ASSERT_OF(db, map, "SELECT string(key), string(value) FROM it, entries(x)", "a|NULL;NULL|a");
+}
+
 TEST(collection_with_a_cycle_ends) {
     AUTO_DUMP struct dump *dump = dump_new(ID_SIZE_8);
     uint64_t link = DUMP_CLASS(dump, "Link", "next, prev, left, right"), a = dump_id(dump);

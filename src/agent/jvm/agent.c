@@ -84,6 +84,13 @@ bool java_succeeded(JNIEnv *env, struct error *err) {
     return false;
 }
 
+jint java_all_threads(JNIEnv *env, jthread **threads) {
+    jint count = 0;
+    if (JVMTI(GetAllThreads, &count, threads) && JNI(EnsureLocalCapacity, count + 32) != JNI_OK)
+        (*env)->ExceptionClear(env);
+    return count;
+}
+
 char *java_class_name(jclass cls) {
     char *name = NULL;
     if (!JVMTI(GetClassSignature, cls, &name, NULL))

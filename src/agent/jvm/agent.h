@@ -58,6 +58,9 @@ void jvmti_free_pointer(void *address);
 bool java_succeeded(JNIEnv *env, struct error *err);
 /* The JVM's own spelling of a class's name, to free with AUTO_JVMTI. NULL on failure. */
 char *java_class_name(jclass cls);
+/* Local references to the platform threads, in an array to free with AUTO_JVMTI. Returns how many.
+ */
+jint java_all_threads(JNIEnv *env, jthread **threads);
 
 /* Between 0 and 1. Not for secrets. Needs the lock. */
 double agent_random(void);

@@ -32,9 +32,7 @@ void monitors_refresh(void) {
 
 bool monitors_block_a_thread(JNIEnv *env) {
     AUTO_JVMTI jthread *threads = NULL;
-    jint count = 0, states = 0;
-    if (JVMTI(GetAllThreads, &count, &threads) && JNI(EnsureLocalCapacity, count + 32) != JNI_OK)
-        (*env)->ExceptionClear(env);
+    jint count = java_all_threads(env, &threads), states = 0;
     for (jint i = 0; i < count; i++) {
         jint state = 0;
         (void)JVMTI(GetThreadState, threads[i], &state);

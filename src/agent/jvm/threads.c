@@ -238,9 +238,7 @@ bool threads_start(JNIEnv *env, struct error *err) {
     if (needs_capability(CAN_SUPPORT_VIRTUAL_THREADS))
         follow_virtual_threads(true);
     AUTO_JVMTI jthread *running = NULL;
-    jint count = 0;
-    if (JVMTI(GetAllThreads, &count, &running) && JNI(EnsureLocalCapacity, count + 32) != JNI_OK)
-        (*env)->ExceptionClear(env);
+    jint count = java_all_threads(env, &running);
     jthread own = NULL;
     (void)JVMTI(GetCurrentThread, &own);
     for (jint i = 0; i < count; i++) {

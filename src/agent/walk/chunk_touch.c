@@ -27,9 +27,7 @@ void chunk_touch_all(JNIEnv *env) {
     jfieldID tail = field_of(env, CONTINUATION, "tail", "L" CHUNK ";");
     jfieldID parent = field_of(env, CHUNK, "parent", "L" CHUNK ";");
     AUTO_JVMTI jthread *carriers = NULL;
-    jint count = 0;
-    if (JVMTI(GetAllThreads, &count, &carriers) && JNI(EnsureLocalCapacity, count + 32) != JNI_OK)
-        (*env)->ExceptionClear(env);
+    jint count = java_all_threads(env, &carriers);
     for (jint i = 0; i < count; i++) {
         jobject chunk = follow(env, follow(env, carriers[i], running), tail);
         for (int hops = 0; chunk; hops++)
